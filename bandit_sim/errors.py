@@ -1,0 +1,47 @@
+"""What can go wrong, as callers see it."""
+
+import sysconfig
+import traceback
+from collections.abc import Iterable
+from difflib import get_close_matches
+from pathlib import Path
+
+
+class InputError(ValueError):
+    """A config, table, plug-in or folder cannot be used. The message says where, and the fix."""
+
+
+class RunError(RuntimeError):
+    """A run broke, or its results could not be stored."""
+
+
+class DataWarning(UserWarning):
+    """The answer stands, but the data behind it deserve a second look."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The end of a message about an unknown word: the nearest choice, or else the choices."""
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    if close := get_close_matches(word.lower()[:100], by_lower_case, n=1):
+        return f"did you mean `{by_lower_case[close[0]]}`?"
+    names = [shorten(name) for name in by_lower_case.values()]
+    return "choose from " + ", ".join(names[:25]) + (", ..." if len(names) > 25 else "")
+
+
+def shorten(value: object, width: int = 40) -> str:
+    """A user's value on one line of bounded length."""
+    text = " ".join(str(value).split())
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def is_users_file(name: str) -> bool:
+    """Whether code is the user's own, rather than Python's, a library's or ours."""
+    libraries = str(Path(__file__).parent), *map(sysconfig.get_path, ("stdlib", "purelib"))
+    return not name.startswith((*libraries, "<frozen", "<string>"))
+
+
+def users_line(error: BaseException) -> str:
+    """`file:line: ` for the last line of the user's own code that an error passed, if any."""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if is_users_file(frame.filename)]
+    return f"{own[-1].filename}:{own[-1].lineno}: " if own else ""

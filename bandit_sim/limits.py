@@ -1,0 +1,29 @@
+"""Input past these limits is refused before any work. The manual lists them."""
+
+import os
+
+from bandit_sim.errors import InputError
+
+CONFIG_BYTES = 10_000_000
+CONFIG_DEPTH = 20
+CONFIG_VALUES = 1_000_000  # with every alias expanded
+TABLE_BYTES = 4_000_000_000
+WORKBOOK_BYTES = 1_000_000_000  # unpacked
+ARMS = 1_000_000
+OUTCOMES = 1_000
+AGENTS = 200
+HORIZON = 10**12
+RUNS = 100_000_000
+SWEEP_CELLS = 10_000
+SWEEP_KEYS = 50
+COUNT = 10**15
+MAGNITUDE = 1e100  # of any number in a config; its inverse bounds positive ones from below
+MEMORY_GB = 16  # as estimated
+MEMORY_VARIABLE = "BANDIT_SIM_MEMORY_GB"
+
+
+def memory_bytes() -> float:
+    try:
+        return 1e9 * float(os.environ.get(MEMORY_VARIABLE, MEMORY_GB))
+    except ValueError:
+        raise InputError(f"{MEMORY_VARIABLE} must be a number of gigabytes, such as 32") from None
