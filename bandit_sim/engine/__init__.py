@@ -1,0 +1,1 @@
+"""Random streams, samplers, the loop and its compilation."""

@@ -1,0 +1,178 @@
+"""Random streams: the SFC64 generator, and exact samplers that inline into the loop."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from bandit_sim.arrays import Floats, Words
+from bandit_sim.engine.compiler import compiled, rare
+from bandit_sim.engine.special import expit
+from bandit_sim.engine.ziggurat import (
+    EXPONENTIAL_EDGES,
+    EXPONENTIAL_HEIGHTS,
+    EXPONENTIAL_TAIL,
+    NORMAL_EDGES,
+    NORMAL_HEIGHTS,
+    NORMAL_TAIL,
+)
+
+U = np.uint64
+
+
+@compiled
+class Stream(NamedTuple):
+    """A stream of random numbers: Doty-Humphrey's SFC64, word for word as in NumPy."""
+
+    state: Words
+
+    @classmethod
+    def seeded(cls, seed: int = 0, run: int = 0, purpose: int = 0) -> "Stream":
+        stream = cls(np.zeros(4, U))
+        with np.errstate(over="ignore"):
+            stream.seed(seed, run, purpose)
+        return stream
+
+    @rare
+    def seed(self, seed: int, run: int, purpose: int) -> None:
+        """Start afresh. Different triples give different states, which the generator's counter
+        keeps from meeting for 2**64 words."""
+        self.state[0] = _mix(U(seed))
+        self.state[1] = _mix(self.state[0] ^ U(run))
+        self.state[2] = _mix(self.state[1] ^ U(purpose))
+        self.state[3] = 1
+        for _ in range(12):
+            self.word()
+
+    def word(self) -> np.uint64:
+        """64 random bits."""
+        a, b, c, counter = self.state[0], self.state[1], self.state[2], self.state[3]
+        word = a + b + counter
+        self.state[0] = b ^ (b >> U(11))
+        self.state[1] = c + (c << U(3))
+        self.state[2] = ((c << U(24)) | (c >> U(40))) + word
+        self.state[3] = counter + U(1)
+        return word
+
+    def random(self) -> float:
+        """Uniform on [0, 1)."""
+        return _fraction(self.word())
+
+    def bernoulli(self, chance: float) -> float:
+        """1.0 with this chance, and otherwise 0.0. A comparison would compile to a branch, which
+        the processor cannot predict, and which would then cost more than the rest of a step."""
+        return abs(np.ceil(chance - self.random()))
+
+    def integers(self, count: int) -> int:
+        """Uniform on 0 to count - 1."""
+        return int(self.random() * count)
+
+    def choice(self, probabilities: Floats) -> int:
+        """An index, with these probabilities."""
+        left, index = self.random(), 0
+        for passed in range(len(probabilities) - 1):
+            left -= probabilities[passed]
+            index += left >= 0
+        return index
+
+    def argmax(self, scores: Floats) -> int:
+        """The index of the highest score, with ties broken at random."""
+        winner, best, tied = 0, -math.inf, 0
+        for index in range(len(scores)):
+            score = scores[index]
+            tied = 1 if score > best else tied + (score == best)
+            if score == best and self.integers(tied) == 0:
+                winner = index
+            winner, best = index if score > best else winner, max(score, best)
+        return winner
+
+    def normal(self) -> float:
+        """Standard normal, by the ziggurat."""
+        while True:
+            word = self.word()
+            layer = word & U(255)
+            x = (np.int64(word) >> 10) * 2.0**-53 * NORMAL_EDGES[layer]
+            if abs(x) < NORMAL_EDGES[layer + U(1)]:
+                return x
+            x = self._normal_edge(int(layer), x)
+            if not math.isnan(x):
+                return x
+
+    @rare
+    def _normal_edge(self, layer: int, x: float) -> float:
+        while layer == 0:
+            excess = -math.log1p(-self.random()) / NORMAL_TAIL
+            if excess * excess < -2 * math.log1p(-self.random()):
+                return math.copysign(NORMAL_TAIL + excess, x)
+        low, high = NORMAL_HEIGHTS[layer], NORMAL_HEIGHTS[layer + 1]
+        return x if low + self.random() * (high - low) < math.exp(-x * x / 2) else math.nan
+
+    def exponential(self) -> float:
+        """Exponential with mean 1, by the ziggurat."""
+        while True:
+            word = self.word()
+            layer = word & U(255)
+            x = _fraction(word) * EXPONENTIAL_EDGES[layer]
+            if x < EXPONENTIAL_EDGES[layer + U(1)]:
+                return x
+            x = self._exponential_edge(int(layer), x)
+            if not math.isnan(x):
+                return x
+
+    @rare
+    def _exponential_edge(self, layer: int, x: float) -> float:
+        if layer == 0:
+            return EXPONENTIAL_TAIL - math.log1p(-self.random())
+        low, high = EXPONENTIAL_HEIGHTS[layer], EXPONENTIAL_HEIGHTS[layer + 1]
+        return x if low + self.random() * (high - low) < math.exp(-x) else math.nan
+
+    def large_gamma(self, shape: float) -> float:
+        """Gamma for a shape of at least 1 (Marsaglia and Tsang, 2000).
+
+        The proposal d (1 + w)^3 is accepted with probability exp(3d R), where R is log(1 + w)
+        less its first three Taylor terms. Since R >= -w^4 / (4 min(1, 1 + w)), all but about
+        1 / (36 d) of the proposals are settled without a logarithm.
+        """
+        d = shape - 1 / 3
+        c = 1 / math.sqrt(9 * d)
+        while True:
+            x = self.normal()
+            w, u = c * x, self.random()
+            v = 1 + w
+            if 12 * u * min(1.0, v) > (x * w) * (x * w) or _gamma_accepts(d, w, u):
+                return d * v * v * v
+
+    def gamma(self, shape: float) -> float:
+        """Gamma with scale 1. Below a shape of about 0.05 it may round to 0: see `log_gamma`."""
+        return self.large_gamma(shape) if shape >= 1 else math.exp(self.log_gamma(shape))
+
+    @rare
+    def log_gamma(self, shape: float) -> float:
+        """The logarithm of a Gamma draw, which stays finite however small the shape."""
+        boost = self.exponential() / shape if shape < 1 else 0.0
+        return math.log(self.large_gamma(shape + 1 if shape < 1 else shape)) - boost
+
+    @rare
+    def beta(self, alpha: float, beta: float) -> float:
+        """Beta(alpha, beta)."""
+        return expit(self.log_gamma(alpha) - self.log_gamma(beta))
+
+
+@compiled
+def _fraction(word: np.uint64) -> float:
+    return float(np.int64(word >> U(11))) * 2.0**-53
+
+
+@compiled
+def _mix(word: np.uint64) -> np.uint64:
+    """SplitMix64's step: a bijection that spreads every bit over the word."""
+    word += U(0x9E3779B97F4A7C15)
+    word = (word ^ (word >> U(30))) * U(0xBF58476D1CE4E5B9)
+    word = (word ^ (word >> U(27))) * U(0x94D049BB133111EB)
+    return word ^ (word >> U(31))
+
+
+@compiled
+@rare
+def _gamma_accepts(d: float, w: float, u: float) -> bool:
+    return w > -1 and math.log1p(-u) < 3 * d * (math.log1p(w) - w * (1 - w * (1 / 2 - w / 3)))
