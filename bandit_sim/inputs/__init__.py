@@ -1,0 +1,1 @@
+"""Reading what users write: numbers, YAML, settings and tables."""

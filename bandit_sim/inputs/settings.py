@@ -1,0 +1,206 @@
+"""Validated settings: a Pydantic base that reports every mistake, and the kinds of value."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, Self, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
+
+from bandit_sim import limits
+from bandit_sim.errors import InputError, shorten, suggest
+from bandit_sim.inputs.document import Mistake, Place, keyword
+from bandit_sim.inputs.numbers import real, whole
+
+T = TypeVar("T")
+
+
+class Mistakes(ValueError):
+    """Faults in some settings, each with its place among them."""
+
+    def __init__(self, found: Iterable[Mistake]) -> None:
+        self.found = list(found)
+        super().__init__("; ".join(message for _, message in self.found))
+
+
+def mistake(message: str, *place: str | int) -> Mistakes:
+    return Mistakes([(place, message)])
+
+
+@contextmanager
+def collect(found: list[Mistake], *place: str | int) -> Iterator[None]:
+    """Add the block's mistakes to `found`, under `place`, and carry on."""
+    try:
+        yield
+    except (ValidationError, Mistakes, InputError) as error:
+        found.extend(((*place, *inner), message) for inner, message in _unpack(error))
+
+
+@contextmanager
+def under(*place: str | int) -> Iterator[None]:
+    """Raise the block's mistakes again, under `place`."""
+    found: list[Mistake] = []
+    with collect(found, *place):
+        yield
+    if found:
+        raise Mistakes(found)
+
+
+def _unpack(error: Exception) -> Iterator[Mistake]:
+    if isinstance(error, Mistakes):
+        yield from error.found
+    elif isinstance(error, ValidationError):
+        for detail in error.errors(include_url=False):
+            cause = detail.get("ctx", {}).get("error")
+            inner: Iterable[Mistake] = _unpack(cause) if cause else [((), _reword(detail))]
+            yield from (((*detail["loc"], *place), message) for place, message in inner)
+    else:
+        yield from (((), line) for line in str(error).splitlines())
+
+
+def _reword(detail: Mapping[str, Any]) -> str:
+    kind, context, value = detail["type"], detail.get("ctx", {}), detail["input"]
+    found = "nothing" if value is None else f"`{shorten(value)}`"
+    if kind == "missing":
+        return f"missing; add `{detail['loc'][-1]}: ...`"
+    if kind == "literal_error":
+        choices = re.findall("'(.*?)'", context["expected"])
+        return f"{found} is not a choice here; {suggest(str(value), choices)}"
+    if kind in ("list_type", "tuple_type"):
+        return f"expected a list such as [a, b], but found {found}"
+    if kind in ("model_type", "dict_type"):
+        return f"expected `key: value` settings, but found {found}"
+    if kind == "too_short":
+        return f"needs at least {context['min_length']}, but has {context['actual_length']}"
+    if kind == "too_long":
+        return f"may have at most {context['max_length']:,} items"
+    bounds = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
+    for name, words in bounds.items():
+        if name in context:
+            bound = context[name]
+            return f"must be {words} {bound:{',' if isinstance(bound, int) else 'g'}}, not {found}"
+    return f"{detail['msg'].replace('Input should be', 'expected')}, but found {found}"
+
+
+class Settings(BaseModel):
+    """Keys may be in any letter case. An unknown key is a mistake, and a blank one is unset."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", defer_build=True, use_attribute_docstrings=True
+    )
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _match_keys(cls, data: Any, handler: Any) -> Self:
+        if not isinstance(data, Mapping):
+            return handler(data)
+        fields = {keyword(name): name for name in cls.model_fields}
+        known: dict[str, Any] = {}
+        found: list[Mistake] = []
+        for key, value in data.items():
+            if (name := fields.get(keyword(key))) is None:
+                found.append(((key,), f"unknown key; {_advice(key, cls.model_fields)}"))
+            elif name in known:
+                found.append(((key,), f"`{name}` is given twice; keep one"))
+            elif value is not None:
+                known[name] = value
+        advice = " ".join(message for _, message in found)
+        with collect(found):
+            settings = handler(known)
+            if not found:
+                settings.check()
+                return settings
+        raise Mistakes(
+            (place, message)
+            for place, message in found
+            if not (message.startswith("missing") and f"mean `{place[-1]}`" in advice)
+        )
+
+    def check(self) -> None:
+        """Raise `Mistakes` if settings that are each valid do not go together."""
+
+    def need_one(self, *names: str) -> None:
+        """Exactly one of these settings must be given."""
+        given = [name for name in names if getattr(self, name) is not None]
+        if not given:
+            raise mistake("give " + " or ".join(f"`{name}`" for name in names))
+        if len(given) > 1:
+            raise mistake(f"give `{given[0]}` or `{given[1]}`, not both", given[1])
+
+    def need_together(self, first: str, second: str) -> None:
+        for one, other in ((first, second), (second, first)):
+            if getattr(self, one) is not None and getattr(self, other) is None:
+                raise mistake(f"`{one}` goes with `{other}`; add that, or remove this", one)
+
+    def as_data(self, defaults: bool = True) -> Any:
+        """These settings as a config would give them."""
+        return self.model_dump(mode="json", exclude_none=True, exclude_defaults=not defaults)
+
+
+def _advice(key: str, choices: Iterable[str]) -> str:
+    if ":" in key:
+        return "put a space after the colon"
+    if key.isdecimal():
+        return "a comma inside braces ends a value; write numbers as 0.5 or 1000"
+    return suggest(key, choices)
+
+
+def by_type(data: Any, registry: Mapping[str, type[T]], info: Any) -> T:
+    """Validate settings with the registered class that their `type` names."""
+    if not isinstance(data, Mapping):
+        raise mistake(f"expected settings such as {{type: {next(iter(registry))}}}")
+    key = next((key for key in data if keyword(key) == "type"), None)
+    if key is None:
+        raise mistake(f"add `type: ...`; {suggest('', registry)}")
+    if (kind := keyword(data[key])) not in registry:
+        raise mistake(f"unknown type `{shorten(data[key])}`; {suggest(kind, registry)}", key)
+    settings: Any = registry[kind]
+    return settings.model_validate({**data, key: kind}, context=info)
+
+
+def text(value: object) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise ValueError(f"expected text, but found `{shorten(value)}`; put it in quotes")
+    words = " ".join(str(value).split())
+    if not 0 < len(words) <= 1000 or re.search("[\x00-\x1f\x7f-\x9f\ud800-\udfff]", words):
+        raise ValueError("expected 1 to 1,000 printable characters")
+    return words
+
+
+def listed(value: object) -> list[Any]:
+    """Let a single item stand for a list of one."""
+    return value if isinstance(value, list) else [value]
+
+
+def place_name(place: Place) -> str:
+    steps = (f"[{step}]" if isinstance(step, int) else f".{shorten(step)}" for step in place)
+    return "".join(steps).removeprefix(".")
+
+
+def _beside_config(path: Path, info: ValidationInfo) -> Path:
+    return (info.context or Path()) / path
+
+
+Real = Annotated[float, BeforeValidator(real)]
+Positive = Annotated[float, Field(ge=1 / limits.MAGNITUDE), BeforeValidator(real)]
+NonNegative = Annotated[float, Field(ge=0), BeforeValidator(real)]
+Probability = Annotated[float, Field(ge=0, le=1), BeforeValidator(real)]
+Fraction = Annotated[float, Field(gt=0, lt=1), BeforeValidator(real)]
+Whole = Annotated[int, Field(ge=0, le=limits.HORIZON), BeforeValidator(whole)]
+Count = Annotated[int, Field(ge=1, le=limits.HORIZON), BeforeValidator(whole)]
+Arms = Annotated[int, Field(ge=1, le=limits.ARMS), BeforeValidator(whole)]
+Text = Annotated[str, BeforeValidator(text)]
+File = Annotated[Path, AfterValidator(_beside_config)]
+ByArm = Annotated[list[T], Field(min_length=1, max_length=limits.ARMS)]
+Pair = Annotated[list[T], Field(min_length=2, max_length=2)]
+Choice = Annotated[T, BeforeValidator(keyword)]
