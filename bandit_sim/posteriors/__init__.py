@@ -1,0 +1,1 @@
+"""Conjugate families, the forms of a prior, and fitting a prior to counts."""

@@ -1,0 +1,106 @@
+"""Beta posteriors, for rewards of 0 or 1."""
+
+import math
+from typing import NamedTuple
+
+from bandit_sim.arrays import Floats
+from bandit_sim.engine.compiler import compiled, rare
+from bandit_sim.engine.special import expit, log_beta, logit_distribution
+from bandit_sim.engine.streams import Stream
+
+BETA, ALPHA = 0, 1  # columns of the state, in the order of the rewards that they count
+_FAR = 600.0  # the logit past which odds would soon leave the range of a float
+
+
+@compiled
+class BetaArms(NamedTuple):
+    """The score of a rate is its odds, and the line is the logit."""
+
+    state: Floats
+    weight: float = 1.0
+
+    def weighted(self, weight: float) -> "BetaArms":
+        return self._replace(weight=weight)
+
+    def update(self, arm: int, reward: float) -> None:
+        self.add(arm, reward, self.weight)
+
+    def add(self, arm: int, reward: float, weight: float) -> None:
+        self.state[arm, ALPHA] += weight * reward
+        self.state[arm, BETA] += weight * (1 - reward)
+
+    def parameters(self, arm: int) -> tuple[float, float]:
+        return self.state[arm, ALPHA], self.state[arm, BETA]
+
+    def mean(self, arm: int) -> float:
+        a, b = self.parameters(arm)
+        return a / (a + b)
+
+    def mode(self, arm: int) -> float:
+        a, b = self.parameters(arm)
+        a, b = max(a - 1, 0.0), max(b - 1, 0.0)
+        return a / (a + b) if a + b > 0 else self.mean(arm)
+
+    def draw(self, arm: int, rng: Stream) -> float:
+        a, b = self.parameters(arm)
+        if a >= 1 and b >= 1:
+            return rng.large_gamma(a) / rng.large_gamma(b)
+        return score_of_logit(rng.log_gamma(a) - rng.log_gamma(b))
+
+    def score(self, mean: float) -> float:
+        return mean / (1 - mean)
+
+    def expected_rise(self, arm: int, level: float) -> float:
+        a, b = self.parameters(arm)
+        mean = self.mean(arm)
+        if mean <= level:
+            return mean * max((a + 1) / (a + b + 1) - level, 0.0)
+        return (1 - mean) * max(level - a / (a + b + 1), 0.0)
+
+    def centre(self, arm: int) -> tuple[float, float]:
+        a, b = self.parameters(arm)
+        return logit_centre(a, b)
+
+    def distribution(self, arm: int, point: float) -> tuple[float, float, float]:
+        a, b = self.parameters(arm)
+        return logit_distribution(a, b, point)
+
+    def mean_at(self, point: float) -> float:
+        return expit(point)
+
+    def log_upset_bound(self, arm: int, leader: int) -> float:
+        """The log of Chernoff's bound on the chance that `arm` draws higher than `leader`."""
+        a, b = self.parameters(arm)
+        c, d = self.parameters(leader)
+        tilt = _meeting_tilt(a, b, c, d)
+        raised = log_beta(a + tilt, b - tilt) - log_beta(a, b)
+        return raised + log_beta(c - tilt, d + tilt) - log_beta(c, d)
+
+    def try_upset(self, arm: int, leader: int, rng: Stream) -> float:
+        """With chance P(upset) / bound, the score of `arm` given an upset; otherwise NaN."""
+        a, b = self.parameters(arm)
+        c, d = self.parameters(leader)
+        tilt = _meeting_tilt(a, b, c, d)
+        logit = rng.log_gamma(a + tilt) - rng.log_gamma(b - tilt)
+        lead = logit - (rng.log_gamma(c - tilt) - rng.log_gamma(d + tilt))
+        return score_of_logit(logit) if lead > 0 and tilt * lead < rng.exponential() else math.nan
+
+
+@compiled
+def logit_centre(a: float, b: float) -> tuple[float, float]:
+    return math.log(a / b), math.sqrt(1 / a + 1 / b)
+
+
+@compiled
+def _meeting_tilt(a: float, b: float, c: float, d: float) -> float:
+    """The t at which Beta(a + t, b - t) and Beta(c - t, d + t) share a mean, if positive."""
+    return min(max((c * b - a * d) / (a + b + c + d), 0.0), min(b, c) * (1 - 1e-12))
+
+
+@compiled
+@rare
+def score_of_logit(logit: float) -> float:
+    """The odds, continued in increasing order to where they would round to 0 or infinity."""
+    if logit < -_FAR:
+        return logit
+    return math.exp(logit) if logit < _FAR else math.exp(_FAR) * (1 + math.log(logit / _FAR))

@@ -1,0 +1,176 @@
+"""The public Beta and Dirichlet: immutable values with conjugate updates."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from bandit_sim.arrays import Floats
+
+Seed = np.random.Generator | int | None
+
+
+@dataclass(frozen=True, init=False)
+class Dirichlet:
+    """A belief about the probabilities of several outcomes."""
+
+    concentration: tuple[float, ...]
+
+    def __init__(self, concentration: Iterable[float]) -> None:
+        values = tuple(float(value) for value in concentration)
+        if len(values) < 2 or not all(0 < value < np.inf for value in values):
+            raise ValueError(f"expected two or more positive, finite concentrations: {values}")
+        object.__setattr__(self, "concentration", values)
+
+    def update(self, observed: int | ArrayLike) -> "Dirichlet":
+        """The posterior after one outcome, given by its index, or after a count of each."""
+        return Dirichlet(self._array + self._counts(observed))
+
+    @property
+    def mean(self) -> Floats:
+        return self._array / self._array.sum()
+
+    @property
+    def mode(self) -> Floats:
+        """The most probable point. Raises ValueError unless there is exactly one."""
+        excess = self._array - 1
+        if excess.min() >= 0 and excess.sum() > 0:
+            return excess / excess.sum()
+        if len(excess) == 2 and excess.min() < 0 <= excess.max():  # unbounded at one end only
+            return (excess >= 0).astype(float)
+        raise ValueError(f"concentrations {self.concentration} have no single mode")
+
+    @property
+    def variance(self) -> Floats:
+        """Of each outcome's probability."""
+        total = self._array.sum()
+        return self.mean * (self._others / total) / (total + 1)
+
+    def density(self, point: ArrayLike) -> Any:
+        """The density at a point, or at each along the last axis; 0 off the simplex."""
+        x, a = np.asarray(point, float), self._array
+        inside = (x >= 0).all(axis=-1) & np.isclose(x.sum(axis=-1), 1, rtol=1e-9)
+        with np.errstate(invalid="ignore", over="ignore"):
+            log = special.xlogy(a - 1, x).sum(axis=-1) - _log_normaliser(a)
+            return np.where(inside, np.exp(log), 0.0)[()]
+
+    def sample(self, size: int | None = None, rng: Seed = None) -> Floats:
+        """Draws, made on the log scale so that tiny concentrations cannot give 0/0."""
+        generator, a = np.random.default_rng(rng), self._array
+        shape = a.shape if size is None else (size, len(a))
+        logs = np.log(generator.standard_gamma(a + 1, shape)) - generator.exponential(1 / a, shape)
+        return special.softmax(logs, axis=-1)
+
+    def quantile(self, level: ArrayLike) -> Floats:
+        """The quantile of each outcome's probability."""
+        levels = np.asarray(level, float)
+        if not ((levels >= 0) & (levels <= 1)).all():
+            raise ValueError(f"a level must lie between 0 and 1, not {level}")
+        return special.betaincinv(self._array, self._others, levels[..., None])
+
+    def interval(self, mass: float = 0.95) -> tuple[Floats, Floats]:
+        """The ends of each outcome's central credible interval."""
+        if not 0 <= mass <= 1:
+            raise ValueError(f"the mass must lie between 0 and 1, not {mass}")
+        return self.quantile((1 - mass) / 2), self.quantile((1 + mass) / 2)
+
+    def predictive(self, observed: int | ArrayLike) -> float:
+        """The probability that the next trials give this outcome, or these counts in any order."""
+        return float(np.exp(self.log_marginal_likelihood(observed)))
+
+    def log_marginal_likelihood(self, observed: int | ArrayLike) -> float:
+        """The Dirichlet-multinomial log probability of the counts, in any order."""
+        counts = self._counts(observed)
+        together = log_ways(self._array.sum(), counts.sum())
+        return float(log_ways(self._array, counts).sum() - together)
+
+    @property
+    def _array(self) -> Floats:
+        return np.array(self.concentration)
+
+    @property
+    def _others(self) -> Floats:
+        return np.array([np.delete(self._array, i).sum() for i in range(len(self._array))])
+
+    def _counts(self, observed: int | ArrayLike) -> Floats:
+        counts, outcomes = np.asarray(observed, float), np.arange(len(self.concentration))
+        if counts.ndim == 0 and counts in outcomes:
+            return (outcomes == counts).astype(float)
+        if counts.shape != outcomes.shape or not ((counts >= 0) & np.isfinite(counts)).all():
+            raise ValueError(
+                f"expected an outcome from 0 to {outcomes[-1]}, "
+                f"or {len(outcomes)} counts of 0 or more, not {observed}"
+            )
+        return counts
+
+
+@dataclass(frozen=True)
+class Beta:
+    """A belief about a success rate; `alpha` counts successes. It is a two-outcome Dirichlet."""
+
+    alpha: float
+    beta: float
+
+    def __post_init__(self) -> None:
+        if not (0 < self.alpha < np.inf and 0 < self.beta < np.inf):
+            raise ValueError(f"alpha and beta must be positive and finite: {self}")
+
+    def update(
+        self, outcome: int | None = None, *, successes: float = 0, failures: float = 0
+    ) -> "Beta":
+        """The posterior after one outcome, 0 or 1, or after counts of each."""
+        posterior = self._dirichlet.update([failures, successes])
+        beta, alpha = (posterior if outcome is None else posterior.update(outcome)).concentration
+        return Beta(alpha, beta)
+
+    @property
+    def mean(self) -> float:
+        return float(self._dirichlet.mean[1])
+
+    @property
+    def mode(self) -> float:
+        """The most probable rate. Raises ValueError unless there is exactly one."""
+        return float(self._dirichlet.mode[1])
+
+    @property
+    def variance(self) -> float:
+        return float(self._dirichlet.variance[1])
+
+    def density(self, rate: ArrayLike) -> Any:
+        x = np.asarray(rate, float)
+        return self._dirichlet.density(np.stack([1 - x, x], axis=-1))
+
+    def sample(self, size: int | None = None, rng: Seed = None) -> Any:
+        return self._dirichlet.sample(size, rng)[..., 1][()]
+
+    def quantile(self, level: ArrayLike) -> Any:
+        return self._dirichlet.quantile(level)[..., 1][()]
+
+    def interval(self, mass: float = 0.95) -> tuple[float, float]:
+        """The ends of the central credible interval."""
+        low, high = self._dirichlet.interval(mass)
+        return float(low[1]), float(high[1])
+
+    def predictive(self, successes: float = 1, failures: float = 0) -> float:
+        """The probability that the next trials give these counts, in any order."""
+        return self._dirichlet.predictive([failures, successes])
+
+    def log_marginal_likelihood(self, successes: float, failures: float) -> float:
+        """The beta-binomial log probability of the counts, in any order."""
+        return self._dirichlet.log_marginal_likelihood([failures, successes])
+
+    @property
+    def _dirichlet(self) -> Dirichlet:
+        return Dirichlet((self.beta, self.alpha))
+
+
+def log_ways(concentration: Any, count: Any) -> Any:
+    """log(Γ(concentration + count) / (Γ(concentration) count!)), free of cancellation."""
+    return -special.betaln(concentration, count + 1) - np.log(concentration + count)
+
+
+def _log_normaliser(concentration: Floats) -> float:
+    return special.betaln(np.cumsum(concentration)[:-1], concentration[1:]).sum()

@@ -1,0 +1,112 @@
+"""A model ties a posterior family and its prior to the rewards of one environment.
+
+Inside the loop, Beta and Dirichlet posteriors see rewards rescaled to [0, 1]. The model knows
+the way there and back.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from bandit_sim.arrays import Floats
+from bandit_sim.engine.arena import constant
+from bandit_sim.posteriors.beta import BetaArms
+from bandit_sim.posteriors.dirichlet import DirichletArms, matched_beta
+from bandit_sim.posteriors.marginals import Marginals
+from bandit_sim.posteriors.normal import COUNT, TOTAL, NormalArms
+from bandit_sim.posteriors.protocol import Posterior
+
+FamilyName = Literal["beta", "dirichlet", "normal"]
+
+
+@dataclass(frozen=True)
+class Family:
+    """What a prior is a prior over."""
+
+    name: FamilyName
+    values: tuple[float, ...] = (0.0, 1.0)  # of the outcomes, in the order that the user gave
+    noise: float = 1.0  # Normal only
+    columns: tuple[str, ...] = ()  # the outcomes' names, where a table gives them
+
+
+@dataclass(frozen=True)
+class Rewards:
+    """What an agent may know about an environment's rewards."""
+
+    family: Family  # the posterior that suits them
+    low: float = 0.0
+    high: float = 1.0
+    on_grid: bool = True  # whether every reward is one of the family's values
+
+    @classmethod
+    def among(cls, values: Any, columns: Any = ()) -> "Rewards":
+        return cls(
+            Family("dirichlet", tuple(values), 1.0, tuple(columns)), min(values), max(values)
+        )
+
+    @property
+    def bounded(self) -> bool:
+        return math.isfinite(self.high - self.low)
+
+
+BINARY = Rewards(Family("beta"))
+
+
+@dataclass(frozen=True)
+class Model:
+    family: Family
+    grid: Floats  # the distinct values, increasing; for a Normal, just 0 and 1
+    prior: Floats  # the posterior's starting state; one row, or one an arm
+
+    @classmethod
+    def create(cls, family: Family, parameters: Floats) -> "Model":
+        """From rows of concentrations in the order of the values, or of (mean, sd)."""
+        if family.name == "normal":
+            count = np.clip(family.noise / parameters[:, 1], 1e-50, 1e50) ** 2
+            return cls(family, np.arange(2.0), np.column_stack([count, count * parameters[:, 0]]))
+        grid, places = np.unique(family.values, return_inverse=True)
+        prior = np.zeros((len(parameters), len(grid)))
+        np.add.at(prior.T, places, parameters.T)  # outcomes of equal value pool exactly
+        return cls(family, grid, prior)
+
+    @property
+    def low(self) -> float:
+        return float(self.grid[0])
+
+    @property
+    def span(self) -> float:
+        return float(self.grid[-1] - self.grid[0])
+
+    @property
+    def unit_grid(self) -> Floats:
+        return constant((self.grid - self.low) / self.span)
+
+    def start(self, arms: int) -> Posterior:
+        state = np.broadcast_to(self.prior, (arms, self.prior.shape[1])).copy()
+        if self.family.name == "beta":
+            return BetaArms(state)
+        if self.family.name == "normal":
+            return NormalArms(state, self.family.noise)
+        return DirichletArms(state, self.unit_grid, False, np.zeros(len(self.grid))).weighted(1.0)
+
+    def name(self, state: Floats) -> str:
+        """One arm's prior or posterior in the usual notation; a Dirichlet's by rising value."""
+        numbers = state[::-1] if self.family.name == "beta" else state
+        if self.family.name == "normal":
+            numbers = np.array(self.marginals(state)[:2])
+        texts = (f"{number:.0f}" if 1e4 < number < 1e15 else f"{number:.5g}" for number in numbers)
+        return f"{self.family.name.title()}({', '.join(texts)})"
+
+    def marginals(self, state: Floats) -> Marginals:
+        """Exact, except for a Dirichlet on three or more values: see `DirichletArms`."""
+        if self.family.name == "normal":
+            count = state[..., COUNT]
+            return Marginals(state[..., TOTAL] / count, self.family.noise / np.sqrt(count))
+        if len(self.grid) == 2:
+            return Marginals(state[..., 1], state[..., 0], self.low, self.span)
+        values = self.unit_grid
+        high, low = (state * values).sum(axis=-1), (state * (1 - values)).sum(axis=-1)
+        spread = (state * (values - (high / (high + low))[..., None]) ** 2).sum(axis=-1)
+        return Marginals(*matched_beta(high, low, spread), self.low, self.span)

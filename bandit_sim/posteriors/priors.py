@@ -1,0 +1,245 @@
+"""The forms in which a config gives a prior.
+
+A prior is plain data until it meets a family. Then `parameters` gives its concentrations, in the
+order of the family's values (failure then success, for a Beta), or a Normal's mean and sd.
+"""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import asdict
+from functools import lru_cache
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    TypeAdapter,
+    ValidationInfo,
+    WithJsonSchema,
+)
+from scipy import special
+
+from bandit_sim import limits
+from bandit_sim.arrays import Floats
+from bandit_sim.errors import DataWarning, shorten, suggest
+from bandit_sim.inputs.document import keyword
+from bandit_sim.inputs.numbers import real
+from bandit_sim.inputs.settings import (
+    ByArm,
+    Fraction,
+    Pair,
+    Positive,
+    Real,
+    Settings,
+    Text,
+    listed,
+    mistake,
+    under,
+)
+from bandit_sim.inputs.sources import CountSource
+from bandit_sim.posteriors.distributions import Beta, Dirichlet
+from bandit_sim.posteriors.fitting import fit_counts
+from bandit_sim.posteriors.models import Family
+
+NAMED = {"uniform": 1.0, "jeffreys": 0.5, "laplace": 2.0}
+_FLAT = 1e6  # the sd of a flat Normal prior, in noise sds
+
+Concentration = Annotated[
+    float, Field(ge=1 / limits.MAGNITUDE, le=limits.COUNT), BeforeValidator(real)
+]
+
+
+class Form(Settings):
+    def parameters(self, family: Family) -> Floats:
+        raise NotImplementedError
+
+
+class AlphaBeta(Form):
+    alpha: Concentration
+    beta: Concentration
+
+    def parameters(self, family: Family) -> Floats:
+        return _beta(self.alpha, self.beta, family)
+
+
+class MeanStrength(Form):
+    mean: Fraction
+    strength: Concentration
+
+    def parameters(self, family: Family) -> Floats:
+        alpha = self.mean * self.strength
+        return _beta(alpha, self.strength - alpha, family)
+
+
+class Interval(Form):
+    interval: Pair[Fraction]
+    mass: Fraction = 0.9
+
+    def check(self) -> None:
+        if self.interval[0] >= self.interval[1]:
+            raise mistake("the first end must be below the second", "interval")
+
+    def parameters(self, family: Family) -> Floats:
+        from scipy.optimize import brentq
+
+        (low, high), tail = self.interval, (1 - self.mass) / 2
+
+        def beta_for(alpha: float) -> float:  # that puts the right mass below the lower end
+            return np.exp(brentq(lambda b: special.betainc(alpha, np.exp(b), low) - tail, -60, 90))
+
+        def excess(log_alpha: float) -> float:
+            return special.betaincc(alpha := np.exp(log_alpha), beta_for(alpha), high) - tail
+
+        try:
+            alpha = np.exp(brentq(excess, -20, 25))
+        except ValueError:
+            raise mistake("no usable Beta has this interval; widen it", "interval") from None
+        return _beta(alpha, beta_for(alpha), family)
+
+
+class Concentrations(Form):
+    concentration: Annotated[list[Concentration], BeforeValidator(listed)]
+
+    def parameters(self, family: Family) -> Floats:
+        if len(self.concentration) == 1:
+            return _by_value(self.concentration * len(family.values), family)
+        if family.name == "beta" and len(self.concentration) == 2:
+            raise mistake("for a Beta, write {alpha: ..., beta: ...}; alpha counts successes")
+        return _by_value(self.concentration, family)
+
+
+class MeanSd(Form):
+    mean: Real
+    sd: Positive
+
+    def parameters(self, family: Family) -> Floats:
+        if family.name != "normal":
+            raise mistake(
+                f"`mean` and `sd` make a Normal prior, but the posterior is a {family.name.title()};"
+                " use {mean: ..., strength: ...} or {interval: [..., ...]}"
+            )
+        return np.array([self.mean, self.sd])
+
+
+class FitSource(CountSource):
+    counts: Annotated[list[Text], Field(min_length=2)] | None = None  # type: ignore[assignment]
+    """In place of those two: the columns of counts, in the order of the rewards' values."""
+
+
+class Fitted(Form):
+    fit: FitSource
+
+    def parameters(self, family: Family) -> Floats:
+        with under("fit"):
+            counts, _ = self.fit.read_counts()
+            concentration, caution = _fit(counts.tobytes(), counts.shape[1], str(self.fit.file))
+        if caution:
+            warnings.warn(f"{self.fit.file}: {caution}", DataWarning, stacklevel=1)
+        if not self.fit.counts:
+            return _beta(concentration[1], concentration[0], family)
+        if family.name == "beta":
+            raise mistake("a Beta is fitted to `successes` and `trials`", "fit", "counts")
+        by_name = dict(zip(map(keyword, self.fit.counts), concentration, strict=True))
+        if set(by_name) == set(map(keyword, family.columns)):
+            concentration = [by_name[keyword(column)] for column in family.columns]
+        return _by_value(concentration, family)
+
+
+@lru_cache(maxsize=8)
+def _fit(counts: bytes, outcomes: int, name: str) -> tuple[list[float], str | None]:
+    fit = fit_counts(np.frombuffer(counts).reshape(-1, outcomes), name)
+    return fit.concentration.tolist(), fit.caution
+
+
+def _parse(value: Any, info: ValidationInfo) -> Any:
+    if isinstance(value, Beta | Dirichlet):
+        value = (
+            asdict(value) if isinstance(value, Beta) else {"concentration": [*value.concentration]}
+        )
+    if isinstance(value, str):
+        if keyword(value) not in NAMED:
+            advice = suggest(value, [*NAMED, "[alpha, beta]"])
+            raise mistake(f"unknown prior `{shorten(value)}`; {advice}")
+        return keyword(value)
+    if isinstance(value, list) and len(value) >= 2:
+        return _LISTED.validate_python(value)
+    if not isinstance(value, Mapping):
+        raise mistake(f"expected a prior such as uniform or [1, 100], but found `{shorten(value)}`")
+    keys = {keyword(key) for key in value}
+    matches = [form for form in FORMS if keys & form.model_fields.keys()]
+    if not matches:
+        words = [name for form in FORMS for name in form.model_fields]
+        raise mistake(f"unknown form of prior; {suggest(next(iter(keys), ''), words)}")
+    form = max(matches, key=lambda form: len(keys & form.model_fields.keys()))
+    return form.model_validate(value, context=info.context)
+
+
+def _as_data(prior: Any) -> Any:
+    return prior.as_data() if isinstance(prior, Form) else prior
+
+
+Prior = Annotated[
+    Any,
+    PlainValidator(_parse),
+    PlainSerializer(_as_data),
+    WithJsonSchema({"title": "Prior"}),
+]
+
+
+class PerArm(Form):
+    per_arm: ByArm[Prior]
+
+
+FORMS = (AlphaBeta, MeanStrength, Interval, Concentrations, MeanSd, Fitted, PerArm)
+_LISTED = TypeAdapter(list[Concentration])
+
+
+def parameters(prior: Any, family: Family, arms: int) -> Floats:
+    """A prior's parameters: one row for all arms, or a row for each."""
+    if not isinstance(prior, PerArm):
+        return _row(prior, family)[None]
+    if len(prior.per_arm) != arms:
+        raise mistake(f"has {len(prior.per_arm)} priors for {arms} arms; give one each", "per_arm")
+    rows = []
+    for arm, one in enumerate(prior.per_arm):
+        with under("per_arm", arm):
+            rows.append(_row(one, family))
+    return np.array(rows)
+
+
+def _row(prior: Any, family: Family) -> Floats:
+    if isinstance(prior, PerArm):
+        raise mistake("`per_arm` cannot hold another `per_arm`")
+    if isinstance(prior, Form):
+        return prior.parameters(family)
+    if isinstance(prior, list):
+        return _beta(prior[0], prior[1], family) if len(prior) == 2 else _by_value(prior, family)
+    if family.name == "normal" and prior != "laplace":
+        return np.array([0.0, _FLAT * family.noise])
+    return _by_value([NAMED[prior]] * len(family.values), family)
+
+
+def _beta(alpha: float, beta: float, family: Family) -> Floats:
+    if family.name == "dirichlet" and len(family.values) != 2:
+        raise mistake(
+            f"this is a Beta prior, but rewards take {len(family.values)} values; "
+            "use {concentration: [...]}, or set the agent's `posterior: beta`"
+        )
+    if not min(alpha, beta) >= 1 / limits.MAGNITUDE or max(alpha, beta) > limits.COUNT:
+        raise mistake(f"this gives Beta({alpha:g}, {beta:g}); both must lie within 1e-100 to 1e15")
+    rising = family.values[0] < family.values[1]
+    return _by_value([beta, alpha] if rising else [alpha, beta], family)
+
+
+def _by_value(concentration: list[float], family: Family) -> Floats:
+    if family.name == "normal":
+        raise mistake("the posterior here is a Normal; write the prior as {mean: ..., sd: ...}")
+    if len(concentration) != len(family.values):
+        raise mistake(
+            f"has {len(concentration)} concentrations, but the {family.name.title()} posterior "
+            f"needs {len(family.values)}"
+        )
+    return np.array(concentration)
