@@ -1,0 +1,41 @@
+"""Continuous rewards between 0 and 1."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from bandit_sim.arrays import Floats
+from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.streams import Stream
+from bandit_sim.environments.base import World
+from bandit_sim.environments.bernoulli import Bernoulli, RateSettings
+from bandit_sim.posteriors.models import BINARY
+from bandit_sim.posteriors.priors import Concentration
+
+
+@compiled
+class BetaRewards(NamedTuple):
+    means: Floats
+    rates: Bernoulli
+    strength: float
+
+    def start(self, rng: Stream) -> None:
+        self.rates.start(rng)
+
+    def gap(self, arm: int) -> float:
+        return self.rates.gap(arm)
+
+    def pull(self, arm: int, rng: Stream) -> float:
+        alpha, beta = self.means[arm] * self.strength, (1 - self.means[arm]) * self.strength
+        return rng.beta(alpha, beta) if min(alpha, beta) > 1e-300 else self.means[arm]
+
+
+class BetaSettings(RateSettings):
+    """Each arm pays a draw from Beta(mean * strength, (1 - mean) * strength)."""
+
+    strength: Concentration = 2.0
+    """The higher, the less noisy the rewards."""
+
+    def build(self) -> World:
+        rates, rewards = self.bernoulli(), replace(BINARY, on_grid=False)
+        environment = BetaRewards(rates.means, rates, self.strength)
+        return World(environment, rewards, redrawn=self.means is None, cost=60)

@@ -1,0 +1,90 @@
+"""Rewards from a fixed list of values, such as ratings."""
+
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from bandit_sim import limits
+from bandit_sim.arrays import Floats
+from bandit_sim.engine.arena import constant
+from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.streams import Stream
+from bandit_sim.environments.base import (
+    Chances,
+    DirichletChances,
+    DrawableSettings,
+    FixedChances,
+    Truth,
+    World,
+)
+from bandit_sim.inputs.document import Mistake
+from bandit_sim.inputs.settings import ByArm, Mistakes, Probability, Real, mistake
+from bandit_sim.posteriors.models import Rewards
+
+
+@compiled
+class Categorical(NamedTuple):
+    means: Floats
+    truth: Truth
+    chances: Chances
+    values: Floats
+
+    @classmethod
+    def create(cls, chances: Chances, values: Sequence[float]) -> "Categorical":
+        truth = Truth.create(len(chances.table), rounding=1e-14 * max(map(abs, values)))
+        return cls(truth.means, truth, chances, constant(np.array(values, float)))
+
+    def start(self, rng: Stream) -> None:
+        self.chances.draw(rng)
+        for arm in range(len(self.means)):
+            self.means[arm] = 0
+            for outcome in range(len(self.values)):
+                self.means[arm] += self.chances.table[arm, outcome] * self.values[outcome]
+        self.truth.settle()
+
+    def gap(self, arm: int) -> float:
+        return self.truth.gaps[arm]
+
+    def pull(self, arm: int, rng: Stream) -> float:
+        return self.values[rng.choice(self.chances.table[arm])]
+
+
+def check_values(values: Sequence[float], key: str) -> None:
+    if max(values) - min(values) < 1 / limits.MAGNITUDE:
+        raise mistake("the values must not all be equal", key)
+
+
+class CategoricalSettings(DrawableSettings):
+    """Each arm pays one of the `values`, with its own probabilities."""
+
+    values: Annotated[list[Real], Field(min_length=2, max_length=limits.OUTCOMES)]
+    """The possible rewards."""
+    probabilities: ByArm[list[Probability]] | None = None
+    """A row an arm, in the order of `values`."""
+
+    def check(self) -> None:
+        self.check_listed("probabilities")
+        check_values(self.values, "values")
+        if (self.arms or 0) * len(self.values) > 10 * limits.ARMS:
+            raise mistake(f"arms times values may be {10 * limits.ARMS:,} at most", "arms")
+        found: list[Mistake] = []
+        for arm, row in enumerate(self.probabilities or []):
+            if len(row) != len(self.values):
+                problem = f"has {len(row)} probabilities for {len(self.values)} values"
+                found.append((("probabilities", arm), f"{problem}; give one each"))
+            elif abs(sum(row) - 1) > 1e-6:
+                problem = f"sums to {sum(row):.7g}; make it 1 (a third may be written 1/3)"
+                found.append((("probabilities", arm), problem))
+        if found:
+            raise Mistakes(found)
+
+    def build(self) -> World:
+        rewards = Rewards.among(self.values)
+        if self.probabilities is None:
+            chances: Chances = DirichletChances.create(self.prior_by_arm(rewards.family))
+        else:
+            table = np.array(self.probabilities)
+            chances = FixedChances(constant(table / table.sum(axis=1, keepdims=True)))
+        return World(Categorical.create(chances, self.values), rewards, self.probabilities is None)

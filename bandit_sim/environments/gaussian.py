@@ -1,0 +1,85 @@
+"""Rewards with Normal noise, clipped or not."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from bandit_sim.arrays import Floats
+from bandit_sim.engine.arena import constant
+from bandit_sim.engine.compiler import compiled, rare
+from bandit_sim.engine.special import normal_cdf, normal_density
+from bandit_sim.engine.streams import Stream
+from bandit_sim.environments.base import DrawableSettings, Truth, World
+from bandit_sim.inputs.settings import ByArm, Pair, Positive, Real, mistake
+from bandit_sim.posteriors.models import Family, Rewards
+from bandit_sim.posteriors.priors import Prior
+
+
+@compiled
+class Gaussian(NamedTuple):
+    means: Floats  # after clipping
+    truth: Truth
+    prior: Floats  # by arm: the mean and sd of its centre; a fixed arm has sd 0
+    centres: Floats
+    sd: float
+    low: float
+    high: float
+
+    @rare
+    def start(self, rng: Stream) -> None:
+        for arm in range(len(self.means)):
+            centre = self.centres[arm] = self.prior[arm, 0] + self.prior[arm, 1] * rng.normal()
+            raised = self.sd * _tail_mean((centre - self.low) / self.sd)
+            lowered = self.sd * _tail_mean((self.high - centre) / self.sd)
+            self.means[arm] = min(max(centre, self.low), self.high) + raised - lowered
+        self.truth.settle()
+
+    def gap(self, arm: int) -> float:
+        return self.truth.gaps[arm]
+
+    def pull(self, arm: int, rng: Stream) -> float:
+        return min(max(self.centres[arm] + self.sd * rng.normal(), self.low), self.high)
+
+
+@compiled
+def _tail_mean(z: float) -> float:
+    """E max(Z - |z|, 0) for a standard normal Z."""
+    return normal_density(z) - abs(z) * normal_cdf(-abs(z)) if abs(z) < 40 else 0.0
+
+
+class GaussianSettings(DrawableSettings):
+    """Each arm pays its mean plus Normal noise. With `clip`, gaps use the clipped means."""
+
+    prior: Prior = None
+    """What they are drawn from, as {mean: 0, sd: 1} (the default)."""
+    means: ByArm[Real] | None = None
+    """Each arm's mean, before any clipping."""
+    sd: Positive = 1.0
+    """The standard deviation of the noise, which Normal posteriors know."""
+    clip: Pair[Real] | None = None
+    """Bounds that rewards are cut to."""
+
+    def check(self) -> None:
+        self.check_listed("means")
+        if self.clip and self.clip[0] >= self.clip[1]:
+            raise mistake("the first bound must be below the second", "clip")
+        if isinstance(self.prior, str):
+            raise mistake("write the prior of Gaussian arms as {mean: 0, sd: 1}", "prior")
+
+    def build(self) -> World:
+        family = Family("normal", noise=self.sd)
+        if self.means is not None:
+            prior = np.column_stack([self.means, np.zeros(len(self.means))])
+        elif self.prior is None:
+            prior = np.tile([0.0, 1.0], (self.arms or 0, 1))
+        else:
+            prior = self.prior_by_arm(family)
+        truth, centres = Truth.create(len(prior)), np.zeros(len(prior))
+        low, high = self.clip or (-math.inf, math.inf)
+        environment = Gaussian(truth.means, truth, constant(prior), centres, self.sd, low, high)
+        gaps, bound = prior[:, 0].max() - prior[:, 0], None
+        if self.means and not self.clip:
+            bound = float((2 * self.sd**2 / gaps[gaps > 1e-100]).sum())
+        rewards = Rewards(family, low, high, on_grid=False)
+        return World(environment, rewards, self.means is None, lai_robbins=bound)

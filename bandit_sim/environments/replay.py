@@ -1,0 +1,132 @@
+"""An event log as an environment, by rejection sampling (Li, Chu, Langford and Wang, 2011).
+
+A pull reads on through the log, in a fresh random order each run, to the next event that shows
+the same arm. An event logged with propensity p is kept with probability (least propensity) / p,
+which makes the log look uniform. No event is read twice in a run, so for independent events the
+rewards have exactly the law that the live system would give.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bandit_sim import limits
+from bandit_sim.arrays import Floats, Ints
+from bandit_sim.engine.arena import constant
+from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.loop import EXHAUSTED
+from bandit_sim.engine.streams import Stream
+from bandit_sim.environments.base import EnvironmentSettings, World
+from bandit_sim.inputs.settings import Text, mistake, under
+from bandit_sim.inputs.sources import LogSource
+from bandit_sim.posteriors.models import BINARY, Family, Rewards
+
+_EVENT = np.dtype([("reward", np.float64), ("keep", np.float32), ("arm", np.int32)])
+_MOST_VALUES = 20  # a log with more distinct rewards is taken as continuous
+
+
+@compiled
+class Replay(NamedTuple):
+    means: Floats  # in the log, weighted by inverse propensity
+    variances: Floats  # of one reward
+    uncertainty: Floats  # the sampling variance of each mean
+    events: NDArray[Any]
+    order: NDArray[np.int32]  # the first `unread` entries are the events still to come
+    unread: Ints
+    unread_weight: Floats  # by arm
+    unread_reward: Floats
+    surprise: Floats  # by arm: rewards less what the unread events led one to expect
+
+    def start(self, rng: Stream) -> None:
+        pass
+
+    def gap(self, arm: int) -> float:
+        return math.nan
+
+    def pull(self, arm: int, rng: Stream) -> float:
+        while self.unread[0] > 0:
+            place = rng.integers(self.unread[0])
+            event = self.events[self.order[place]]
+            self.unread[0] -= 1
+            self.order[place] = self.order[self.unread[0]]
+            shown, reward, keep = event["arm"], event["reward"], float(event["keep"])
+            weight, expected = self.unread_weight[shown], self.unread_reward[shown]
+            self.unread_weight[shown] -= keep
+            self.unread_reward[shown] -= keep * reward
+            if shown == arm and rng.random() < keep:
+                self.surprise[arm] += reward - expected / weight
+                return reward
+        return EXHAUSTED
+
+
+class ReplaySettings(LogSource, EnvironmentSettings):
+    """Replays a log with one row an event. A run ends at the horizon, or when the log runs out."""
+
+    propensity: Text | None = None
+    """The column of the chance that the logged arm had of being shown. Without it: uniform."""
+
+    def build(self) -> World:
+        with under("file"):
+            arm, labels, reward, table = self.read_events(self.propensity)
+            keep = np.ones(len(arm), np.float32)
+            if self.propensity:
+                (chance,) = table.numbers(self.propensity)
+                problem = "is not a probability above 1e-30; correct it"
+                table.require(self.propensity, (chance > 1e-30) & (chance <= 1), problem)
+                keep = (chance.min() / chance).astype(np.float32)
+            del table
+        if not self.propensity:
+            _check_uniform(np.bincount(arm), labels)
+        events = np.empty(len(arm), _EVENT)
+        events["arm"], events["reward"], events["keep"] = arm, reward, keep
+        weight, total = np.bincount(arm, keep), np.bincount(arm, keep * reward)
+        statistics = map(constant, _statistics(arm, reward, keep, weight, total / weight))
+        order, unread = np.arange(len(arm), dtype=np.int32), np.array([len(arm)])
+        surprise = np.zeros(len(labels))
+        means, variances, uncertainty = statistics
+        replay = Replay(
+            means, variances, uncertainty, constant(events), order, unread, weight, total, surprise
+        )
+        cost = 30 * len(arm) / weight.mean()
+        return World(replay, _rewards(reward), labels=tuple(labels), cost=cost)
+
+
+def _statistics(
+    arm: Ints, reward: Floats, keep: NDArray[Any], weight: Floats, means: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Each arm's mean, the variance of a reward, and that of the mean. An arm with hardly a
+    success in the log would seem free of noise, so variances lean towards the pooled one."""
+    squares = keep * (reward - means[arm]) ** 2
+    pooled = max(squares.sum() / weight.sum(), 1e-200)
+    events = weight**2 / np.bincount(arm, keep.astype(float) ** 2)
+    trust = events / (events + max(np.ptp(reward) ** 2 / pooled / 2, 1))
+    variances = trust * np.bincount(arm, squares) / weight + (1 - trust) * pooled
+    own = np.bincount(arm, keep * squares) / weight**2
+    return means, variances, trust * own + (1 - trust) * pooled / events
+
+
+def _check_uniform(shown: Ints, labels: list[str]) -> None:
+    """Refuse a log whose arms' counts uniform logging would give less than once in a million."""
+    from scipy.special import chdtrc
+
+    if chdtrc(len(shown) - 1, ((shown - shown.mean()) ** 2).sum() / shown.mean()) < 1e-6:
+        most, least = shown.argmax(), shown.argmin()
+        raise mistake(
+            f"logging was not uniform: `{labels[most]}` has {shown[most]:,} events and "
+            f"`{labels[least]}` {shown[least]:,}; name the `propensity` column",
+            "arm",
+        )
+
+
+def _rewards(reward: Floats) -> Rewards:
+    values = np.unique(reward).tolist()
+    if set(values) <= {0, 1}:
+        return BINARY
+    if values[-1] - values[0] < 1 / limits.MAGNITUDE:
+        raise mistake("every event has the same reward, so there is nothing to learn", "reward")
+    if len(values) <= _MOST_VALUES:
+        return Rewards.among(values)
+    family = Family("normal", noise=float(reward.std()))
+    return Rewards(family, values[0], values[-1], on_grid=False)

@@ -1,0 +1,84 @@
+"""Arms from a table of real counts."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from bandit_sim import limits
+from bandit_sim.arrays import Floats
+from bandit_sim.engine.arena import constant
+from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.streams import Stream
+from bandit_sim.environments.base import Chances, EnvironmentSettings, FixedChances, World
+from bandit_sim.environments.bernoulli import Bernoulli, bernoulli_world
+from bandit_sim.environments.categorical import Categorical, check_values
+from bandit_sim.inputs.settings import Arms, Text, mistake, under
+from bandit_sim.inputs.sources import CountSource
+from bandit_sim.inputs.table import Table
+from bandit_sim.posteriors.models import Rewards
+
+
+@compiled
+class GroupChances(NamedTuple):
+    """One real test a run, drawn with replacement."""
+
+    table: Floats
+    groups: Floats  # [group, arm, outcome]
+
+    def draw(self, rng: Stream) -> None:
+        group = rng.integers(len(self.groups))
+        for arm in range(len(self.table)):
+            for outcome in range(self.table.shape[1]):
+                self.table[arm, outcome] = self.groups[group, arm, outcome]
+
+
+class TableSettings(CountSource, EnvironmentSettings):
+    """One arm a row, paying at the row's observed rates."""
+
+    label: Text | None = None
+    """The column of the arms' names."""
+    group: Text | None = None
+    """A column that names real tests. Each run plays one of them, drawn at random."""
+    arms: Arms | None = None
+    """With `group`: use only the tests that have exactly this many rows."""
+
+    def check(self) -> None:
+        super().check()
+        if self.counts:
+            check_values(list(self.counts.values()), "counts")
+        if self.arms and not self.group:
+            raise mistake("`arms` goes with `group`; to choose rows, use `where`", "arms")
+        if self.label and self.group:
+            raise mistake("with `group`, arms are named by their rank; remove `label`", "label")
+
+    def build(self) -> World:
+        with under("file"):
+            counts, table = self.read_counts(self.label, self.group)
+            trials = counts.sum(axis=1, keepdims=True)
+            problem = "leaves the row with no trials, so no rate; remove it, or use `where`"
+            table.require(self.count_columns[-1], trials[:, 0] > 0, problem)
+        if self.group:
+            chances: Chances = self._groups(counts / trials, table, self.group)
+        elif len(counts) > limits.ARMS:
+            raise mistake(f"{len(counts):,} rows, but the limit is {limits.ARMS:,} arms", "file")
+        else:
+            chances = FixedChances(constant(counts / trials))
+        redrawn, labels = bool(self.group), tuple(table.texts(self.label)) if self.label else ()
+        if not self.counts:
+            return bernoulli_world(Bernoulli.create(chances), labels)
+        rewards = Rewards.among(self.counts.values(), self.counts)
+        return World(Categorical.create(chances, rewards.family.values), rewards, redrawn, labels)
+
+    def _groups(self, rates: Floats, table: Table, column: str) -> GroupChances:
+        with under("group"):
+            group, _ = table.categories(column)
+        sizes = np.bincount(group)
+        found = Counter(sizes.tolist())
+        arms = self.arms or (int(sizes[0]) if len(found) == 1 else 0)
+        if arms not in found:
+            common = ", ".join(f"{size} ({tests:,})" for size, tests in found.most_common(5))
+            raise mistake(f"set `arms` to a size that tests have; the commonest: {common}", "arms")
+        rows = np.argsort(group, kind="stable")
+        groups = rates[rows[sizes[group[rows]] == arms]].reshape(-1, arms, rates.shape[1])
+        return GroupChances(np.zeros(groups.shape[1:]), constant(groups))
