@@ -1,0 +1,126 @@
+"""Greedy agents: pure, with random exploration, and after a spell of exploration."""
+
+import math
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from bandit_sim.agents.base import BayesianSettings, Problem
+from bandit_sim.agents.ranking import Index, Tournament
+from bandit_sim.agents.rounds import Rounds
+from bandit_sim.agents.tally import Tally
+from bandit_sim.arrays import Ints
+from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.loop import Agent
+from bandit_sim.engine.streams import Stream
+from bandit_sim.inputs.settings import Choice, Count, NonNegative, mistake
+from bandit_sim.posteriors.protocol import Posterior
+
+
+@compiled
+class PosteriorEstimate(NamedTuple):
+    posterior: Posterior
+    by_mode: bool
+
+    def score(self, arm: int, step: int, floor: float) -> float:
+        return self.posterior.mode(arm) if self.by_mode else self.posterior.mean(arm)
+
+    def update(self, arm: int, reward: float) -> None:
+        self.posterior.update(arm, reward)
+
+
+@compiled
+class SampleMean(NamedTuple):
+    """The maximum-likelihood estimate. An untried arm has none, and goes first."""
+
+    tally: Tally
+    posterior: Posterior
+
+    def score(self, arm: int, step: int, floor: float) -> float:
+        return self.tally.mean(arm) if self.tally.pulls[arm] else math.inf
+
+    def update(self, arm: int, reward: float) -> None:
+        self.tally.update(arm, reward)
+        self.posterior.update(arm, reward)
+
+
+@compiled
+class EpsilonGreedy(NamedTuple):
+    greedy: Agent
+    arms: int
+    epsilon: float
+    decay: float
+    seen: Ints
+
+    def select(self, rng: Stream) -> int:
+        shrink = (self.seen[0] + 1.0) ** -self.decay if self.decay else 1.0
+        explore = rng.random() < self.epsilon * shrink
+        return rng.integers(self.arms) if explore else self.greedy.select(rng)
+
+    def update(self, arm: int, reward: float) -> None:
+        self.greedy.update(arm, reward)
+        self.seen[0] += 1
+
+
+@compiled
+class ExploreThenCommit(NamedTuple):
+    greedy: Agent
+    rounds: Rounds
+    awaited: Ints  # rewards still to be seen before committing
+    chosen: Ints
+
+    def select(self, rng: Stream) -> int:
+        if self.awaited[0] > 0:
+            return self.rounds.select(rng)
+        if self.chosen[0] < 0:
+            self.chosen[0] = self.greedy.select(rng)
+        return self.chosen[0]
+
+    def update(self, arm: int, reward: float) -> None:
+        self.greedy.update(arm, reward)
+        self.awaited[0] -= 1
+
+
+class GreedySettings(BayesianSettings):
+    """Pulls the arm with the highest estimate."""
+
+    estimate: Choice[Literal["mean", "mode", "mle"]] = "mean"
+    """The posterior mean or mode, or the sample mean, which tries every arm once first."""
+
+    def build(self, problem: Problem, posterior: Posterior) -> Agent:
+        estimate: Index = PosteriorEstimate(posterior, self.estimate == "mode")
+        if self.estimate == "mle":
+            estimate = SampleMean(Tally(np.zeros(problem.arms), np.zeros(problem.arms)), posterior)
+        return Tournament.create(estimate, problem.arms)
+
+    def cost(self, problem: Problem) -> float:
+        return 10 + 4 * math.log2(problem.arms)
+
+
+class EpsilonGreedySettings(GreedySettings):
+    """Greedy, but at step t pulls an arm at random with probability epsilon / t^decay."""
+
+    epsilon: NonNegative = 0.1
+    """With a decay it may exceed 1, which gives a first spell of pure exploration."""
+    decay: NonNegative = 0.0
+    """1 gives the schedule of Auer, Cesa-Bianchi and Fischer (2002)."""
+
+    def check(self) -> None:
+        if self.epsilon > 1 and not self.decay:
+            raise mistake("is a probability, so at most 1, unless you add `decay`", "epsilon")
+
+    def build(self, problem: Problem, posterior: Posterior) -> Agent:
+        greedy = super().build(problem, posterior)
+        return EpsilonGreedy(greedy, problem.arms, self.epsilon, self.decay, np.zeros(1, np.int64))
+
+
+class ExploreThenCommitSettings(GreedySettings):
+    """Pulls the arms in turn, then keeps to the one with the highest estimate for good."""
+
+    pulls: Count = 20
+    """Of each arm, before committing."""
+
+    def build(self, problem: Problem, posterior: Posterior) -> Agent:
+        greedy, rounds = super().build(problem, posterior), Rounds.create(problem.arms)
+        awaited = np.array([self.pulls * problem.arms])
+        return ExploreThenCommit(greedy, rounds, awaited, np.array([-1]))

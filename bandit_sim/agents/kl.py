@@ -1,0 +1,102 @@
+"""Agents that measure evidence by the Bernoulli divergence kl(p, q), which serves any bounded
+reward. With p an arm's sample mean, n its pulls and t the step. An untried arm goes first."""
+
+import math
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from bandit_sim.agents.base import AgentSettings, Problem
+from bandit_sim.agents.ranking import Scan
+from bandit_sim.agents.tally import Tally
+from bandit_sim.arrays import Floats
+from bandit_sim.engine.compiler import compiled, rare
+from bandit_sim.engine.loop import Agent
+from bandit_sim.engine.special import bernoulli_kl
+from bandit_sim.inputs.settings import NonNegative
+from bandit_sim.posteriors.protocol import Posterior
+
+
+@compiled
+class KlUcb(NamedTuple):
+    tally: Tally
+    constant: float
+    plus: bool
+
+    def score(self, arm: int, step: int, floor: float) -> float:
+        n, level = self.tally.pulls[arm], math.log(step)
+        if n == 0:
+            return math.inf
+        p, level = self.tally.mean(arm), math.log(step / n) if self.plus else level
+        if self.constant and level > 1:
+            level += self.constant * math.log(level)
+        if floor > p and n * bernoulli_kl(p, floor) > level + 1e-6:
+            return -math.inf
+        return kl_upper_bound(p, level / n)
+
+    def update(self, arm: int, reward: float) -> None:
+        self.tally.update(arm, reward)
+
+
+@compiled
+@rare
+def kl_upper_bound(p: float, distance: float) -> float:
+    """The largest q with kl(p, q) <= distance, by Newton's method from above, where it is safe."""
+    if p >= 1 or distance <= 0:
+        return p
+    edge = 1 - (1 - p) * math.exp(((p * math.log(p) if p > 0 else 0.0) - distance) / (1 - p))
+    q = min(p + math.sqrt(distance / 2), edge)
+    while p < q < 1:
+        step = (bernoulli_kl(p, q) - distance) * q * (1 - q) / (q - p)
+        q -= step
+        if step < 1e-7 * min(q - p, 1 - q) + 1e-15:
+            break
+    return q
+
+
+@compiled
+class Imed(NamedTuple):
+    tally: Tally
+    best: Floats  # the highest sample mean
+
+    def score(self, arm: int, step: int, floor: float) -> float:
+        n = self.tally.pulls[arm]
+        if n == 0:
+            return math.inf
+        return -(n * bernoulli_kl(self.tally.mean(arm), self.best[0]) + math.log(n))
+
+    def update(self, arm: int, reward: float) -> None:
+        self.tally.update(arm, reward)
+        self.best[0] = 0
+        for other in range(len(self.tally.pulls)):
+            if self.tally.pulls[other]:
+                self.best[0] = max(self.best[0], self.tally.mean(other))
+
+
+class KlUcbSettings(AgentSettings):
+    """The largest q with n kl(p, q) <= ln t + constant ln ln t (Garivier and Cappé, 2011)."""
+
+    constant: NonNegative = 0.0
+    """Their analysis has 3, and their experiments 0."""
+    plus: bool = False
+    """KL-UCB+: use t / n in place of t."""
+
+    needs_bounds: ClassVar[bool] = True
+
+    def build(self, problem: Problem, posterior: Posterior) -> Agent:
+        return Scan.create(KlUcb(Tally.create(problem), self.constant, self.plus), problem.arms)
+
+    def cost(self, problem: Problem) -> float:
+        return 150 + 20 * problem.arms
+
+
+class ImedSettings(AgentSettings):
+    """The least n kl(p, best p) + ln n (Honda and Takemura, 2015)."""
+
+    needs_bounds: ClassVar[bool] = True
+
+    def build(self, problem: Problem, posterior: Posterior) -> Agent:
+        return Scan.create(Imed(Tally.create(problem), np.zeros(1)), problem.arms)
+
+    def cost(self, problem: Problem) -> float:
+        return 20 * problem.arms

@@ -1,0 +1,70 @@
+"""Non-parametric Thompson sampling (Riou and Honda, 2020)."""
+
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from bandit_sim.agents.base import AgentSettings, Problem
+from bandit_sim.arrays import Floats, Ints
+from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.loop import Agent
+from bandit_sim.engine.streams import Stream
+from bandit_sim.posteriors.protocol import Posterior
+
+
+@compiled
+class Nonparametric(NamedTuple):
+    """Equal rewards of an arm are one atom, whose weight is a Gamma: the sum of their flat ones."""
+
+    owners: Ints  # by atom
+    shortfalls: Floats  # how far its reward is below the upper bound
+    repeats: Floats
+    atoms: Ints  # how many are in use
+    high: float
+    totals: Floats  # by arm
+    weights: Floats
+
+    def select(self, rng: Stream) -> int:
+        for arm in range(len(self.totals)):
+            self.totals[arm], self.weights[arm] = 0.0, rng.exponential()  # the upper bound's
+        for atom in range(self.atoms[0]):
+            arm, repeats = self.owners[atom], self.repeats[atom]
+            weight = rng.exponential() if repeats == 1 else rng.large_gamma(repeats)
+            self.totals[arm] += weight * self.shortfalls[atom]
+            self.weights[arm] += weight
+        for arm in range(len(self.totals)):
+            self.totals[arm] /= -self.weights[arm]
+        return rng.argmax(self.totals)
+
+    def update(self, arm: int, reward: float) -> None:
+        atom, shortfall = 0, self.high - reward
+        while atom < self.atoms[0] and (self.shortfalls[atom], self.owners[atom]) != (
+            shortfall,
+            arm,
+        ):
+            atom += 1
+        self.owners[atom], self.shortfalls[atom] = arm, shortfall
+        self.repeats[atom] += 1
+        self.atoms[0] = max(self.atoms[0], atom + 1)
+
+
+class NonparametricSettings(AgentSettings):
+    """Averages each arm's rewards, and one at the upper bound, with flat Dirichlet weights."""
+
+    needs_bounds: ClassVar[bool] = True
+
+    def build(self, problem: Problem, posterior: Posterior) -> Agent:
+        atoms, arms = _atoms(problem), problem.arms
+        by_atom = np.zeros(atoms, np.int64), np.zeros(atoms), np.zeros(atoms), np.zeros(1, np.int64)
+        return Nonparametric(*by_atom, float(problem.rewards.high), np.zeros(arms), np.zeros(arms))
+
+    def cost(self, problem: Problem) -> float:
+        return 8 * problem.arms + (10 if problem.rewards.on_grid else 3) * _atoms(problem)
+
+    def memory(self, problem: Problem) -> float:
+        return 48 * _atoms(problem)
+
+
+def _atoms(problem: Problem) -> int:
+    distinct = problem.arms * len(problem.rewards.family.values)
+    return min(distinct, problem.horizon) if problem.rewards.on_grid else problem.horizon

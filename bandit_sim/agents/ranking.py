@@ -1,0 +1,98 @@
+"""Two ways to pull the arm with the highest index, ties at random."""
+
+import math
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from bandit_sim.arrays import Floats, Ints
+from bandit_sim.engine.compiler import compiled, rare
+from bandit_sim.engine.streams import Stream
+
+SEEN, TIED = range(2)
+
+
+class Index(Protocol):
+    def score(self, arm: int, step: int, floor: float) -> float:
+        """The arm's index; `step` is one more than the number of rewards seen. An index that is
+        costly may return -inf as soon as it is known to lie below `floor`."""
+
+    def update(self, arm: int, reward: float) -> None: ...
+
+
+@compiled
+class Scan(NamedTuple):
+    """Scores every arm after each reward, starting with the last winner."""
+
+    scorer: Index
+    winners: Ints
+    counts: Ints
+
+    @classmethod
+    def create(cls, scorer: Index, arms: int) -> "Scan":
+        return cls(scorer, np.zeros(arms, np.int64), np.zeros(2, np.int64))
+
+    def select(self, rng: Stream) -> int:
+        if self.counts[TIED] == 0:
+            arm, step, best, tied = self.winners[0], self.counts[SEEN] + 1, -math.inf, 0
+            for _ in range(len(self.winners)):
+                score = self.scorer.score(arm, step, best)
+                if score >= best:
+                    tied = tied + 1 if score == best else 1
+                    self.winners[tied - 1], best = arm, score
+                arm = arm + 1 if arm + 1 < len(self.winners) else 0
+            self.counts[TIED] = tied
+        return self.winners[rng.integers(self.counts[TIED]) if self.counts[TIED] > 1 else 0]
+
+    def update(self, arm: int, reward: float) -> None:
+        self.scorer.update(arm, reward)
+        self.counts[SEEN] += 1
+        self.counts[TIED] = 0
+
+
+@compiled
+class Tournament(NamedTuple):
+    """For an index that changes only when its arm is pulled: a step costs log(arms).
+
+    Node n has children 2n and 2n + 1, and holds the best score below it and how many arms have
+    that score. The leaves, from node `arms` on, are the arms.
+    """
+
+    scorer: Index
+    best: Floats
+    tied: Ints
+
+    @classmethod
+    def create(cls, scorer: Index, arms: int) -> "Tournament":
+        return cls(scorer, np.full(2 * arms, -math.inf), np.zeros(2 * arms, np.int64))
+
+    def select(self, rng: Stream) -> int:
+        arms = len(self.best) // 2
+        if self.tied[0] == 0:
+            self._enter_all()
+        node, pick = 1, rng.integers(self.tied[1]) if self.tied[1] > 1 else 0
+        while node < arms:
+            node *= 2
+            on_left = self.tied[node] if self.best[node] == self.best[1] else 0
+            if pick >= on_left:
+                node, pick = node + 1, pick - on_left
+        return node - arms
+
+    def update(self, arm: int, reward: float) -> None:
+        self.scorer.update(arm, reward)
+        self._enter(arm)
+
+    @rare
+    def _enter_all(self) -> None:
+        self.tied[0] = 1  # there is no node 0, so this records that the tree is filled
+        for arm in range(len(self.best) // 2):
+            self._enter(arm)
+
+    def _enter(self, arm: int) -> None:
+        node, best, tied = len(self.best) // 2 + arm, self.scorer.score(arm, 0, -math.inf), 1
+        while node > 1:
+            self.best[node], self.tied[node] = best, tied
+            rival = self.best[node ^ 1]
+            tied = tied * (best >= rival) + self.tied[node ^ 1] * (rival >= best)
+            node, best = node >> 1, max(best, rival)
+        self.best[1], self.tied[1] = best, tied

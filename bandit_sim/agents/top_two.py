@@ -1,0 +1,85 @@
+"""Top-two Thompson sampling (Russo, 2016), which seeks the best arm rather than low regret."""
+
+import math
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from bandit_sim.agents.base import BayesianSettings, Problem
+from bandit_sim.agents.thompson import Thompson
+from bandit_sim.arrays import Floats
+from bandit_sim.engine.compiler import compiled, rare
+from bandit_sim.engine.loop import Agent
+from bandit_sim.engine.special import softmax
+from bandit_sim.engine.streams import Stream
+from bandit_sim.inputs.settings import Probability, mistake
+from bandit_sim.posteriors.models import FamilyName
+from bandit_sim.posteriors.protocol import Posterior
+
+_REDRAWS = 3
+
+
+@compiled
+class TopTwo(NamedTuple):
+    thompson: Thompson
+    leader_share: float
+    bounds: Floats
+
+    def select(self, rng: Stream) -> int:
+        leader = self._draw(rng)
+        if len(self.bounds) == 1 or rng.random() < self.leader_share:
+            return leader
+        for _ in range(_REDRAWS):
+            if (challenger := self._draw(rng)) != leader:
+                return challenger
+        return draw_challenger(self.thompson.posterior, leader, self.bounds, rng)
+
+    def update(self, arm: int, reward: float) -> None:
+        self.thompson.update(arm, reward)
+
+    @rare
+    def _draw(self, rng: Stream) -> int:
+        return self.thompson.select(rng)
+
+
+@compiled
+@rare
+def draw_challenger(posterior: Any, leader: int, bounds: Floats, rng: Stream) -> int:
+    """The winner of a draw, given that it is not the leader.
+
+    Redrawing until that happens takes exponentially long once the leader is clear. Instead, pick
+    an arm in proportion to a bound on its chance of beating the leader, thin that to the true
+    chance, and keep it if it beats the other arms too. An arm is then returned in proportion to
+    its chance of being best, which is the same law.
+    """
+    for arm in range(len(bounds)):
+        bounds[arm] = -math.inf if arm == leader else posterior.log_upset_bound(arm, leader)
+    softmax(bounds)
+    while True:
+        challenger = rng.choice(bounds)
+        score = posterior.try_upset(challenger, leader, rng)
+        wins = challenger != leader and not math.isnan(score)
+        for arm in range(len(bounds)):
+            wins = wins and (arm in (leader, challenger) or posterior.draw(arm, rng) <= score)
+        if wins:
+            return challenger
+
+
+class TopTwoSettings(BayesianSettings):
+    """Pulls the winner of a Thompson draw, or else redraws until another arm wins, and pulls that."""
+
+    leader_share: Probability = 0.5
+    """How often the first winner is pulled; the paper's beta."""
+
+    families: ClassVar[tuple[FamilyName, ...]] = ("beta", "normal")
+
+    def check_problem(self, problem: Problem) -> None:
+        if problem.model.family.name == "beta" and problem.model.prior.min() < 1e-6:
+            raise mistake("top-two sampling needs concentrations of at least 1e-6", "prior")
+
+    def build(self, problem: Problem, posterior: Posterior) -> Agent:
+        thompson = Thompson(posterior, np.zeros(problem.arms))
+        return TopTwo(thompson, self.leader_share, np.zeros(problem.arms))
+
+    def cost(self, problem: Problem) -> float:
+        return 500 + 150 * problem.arms

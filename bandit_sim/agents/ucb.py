@@ -1,0 +1,108 @@
+"""Upper confidence bounds in closed form. With p an arm's sample mean, n its pulls, t the step
+and K the number of arms. An untried arm goes first."""
+
+import math
+from typing import ClassVar, Literal, NamedTuple
+
+import numpy as np
+
+from bandit_sim.agents.base import AgentSettings, Problem
+from bandit_sim.agents.ranking import Scan, Tournament
+from bandit_sim.agents.tally import Tally
+from bandit_sim.arrays import Floats
+from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.loop import Agent
+from bandit_sim.inputs.settings import Choice, NonNegative, mistake
+from bandit_sim.posteriors.protocol import Posterior
+
+
+@compiled
+class Ucb1(NamedTuple):
+    tally: Tally
+    constant: float
+    chapelle_li: bool
+
+    def score(self, arm: int, step: int, floor: float) -> float:
+        n, level = self.tally.pulls[arm], self.constant * math.log(step)
+        if n == 0:
+            return math.inf
+        p = self.tally.mean(arm)
+        return p + (
+            math.sqrt(p * level / n) + level / n if self.chapelle_li else math.sqrt(level / n)
+        )
+
+    def update(self, arm: int, reward: float) -> None:
+        self.tally.update(arm, reward)
+
+
+@compiled
+class UcbTuned(NamedTuple):
+    tally: Tally
+    squares: Floats
+
+    def score(self, arm: int, step: int, floor: float) -> float:
+        n, level = self.tally.pulls[arm], math.log(step)
+        if n == 0:
+            return math.inf
+        p = self.tally.mean(arm)
+        variance = max(self.squares[arm] / n - p * p, 0.0) + math.sqrt(2 * level / n)
+        return p + math.sqrt(level / n * min(0.25, variance))
+
+    def update(self, arm: int, reward: float) -> None:
+        self.tally.update(arm, reward)
+        self.squares[arm] += self.tally.rescale(reward) * self.tally.rescale(reward)
+
+
+@compiled
+class Moss(NamedTuple):
+    tally: Tally
+    horizon: int  # or 0, to use the step
+
+    def score(self, arm: int, step: int, floor: float) -> float:
+        n = self.tally.pulls[arm]
+        if n == 0:
+            return math.inf
+        share = (self.horizon if self.horizon else step) / (len(self.tally.pulls) * n)
+        return self.tally.mean(arm) + (math.sqrt(math.log(share) / n) if share > 1 else 0.0)
+
+    def update(self, arm: int, reward: float) -> None:
+        self.tally.update(arm, reward)
+
+
+class Ucb1Settings(AgentSettings):
+    """p + sqrt(constant ln t / n) (Auer, Cesa-Bianchi and Fischer, 2002)."""
+
+    constant: NonNegative | None = None
+    """By default 2, or 1 in Chapelle and Li's form. Several papers use 0.5."""
+    form: Choice[Literal["hoeffding", "chapelle_li"]] = "hoeffding"
+    """`chapelle_li` is p + sqrt(p L / n) + L / n, with L = constant ln t (Chapelle and Li, 2011)."""
+
+    def check_problem(self, problem: Problem) -> None:
+        if self.form == "chapelle_li" and not problem.rewards.bounded:
+            raise mistake("needs bounded rewards; give the environment a `clip`", "form")
+
+    def build(self, problem: Problem, posterior: Posterior) -> Agent:
+        chapelle_li = self.form == "chapelle_li"
+        constant = (1.0 if chapelle_li else 2.0) if self.constant is None else self.constant
+        return Scan.create(Ucb1(Tally.create(problem), constant, chapelle_li), problem.arms)
+
+
+class UcbTunedSettings(AgentSettings):
+    """p + sqrt(ln t / n * min(1/4, variance + sqrt(2 ln t / n))) (Auer et al., 2002)."""
+
+    needs_bounds: ClassVar[bool] = True
+
+    def build(self, problem: Problem, posterior: Posterior) -> Agent:
+        return Scan.create(UcbTuned(Tally.create(problem), np.zeros(problem.arms)), problem.arms)
+
+
+class MossSettings(AgentSettings):
+    """p + sqrt(max(0, ln(horizon / (K n))) / n) (Audibert and Bubeck, 2009)."""
+
+    anytime: bool = False
+    """Use the step in place of the horizon."""
+
+    def build(self, problem: Problem, posterior: Posterior) -> Agent:
+        if self.anytime:
+            return Scan.create(Moss(Tally.create(problem), 0), problem.arms)
+        return Tournament.create(Moss(Tally.create(problem), problem.horizon), problem.arms)

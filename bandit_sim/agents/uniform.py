@@ -1,0 +1,30 @@
+"""The even split of a classical A/B test."""
+
+from typing import NamedTuple
+
+from bandit_sim.agents.base import BayesianSettings, Problem
+from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.loop import Agent
+from bandit_sim.engine.streams import Stream
+from bandit_sim.posteriors.protocol import Posterior
+
+
+@compiled
+class Uniform(NamedTuple):
+    posterior: Posterior
+
+    def select(self, rng: Stream) -> int:
+        return rng.integers(len(self.posterior.state))
+
+    def update(self, arm: int, reward: float) -> None:
+        self.posterior.update(arm, reward)
+
+
+class UniformSettings(BayesianSettings):
+    """Pulls an arm at random. Its posterior serves only the final recommendation."""
+
+    def build(self, problem: Problem, posterior: Posterior) -> Agent:
+        return Uniform(posterior)
+
+    def cost(self, problem: Problem) -> float:
+        return 5
