@@ -1,0 +1,1 @@
+"""From one agent in one environment to a block of measured runs."""
