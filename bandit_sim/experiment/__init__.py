@@ -1,0 +1,1 @@
+"""Reading a config, expanding sweeps, and scheduling the runs."""
