@@ -1,0 +1,60 @@
+"""Thompson sampling and its rivals on multi-armed bandits.
+
+The names in `__all__` are the whole public interface. They are imported on first use, which
+keeps the command line quick to start.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from bandit_sim.errors import DataWarning, InputError, RunError
+from bandit_sim.version import __version__
+
+if TYPE_CHECKING:
+    from bandit_sim.analysis.beliefs import posterior
+    from bandit_sim.analysis.fit import fit
+    from bandit_sim.api import run
+    from bandit_sim.engine.compiler import compiled
+    from bandit_sim.experiment.plugins import register_agent, register_environment
+    from bandit_sim.posteriors.distributions import Beta, Dirichlet
+    from bandit_sim.report.results import Results, load
+
+__all__ = [
+    "Beta",
+    "DataWarning",
+    "Dirichlet",
+    "InputError",
+    "Results",
+    "RunError",
+    "__version__",
+    "compiled",
+    "fit",
+    "load",
+    "posterior",
+    "register_agent",
+    "register_environment",
+    "run",
+]
+
+_HOMES = {
+    "Beta": "posteriors.distributions",
+    "Dirichlet": "posteriors.distributions",
+    "Results": "report.results",
+    "compiled": "engine.compiler",
+    "fit": "analysis.fit",
+    "load": "report.results",
+    "posterior": "analysis.beliefs",
+    "register_agent": "experiment.plugins",
+    "register_environment": "experiment.plugins",
+    "run": "api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

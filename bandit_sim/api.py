@@ -1,0 +1,102 @@
+"""Running an experiment."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from bandit_sim import limits
+from bandit_sim.errors import InputError
+from bandit_sim.experiment.cluster import connect
+from bandit_sim.experiment.config import Config, Source
+from bandit_sim.experiment.describe import describe
+from bandit_sim.experiment.plan import Plan, make_plan
+from bandit_sim.experiment.plugins import load_plugin
+from bandit_sim.experiment.scheduler import all_cores, compute, missing_tasks
+from bandit_sim.report.files import check_formats, remove_files, write_files
+from bandit_sim.report.results import Results
+from bandit_sim.store import Folder, Memory, Store
+
+StrPath = str | PathLike[str]
+
+
+def run(
+    config: Source,
+    *,
+    out: StrPath | None = None,
+    runs: int | None = None,
+    horizon: int | None = None,
+    seed: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    executor: Any = None,
+    plugins: Iterable[StrPath] = (),
+    overwrite: bool = False,
+    formats: Iterable[str] = (),
+    compiled: bool = True,
+    progress: bool | None = None,
+) -> Results:
+    """Run the experiment in a YAML file or a dict.
+
+    Args:
+        out: A folder to store the results in. Runs that it already holds are not repeated.
+        runs, horizon, seed: In place of the config's.
+        overrides: Other values by dotted key, such as {"agents.thompson.prior": [1, 9]}.
+        workers: Threads; by default one a core. The numbers do not depend on it.
+        executor: Run elsewhere: a Dask scheduler's address, a Dask client, or any
+            `concurrent.futures.Executor`.
+        plugins: Files that register agents or environments.
+        overwrite: Allow `out` to lose other results, or to be a folder with other files.
+        formats: "svg" or "pdf", to write the plots in besides PNG.
+        compiled: False runs the loop as plain Python, with the same results, for debugging.
+        progress: Whether to show a bar; by default, only on a terminal.
+    """
+    files, formats = plugin_paths(plugins), check_formats(formats)
+    plan = prepare(
+        config, files, {**(overrides or {}), **given(runs=runs, horizon=horizon, seed=seed)}
+    )
+    manifest = describe(plan, Path(out) if out is not None else plan.folder, files)
+    workers = count_workers(plan, workers)
+    folder = None if out is None else Folder(Path(out))
+    store: Store = folder or Memory()
+    with ExitStack() as stack:
+        if folder and not overwrite:
+            folder.check_room(manifest)  # before the lock, which would add a file to the folder
+        executor = stack.enter_context(connect(executor))
+        if folder:
+            stack.enter_context(folder.locked())
+            if not overwrite:
+                folder.check_room(manifest)
+            remove_files(folder)
+            folder.put("manifest.json", manifest.model_dump_json(indent=1))
+            folder.put("config.yaml", manifest.config_text)
+        compute(missing_tasks(plan, store), store, workers, executor, compiled, progress)
+        results = Results(manifest, store)
+        if folder:
+            folder.prune(manifest)
+            write_files(results, folder, formats)
+    return results
+
+
+def prepare(config: Source, plugins: Iterable[Path], overrides: Mapping[str, Any]) -> Plan:
+    """Validate a config, and work out what would run."""
+    for path in plugins:
+        load_plugin(path)
+    return make_plan(Config(config, overrides))
+
+
+def count_workers(plan: Plan, wanted: int | None) -> int:
+    """As many as are wanted, or as there are cores, and as fit in memory."""
+    if wanted is not None and wanted < 1:
+        raise InputError(f"workers must be at least 1, not {wanted}")
+    room = (limits.memory_bytes() - plan.result_bytes) // plan.worker_bytes
+    return int(min(wanted or all_cores(), room))
+
+
+def plugin_paths(plugins: Iterable[StrPath]) -> list[Path]:
+    return [Path(plugins)] if isinstance(plugins, str | PathLike) else [*map(Path, plugins)]
+
+
+def given(**values: Any) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}

@@ -1,0 +1,60 @@
+"""The files that are drawn from a study's blocks, and can always be drawn again."""
+
+from collections.abc import Iterable
+
+from bandit_sim.errors import InputError, suggest
+from bandit_sim.report.formatting import to_csv
+from bandit_sim.report.results import Results
+from bandit_sim.store import Folder
+
+_TABLES = ("summary", "runs", "curves", "arms", "comparisons")
+_FORMATS = ("png", "svg", "pdf")
+_PLOTS = (
+    *("regret", "regret_log", "regret_per_step", "best_arm", "pulls", "final_regret", "reward"),
+    *("comparisons", "sweep", "sweep_stop_step", "sweep_errors", "stopping", "decisions"),
+    *("priors", "posteriors"),
+)
+
+
+def check_formats(formats: Iterable[str]) -> list[str]:
+    """PNG, which the page embeds, and any others asked for."""
+    words = [formats] if isinstance(formats, str) else formats
+    kinds = [kind.strip().lower() for word in words for kind in word.split(",")]
+    for kind in kinds:
+        if kind not in _FORMATS:
+            raise InputError(f"no plot format `{kind}`; {suggest(kind, _FORMATS)}")
+    return list(dict.fromkeys(["png", *kinds]))
+
+
+def write_files(results: Results, folder: Folder, formats: list[str]) -> None:
+    from bandit_sim.report.page import page
+    from bandit_sim.report.plots.figures import Figures
+    from bandit_sim.report.plots.style import house_style, render
+
+    for name in _TABLES:
+        folder.put(f"{name}.csv", to_csv(getattr(results, name)))
+    folder.put("tables.md", results.to_markdown())
+    folder.put("tables.tex", results.to_latex())
+    pictures = {}
+    with house_style():
+        for name, figure in Figures(results._study, results._rows):
+            contents = {kind: render(figure, kind) for kind in formats}
+            pictures[name] = contents["png"]
+            for kind, content in contents.items():
+                folder.put(f"{name}.{kind}", content)
+    verdict = results.verdict.splitlines()
+    html = page(results._study, verdict, results._cautions, results._displays, pictures)
+    folder.put("report.html", html)
+
+
+def remove_files(folder: Folder) -> None:
+    """So that nothing drawn from an earlier study can pass for part of a new one."""
+    names = [f"{name}.{kind}" for name in _PLOTS for kind in _FORMATS]
+    for name in [
+        *names,
+        *(f"{name}.csv" for name in _TABLES),
+        "tables.md",
+        "tables.tex",
+        "report.html",
+    ]:
+        (folder.path / name).unlink(missing_ok=True)

@@ -1,0 +1,98 @@
+"""Numbers and tables as text. Users' words stay words in every format."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "±": r"$\pm$",
+    "…": r"\ldots{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    **{sign: "\\" + sign for sign in "&%$#_{}"},
+}
+
+
+def figure(number: float, digits: int = 3) -> str:
+    """To about this many significant digits, without an exponent where that reads well."""
+    if math.isnan(number):
+        return ""
+    if number == 0 or not 1e-5 <= abs(number) < 1e12:
+        return f"{number + 0:.{digits}g}"
+    return f"{number:,.{max(digits - 1 - math.floor(math.log10(abs(number))), 0)}f}"
+
+
+def with_error(value: float, error: float) -> str:
+    """The value to the precision of its error."""
+    if not 1e-7 < error < 1e12:
+        return figure(value)
+    places = max(1 - math.floor(math.log10(error)), 0)
+    return f"{value:,.{places}f} ± {error:,.{places}f}"
+
+
+def percent(share: float) -> str:
+    return "" if math.isnan(share) else f"{100 * share:.1f}%".replace(".0%", "%")
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    """Text that a spreadsheet would run as a formula gets the apostrophe that marks it as text."""
+
+    def defuse(cell: object) -> object:
+        return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
+
+    risky = {
+        name: column.map(defuse)
+        for name, column in table.select_dtypes(exclude=["number", "bool"]).items()
+        if any(defuse(cell) is not cell for cell in column.unique())
+    }
+    return table.assign(**risky).to_csv(index=False, lineterminator="\n")
+
+
+class Display(NamedTuple):
+    """A table for reading. The first `words` columns hold text, and the rest figures."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    words: int = 1
+
+    def text(self) -> str:
+        lines = [[" ".join(cell.split()) for cell in row] for row in (self.header, *self.rows)]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        return "\n".join(
+            "  ".join(
+                cell.ljust(width) if place < self.words else cell.rjust(width)
+                for place, (cell, width) in enumerate(zip(line, widths, strict=True))
+            ).rstrip()
+            for line in lines
+        )
+
+    def markdown(self) -> str:
+        def line(cells: Sequence[str]) -> str:
+            return "| " + " | ".join(escape_markdown(cell) for cell in cells) + " |\n"
+
+        rule = "|" + "---|" * self.words + "--:|" * (len(self.header) - self.words) + "\n"
+        return line(self.header) + rule + "".join(map(line, self.rows))
+
+    def latex(self) -> str:
+        def line(cells: Sequence[str]) -> str:
+            return " & ".join(cell.translate(str.maketrans(_LATEX)) for cell in cells) + " \\\\\n"
+
+        columns = "l" * self.words + "r" * (len(self.header) - self.words)
+        return (
+            f"\\begin{{tabular}}{{{columns}}}\n\\hline\n{line(self.header)}\\hline\n"
+            f"{''.join(map(line, self.rows))}\\hline\n\\end{{tabular}}\n"
+        )
+
+
+def escape_markdown(text: str) -> str:
+    return re.sub(r"([\\`*_|<>\[\]$&~])", r"\\\1", " ".join(text.split()))

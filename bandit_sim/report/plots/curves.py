@@ -1,0 +1,104 @@
+"""Plots against the step."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+from scipy import special
+
+from bandit_sim.arrays import Floats
+from bandit_sim.report.plots.style import GREY, Pens, ordinary_numbers
+from bandit_sim.report.study import Series
+
+_BAND = "band: 95% confidence interval of the mean"
+
+
+def regret(ax: Axes, group: list[Series], pens: Pens) -> None:
+    _banded(ax, group, pens, "regret")
+    ax.set_ylabel("cumulative regret")
+
+
+def regret_log(ax: Axes, group: list[Series], pens: Pens) -> None:
+    regret(ax, group, pens)
+    _log_steps(ax, group)
+    scenario, top = group[0].scenario, ax.get_ylim()[1]
+    ends = np.array([1, scenario.horizon])
+    # With nearly equal arms the bound is far above any curve, and says nothing at this horizon.
+    if scenario.lai_robbins and scenario.lai_robbins * np.log(ends[1]) < 3 * top:
+        label = "Lai-Robbins slope (asymptotic)"
+        ax.plot(ends, scenario.lai_robbins * np.log(ends), ":", color=GREY, label=label)
+        ax.set_ylim(0, top)
+
+
+def regret_per_step(ax: Axes, group: list[Series], pens: Pens) -> None:
+    _banded(ax, group, pens, "step_regret")
+    ax.set_ylabel("regret per step")
+
+
+def reward(ax: Axes, group: list[Series], pens: Pens) -> None:
+    """For a replay: up to where the first run ran out of events, with the agents' noise only."""
+    end = min(series.block["run.events_used"].min() for series in group)
+    for series in group:
+        steps = series.block["first.steps"]
+        shown = steps <= max(end, 1)
+        mean = series.curve("reward")[0] / steps
+        ax.plot(steps[shown], mean[shown], **pens.line(series.label))
+    _linear_steps(ax, max(end, 1))
+    ax.set_ylabel("mean reward per step so far")
+
+
+def best_arm(ax: Axes, group: list[Series], pens: Pens) -> None:
+    for series in group:
+        ax.plot(*_points(series, series.best_arm_rate()), **pens.line(series.label))
+    _linear_steps(ax, group[0].scenario.horizon)
+    ax.set_ylabel("pulls that go to a best arm")
+    ax.set_ylim(0, 1.01 if ax.get_ylim()[1] > 0.5 else None)
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def stopping(ax: Axes, group: list[Series], pens: Pens) -> None:
+    last = 1
+    for series in group:
+        steps, counts = np.unique(series.block["run.stop_step"], return_counts=True)
+        stopped = np.isfinite(steps)
+        x = [0, *steps[stopped], series.scenario.horizon]
+        y = np.cumsum([0, *counts[stopped], 0]) / series.runs
+        ax.step(x, y, where="post", **pens.line(series.label))
+        last = max(last, steps[-1] if stopped.all() else series.scenario.horizon)
+    _linear_steps(ax, last)
+    ax.set_ylabel("runs that have stopped")
+    ax.set_ylim(0, 1.01)
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def _banded(ax: Axes, group: list[Series], pens: Pens, name: str) -> None:
+    for series in group:
+        mean, error = series.curve(name)
+        margin = special.stdtrit(series.runs - 1, 0.975) * error
+        steps, middle = _points(series, mean)
+        ax.plot(steps, middle, **pens.line(series.label))
+        low, high = (_points(series, edge)[1] for edge in (mean - margin, mean + margin))
+        ax.fill_between(steps, low, high, color=pens.colour(series.label), alpha=0.2, linewidth=0)
+    if group[0].runs > 1:
+        ax.fill_between([], [], color=GREY, alpha=0.25, linewidth=0, label=_BAND)
+    _linear_steps(ax, group[0].scenario.horizon)
+    ax.set_ylim(bottom=0)
+    ordinary_numbers(ax.yaxis)
+
+
+def _points(series: Series, values: Floats) -> tuple[Floats, Floats]:
+    """A single step is drawn as a short stroke, since a line needs two points."""
+    steps = series.block["first.steps"]
+    return (steps, values) if len(steps) > 1 else (np.array([0.9, 1.0]), np.repeat(values, 2))
+
+
+def _linear_steps(ax: Axes, last: float) -> None:
+    ax.set_xlim(0, last)
+    ax.set_xlabel("step")
+    ordinary_numbers(ax.xaxis)
+
+
+def _log_steps(ax: Axes, group: list[Series]) -> None:
+    ax.set_xlim(1, max(group[0].scenario.horizon, 2))
+    ax.set_xscale("log")
+    ax.minorticks_off()
+    ordinary_numbers(ax.xaxis)

@@ -1,0 +1,99 @@
+"""Plots of how the runs ended."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+
+from bandit_sim.report.comparisons import Comparison
+from bandit_sim.report.formatting import percent
+from bandit_sim.report.plots.style import GREY, Pens, label_rows, ordinary_numbers, plain
+from bandit_sim.report.study import Series
+from bandit_sim.report.tables import arm_labels
+
+_MOST_NAMED_ARMS = 12
+_MOST_POINTS = 150
+
+
+def pulls(ax: Axes, group: list[Series], pens: Pens) -> None:
+    """Arms in order of their true mean. Many arms are averaged in bins of neighbouring rank."""
+    means, arms = group[0].block["sum.means"] / group[0].runs, group[0].scenario.arms
+    order = np.argsort(-means, kind="stable")
+    starts = np.unique(np.geomspace(1, arms, _MOST_POINTS).round().astype(int)) - 1
+    sizes = np.diff(starts, append=arms)
+    for series in group:
+        counts = np.add.reduceat(series.block["sum.pulls"][order], starts) / sizes / series.runs
+        pen = pens.marked if arms <= 2 * _MOST_NAMED_ARMS else pens.line
+        ax.plot(starts + (sizes + 1) / 2, np.where(counts, counts, np.nan), **pen(series.label))
+    if arms <= _MOST_NAMED_ARMS:
+        names, width = arm_labels(group[0]), max(72 // arms, 7)
+        ticks = [f"{plain(names[arm], 3 * width, width)}\n{means[arm]:.3g}" for arm in order]
+        ax.set_xticks(range(1, arms + 1), ticks, fontsize=8.5)
+        ax.set_xlabel("arm and its mean, best first")
+    else:
+        ax.set_xscale("log")
+        ordinary_numbers(ax.xaxis)
+        ax.set_xlabel("rank of the arm's mean")
+    low, high = ax.dataLim.intervaly
+    if high > 30 * low:
+        ax.set_yscale("log")
+    else:
+        ax.set_ylim(0, 1.08 * high)
+    ordinary_numbers(ax.yaxis)
+    ax.set_ylabel("mean pulls in a run")
+
+
+def final_regret(ax: Axes, group: list[Series], pens: Pens) -> None:
+    for row, series in enumerate(group):
+        colour, first = pens.colour(series.label), row == 0
+        least, low, q1, median, q3, high, most = np.quantile(
+            series.loss, [0, 0.05, 0.25, 0.5, 0.75, 0.95, 1]
+        )
+        ax.plot([least, most], [row, row], color=colour, linewidth=0.7, marker="|")
+        ax.barh(row, high - low, 0.22, low, color=colour, alpha=0.45)
+        ax.barh(row, q3 - q1, 0.5, q1, color=colour, alpha=0.8)
+        ax.plot(
+            median, row, "k|", markersize=13, markeredgewidth=1.6, label="median" if first else None
+        )
+        ax.plot(series.loss.mean(), row, "o", color="w", mec="k", label="mean" if first else None)
+    for width, alpha, label in ((9, 0.8, "middle 50%"), (4, 0.45, "middle 90%"), (0.7, 1, "all")):
+        ax.plot(
+            [], [], color=GREY, linewidth=width, alpha=alpha, solid_capstyle="butt", label=label
+        )
+    label_rows(ax, [series.label for series in group])
+    ax.set_xlim(left=0)
+    ordinary_numbers(ax.xaxis)
+    ax.set_xlabel("final regret of a run")
+
+
+def differences(ax: Axes, pairs: list[Comparison], pens: Pens) -> None:
+    replay = pairs[0].series.scenario.is_replay
+    for row, pair in enumerate(pairs):
+        middle, colour = pair.difference * (-1 if replay else 1), pens.colour(pair.series.label)
+        ax.errorbar(middle, row, xerr=np.nan_to_num(pair.margin), fmt="o", color=colour, capsize=4)
+    ax.axvline(0, color="k", linewidth=1)
+    label_rows(ax, [pair.series.label for pair in pairs])
+    ordinary_numbers(ax.xaxis)
+    measure, side = ("reward per step", "right") if replay else ("regret", "left")
+    baseline = plain(pairs[0].baseline.label, 50)
+    ax.set_xlabel(f"{measure} less that of {baseline}\n({side} of 0 is better)")
+
+
+def decisions(ax: Axes, group: list[Series], pens: Pens) -> None:
+    """How each agent's runs split between right stops, wrong stops and none."""
+    stopped = np.array([np.isfinite(series.block["run.stop_step"]).mean() for series in group])
+    wrong = np.array([series.block["run.wrong"].mean() for series in group])
+    means, left = group[0].block["sum.means"], np.zeros(len(group))
+    right = "chose a best arm" if means.max() > means.min() else "declared a winner among equals"
+    for shares, colour, label in (
+        (stopped - wrong, "#56B4E9", right),
+        (wrong, "#E69F00", "chose a worse arm"),
+        (1 - stopped, "#d5d5d5", "never stopped"),
+    ):
+        bars = ax.barh(range(len(group)), shares, 0.6, left, color=colour, label=label)
+        texts = [percent(share) if share > 0.075 else "" for share in shares]
+        ax.bar_label(bars, texts, label_type="center", fontsize=8.5)
+        left = left + shares
+    label_rows(ax, [series.label for series in group])
+    ax.set_xlim(0, 1)
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.set_xlabel("runs")

@@ -1,0 +1,124 @@
+"""The look that all plots share."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from matplotlib import style
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullFormatter
+
+from bandit_sim.errors import shorten
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart, less the faint yellow.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#222222")
+GREY = "#666666"
+_DASHES = ("solid", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)))
+_MARKERS = "osD^vPX"
+_SETTINGS = {
+    "axes.axisbelow": True,
+    "axes.grid": True,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 10,
+    "figure.titlesize": 11.5,
+    "font.size": 9.5,
+    "grid.color": "#ececec",
+    "legend.frameon": False,
+    "legend.handlelength": 2.6,
+    "lines.linewidth": 1.6,
+    "pdf.fonttype": 42,
+    "savefig.dpi": 150,
+    "svg.hashsalt": "bandit-sim",
+}
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    """Draw with our settings, and leave the caller's as they were."""
+    with style.context(["default", _SETTINGS]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
+class Pens:
+    """A colour and dash for each label, the same in every plot."""
+
+    def __init__(self, labels: Iterable[str] = ()) -> None:
+        self.places: dict[str, int] = {}
+        for label in labels:
+            self.place(label)
+
+    def place(self, label: str) -> int:
+        return self.places.setdefault(label, len(self.places))
+
+    def colour(self, label: str) -> str:
+        return COLOURS[self.place(label) % len(COLOURS)]
+
+    def line(self, label: str) -> dict[str, Any]:
+        dashes = _DASHES[self.place(label) // len(COLOURS) % len(_DASHES)]
+        return {"color": self.colour(label), "linestyle": dashes, "label": plain(label, 70)}
+
+    def marked(self, label: str) -> dict[str, Any]:
+        marker = _MARKERS[self.place(label) % len(_MARKERS)]
+        return {**self.line(label), "marker": marker, "markersize": 4.5}
+
+
+def plain(text: object, width: int = 60, wrap: int = 0) -> str:
+    """A user's words, safe from being read as mathematics or hidden from a legend."""
+    words = shorten(text, width)
+    words = (textwrap.fill(words, wrap) if wrap else words).replace("$", r"\$")
+    return f" {words}" if words.startswith("_") else words
+
+
+def ordinary_numbers(axis: Axis) -> None:
+    """Ticks such as 20,000 and 0.001, on linear and log axes alike."""
+
+    def spell(value: float, _: int) -> str:
+        if 1e6 <= abs(value) < 1e12:
+            return f"{value / 1e6:,.6g}M"
+        return f"{value + 0:,.10g}" if abs(value) >= 1e-4 else f"{value + 0:.3g}"
+
+    axis.set_major_formatter(FuncFormatter(spell))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def label_rows(ax: Axes, labels: list[str]) -> None:
+    """Name the rows 0, 1, ... of a horizontal plot, from the top."""
+    ax.set_yticks(range(len(labels)), [plain(label, 70, wrap=36) for label in labels])
+    ax.set_ylim(len(labels) - 0.4, -0.6)
+    ax.tick_params(axis="y", length=0)
+    ax.grid(False, axis="y")
+
+
+def new_figure(width: float, height: float, title: str) -> Figure:
+    figure = Figure((width, height), layout="constrained")
+    figure.suptitle(title, x=0.012, horizontalalignment="left", fontweight="bold")
+    return figure
+
+
+def legend_below(figure: Figure) -> None:
+    """One legend for all panels. The figure grows to make room for it."""
+    entries = {}
+    for ax in figure.axes:
+        handles, labels = ax.get_legend_handles_labels()
+        entries |= dict(zip(labels, handles, strict=True))
+    if entries:
+        width, height = figure.get_size_inches()
+        fitting = int(width / (0.85 + 0.072 * max(map(len, entries))))
+        columns = max(min(fitting, len(entries)), 1)
+        figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+        figure.set_size_inches(width, height + 0.21 * -(-len(entries) // columns))
+
+
+def render(figure: Figure, kind: str) -> bytes:
+    content = io.BytesIO()
+    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
+    figure.savefig(content, format=kind, metadata=undated)
+    return content.getvalue()

@@ -1,0 +1,139 @@
+"""A measure against one swept axis, or as a heat map over two."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm, Normalize
+from matplotlib.ticker import LogLocator, PercentFormatter
+
+from bandit_sim.manifest import Axis
+from bandit_sim.report.formatting import figure, percent
+from bandit_sim.report.plots.style import Pens, ordinary_numbers, plain
+from bandit_sim.report.study import Series, short_key, spell
+from bandit_sim.report.tables import Row
+
+_MOST_TICKS = 14
+
+
+class Measure(NamedTuple):
+    name: str
+    estimate: Callable[[Row], tuple[float, float]]  # with the half-width of its 95% interval
+    is_share: bool = False
+
+
+def _mean(name: str) -> Callable[[Row], tuple[float, float]]:
+    return lambda row: (row.get(f"{name}_mean", np.nan), 1.96 * row.get(f"{name}_se", np.nan))
+
+
+def _share(name: str) -> Callable[[Row], tuple[float, float]]:
+    return lambda row: (p := row.get(name, np.nan), 1.96 * np.sqrt(p * (1 - p) / row["runs"]))
+
+
+REGRET = Measure("final regret", _mean("regret"))
+REWARD = Measure(
+    "reward per step",
+    lambda row: (row["reward_rate"], row["reward_rate_high"] - row["reward_rate"]),
+)
+STOP_STEP = Measure("mean step of stopping", _mean("stop_step"))
+STOP_RATE = Measure("runs that declare a winner", _share("stop_rate"), is_share=True)
+WRONG_RATE = Measure("runs that stop on a worse arm", _share("wrong_rate"), is_share=True)
+
+Results = list[tuple[Series, Row]]
+
+
+def places(series: Series, axis: Axis) -> list[int]:
+    """Where on an axis a series belongs: everywhere, if the axis does not touch it."""
+    own = {key: values for key, values in axis.items() if key in series.swept}
+    count = len(next(iter(axis.values())))
+    return [i for i in range(count) if all(v[i] == series.swept[key] for key, v in own.items())]
+
+
+def line(ax: Axes, axis: Axis, by_agent: dict[str, Results], measure: Measure, pens: Pens) -> None:
+    first = next(iter(axis.values()))
+    numeric = all(type(value) in (int, float) for value in first) and len(set(first)) == len(first)
+    x = np.array(first, float) if numeric else np.arange(len(first), dtype=float)
+    order = np.argsort(x)
+    for agent, results in by_agent.items():
+        y, margin = np.full((2, len(x)), np.nan)
+        for series, row in results:
+            y[places(series, axis)], margin[places(series, axis)] = measure.estimate(row)
+        if not results[0][0].swept:
+            ax.axhline(y[0], **pens.line(agent))
+            band = y[0] + np.nan_to_num(margin[0]) * np.array([-1, 1])
+            ax.axhspan(*band, color=pens.colour(agent), alpha=0.15, linewidth=0)
+        else:
+            pen = pens.marked(agent) | ({} if numeric else {"linestyle": "none"})
+            ax.plot(x[order], y[order], **pen)
+            ax.vlines(x, y - margin, y + margin, color=pens.colour(agent), linewidth=1.2)
+    if numeric and x.min() > 0 and x.max() > 20 * x.min():
+        ax.set_xscale("log")
+        ax.minorticks_off()
+    if not numeric:
+        _ticks(ax.xaxis, axis)
+        ax.set_xlim(-0.5, len(x) - 0.5)
+    else:
+        ordinary_numbers(ax.xaxis)
+    ax.set_xlabel(_title(axis if not numeric else dict([next(iter(axis.items()))])))
+    ax.set_ylabel(measure.name)
+    if measure.is_share:
+        ax.yaxis.set_major_formatter(PercentFormatter(1))
+    else:
+        ordinary_numbers(ax.yaxis)
+    if measure is not REWARD:
+        ax.set_ylim(bottom=0)
+
+
+def grid(axes: list[Axis], results: Results, measure: Measure) -> np.ndarray:
+    values = np.full([len(next(iter(axis.values()))) for axis in axes], np.nan)
+    for series, row in results:
+        values[np.ix_(*(places(series, axis) for axis in axes))] = measure.estimate(row)[0]
+    return values
+
+
+def colour_scale(values: np.ndarray) -> Normalize:
+    known = values[np.isfinite(values)]
+    low, high = (known.min(), known.max()) if known.size else (0, 1)
+    return LogNorm(low, high) if 0 < 8 * low < high else Normalize(low, high)
+
+
+def heat_map(
+    ax: Axes, axes: list[Axis], values: np.ndarray, measure: Measure, scale: Normalize
+) -> None:
+    image = ax.imshow(values, cmap="cividis", norm=scale, origin="lower", aspect="auto")
+    ax.grid(False)
+    _ticks(ax.yaxis, axes[0])
+    _ticks(ax.xaxis, axes[1])
+    ax.set(ylabel=_title(axes[0]), xlabel=_title(axes[1]))
+    if max(values.shape) <= 12:
+        for (row, column), value in np.ndenumerate(values):
+            text = percent(value) if measure.is_share else figure(value)
+            colour = "white" if np.isfinite(value) and scale(value) < 0.5 else "black"
+            ax.text(
+                column,
+                row,
+                text,
+                ha="center",
+                va="center",
+                color=colour,
+                fontsize=8,
+                in_layout=False,
+            )
+    bar = ax.figure.colorbar(image, ax=ax, label=measure.name)
+    ordinary_numbers(bar.ax.yaxis)
+    if isinstance(scale, LogNorm):
+        bar.ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    if measure.is_share:
+        bar.ax.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def _title(axis: Axis) -> str:
+    return plain(", ".join(short_key(key) if len(axis) > 1 else key for key in axis), 80)
+
+
+def _ticks(ticked: Any, axis: Axis) -> None:
+    labels = [", ".join(map(spell, values)) for values in zip(*axis.values(), strict=True)]
+    shown = range(0, len(labels), -(-len(labels) // _MOST_TICKS))
+    wrap = max(64 // len(shown), 7) if ticked.axis_name == "x" else 24
+    ticked.set_ticks(shown, [plain(labels[place], 4 * wrap, wrap) for place in shown], fontsize=8.5)
