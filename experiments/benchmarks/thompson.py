@@ -1,0 +1,108 @@
+"""Thompson sampling through the public `run`, beside a vectorised NumPy loop, on one core.
+
+    python experiments/benchmarks/thompson.py [A B ...] [--captions FILE] [--direct]
+
+Workload E needs the votes of New Yorker caption contest 559 (nextml/caption-contest-data-api).
+Without that file it uses made-up arms of the same size. Compilation is left out of the times;
+validation, curves, measures and the summary are in.
+"""
+
+import argparse
+import time
+
+import numpy as np
+import pandas as pd
+
+import bandit_sim
+
+VOTES = {"unfunny": 1, "somewhat_funny": 2, "funny": 3}
+
+
+def workloads(captions):
+    """By name: each arm's outcome probabilities, the horizon, and the runs."""
+
+    def bernoulli(means):
+        return np.column_stack([1 - np.array(means), means])
+
+    if captions:
+        counts = pd.read_csv(captions)[list(VOTES)].to_numpy()
+        votes = counts / counts.sum(axis=1, keepdims=True)
+    else:
+        votes = np.random.default_rng(0).dirichlet([60, 12, 6], 138)
+    return {
+        "A": (bernoulli(np.linspace(0.05, 0.95, 10)), 1_000, 20_000),
+        "B": (bernoulli([0.5] + [0.4] * 9), 1_000_000, 200),
+        "C": (bernoulli([0.5] + [0.4] * 99), 1_000_000, 100),
+        "D": (bernoulli(np.linspace(0.01, 0.9, 1000)), 100_000, 50),
+        "E": (votes, 10_000, 200),
+    }
+
+
+def seconds(work, repeats=3):
+    """The median of a few timings."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return float(np.median(times))
+
+
+def numpy_step(chances, steps=1000):
+    """Seconds a step for the plain loop, on arrays of about 4,000 arms. Its cost hardly depends
+    on the counts, so it is timed over the first steps only."""
+    arms, outcomes = chances.shape
+    rng, runs = np.random.default_rng(0), max(4000 // arms, 1)
+    rows, edges, values = np.arange(runs), chances.cumsum(axis=1)[:, :-1], np.arange(outcomes)
+
+    def work():
+        counts = np.ones((outcomes, runs, arms))
+        for _ in range(steps):
+            if outcomes == 2:
+                arm = rng.beta(counts[1], counts[0]).argmax(1)
+            else:
+                gammas = rng.standard_gamma(counts)
+                arm = (np.tensordot(values, gammas, 1) / gammas.sum(0)).argmax(1)
+            counts[(rng.random((runs, 1)) >= edges[arm]).sum(1), rows, arm] += 1
+
+    return seconds(work) / (runs * steps)
+
+
+def our_step(chances, horizon, runs, workers=1, sampler="lazy"):
+    if chances.shape[1] == 2:
+        environment = {"type": "bernoulli", "means": chances[:, 1]}
+    else:
+        environment = {"type": "categorical", "values": [*VOTES.values()], "probabilities": chances}
+    config = {"environment": environment, "agents": [{"type": "thompson", "sampler": sampler}]}
+    bandit_sim.run(config, horizon=10, runs=1, progress=False)
+
+    def work():
+        results = bandit_sim.run(
+            config, horizon=horizon, runs=runs, workers=workers, progress=False
+        )
+        return results.summary, results.curves
+
+    return seconds(work) / (horizon * runs)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("names", nargs="*", default=list("ABCDE"))
+    parser.add_argument("--captions", help="the caption contest's CSV file")
+    parser.add_argument("--direct", action="store_true", help="also time `sampler: direct`")
+    options = parser.parse_args()
+    print("workload  NumPy ns  ours ns  ratio  two workers" + "  direct ratio" * options.direct)
+    for name in options.names:
+        chances, horizon, runs = workloads(options.captions)[name]
+        baseline, ours = numpy_step(chances), our_step(chances, horizon, runs)
+        gain = ours / our_step(chances, horizon, runs, workers=2)
+        line = f"{name:8}{baseline * 1e9:10,.0f}{ours * 1e9:9.1f}{baseline / ours:7.1f}{gain:13.2f}"
+        if options.direct:
+            short = min(horizon, 10_000)
+            few = max(int(3 / baseline / short), 1)
+            line += f"{baseline / our_step(chances, short, few, sampler='direct'):14.1f}"
+        print(line + " (made-up arms)" * (name == "E" and not options.captions), flush=True)
+
+
+if __name__ == "__main__":
+    main()
