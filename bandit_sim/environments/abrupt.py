@@ -3,14 +3,14 @@
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import EnvironmentSettings, Truth, World
-from bandit_sim.inputs.settings import ByArm, Count, Probability, listed, mistake
+from bandit_sim.inputs.settings import ByArm, Count, OneOrMore, Probability, mistake
 from bandit_sim.posteriors.models import BINARY
 
 STEP, PERIOD = range(2)
@@ -46,7 +46,7 @@ class AbruptSettings(EnvironmentSettings):
 
     means: Annotated[list[ByArm[Probability]], Field(min_length=2)]
     """A row of means for each period."""
-    changes: Annotated[list[Count], BeforeValidator(listed)]
+    changes: OneOrMore[Count]
     """The steps after which the next row applies."""
 
     def check(self) -> None:

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bandit_sim import limits
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
@@ -21,10 +20,9 @@ from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import EnvironmentSettings, World
 from bandit_sim.inputs.settings import Text, mistake, under
 from bandit_sim.inputs.sources import LogSource
-from bandit_sim.posteriors.models import BINARY, Family, Rewards
+from bandit_sim.posteriors.models import Rewards
 
 _EVENT = np.dtype([("reward", np.float64), ("keep", np.float32), ("arm", np.int32)])
-_MOST_VALUES = 20  # a log with more distinct rewards is taken as continuous
 
 
 @compiled
@@ -90,7 +88,7 @@ class ReplaySettings(LogSource, EnvironmentSettings):
             means, variances, uncertainty, constant(events), order, unread, weight, total, surprise
         )
         cost = 30 * len(arm) / weight.mean()
-        return World(replay, _rewards(reward), labels=tuple(labels), cost=cost)
+        return World(replay, Rewards.of_sample(reward), labels=tuple(labels), cost=cost)
 
 
 def _statistics(
@@ -118,15 +116,3 @@ def _check_uniform(shown: Ints, labels: list[str]) -> None:
             f"`{labels[least]}` {shown[least]:,}; name the `propensity` column",
             "arm",
         )
-
-
-def _rewards(reward: Floats) -> Rewards:
-    values = np.unique(reward).tolist()
-    if set(values) <= {0, 1}:
-        return BINARY
-    if values[-1] - values[0] < 1 / limits.MAGNITUDE:
-        raise mistake("every event has the same reward, so there is nothing to learn", "reward")
-    if len(values) <= _MOST_VALUES:
-        return Rewards.among(values)
-    family = Family("normal", noise=float(reward.std()))
-    return Rewards(family, values[0], values[-1], on_grid=False)

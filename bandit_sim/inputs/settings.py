@@ -24,6 +24,9 @@ from bandit_sim.inputs.numbers import real, whole
 
 T = TypeVar("T")
 
+ONE_OR_MORE = "oneOrMore"  # marks, in a schema, a list for which a single item may stand
+_REPEAT = re.compile(r"([1-9]\d{0,14}) ?[x\u00d7] ?(.+)")
+
 
 class Mistakes(ValueError):
     """Faults in some settings, each with its place among them."""
@@ -182,6 +185,20 @@ def listed(value: object) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
+def _repeats(items: object) -> object:
+    """Let `9 x 0.4` in a list stand for nine items."""
+    if not isinstance(items, list):
+        return items
+    expanded: list[Any] = []
+    for item in items:
+        match = isinstance(item, str) and _REPEAT.fullmatch(item)
+        times = int(match[1]) if match else 1
+        if len(expanded) + times > limits.ARMS:
+            raise ValueError(f"may have at most {limits.ARMS:,} items")
+        expanded += [match[2] if match else item] * times
+    return expanded
+
+
 def place_name(place: Place) -> str:
     steps = (f"[{step}]" if isinstance(step, int) else f".{shorten(step)}" for step in place)
     return "".join(steps).removeprefix(".")
@@ -199,8 +216,12 @@ Fraction = Annotated[float, Field(gt=0, lt=1), BeforeValidator(real)]
 Whole = Annotated[int, Field(ge=0, le=limits.HORIZON), BeforeValidator(whole)]
 Count = Annotated[int, Field(ge=1, le=limits.HORIZON), BeforeValidator(whole)]
 Arms = Annotated[int, Field(ge=1, le=limits.ARMS), BeforeValidator(whole)]
+Seed = Annotated[int, Field(ge=0, lt=2**63), BeforeValidator(whole)]
 Text = Annotated[str, BeforeValidator(text)]
 File = Annotated[Path, AfterValidator(_beside_config)]
-ByArm = Annotated[list[T], Field(min_length=1, max_length=limits.ARMS)]
+ByArm = Annotated[list[T], Field(min_length=1, max_length=limits.ARMS), BeforeValidator(_repeats)]
+OneOrMore = Annotated[
+    list[T], BeforeValidator(listed), Field(json_schema_extra={ONE_OR_MORE: True})
+]
 Pair = Annotated[list[T], Field(min_length=2, max_length=2)]
 Choice = Annotated[T, BeforeValidator(keyword)]

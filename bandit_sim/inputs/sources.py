@@ -9,13 +9,13 @@ from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field
 
 from bandit_sim import limits
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.errors import InputError, shorten
 from bandit_sim.inputs.numbers import read_number
-from bandit_sim.inputs.settings import Choice, File, Real, Settings, Text, listed, mistake
+from bandit_sim.inputs.settings import Choice, File, OneOrMore, Real, Settings, Text, mistake
 from bandit_sim.inputs.sheets import open_sheet
 from bandit_sim.inputs.table import Table
 
@@ -73,9 +73,7 @@ def _encoding(name: str) -> str:
 class TableSource(Settings):
     file: File
     """A CSV, TSV or .xlsx file."""
-    where: Annotated[
-        list[Annotated[Text, AfterValidator(_condition)]], BeforeValidator(listed)
-    ] = []  # noqa: RUF012
+    where: OneOrMore[Annotated[Text, AfterValidator(_condition)]] = Field([])
     """Keep the rows that meet a condition such as `views >= 100`, or all of a list of them."""
     sheet: Text | None = None
     """The worksheet, if several have the columns."""

@@ -10,8 +10,10 @@ from typing import Any, Literal
 
 import numpy as np
 
+from bandit_sim import limits
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.arena import constant
+from bandit_sim.inputs.settings import mistake
 from bandit_sim.posteriors.beta import BetaArms
 from bandit_sim.posteriors.dirichlet import DirichletArms, matched_beta
 from bandit_sim.posteriors.marginals import Marginals
@@ -19,6 +21,8 @@ from bandit_sim.posteriors.normal import COUNT, TOTAL, NormalArms
 from bandit_sim.posteriors.protocol import Posterior
 
 FamilyName = Literal["beta", "dirichlet", "normal"]
+
+_MOST_VALUES = 20  # a sample with more distinct rewards is taken as continuous
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,19 @@ class Rewards:
         return cls(
             Family("dirichlet", tuple(values), 1.0, tuple(columns)), min(values), max(values)
         )
+
+    @classmethod
+    def of_sample(cls, rewards: Floats) -> "Rewards":
+        """Binary, on a grid, or else Normal with the sample's standard deviation as the noise."""
+        values = np.unique(rewards)
+        if np.isin(values, (0, 1)).all():
+            return BINARY
+        if values[-1] - values[0] < 1 / limits.MAGNITUDE:
+            raise mistake("every event has the same reward, so there is nothing to learn", "reward")
+        if len(values) <= _MOST_VALUES:
+            return cls.among(values.tolist())
+        family = Family("normal", noise=float(rewards.std()))
+        return cls(family, float(values[0]), float(values[-1]), on_grid=False)
 
     @property
     def bounded(self) -> bool:

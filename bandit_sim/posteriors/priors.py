@@ -30,12 +30,12 @@ from bandit_sim.inputs.numbers import real
 from bandit_sim.inputs.settings import (
     ByArm,
     Fraction,
+    OneOrMore,
     Pair,
     Positive,
     Real,
     Settings,
     Text,
-    listed,
     mistake,
     under,
 )
@@ -101,7 +101,7 @@ class Interval(Form):
 
 
 class Concentrations(Form):
-    concentration: Annotated[list[Concentration], BeforeValidator(listed)]
+    concentration: OneOrMore[Concentration]
 
     def parameters(self, family: Family) -> Floats:
         if len(self.concentration) == 1:

@@ -56,5 +56,7 @@ def remove_files(folder: Folder) -> None:
         "tables.md",
         "tables.tex",
         "report.html",
+        "published.csv",
+        "figure.png",
     ]:
         (folder.path / name).unlink(missing_ok=True)

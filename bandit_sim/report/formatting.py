@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -42,6 +42,18 @@ def with_error(value: float, error: float) -> str:
 
 def percent(share: float) -> str:
     return "" if math.isnan(share) else f"{100 * share:.1f}%".replace(".0%", "%")
+
+
+def spread(counts: Iterable[int]) -> str:
+    ordered = sorted(set(counts))
+    return f"{ordered[0]:,}" + (f" to {ordered[-1]:,}" if len(ordered) > 1 else "")
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("days", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * size:
+            return f"{figure(seconds / size, 2)} {unit}"
+    return f"{max(seconds, 1):.0f} s"
 
 
 def to_csv(table: pd.DataFrame) -> str:

@@ -4,7 +4,7 @@ from base64 import b64encode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from bandit_sim.report.formatting import Display, percent
+from bandit_sim.report.formatting import Display, percent, spread
 from bandit_sim.report.study import Study
 
 _MOST_ROWS = 300
@@ -27,8 +27,7 @@ def page(
     scenarios = study.manifest.scenarios
 
     def span(name: str) -> str:
-        low, high = (pick(getattr(one, name) for one in scenarios) for pick in (min, max))
-        return f"{low:,}" if low == high else f"{low:,} to {high:,}"
+        return spread(getattr(scenario, name) for scenario in scenarios)
 
     return templates.get_template("page.html").render(
         manifest=study.manifest,

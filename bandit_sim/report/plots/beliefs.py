@@ -3,10 +3,21 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from bandit_sim.posteriors.marginals import Marginals
-from bandit_sim.report.plots.style import COLOURS, GREY, Pens, ordinary_numbers, plain
+from bandit_sim.posteriors.models import Model
+from bandit_sim.report.plots.style import (
+    COLOURS,
+    GREY,
+    Pens,
+    legend_below,
+    new_figure,
+    ordinary_numbers,
+    plain,
+)
 from bandit_sim.report.study import Series
 from bandit_sim.report.tables import arm_labels
 
@@ -58,6 +69,30 @@ def densities(ax: Axes, beliefs: Sequence[tuple[str, Marginals]], pens: Pens) ->
     ax.set_xlim(low - 0.02 * (high - low), high + 0.02 * (high - low))
     ax.set_ylim(0, 1.15 * max(peaks) or None)
     ax.set(xlabel="mean reward", ylabel="density")
+
+
+def posterior_figure(panels: Sequence[tuple[str, Model, pd.DataFrame]]) -> Figure:
+    """A panel for each prior, with the arms that are likeliest to be best under any."""
+    _, model, table = panels[0]
+    chances = np.max([own.prob_best + own.chosen for _, _, own in panels], axis=0)
+    arms = np.sort(np.argsort(-chances, kind="stable")[: len(COLOURS)])
+    names = table.label.iloc[arms]
+    names = names.where(
+        ~names.duplicated(keep=False), names + " (arm " + names.index.astype(str) + ")"
+    )
+    title = "Posteriors" + ", approximated by Betas" * (len(model.grid) > 2)
+    title += f": the likeliest {len(arms)} of {len(table):,} arms" * (len(arms) < len(table))
+    figure = new_figure(7.2, 1.6 + 2.2 * len(panels), title)
+    axes = figure.subplots(len(panels), squeeze=False)[:, 0]
+    for ax, (prior, model, _) in zip(axes, panels, strict=True):
+        curves = [(names[arm], model.marginals(model.prior[arm])) for arm in arms]
+        densities(ax, curves, Pens())
+        ax.set_title(plain(f"prior: {prior}", 90))
+    ends = np.array([ax.get_xlim() for ax in axes])
+    for ax in axes:
+        ax.set_xlim(ends.min(), ends.max())
+    legend_below(figure)
+    return figure
 
 
 def mark_means(ax: Axes, series: Series) -> None:

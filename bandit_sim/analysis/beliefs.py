@@ -1,0 +1,119 @@
+"""What to believe about each arm, given its counts so far."""
+
+import math
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any
+
+import pandas as pd
+from pydantic import Field
+
+from bandit_sim.analysis.arguments import Data, as_file, checked
+from bandit_sim.analysis.chances import chances
+from bandit_sim.analysis.evidence import Evidence
+from bandit_sim.arrays import Floats
+from bandit_sim.errors import shorten
+from bandit_sim.experiment.paths import spell
+from bandit_sim.inputs.document import plain
+from bandit_sim.inputs.settings import Count, Fraction, Seed, Settings, mistake, under
+from bandit_sim.posteriors.distributions import Dirichlet
+from bandit_sim.posteriors.models import Model
+from bandit_sim.posteriors.priors import Prior
+
+
+class _Options(Settings):
+    prior: Prior = None
+    priors: Annotated[list[Prior], Field(min_length=1, max_length=20)] | None = None
+    mass: Fraction
+    draws: Annotated[Count, Field(ge=100, le=10_000_000)] | None = None
+    seed: Seed
+
+    def check(self) -> None:
+        if self.prior is not None and self.priors:
+            raise mistake("give `prior` or `priors`, not both")
+
+
+def posterior(
+    data: Data,
+    *,
+    successes: str | None = None,
+    trials: str | None = None,
+    counts: Sequence[str] | Mapping[str, float] | None = None,
+    label: str | None = None,
+    arm: str | None = None,
+    reward: str | None = None,
+    prior: Any = None,
+    priors: Sequence[Any] | None = None,
+    mass: float = 0.95,
+    draws: int | None = None,
+    seed: int = 0,
+    where: str | Sequence[str] | None = None,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    plot: str | PathLike[str] | None = None,
+) -> pd.DataFrame:
+    """Each arm's posterior, chance of being best and expected loss: a row for each prior and arm.
+
+    Args:
+        data: A file or a DataFrame.
+        successes, trials: The columns, where a row is an arm.
+        counts: Or the columns of counts, worth 1, 2, 3, ... unless a dict gives their rewards.
+        label: With either of those, the column of the arms' names.
+        arm, reward: The columns, where a row is an event.
+        prior: In any form that a config takes, or a Beta or Dirichlet. By default uniform.
+        priors: Or a list of them, to compare.
+        mass: Of the central credible interval.
+        draws, seed: For Monte Carlo, which only three or more reward values need.
+        where, sheet, decimal, encoding: As for a `table` environment.
+        plot: A .png, .svg or .pdf file to draw the densities in.
+    """
+    by_arm = {"successes": successes, "trials": trials, "counts": counts, "label": label}
+    reading = {"where": where, "sheet": sheet, "decimal": decimal, "encoding": encoding}
+    wanted = {"prior": prior, "priors": priors, "mass": mass, "draws": draws, "seed": seed}
+    with as_file(data) as file, checked():
+        options = _Options.model_validate(plain(wanted))
+        source = {"file": file, "arm": arm, "reward": reward, **by_arm, **reading}
+        evidence, given = Evidence.read(plain(source)), options.as_data()
+        names = given.get("priors", [given.get("prior", "uniform")])
+        with under("prior"):
+            forms = zip(names, options.priors or [options.prior or "uniform"], strict=True)
+            models = {spell(name): evidence.update(form) for name, form in forms}
+    tables = {name: _table(name, model, evidence, options) for name, model in models.items()}
+    if plot is not None:
+        from bandit_sim.report.plots import beliefs, style
+
+        panels = [(shorten(name, 80), models[name], tables[name]) for name in models]
+        with style.house_style():
+            style.save(beliefs.posterior_figure(panels), Path(plot))
+    return pd.concat(tables.values(), ignore_index=True)
+
+
+def _table(prior: str, model: Model, evidence: Evidence, options: _Options) -> pd.DataFrame:
+    means = model.marginals(model.prior).mean()
+    return pd.DataFrame(
+        {
+            "prior": prior,
+            "arm": range(len(means)),
+            "label": evidence.labels,
+            "trials": evidence.trials.astype(int),
+            "posterior": [model.name(row) for row in model.prior],
+            "mean": means,
+            "mode": means if model.family.name == "normal" else _modes(model),
+            **chances(model, options.mass, options.draws, options.seed)._asdict(),
+            "chosen": means == means.max(),
+        }
+    )
+
+
+def _modes(model: Model) -> list[float]:
+    """The mean reward at each posterior's mode, where it has one."""
+
+    def mode(concentration: Floats) -> float:
+        try:
+            return float(Dirichlet(concentration).mode @ model.grid)
+        except ValueError:
+            return math.nan
+
+    return [mode(row) for row in model.prior]

@@ -1,0 +1,102 @@
+"""A prior from past counts."""
+
+import warnings
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bandit_sim.analysis.arguments import Data, as_file, checked
+from bandit_sim.arrays import Floats
+from bandit_sim.errors import DataWarning
+from bandit_sim.inputs.document import plain
+from bandit_sim.posteriors.distributions import Beta, Dirichlet
+from bandit_sim.posteriors.fitting import Fit, fit_counts
+from bandit_sim.posteriors.priors import FitSource
+
+
+def fit(
+    data: Data,
+    *,
+    successes: str | None = None,
+    trials: str | None = None,
+    counts: Sequence[str] | None = None,
+    where: str | Sequence[str] | None = None,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    plot: str | PathLike[str] | None = None,
+) -> Beta | Dirichlet:
+    """The prior of highest marginal likelihood for a file or DataFrame with a row an arm.
+
+    It is a Beta for the columns `successes` and `trials`, and a Dirichlet for `counts`. A nearly
+    flat likelihood gives a DataWarning, and one with no finite maximum an InputError.
+
+    Args:
+        where, sheet, decimal, encoding: As for a `table` environment.
+        plot: A .png, .svg or .pdf file to draw the fit in.
+    """
+    columns = {"successes": successes, "trials": trials, "counts": counts}
+    reading = {"where": where, "sheet": sheet, "decimal": decimal, "encoding": encoding}
+    return fit_table(data, columns | reading, plot).prior
+
+
+class FittedTable(NamedTuple):
+    fit: Fit
+    counts: Floats
+    columns: list[str] | None  # None for successes and trials
+
+    @property
+    def prior(self) -> Beta | Dirichlet:
+        concentration = self.fit.concentration.tolist()
+        return Dirichlet(concentration) if self.columns else Beta(*reversed(concentration))
+
+    def as_data(self) -> dict[str, Any]:
+        prior, fit = self.prior, self.fit
+        if isinstance(prior, Beta):
+            own: dict[str, Any] = {"alpha": prior.alpha, "beta": prior.beta, "mean": prior.mean}
+        else:
+            own = {"concentration": prior.concentration, "mean": prior.mean.tolist()}
+        return own | {
+            "strength": fit.concentration.sum(),
+            "rows": len(self.counts),
+            "log_likelihood": fit.log_likelihood,
+            "gain_over_pooled": fit.gain,
+            "flat": fit.caution is not None,
+        }
+
+    def __str__(self) -> str:
+        prior, fit = self.prior, self.fit
+        if isinstance(prior, Beta):
+            numbers, (low, high) = f"{prior.alpha:.6g}, {prior.beta:.6g}", prior.interval(0.9)
+            meaning = f"Mean {prior.mean:.4g}, with 90% of rates from {low:.4g} to {high:.4g}"
+            setting = f"[{numbers}]"
+        else:
+            numbers = ", ".join(f"{number:.6g}" for number in prior.concentration)
+            shares = zip(self.columns or (), prior.mean, strict=True)
+            meaning = "Mean shares: " + ", ".join(f"{name} {share:.4g}" for name, share in shares)
+            setting = f"{{concentration: [{numbers}]}}"
+        return (
+            f"{type(prior).__name__}({numbers}), fitted to {len(self.counts):,} rows.\n"
+            f"{meaning}. It is worth {fit.concentration.sum():.4g} trials.\n"
+            f"Its log-likelihood beats that of one pooled rate by {fit.gain:,.2f}.\n"
+            f"In a config:  prior: {setting}"
+        )
+
+
+def fit_table(
+    data: Data, settings: dict[str, Any], plot: str | PathLike[str] | None
+) -> FittedTable:
+    with as_file(data) as file, checked():
+        source = FitSource.model_validate(plain({"file": file, **settings}))
+        counts, _ = source.read_counts()
+    counts = counts[counts.sum(axis=1) > 0]
+    table = FittedTable(fit_counts(counts, str(file)), counts, source.counts)
+    if table.fit.caution:
+        warnings.warn(f"{file}: {table.fit.caution}", DataWarning, stacklevel=3)
+    if plot is not None:
+        from bandit_sim.report.plots import fits, style
+
+        with style.house_style():
+            style.save(fits.fit_figure(*table), Path(plot))
+    return table
