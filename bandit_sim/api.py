@@ -1,7 +1,7 @@
 """Running an experiment."""
 
-from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -56,9 +56,29 @@ def run(
     plan = prepare(
         config, files, {**(overrides or {}), **given(runs=runs, horizon=horizon, seed=seed)}
     )
-    manifest = describe(plan, Path(out) if out is not None else plan.folder, files)
-    workers = count_workers(plan, workers)
     folder = None if out is None else Folder(Path(out))
+    with carried_out(
+        plan, folder, files, overwrite, workers, executor, compiled, progress
+    ) as results:
+        if folder:
+            write_files(results, folder, formats)
+    return results
+
+
+@contextmanager
+def carried_out(
+    plan: Plan,
+    folder: Folder | None,
+    plugins: list[Path],
+    overwrite: bool,
+    workers: int | None,
+    executor: Any = None,
+    compiled: bool = True,
+    progress: bool | None = None,
+) -> Iterator[Results]:
+    """Compute what the folder lacks, and keep it locked while the caller writes its files."""
+    manifest = describe(plan, folder.path if folder else plan.folder, plugins)
+    workers = count_workers(plan, workers)
     store: Store = folder or Memory()
     with ExitStack() as stack:
         if folder and not overwrite:
@@ -72,10 +92,18 @@ def run(
             folder.put("manifest.json", manifest.model_dump_json(indent=1))
             folder.put("config.yaml", manifest.config_text)
         compute(missing_tasks(plan, store), store, workers, executor, compiled, progress)
-        results = Results(manifest, store)
         if folder:
             folder.prune(manifest)
-            write_files(results, folder, formats)
+        yield Results(manifest, store)
+
+
+def redraw(path: Path, formats: Iterable[str]) -> Results:
+    """Write a folder's tables, plots and page again, from its stored runs."""
+    folder, formats = Folder(path), check_formats(formats)
+    folder.manifest()  # before the lock, which would add a file to the folder
+    with folder.locked():
+        results = Results(folder.manifest(), folder)
+        write_files(results, folder, formats)
     return results
 
 

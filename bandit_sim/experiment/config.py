@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from bandit_sim import limits
 from bandit_sim.errors import InputError, shorten
@@ -13,10 +13,11 @@ from bandit_sim.experiment.names import name_agents
 from bandit_sim.experiment.paths import get, put, resolve
 from bandit_sim.experiment.sweep import IN_STEP, Cell
 from bandit_sim.inputs.document import Document, Mistake, Place, keyword, plain
-from bandit_sim.inputs.numbers import whole
 from bandit_sim.inputs.settings import (
     Count,
     Fraction,
+    OneOrMore,
+    Seed,
     Settings,
     Text,
     collect,
@@ -41,7 +42,7 @@ class Frame(Settings):
     """Steps in a run."""
     runs: Annotated[Count, Field(le=limits.RUNS)]
     """Independent repetitions."""
-    seed: Annotated[int, Field(ge=0, lt=2**63), BeforeValidator(whole)] = 0
+    seed: Seed = 0
     """Decides every random number."""
     environment: Any
     """The arms, and how they pay."""
@@ -57,7 +58,7 @@ class Frame(Settings):
     """The agent that others are compared with. By default the first."""
     confidence: Annotated[Fraction, Field(ge=0.5)] = 0.95
     """Of the comparisons and the verdict, all taken together."""
-    checkpoints: Annotated[list[Count], Field(max_length=10_000), BeforeValidator(listed)] = []  # noqa: RUF012
+    checkpoints: Annotated[OneOrMore[Count], Field(max_length=10_000)] = Field([])
     """Steps at which to keep the curves, besides the usual ones."""
     paper: Any = None
     """A citation and published values, for `bandit-sim reproduce`."""
@@ -115,7 +116,8 @@ class Config:
             section, _, rest = key.partition(".")
             names = name_agents(self.agents, self.folder, [])
             swept = keyword(section) == "sweep" and rest
-            for place in [("sweep", rest)] if swept else resolve(key, self.agents, names):
+            axis = ("sweep", *rest.split(".", rest.startswith(f"{IN_STEP}.")))
+            for place in [axis] if swept else resolve(key, self.agents, names):
                 self.data = put(self.data, place, value)
                 self._overridden.append((place, key))
         if found:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -73,7 +74,9 @@ def spell(value: Any) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key}: {spell(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
-        return "[" + ", ".join(map(spell, value)) + "]"
+        repeats = ((text, len(list(same))) for text, same in groupby(map(spell, value)))
+        parts = (f"{n} x {text}" if n > 4 else ", ".join([text] * n) for text, n in repeats)
+        return "[" + ", ".join(parts) + "]"
     if isinstance(value, bool | None):
         return str(value).lower()
     return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)

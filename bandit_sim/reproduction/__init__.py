@@ -1,0 +1,1 @@
+"""Published results beside measured ones. A reproduction is a config with a `paper` key."""

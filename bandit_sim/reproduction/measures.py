@@ -1,0 +1,96 @@
+"""Our own value of each kind of published number."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple, get_args
+
+import numpy as np
+
+from bandit_sim.agents.gittins import GittinsSettings, gittins_index
+from bandit_sim.agents.optimal import OptimalSettings, solve
+from bandit_sim.analysis.chances import chances
+from bandit_sim.arrays import Floats
+from bandit_sim.environments.bernoulli import Bernoulli
+from bandit_sim.inputs.settings import mistake
+from bandit_sim.posteriors.beta import ALPHA, BETA
+from bandit_sim.posteriors.models import Model
+from bandit_sim.report.study import Series
+from bandit_sim.reproduction.paper import Exact, Published
+from bandit_sim.simulation.job import Job
+
+EXACT = get_args(Exact)
+_RESAMPLES = 400
+
+
+class Estimate(NamedTuple):
+    value: float
+    se: float = 0.0
+    runs: int = 0
+
+
+def check_measure(published: Published, job: Job) -> None:
+    """Raise `Mistakes` if this job has no such value."""
+    measure, problem, agent = published.measure, job.problem, job.agent
+    if published.step and (
+        measure not in ("regret", "step_regret") or published.step > problem.horizon
+    ):
+        raise mistake("is for `regret` or `step_regret`, up to the horizon", "step")
+    if (published.arm is None) == (measure in ("final_share", "prob_best")):
+        raise mistake("`arm` goes with `final_share` and `prob_best`, and only with them")
+    if (published.arm or 0) >= problem.arms:
+        raise mistake(f"arms count from 0 to {problem.arms - 1}", "arm")
+    fixed = isinstance(job.world.environment, Bernoulli) and not job.world.redrawn
+    for applies, holds, needed in (
+        ("regret" in measure, not job.is_replay, "an environment with known means"),
+        (measure == "stop_step", job.stop, "a `stop` rule"),
+        (measure == "prob_best", len(problem.model.grid) == 2, "a Beta or Normal prior"),
+        (
+            measure == "gittins_index",
+            isinstance(agent, GittinsSettings) and agent.discount,
+            "a `gittins` agent with a `discount`",
+        ),
+        (
+            measure.startswith("optimal"),
+            isinstance(agent, OptimalSettings) and fixed,
+            "an `optimal` agent on Bernoulli arms with listed means",
+        ),
+    ):
+        if applies and not holds:
+            raise mistake(f"`{measure}` needs {needed}", "measure")
+
+
+def exact(published: Published, job: Job) -> Estimate:
+    """From the agent's prior, with no simulation."""
+    model, agent = job.problem.model, job.agent
+    prior = model.start(job.problem.arms).state
+    if published.measure == "prob_best":
+        return Estimate(chances(Model(model.family, model.grid, prior)).prob_best[published.arm])
+    if published.measure == "gittins_index":
+        assert isinstance(agent, GittinsSettings) and agent.discount  # noqa: PT018
+        return Estimate(gittins_index(prior[0, ALPHA], prior[0, BETA], agent.discount))
+    assert isinstance(job.world.environment, Bernoulli)
+    solution = solve(prior, job.problem.horizon, job.world.environment.chances.table[:, 1])
+    return Estimate(getattr(solution, published.measure.removeprefix("optimal_")))
+
+
+def simulated(published: Published, series: Series) -> Estimate:
+    measure, block, runs = published.measure, series.block, series.runs
+    if measure in ("regret", "step_regret"):
+        place = np.searchsorted(block["first.steps"], published.step or series.scenario.horizon)
+        mean, error = series.curve(measure)
+        return Estimate(mean[place], error[place], runs)
+    if measure == "final_share":
+        share = block["sum.last"][published.arm] / runs
+        return Estimate(share, math.sqrt(share * (1 - share) / runs), runs)
+    if measure == "stop_step":  # a run that never stops counts as stopping at the horizon
+        return _resampled(
+            np.mean, np.nan_to_num(block["run.stop_step"], nan=series.scenario.horizon)
+        )
+    return _resampled(np.median if measure == "regret_median" else np.std, block["run.regret"])
+
+
+def _resampled(statistic: Callable[[Floats], Any], values: Floats) -> Estimate:
+    """With the bootstrap's standard error."""
+    rng = np.random.default_rng(0)
+    others = [statistic(rng.choice(values, len(values))) for _ in range(_RESAMPLES)]
+    return Estimate(float(statistic(values)), float(np.std(others)), len(values))

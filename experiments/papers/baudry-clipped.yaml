@@ -1,0 +1,23 @@
+title: "Rounded against non-parametric Thompson sampling, on clipped Gaussians"
+horizon: 20000
+runs: 500
+environment: {type: gaussian, means: [0.5, 0.6], sd: 0.1, clip: [0, 1]}
+agents:
+  - {name: rounded, type: thompson, posterior: beta, initial_pulls: 1}
+  - {name: nonparametric, type: nonparametric_thompson}
+
+paper:
+  citation: >-
+    Baudry, Kaufmann and Maillard (NeurIPS 2020), Sub-sampling for Efficient Non-Parametric Bandit
+    Exploration
+  note: >-
+    The non-parametric agent weighs every past reward at every step, with no short cut. The
+    source's 5,000 runs would take over ten minutes, so this makes fewer.
+  runs: 5000
+  figure: regret_log
+  quick: {runs: 30}
+  published:
+    - {agent: rounded, printed: 21.9, sd: 20.4}
+    - {agent: rounded, measure: regret_sd, printed: 20.4}
+    - {agent: nonparametric, printed: 4.2, sd: 0.6}
+    - {agent: nonparametric, measure: regret_sd, printed: 0.6}

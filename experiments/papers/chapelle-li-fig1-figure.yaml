@@ -1,0 +1,50 @@
+title: "Figure 1, with the set-up that gives the figure"
+runs: 100
+environment: {type: bernoulli}
+feedback: {batch: 100, draw: batch}
+agents:
+  - {name: thompson, type: thompson}
+  - {name: ucb, type: ucb1, form: chapelle_li}
+sweep:
+  in_step:
+    environment.means:
+      - [0.5, 10 x 0.4]
+      - [0.5, 100 x 0.4]
+      - [0.5, 10 x 0.48]
+      - [0.5, 100 x 0.48]
+    horizon: [1e6, 1e7, 1e7, 1e8]
+
+paper:
+  citation: >-
+    Chapelle and Li (NIPS 2011), An Empirical Evaluation of Thompson Sampling
+  note: >-
+    K worse arms beside the best, and one draw for each batch. This is an inference from the
+    figure; the text describes the set-up of chapelle-li-fig1-text.
+  runs: 100
+  figure: regret_log
+  quick: {horizon: 1e6}
+  published:
+    - {scenario: 0, agent: thompson, step: 1e4, read: 238}
+    - {scenario: 0, agent: thompson, step: 1e5, read: 325}
+    - {scenario: 0, agent: thompson, step: 1e6, read: 415}
+    - {scenario: 0, agent: ucb, step: 1e4, read: 415}
+    - {scenario: 0, agent: ucb, step: 1e5, read: 653}
+    - {scenario: 0, agent: ucb, step: 1e6, read: 840}
+    - {scenario: 1, agent: thompson, step: 1e5, read: 3048}
+    - {scenario: 1, agent: thompson, step: 1e6, read: 4151}
+    - {scenario: 1, agent: thompson, step: 1e7, read: 5205}
+    - {scenario: 1, agent: ucb, step: 1e5, read: 6202}
+    - {scenario: 1, agent: ucb, step: 1e6, read: 8402}
+    - {scenario: 1, agent: ucb, step: 1e7, read: 9959}
+    - {scenario: 2, agent: thompson, step: 1e5, read: 738}
+    - {scenario: 2, agent: thompson, step: 1e6, read: 1200}
+    - {scenario: 2, agent: thompson, step: 1e7, read: 1708}
+    - {scenario: 2, agent: ucb, step: 1e5, read: 1211}
+    - {scenario: 2, agent: ucb, step: 1e6, read: 2766}
+    - {scenario: 2, agent: ucb, step: 1e7, read: 3775}
+    - {scenario: 3, agent: thompson, step: 1e6, read: 10765}
+    - {scenario: 3, agent: thompson, step: 1e7, read: 16505}
+    - {scenario: 3, agent: thompson, step: 1e8, read: 21668}
+    - {scenario: 3, agent: ucb, step: 1e6, read: 18465}
+    - {scenario: 3, agent: ucb, step: 1e7, read: 37684}
+    - {scenario: 3, agent: ucb, step: 1e8, read: 45748}

@@ -1,0 +1,17 @@
+title: "The Bayes-optimal policy for two arms and 60 steps"
+horizon: 60
+runs: 1000
+environment: {type: bernoulli, means: [0.3, 0.5]}
+agents:
+  - {type: optimal}
+
+paper:
+  citation: >-
+    Jacko, the README of BinaryBandit
+  note: >-
+    The expected successes under uniform priors, and their mean and variance on these arms, all by
+    backward induction. The source's last digits are the rounding of its own arithmetic.
+  published:
+    - {measure: optimal_value, printed: 38.562343246635564}
+    - {measure: optimal_mean, printed: 27.667781619675154}
+    - {measure: optimal_variance, printed: 23.650456467947016}

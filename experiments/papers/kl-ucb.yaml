@@ -1,0 +1,21 @@
+title: "Ten arms with low rewards"
+horizon: 20000
+runs: 1000
+environment: {type: bernoulli, means: [0.1, 3 x 0.05, 3 x 0.02, 3 x 0.01]}
+agents:
+  - {name: UCB, type: ucb1, constant: 0.5}
+  - {name: MOSS, type: moss}
+  - {name: UCB-Tuned, type: ucb_tuned}
+  - {name: KL-UCB, type: kl_ucb}
+  - {name: KL-UCB+, type: kl_ucb, plus: true}
+
+paper:
+  citation: >-
+    Garivier and Cappé (COLT 2011), The KL-UCB Algorithm for Bounded Stochastic Bandits and Beyond
+  figure: regret_log
+  published:
+    - {agent: UCB, read: 394}
+    - {agent: MOSS, read: 218}
+    - {agent: UCB-Tuned, read: 242}
+    - {agent: KL-UCB, read: 132}
+    - {agent: KL-UCB+, read: 79}

@@ -1,0 +1,20 @@
+title: "Figure 1: Dirichlet against rounded Beta Thompson sampling"
+horizon: 10000
+runs: 2000
+environment:
+  type: categorical
+  values: [0, 1/3, 2/3, 1]
+  probabilities: [[0.1, 0.1, 0.4, 0.4], [0.4, 0.4, 0.1, 0.1]]
+agents:
+  - {name: Dirichlet, type: thompson}
+  - {name: rounded Beta, type: thompson, posterior: beta}
+
+paper:
+  citation: >-
+    Riou and Honda (ALT 2020), Bandit Algorithms Based on Thompson Sampling for Bounded Reward
+    Distributions
+  runs: 100
+  figure: regret_log
+  published:
+    - {agent: Dirichlet, read: 31.7}
+    - {agent: rounded Beta, read: 37.2}

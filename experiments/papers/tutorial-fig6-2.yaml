@@ -1,0 +1,30 @@
+title: "Figure 6.2: an informed prior against the uniform one"
+horizon: 1000
+runs: 10000
+environment:
+  type: bernoulli
+  arms: 3
+  prior: &truth {per_arm: [[1, 50], [1, 100], [1, 200]]}
+agents:
+  - {name: informed as in the code, type: thompson, prior: [1, 100]}
+  - {name: informed as in the text, type: thompson, prior: *truth}
+  - {name: uniform, type: thompson}
+
+paper:
+  citation: >-
+    Russo, Van Roy, Kazerouni, Osband and Wen (2018), A Tutorial on Thompson Sampling
+  note: >-
+    The text gives the informed agent the true priors. The authors' code, which made the figure,
+    gives it Beta(1, 100) on every arm.
+  runs: 10000
+  figure: regret_per_step
+  published:
+    - {agent: informed as in the code, measure: step_regret, step: 250, read: 0.005}
+    - {agent: informed as in the code, measure: step_regret, step: 500, read: 0.0032}
+    - {agent: informed as in the code, measure: step_regret, step: 1000, read: 0.0019}
+    - {agent: informed as in the text, measure: step_regret, step: 250, read: 0.005}
+    - {agent: informed as in the text, measure: step_regret, step: 500, read: 0.0032}
+    - {agent: informed as in the text, measure: step_regret, step: 1000, read: 0.0019}
+    - {agent: uniform, measure: step_regret, step: 250, read: 0.007}
+    - {agent: uniform, measure: step_regret, step: 500, read: 0.0047}
+    - {agent: uniform, measure: step_regret, step: 1000, read: 0.0028}
