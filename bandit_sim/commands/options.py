@@ -1,0 +1,80 @@
+"""The options that several commands share, and the reading of their values."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from bandit_sim.errors import InputError, shorten
+
+
+def _column(text: str) -> Any:
+    return Option(metavar="COLUMN", help=text)
+
+
+ConfigFile = Annotated[Path, Argument(metavar="CONFIG", help="A YAML file.")]
+Runs = Annotated[str | None, Option(metavar="N", help="In place of the config's.")]
+Horizon = Annotated[str | None, Option(metavar="T", help="In place of the config's.")]
+Seed = Annotated[str | None, Option(metavar="S", help="In place of the config's.")]
+Assignments = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Any value, as in 'agents.thompson.prior=[1, 9]'."),
+]
+Workers = Annotated[int | None, Option(metavar="W", help="Threads. By default one a core.")]
+Plugins = Annotated[
+    list[Path] | None,
+    Option("--plugin", metavar="FILE", help="Python code with your own agents or environments."),
+]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is there.")]
+Formats = Annotated[
+    list[str] | None, Option("--format", metavar="svg|pdf", help="Write plots in this besides PNG.")
+]
+
+TableFile = Annotated[Path, Argument(metavar="FILE", help="A CSV, TSV or .xlsx file.")]
+Successes = Annotated[str | None, _column("Each row's successes.")]
+Trials = Annotated[str | None, _column("Each row's trials.")]
+Counts = Annotated[
+    str | None, Option(metavar="COLUMN,...", help="Or each row's count of each outcome.")
+]
+Label = Annotated[str | None, _column("The arms' names.")]
+Arm = Annotated[str | None, _column("For a log with one row an event: the arm shown.")]
+Reward = Annotated[str | None, _column("For a log: the reward.")]
+Where = Annotated[
+    list[str] | None, Option(metavar="CONDITION", help="Keep only rows such as 'views >= 100'.")
+]
+Sheet = Annotated[str | None, Option(metavar="NAME", help="The worksheet, if several fit.")]
+Decimal = Annotated[
+    str | None, Option(metavar="point|comma", help="The decimal mark, if in doubt.")
+]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="The text encoding, if not UTF-8.")]
+Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw it in a .png, .svg or .pdf file.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def read_value(text: str, option: str) -> Any:
+    """An option's value is YAML, as it would be in a config."""
+    from bandit_sim.inputs.document import Document
+
+    document = Document.parse(text, option, Path.cwd())
+    if document.flaws:
+        raise InputError(f"{option}: {document.flaws[0][1]}")
+    return document.data
+
+
+def read_overrides(assignments: list[str] | None, **named: str | None) -> dict[str, Any]:
+    overrides = {}
+    for assignment in assignments or ():
+        key, sign, text = (part.strip() for part in assignment.partition("="))
+        if not (key and sign):
+            raise InputError(f"--set {shorten(assignment)}: write KEY=VALUE, as in horizon=500")
+        overrides[key] = read_value(text, f"--set {key}")
+    return overrides | {key: value for key, value in named.items() if value is not None}
+
+
+def read_columns(counts: str | None, values: str | None = None) -> Any:
+    columns = None if counts is None else [column.strip() for column in counts.split(",")]
+    if values is None:
+        return columns
+    if len(set(columns or ())) != values.count(",") + 1:
+        raise InputError("--values: give one reward for each different column of --counts")
+    return dict(zip(columns or (), values.split(","), strict=False))
