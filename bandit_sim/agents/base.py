@@ -80,7 +80,7 @@ class BayesianSettings(AgentSettings):
             fix = "set `posterior: beta`" if rewards.bounded else "`clip` the rewards, and use that"
             needed = " or ".join(name.title() for name in self.families)
             raise mistake(
-                f"`{self.type}` cannot use a {family.name.title()} posterior, only a {needed}; {fix}"
+                f"`{self.type}` needs a {needed} posterior, not a {family.name.title()}; {fix}"
             )
         with under("prior"):
             return Model.create(family, parameters(self.prior, family, arms))

@@ -39,7 +39,7 @@ class KnowledgeGradient(NamedTuple):
 
 
 class KnowledgeGradientSettings(BayesianSettings):
-    """The posterior mean, plus the steps left times the rise in the best mean expected of a pull."""
+    """The posterior mean, plus the steps left times the expected rise in the best mean."""
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
         scorer = KnowledgeGradient(posterior, problem.horizon, np.full(2, math.nan))

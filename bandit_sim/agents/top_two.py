@@ -30,7 +30,8 @@ class TopTwo(NamedTuple):
         if len(self.bounds) == 1 or rng.random() < self.leader_share:
             return leader
         for _ in range(_REDRAWS):
-            if (challenger := self._draw(rng)) != leader:
+            challenger = self._draw(rng)
+            if challenger != leader:
                 return challenger
         return draw_challenger(self.thompson.posterior, leader, self.bounds, rng)
 
@@ -66,7 +67,7 @@ def draw_challenger(posterior: Any, leader: int, bounds: Floats, rng: Stream) ->
 
 
 class TopTwoSettings(BayesianSettings):
-    """Pulls the winner of a Thompson draw, or else redraws until another arm wins, and pulls that."""
+    """Pulls the winner of a Thompson draw, or else the first other arm to win a redraw."""
 
     leader_share: Probability = 0.5
     """How often the first winner is pulled; the paper's beta."""

@@ -75,7 +75,7 @@ class Ucb1Settings(AgentSettings):
     constant: NonNegative | None = None
     """By default 2, or 1 in Chapelle and Li's form. Several papers use 0.5."""
     form: Choice[Literal["hoeffding", "chapelle_li"]] = "hoeffding"
-    """`chapelle_li` is p + sqrt(p L / n) + L / n, with L = constant ln t (Chapelle and Li, 2011)."""
+    """`chapelle_li` is p + sqrt(p L / n) + L / n, with L = constant ln t, as in their paper."""
 
     def check_problem(self, problem: Problem) -> None:
         if self.form == "chapelle_li" and not problem.rewards.bounded:

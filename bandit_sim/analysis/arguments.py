@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -12,7 +13,7 @@ from bandit_sim.errors import InputError
 from bandit_sim.inputs.document import Mistake
 from bandit_sim.inputs.settings import collect, place_name
 
-Data = str | PathLike[str] | pd.DataFrame
+Data: TypeAlias = str | PathLike[str] | pd.DataFrame
 
 
 @contextmanager

@@ -38,8 +38,8 @@ def config_schema() -> Schema:
         "pattern": f"^([0-9]+ x )?({'|'.join(NAMED)})$",
         "examples": [*NAMED],
     }
-    definitions["Prior"] = {"anyOf": [named, listed, *map(schema_of, FORMS)]}
-    top = schema_of(Frame) | {"required": ["agents"]}
+    definitions["Prior"] = {"anyOf": [named, listed, *(schema_of(form) for form in FORMS)]}
+    top: Schema = schema_of(Frame) | {"required": ["agents"]}
     keys = top["properties"]
     keys["environment"] |= one_of(ENVIRONMENTS)
     keys["agents"]["items"] = one_of(AGENTS)

@@ -79,7 +79,7 @@ class ReplaySettings(LogSource, EnvironmentSettings):
             _check_uniform(np.bincount(arm), labels)
         events = np.empty(len(arm), _EVENT)
         events["arm"], events["reward"], events["keep"] = arm, reward, keep
-        weight, total = np.bincount(arm, keep), np.bincount(arm, keep * reward)
+        weight, total = (np.bincount(arm, each).astype(float) for each in (keep, keep * reward))
         statistics = map(constant, _statistics(arm, reward, keep, weight, total / weight))
         order, unread = np.arange(len(arm), dtype=np.int32), np.array([len(arm)])
         surprise = np.zeros(len(labels))

@@ -60,9 +60,9 @@ def compute(
     """Store each block as it finishes. On any error or interrupt, call the rest off."""
     waiting, window = iter(tasks), _REMOTE_WINDOW if executor else 4 * workers
     running: dict[Future[Block], tuple[Task, Control]] = {}
-    finished = 0.0
+    finished, total = 0.0, sum(task.seconds for task in tasks)
     bar = tqdm(
-        total=sum(task.seconds for task in tasks),
+        total=total,
         bar_format="{percentage:3.0f}%|{bar}| {elapsed} so far, {remaining} left",
         disable=not tasks or not (sys.stderr.isatty() if progress is None else progress),
         leave=False,
@@ -83,7 +83,7 @@ def compute(
                     finished += task.seconds
                 if not bar.disable:
                     begun = sum(c.steps[0] * t.job.step_cost / 1e9 for t, c in running.values())
-                    bar.update(max(min(finished + begun, bar.total * 0.9999) - bar.n, 0))
+                    bar.update(max(min(finished + begun, total * 0.9999) - bar.n, 0))
         finally:
             for future, (_, control) in running.items():
                 future.cancel()

@@ -83,7 +83,7 @@ class Table:
 
     def numbers(self, *names: str, counts: bool = False) -> list[Floats]:
         """Columns as numbers, all under the one decimal mark that makes sense of every cell."""
-        first, *others = self.decimals
+        first, others = self.decimals[0], self.decimals[1:]
         reading = [self._read(name, first, counts) for name in names]
         for mark in others or ("" if counts else ","):
             other = [self._read(name, mark, counts) for name in names]

@@ -68,7 +68,7 @@ class Dirichlet:
         """The quantile of each outcome's probability."""
         levels = np.asarray(level, float)
         if not ((levels >= 0) & (levels <= 1)).all():
-            raise ValueError(f"a level must lie between 0 and 1, not {level}")
+            raise ValueError(f"a level must lie between 0 and 1, not {level!r}")
         return special.betaincinv(self._array, self._others, levels[..., None])
 
     def interval(self, mass: float = 0.95) -> tuple[Floats, Floats]:
@@ -102,7 +102,7 @@ class Dirichlet:
         if counts.shape != outcomes.shape or not ((counts >= 0) & np.isfinite(counts)).all():
             raise ValueError(
                 f"expected an outcome from 0 to {outcomes[-1]}, "
-                f"or {len(outcomes)} counts of 0 or more, not {observed}"
+                f"or {len(outcomes)} counts of 0 or more, not {observed!r}"
             )
         return counts
 

@@ -118,7 +118,7 @@ class MeanSd(Form):
     def parameters(self, family: Family) -> Floats:
         if family.name != "normal":
             raise mistake(
-                f"`mean` and `sd` make a Normal prior, but the posterior is a {family.name.title()};"
+                f"`mean` and `sd` make a Normal prior, but here it must be a {family.name.title()};"
                 " use {mean: ..., strength: ...} or {interval: [..., ...]}"
             )
         return np.array([self.mean, self.sd])

@@ -64,7 +64,9 @@ def exact(published: Published, job: Job) -> Estimate:
     model, agent = job.problem.model, job.agent
     prior = model.start(job.problem.arms).state
     if published.measure == "prob_best":
-        return Estimate(chances(Model(model.family, model.grid, prior)).prob_best[published.arm])
+        return Estimate(
+            chances(Model(model.family, model.grid, prior)).prob_best[published.arm or 0]
+        )
     if published.measure == "gittins_index":
         assert isinstance(agent, GittinsSettings) and agent.discount  # noqa: PT018
         return Estimate(gittins_index(prior[0, ALPHA], prior[0, BETA], agent.discount))
@@ -76,11 +78,11 @@ def exact(published: Published, job: Job) -> Estimate:
 def simulated(published: Published, series: Series) -> Estimate:
     measure, block, runs = published.measure, series.block, series.runs
     if measure in ("regret", "step_regret"):
-        place = np.searchsorted(block["first.steps"], published.step or series.scenario.horizon)
+        place = list(block["first.steps"]).index(published.step or series.scenario.horizon)
         mean, error = series.curve(measure)
         return Estimate(mean[place], error[place], runs)
     if measure == "final_share":
-        share = block["sum.last"][published.arm] / runs
+        share = block["sum.last"][published.arm or 0] / runs
         return Estimate(share, math.sqrt(share * (1 - share) / runs), runs)
     if measure == "stop_step":  # a run that never stops counts as stopping at the horizon
         return _resampled(

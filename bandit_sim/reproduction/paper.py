@@ -34,7 +34,7 @@ class Published(Settings):
     """One published value."""
 
     printed: Digits | None = None
-    """The value, if it stands in the source as a number. Keep its digits: they give its rounding."""
+    """The value, if the source prints it. Keep its digits, which tell its rounding."""
     read: Digits | None = None
     """Or the value, if it was measured off a figure."""
     measure: Choice[Literal[Simulated, Exact]] = "regret"
@@ -51,6 +51,8 @@ class Published(Settings):
     """Its standard error, if published."""
     sd: NonNegative | None = None
     """Or the standard deviation over runs, if that is."""
+    rare: bool = False
+    """Rare runs decide this value. A quick check would miss them, and so leaves it out."""
     differs: Text | None = None
     """Marks a known difference, and says what was tried. It does not count as a failure."""
 

@@ -65,7 +65,8 @@ class Reproduction:
         plan, values = prepare(path, plugins, overrides), []
         for published in paper.published:
             whole, ours = _job_of(published, full), _job_of(published, plan)
-            if (published.step or whole.job.problem.horizon) <= ours.job.problem.horizon:
+            reached = (published.step or whole.job.problem.horizon) <= ours.job.problem.horizon
+            if reached and not (quick and published.rare):
                 values.append((published, ours, paper.runs or whole.runs))
         return cls(path.stem + "-quick" * quick, paper, plan, values, plugins)
 

@@ -41,7 +41,7 @@ def outcome_table(outcome: Outcome) -> Display:
             _subject(check),
             check.published.source,
             f"{check.published.digits:,f}"
-            + f" ± {figure(check.published_se, 2)}" * (check.published_se > 0),
+            + f" ± {figure(check.published_se, 2)}" * bool(check.published_se),
             _measured(check),
             figure(check.tolerance, 2),
             check.verdict,
@@ -58,7 +58,7 @@ def outcome_notes(outcome: Outcome) -> list[str]:
     notes = [paper.note] if paper.note else []
     notes += [f"Known difference: {reason}" for reason in dict.fromkeys(reasons) if reason]
     if left_out := len(paper.published) - len(outcome.checks):
-        notes.append(f"{left_out} values lie past the quick horizon, and are left out.")
+        notes.append(f"Left out: {left_out} of the values, which need more steps or runs.")
     if any(check.published.measure not in EXACT for check in outcome.checks):
         theirs = f" (the source made {paper.runs:,})" if paper.runs else ""
         runs = spread(one.runs for one in plan.jobs)

@@ -73,7 +73,7 @@ def _contents(value: Any) -> list[Any]:
         return [type(value), *value]
     if hasattr(value, "py_func"):  # compiled by Numba
         return [value.py_func]
-    bare = hasattr(value, "__dict__") and type(value).__repr__ is object.__repr__
+    bare = hasattr(value, "__dict__") and repr(value) == object.__repr__(value)
     return [type(value), vars(value)] if bare or getattr(value, "__dict__", None) else [repr(value)]
 
 

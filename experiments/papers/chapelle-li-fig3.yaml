@@ -25,9 +25,9 @@ paper:
   published:
     - {scenario: 0, agent: r = 2, read: 2080}
     - {scenario: 0, agent: r = 1, read: 1233}
-    - {scenario: 0, agent: r = 0.5, read: 921}
-    - {scenario: 0, agent: r = 0.25, read: 1254}
+    - {scenario: 0, agent: r = 0.5, read: 921, rare: true}
+    - {scenario: 0, agent: r = 0.25, read: 1254, rare: true}
     - {scenario: 1, agent: r = 2, read: 2080}
     - {scenario: 1, agent: r = 1, read: 1233}
-    - {scenario: 1, agent: r = 0.5, read: 921}
-    - {scenario: 1, agent: r = 0.25, read: 1254}
+    - {scenario: 1, agent: r = 0.5, read: 921, rare: true}
+    - {scenario: 1, agent: r = 0.25, read: 1254, rare: true}

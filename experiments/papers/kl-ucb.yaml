@@ -4,7 +4,8 @@ runs: 1000
 environment: {type: bernoulli, means: [0.1, 3 x 0.05, 3 x 0.02, 3 x 0.01]}
 agents:
   - {name: UCB, type: ucb1, constant: 0.5}
-  - {name: MOSS, type: moss}
+  - {name: MOSS by the step, type: moss, anytime: true}
+  - {name: MOSS by the horizon, type: moss}
   - {name: UCB-Tuned, type: ucb_tuned}
   - {name: KL-UCB, type: kl_ucb}
   - {name: KL-UCB+, type: kl_ucb, plus: true}
@@ -15,7 +16,10 @@ paper:
   figure: regret_log
   published:
     - {agent: UCB, read: 394}
-    - {agent: MOSS, read: 218}
+    - {agent: MOSS by the step, read: 218}
+    - agent: MOSS by the horizon
+      read: 218
+      differs: Both forms of MOSS were tried. The figure matches the one with the step in its bonus.
     - {agent: UCB-Tuned, read: 242}
     - {agent: KL-UCB, read: 132}
     - {agent: KL-UCB+, read: 79}

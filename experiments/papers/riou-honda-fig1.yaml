@@ -16,5 +16,9 @@ paper:
   runs: 100
   figure: regret_log
   published:
-    - {agent: Dirichlet, read: 31.7}
-    - {agent: rounded Beta, read: 37.2}
+    - agent: Dirichlet
+      read: 31.7
+      differs: &order >-
+        Only the order reproduces. The figure's slope is about five times what theory gives for
+        these arms, and an independent simulation gives 4.46 and 7.08.
+    - {agent: rounded Beta, read: 37.2, differs: *order}

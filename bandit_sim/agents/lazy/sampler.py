@@ -132,7 +132,8 @@ class LazyThompson(NamedTuple):
         step, winner, best = self.counts[STEP], -1, -math.inf
         node = self.calendar.after[self.calendar.head(step)]
         while node < len(self.nap):
-            arm, node = np.int64(node), self.calendar.after[node]
+            arm: int = np.int64(node)  # type: ignore[assignment]  # Numba's int() stays unsigned
+            node = self.calendar.after[node]
             if self.calendar.due[arm] == step:
                 draw = self.tails.propose(arm, rng)
                 winner, best = arm if draw > best else winner, max(best, draw)

@@ -9,7 +9,7 @@ from bandit_sim.arrays import Floats
 from bandit_sim.report.plots.style import GREY, Pens, ordinary_numbers
 from bandit_sim.report.study import Series
 
-_BAND = "band: 95% confidence interval of the mean"
+_BAND = "95% CI of the mean"
 
 
 def regret(ax: Axes, group: list[Series], pens: Pens) -> None:
@@ -24,7 +24,7 @@ def regret_log(ax: Axes, group: list[Series], pens: Pens) -> None:
     ends = np.array([1, scenario.horizon])
     # With nearly equal arms the bound is far above any curve, and says nothing at this horizon.
     if scenario.lai_robbins and scenario.lai_robbins * np.log(ends[1]) < 3 * top:
-        label = "Lai-Robbins slope (asymptotic)"
+        label = "Lai-Robbins asymptote"
         ax.plot(ends, scenario.lai_robbins * np.log(ends), ":", color=GREY, label=label)
         ax.set_ylim(0, top)
 
@@ -100,5 +100,4 @@ def _linear_steps(ax: Axes, last: float) -> None:
 def _log_steps(ax: Axes, group: list[Series]) -> None:
     ax.set_xlim(1, max(group[0].scenario.horizon, 2))
     ax.set_xscale("log")
-    ax.minorticks_off()
     ordinary_numbers(ax.xaxis)

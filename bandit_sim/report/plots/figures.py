@@ -27,7 +27,7 @@ class Drawn(NamedTuple):
 
 
 def shown(group: list[Series]) -> list[Series]:
-    """Of too many lines, those evenly spread from best to worst, and any agent that is not swept."""
+    """Of too many lines, some spread from best to worst, and any agent that is not swept."""
     if len(group) <= MOST_LINES:
         return group
     fixed = [series for series in group if not series.entry.swept][: MOST_LINES // 2]

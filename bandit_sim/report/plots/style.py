@@ -12,14 +12,14 @@ from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from bandit_sim.errors import InputError, shorten
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, less the faint yellow.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#222222")
 GREY = "#666666"
-_DASHES = ("solid", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)))
+_DASHES = ("solid", (0, (6, 1.2)), (0, (2.5, 2)), (0, (5, 1.2, 1, 1.2)))
 _MARKERS = "osD^vPX"
 _SETTINGS = {
     "axes.axisbelow": True,
@@ -49,7 +49,7 @@ def house_style() -> Iterator[None]:
 
 
 class Pens:
-    """A colour and dash for each label, the same in every plot."""
+    """A colour and dash for each label, the same in every plot. Lines that coincide both show."""
 
     def __init__(self, labels: Iterable[str] = ()) -> None:
         self.places: dict[str, int] = {}
@@ -63,7 +63,7 @@ class Pens:
         return COLOURS[self.place(label) % len(COLOURS)]
 
     def line(self, label: str) -> dict[str, Any]:
-        dashes = _DASHES[self.place(label) // len(COLOURS) % len(_DASHES)]
+        dashes = _DASHES[self.place(label) % len(_DASHES)]
         return {"color": self.colour(label), "linestyle": dashes, "label": plain(label, 70)}
 
     def marked(self, label: str) -> dict[str, Any]:
@@ -87,7 +87,10 @@ def ordinary_numbers(axis: Axis) -> None:
         return f"{value + 0:,.10g}" if abs(value) >= 1e-4 else f"{value + 0:.3g}"
 
     axis.set_major_formatter(FuncFormatter(spell))
-    axis.set_minor_formatter(NullFormatter())
+    axis.set_minor_locator(NullLocator())
+    low, high = axis.get_view_interval()
+    if axis.get_scale() == "log" and high < 200 * low:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
 
 
 def label_rows(ax: Axes, labels: list[str]) -> None:
@@ -106,7 +109,7 @@ def new_figure(width: float, height: float, title: str) -> Figure:
 
 def legend_below(figure: Figure) -> None:
     """One legend for all panels. The figure grows to make room for it."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for ax in figure.axes:
         handles, labels = ax.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
@@ -114,7 +117,7 @@ def legend_below(figure: Figure) -> None:
         width, height = figure.get_size_inches()
         fitting = int(width / (0.85 + 0.072 * max(map(len, entries))))
         columns = max(min(fitting, len(entries)), 1)
-        figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+        figure.legend([*entries.values()], [*entries], loc="outside lower center", ncols=columns)
         figure.set_size_inches(width, height + 0.21 * -(-len(entries) // columns))
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize
-from matplotlib.ticker import LogLocator, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
 from bandit_sim.manifest import Axis
 from bandit_sim.report.formatting import figure, percent
@@ -64,12 +64,11 @@ def line(ax: Axes, axis: Axis, by_agent: dict[str, Results], measure: Measure, p
             band = y[0] + np.nan_to_num(margin[0]) * np.array([-1, 1])
             ax.axhspan(*band, color=pens.colour(agent), alpha=0.15, linewidth=0)
         else:
-            pen = pens.marked(agent) | ({} if numeric else {"linestyle": "none"})
+            pen: dict[str, Any] = pens.marked(agent) | ({} if numeric else {"linestyle": "none"})
             ax.plot(x[order], y[order], **pen)
             ax.vlines(x, y - margin, y + margin, color=pens.colour(agent), linewidth=1.2)
     if numeric and x.min() > 0 and x.max() > 20 * x.min():
         ax.set_xscale("log")
-        ax.minorticks_off()
     if not numeric:
         _ticks(ax.xaxis, axis)
         ax.set_xlim(-0.5, len(x) - 0.5)
@@ -122,8 +121,6 @@ def heat_map(
             )
     bar = ax.figure.colorbar(image, ax=ax, label=measure.name)
     ordinary_numbers(bar.ax.yaxis)
-    if isinstance(scale, LogNorm):
-        bar.ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     if measure.is_share:
         bar.ax.yaxis.set_major_formatter(PercentFormatter(1))
 
