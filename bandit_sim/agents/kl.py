@@ -30,7 +30,7 @@ class KlUcb(NamedTuple):
         p, level = self.tally.mean(arm), math.log(step / n) if self.plus else level
         if self.constant and level > 1:
             level += self.constant * math.log(level)
-        if floor > p and n * bernoulli_kl(p, floor) > level + 1e-6:
+        if floor > 1 or (floor > p and n * bernoulli_kl(p, floor) > level + 1e-6):
             return -math.inf
         return kl_upper_bound(p, level / n)
 

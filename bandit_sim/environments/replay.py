@@ -80,10 +80,9 @@ class ReplaySettings(LogSource, EnvironmentSettings):
         events = np.empty(len(arm), _EVENT)
         events["arm"], events["reward"], events["keep"] = arm, reward, keep
         weight, total = (np.bincount(arm, each).astype(float) for each in (keep, keep * reward))
-        statistics = map(constant, _statistics(arm, reward, keep, weight, total / weight))
+        means, variances, uncertainty = _statistics(arm, reward, keep, weight, total / weight)
         order, unread = np.arange(len(arm), dtype=np.int32), np.array([len(arm)])
         surprise = np.zeros(len(labels))
-        means, variances, uncertainty = statistics
         replay = Replay(
             means, variances, uncertainty, constant(events), order, unread, weight, total, surprise
         )

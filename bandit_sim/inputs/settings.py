@@ -73,6 +73,7 @@ def _unpack(error: Exception) -> Iterator[Mistake]:
 
 def _reword(detail: Mapping[str, Any]) -> str:
     kind, context, value = detail["type"], detail.get("ctx", {}), detail["input"]
+    value = repr(value).removesuffix(".0") if isinstance(value, float) else value
     found = "nothing" if value is None else f"`{shorten(value)}`"
     if kind == "missing":
         return f"missing; add `{detail['loc'][-1]}: ...`"
