@@ -1,0 +1,5 @@
+# How would a bandit have done on these ads, against an even split? The counts are made up.
+horizon: 20000
+runs: 1000
+environment: {type: table, file: data/ads.csv, successes: clicks, trials: views, label: ad}
+agents: [uniform, thompson]
