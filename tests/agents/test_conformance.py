@@ -1,0 +1,52 @@
+"""What every registered agent must do."""
+
+import numpy as np
+import pytest
+
+from bandit_sim import run
+from bandit_sim.agents import AGENTS
+from tests.helpers import SIGMAS, by_agent, config, frequencies_fit, tables
+
+VARIANTS = [
+    {"type": "thompson", "optimistic": True},
+    {"type": "thompson", "discount": 0.98},
+    {"type": "thompson", "window": 15},
+    {"type": "greedy", "estimate": "mle"},
+    {"type": "epsilon_greedy", "epsilon": 2, "decay": 1},
+    {"type": "bayes_ucb", "quantile": 0.9},
+    {"type": "gittins", "discount": 0.9},
+    {"type": "ucb1", "form": "chapelle_li"},
+    {"type": "moss", "anytime": True},
+    {"type": "kl_ucb", "plus": True, "constant": 3},
+]
+pytestmark = pytest.mark.parametrize(
+    "agent",
+    [{"type": name} for name in AGENTS] + VARIANTS,
+    ids=lambda agent: "-".join(map(str, agent.values())),
+)
+
+
+def test_same_seed_same_result(agent):
+    experiment = config(agent, horizon=20)
+    first = tables(run(experiment, workers=1))
+    assert tables(run(experiment, workers=2)) == first
+    assert tables(run(experiment, seed=1)) != first
+
+
+def test_compiled_and_plain_python_agree(agent):
+    experiment = config(agent, environment=[0.3, 0.7], horizon=45, runs=3)
+    assert tables(run(experiment, compiled=False)) == tables(run(experiment))
+
+
+@pytest.mark.parametrize("horizon", [1, 2, 11])
+def test_no_preference_for_a_position(agent, horizon):
+    arms = run(config(agent, environment=[0.5] * 3, horizon=horizon, runs=3000)).arms
+    assert frequencies_fit((arms.final_share * 3000).round(), [1 / 3] * 3)
+
+
+def test_beats_uniform_on_an_easy_problem(agent):
+    horizon = 30 if agent["type"] == "optimal" else 120
+    experiment = config(agent, environment=[0.1, 0.9, 0.1], horizon=horizon, runs=200)
+    (regrets,), uniforms = by_agent(run(experiment)), horizon * 0.8 * 2 / 3
+    beats = regrets.mean() + SIGMAS * regrets.std() / np.sqrt(200) < uniforms
+    assert beats == (agent["type"] != "uniform")

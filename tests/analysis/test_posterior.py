@@ -1,0 +1,105 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pytest import approx  # noqa: PT013
+from scipy import stats
+
+from bandit_sim import Dirichlet, InputError, posterior
+from tests.helpers import SIGMAS, chance_of_best, write
+
+COLUMNS = {"successes": "s", "trials": "n"}
+OPTIONS = "--successes", "s", "--trials", "n"
+
+
+def of_priors(*parameters):
+    empty = pd.DataFrame({"s": [0] * len(parameters), "n": 0})
+    return posterior(empty, **COLUMNS, prior={"per_arm": parameters})
+
+
+def test_the_tutorials_example(cli):
+    table = write("t.csv", "s,n\n600,1000\n400,1000\n1,3\n")
+    rows = json.loads(cli("posterior", table, *OPTIONS, "--json", "--plot", "p.png").out)
+    assert [round(row["prob_best"], 5) for row in rows] == [0.82011, 0, 0.17989]
+    expected = (0.4, 1 / 3, *stats.beta.interval(0.95, 2, 3))
+    assert [rows[2][key] for key in ("mean", "mode", "low", "high")] == approx(expected)
+    assert Path("p.png").exists()
+
+
+@settings(max_examples=25)
+@given(st.lists(st.tuples(st.floats(0.4, 300), st.floats(0.4, 300)), min_size=1, max_size=4))
+def test_chances_agree_with_scipy(parameters):
+    assert of_priors(*parameters).prob_best.tolist() == approx(chance_of_best(parameters), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("a", "c"), [(1, 1), (0.5, 0.25), (1e-3, 3e-3), (1e-60, 2e-60), (1e9, 3e9)]
+)
+def test_powers_have_closed_forms(a, c):
+    """Beta(a, 1) has the distribution function x^a, so the larger of two is Beta(a + c, 1)."""
+    table = of_priors((a, 1), (c, 1))
+    assert table.prob_best.tolist() == approx([a / (a + c), c / (a + c)], abs=1e-7)
+    assert table.expected_loss[0] == approx(1 / (a + 1) - 1 / (a + c + 1), abs=1e-7)
+
+
+def test_counts_of_a_billion():
+    table = posterior(pd.DataFrame({"s": [3e8, 3e8 + 2e4], "n": 1e9}), **COLUMNS)
+    sd = np.sqrt(2 * 0.3 * 0.7 / 1e9)
+    z = 2e-5 / sd
+    assert table.prob_best[1] == approx(stats.norm.cdf(z), abs=1e-5)
+    assert table.expected_loss[1] == approx(
+        sd * (stats.norm.pdf(z) - z * stats.norm.sf(z)), rel=1e-3
+    )
+
+
+def test_a_missing_mode_is_null(cli):
+    printed = cli("posterior", write("t.csv", "s,n\n0,0\n0,3\n"), *OPTIONS, "--json").out
+    assert [row["mode"] for row in json.loads(printed)] == [None, 0]
+
+
+def test_a_dirichlet_is_within_its_stated_errors():
+    votes = pd.DataFrame([[5, 3, 2], [40, 30, 20], [0, 1, 0]], columns=[*"abc"])
+    table = posterior(votes, counts={"a": 0, "b": 1, "c": 5}, prior="jeffreys", draws=20_000)
+    draws = np.array(
+        [
+            Dirichlet(row + 0.5).sample(10**6, arm) @ [0, 1, 5]
+            for arm, row in enumerate(votes.values)
+        ]
+    )
+    for column, error, expected in (
+        ("prob_best", "prob_best_se", np.bincount(draws.argmax(0)) / 10**6),
+        ("expected_loss", "expected_loss_se", draws.max(0).mean() - draws.mean(1)),
+        ("low", "interval_se", np.quantile(draws, 0.025, axis=1)),
+        ("high", "interval_se", np.quantile(draws, 0.975, axis=1)),
+    ):
+        assert (abs(table[column] - expected) < SIGMAS * table[error]).all()
+        assert table[error].max() < 0.03
+
+
+def test_a_log_gives_what_its_counts_give():
+    log = posterior(write("log.csv", "ad,click\nb,1\na,0\nb,0\nb,1\n"), arm="ad", reward="click")
+    counts = posterior(write("t.csv", "ad,s,n\na,0,1\nb,2,3\n"), **COLUMNS, label="ad")
+    pd.testing.assert_frame_equal(log, counts)
+
+
+def test_a_log_of_continuous_rewards_gets_normal_posteriors():
+    log = pd.DataFrame({"ad": [0, 1] * 50, "spend": np.random.default_rng(0).normal(size=100)})
+    table, means = posterior(log, arm="ad", reward="spend"), log.groupby("ad").spend.mean()
+    z = (means[0] - means[1]) / (log.spend.std(ddof=0) * np.sqrt(2 / 50))
+    assert table.prob_best[0] == approx(stats.norm.cdf(z))
+
+
+def test_several_priors_show_whether_the_decision_changes(cli):
+    arguments = "posterior", write("t.csv", "s,n\n1,2\n40,100\n"), *OPTIONS, "--prior", "uniform"
+    assert "the same under all 2 priors" in cli(*arguments, "--prior", "jeffreys").out
+    changed = cli(*arguments, "--prior", "[1, 9]").out
+    assert "depends on the prior: arm 0 under uniform; arm 1 under [1, 9]" in changed
+
+
+def test_the_columns_must_be_named():
+    with pytest.raises(InputError, match="name the columns"):
+        posterior(write("t.csv", "s,n\n1,2\n"))

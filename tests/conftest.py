@@ -1,0 +1,38 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from bandit_sim.agents import AGENTS
+from bandit_sim.cli import execute
+from bandit_sim.environments import ENVIRONMENTS
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_folder_and_registries(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    saved = [(registry, dict(registry)) for registry in (AGENTS, ENVIRONMENTS)]
+    yield
+    for registry, entries in saved:
+        registry.clear()
+        registry.update(entries)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command, checks its exit status, and gives what it printed."""
+
+    def run(*arguments, status=0):
+        found = execute([str(argument) for argument in arguments])
+        printed = capsys.readouterr()
+        assert found == status, printed.err
+        return printed
+
+    return run
