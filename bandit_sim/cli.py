@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, which keeps `--help` quick."""
 
+import gc
 import json
 import os
 import sys
@@ -274,7 +275,9 @@ def execute(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # imports make many objects and no garbage; this saves a second
     status = execute(sys.argv[1:])
+    gc.freeze()
     if status == INTERRUPTED:
         _say("\nInterrupted. Finished runs are stored, and the same command goes on from there.")
         os._exit(status)  # an orderly exit would wait for any thread that is compiling

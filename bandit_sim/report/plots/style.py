@@ -11,6 +11,7 @@ from typing import Any
 from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
@@ -28,6 +29,7 @@ _SETTINGS = {
     "axes.spines.top": False,
     "axes.titlelocation": "left",
     "axes.titlesize": 10,
+    "figure.dpi": 150,
     "figure.titlesize": 11.5,
     "font.size": 9.5,
     "grid.color": "#ececec",
@@ -35,7 +37,6 @@ _SETTINGS = {
     "legend.handlelength": 2.6,
     "lines.linewidth": 1.6,
     "pdf.fonttype": 42,
-    "savefig.dpi": 150,
     "svg.hashsalt": "bandit-sim",
 }
 
@@ -123,8 +124,10 @@ def legend_below(figure: Figure) -> None:
 
 def render(figure: Figure, kind: str) -> bytes:
     content = io.BytesIO()
-    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
-    figure.savefig(content, format=kind, metadata=undated)
+    if kind == "png":  # savefig would draw it twice
+        FigureCanvasAgg(figure).print_png(content, pil_kwargs={"compress_level": 3})
+    else:
+        figure.savefig(content, format=kind, metadata={"Date" if kind == "svg" else "CreationDate": None})
     return content.getvalue()
 
 
