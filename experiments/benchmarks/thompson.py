@@ -8,12 +8,11 @@ validation, curves, measures and the summary are in.
 """
 
 import argparse
-import time
+from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
-
-import bandit_sim
+from timing import seconds, step_seconds
 
 VOTES = {"unfunny": 1, "somewhat_funny": 2, "funny": 3}
 
@@ -36,16 +35,6 @@ def workloads(captions):
         "D": (bernoulli(np.linspace(0.01, 0.9, 1000)), 100_000, 50),
         "E": (votes, 10_000, 200),
     }
-
-
-def seconds(work, repeats=3):
-    """The median of a few timings."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return float(np.median(times))
 
 
 def numpy_step(chances, steps=1000):
@@ -74,15 +63,22 @@ def our_step(chances, horizon, runs, workers=1, sampler="lazy"):
     else:
         environment = {"type": "categorical", "values": [*VOTES.values()], "probabilities": chances}
     config = {"environment": environment, "agents": [{"type": "thompson", "sampler": sampler}]}
-    bandit_sim.run(config, horizon=10, runs=1, progress=False)
+    return step_seconds(config, horizon, runs, workers)
 
-    def work():
-        results = bandit_sim.run(
-            config, horizon=horizon, runs=runs, workers=workers, progress=False
-        )
-        return results.summary, results.curves
 
-    return seconds(work) / (horizon * runs)
+def pymab_step(chances, steps=1000):
+    """Over the first steps only, like NumPy's. None without pymab, or for a Dirichlet."""
+    if chances.shape[1] > 2 or not find_spec("pymab"):
+        return None
+    import pymab
+
+    runs = max(200 // len(chances), 1)
+    experiment = pymab.Experiment(
+        environment=pymab.BanditEnvironment(means=chances[:, 1], reward_model=pymab.BernoulliReward()),
+        policies={"thompson": pymab.policies.BernoulliThompsonSamplingPolicy(n_arms=len(chances))},
+        config=pymab.ExperimentConfig(horizon=steps, n_replicates=runs, seed=0),
+    )
+    return seconds(experiment.run) / (runs * steps)
 
 
 def main():
@@ -101,6 +97,8 @@ def main():
             short = min(horizon, 10_000)
             few = max(int(3 / baseline / short), 1)
             line += f"{baseline / our_step(chances, short, few, sampler='direct'):14.1f}"
+        if theirs := pymab_step(chances):
+            line += f"  ({theirs / ours:,.0f} times pymab)"
         print(line + " (made-up arms)" * (name == "E" and not options.captions), flush=True)
 
 

@@ -1,0 +1,20 @@
+"""Nanoseconds a step for every agent, on one core: python experiments/benchmarks/agents.py
+
+The problem is 10 Bernoulli arms from 0.05 to 0.95 and 1,000 steps, except where a row says not.
+"""
+
+import numpy as np
+from timing import step_seconds
+
+from bandit_sim.agents import AGENTS
+
+SMALLER = {"optimal": (2, 100), "gittins": (10, 200)}  # arms, horizon
+
+if __name__ == "__main__":
+    for name in AGENTS:
+        arms, horizon = SMALLER.get(name, (10, 1000))
+        environment = {"type": "bernoulli", "means": np.linspace(0.05, 0.95, arms)}
+        config = {"environment": environment, "agents": [name]}
+        runs = int(0.5 / (horizon * step_seconds(config, horizon, 50, repeats=1))) + 50
+        note = f"  ({arms} arms, {horizon} steps)" * (name in SMALLER)
+        print(f"{name:24}{1e9 * step_seconds(config, horizon, runs):8,.0f}{note}", flush=True)
