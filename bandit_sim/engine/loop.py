@@ -37,6 +37,15 @@ class Environment(Protocol):
         """Pay a reward. `rng` is the arm's own stream."""
 
 
+class Streaks(Protocol):
+    """Steps on which the agent is sure to repeat its arm, and which can be played at once."""
+
+    def length(self) -> int: ...
+
+    def play(self, arm: int, steps: int, rng: Stream) -> float:
+        """Do all that the agent and the environment would do, and return the total reward."""
+
+
 @compiled
 class Streams(NamedTuple):
     """A run's streams. Each has one purpose, so that no agent can disturb another's rewards."""
@@ -62,6 +71,7 @@ class Streams(NamedTuple):
 def play(
     environment: Environment,
     agent: Agent,
+    streaks: Streaks,
     streams: Streams,
     arena: Arena,
     recorder: Recorder,
@@ -90,10 +100,13 @@ def play(
                     exhausted = True
                     break
                 agent.update(arm, reward)
-                recorder.pulls[arm] += 1
-                step += 1
-                regret += gap
+                steps = 1 + min(streaks.length(), until - step - 1)
+                if steps > 1:
+                    reward += streaks.play(arm, steps - 1, Stream(streams.arms[arm]))
+                recorder.pulls[arm] += steps
+                step += steps
+                regret += steps * gap
                 earned += reward
-                best += gap == 0
+                best += steps * (gap == 0)
             recorder.mark(row, checkpoint, step, regret, earned, best)
         recorder.finish(row, arm)

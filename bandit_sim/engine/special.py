@@ -71,6 +71,12 @@ def logit_density(a: float, b: float, logit: float) -> float:
 
 
 @compiled
+def gamma_peak(mode: float) -> float:
+    """The highest density of a Gamma of shape mode + 1."""
+    return math.exp(-_stirling_error(mode) - _LOG_ROOT_TWO_PI) / math.sqrt(mode) if mode else 1.0
+
+
+@compiled
 @rare
 def _stirling_error(z: float) -> float:
     if z < 12:

@@ -18,6 +18,7 @@ from bandit_sim.engine.ziggurat import (
 )
 
 U = np.uint64
+State = tuple[np.uint64, np.uint64, np.uint64, np.uint64]
 
 
 @compiled
@@ -46,12 +47,10 @@ class Stream(NamedTuple):
 
     def word(self) -> np.uint64:
         """64 random bits."""
-        a, b, c, counter = self.state[0], self.state[1], self.state[2], self.state[3]
-        word = a + b + counter
-        self.state[0] = b ^ (b >> U(11))
-        self.state[1] = c + (c << U(3))
-        self.state[2] = ((c << U(24)) | (c >> U(40))) + word
-        self.state[3] = counter + U(1)
+        state = self.state
+        word, (state[0], state[1], state[2], state[3]) = _advance(
+            (state[0], state[1], state[2], state[3])
+        )
         return word
 
     def random(self) -> float:
@@ -62,6 +61,15 @@ class Stream(NamedTuple):
         """1.0 with this chance, and otherwise 0.0. A comparison would compile to a branch, which
         the processor cannot predict, and which would then cost more than the rest of a step."""
         return abs(np.ceil(chance - self.random()))
+
+    def successes(self, chance: float, trials: int) -> int:
+        """The sum of that many `bernoulli` draws, made with the state kept in registers."""
+        state, total = (self.state[0], self.state[1], self.state[2], self.state[3]), 0
+        for _ in range(trials):
+            word, state = _advance(state)
+            total += _fraction(word) < chance
+        self.state[0], self.state[1], self.state[2], self.state[3] = state
+        return total
 
     def integers(self, count: int) -> int:
         """Uniform on 0 to count - 1."""
@@ -156,6 +164,14 @@ class Stream(NamedTuple):
     def beta(self, alpha: float, beta: float) -> float:
         """Beta(alpha, beta)."""
         return expit(self.log_gamma(alpha) - self.log_gamma(beta))
+
+
+@compiled
+def _advance(state: State) -> tuple[np.uint64, State]:
+    a, b, c, counter = state
+    word = a + b + counter
+    rotated = (c << U(24)) | (c >> U(40))
+    return word, (b ^ (b >> U(11)), c + (c << U(3)), rotated + word, counter + U(1))
 
 
 @compiled

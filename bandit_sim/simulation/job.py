@@ -12,12 +12,13 @@ from bandit_sim.agents.rounds import InitialPulls, Rounds
 from bandit_sim.agents.uniform import Uniform
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.arena import constant
-from bandit_sim.engine.loop import Agent, Environment, Streams
+from bandit_sim.engine.loop import Agent, Environment, Streaks, Streams
 from bandit_sim.engine.recorder import checkpoints, round_down
 from bandit_sim.environments.base import World
 from bandit_sim.environments.replay import Replay
 from bandit_sim.simulation.feedback import Feedback, Rounded
 from bandit_sim.simulation.stopping import Observed, Stop
+from bandit_sim.simulation.streaks import NoStreaks, find_streaks
 
 _SHORTEST_BLOCK, _LONGEST_BLOCK = 5e7, 5e9  # rough nanoseconds
 _BLOCK_BYTES = 20e6
@@ -26,6 +27,7 @@ _BLOCK_BYTES = 20e6
 class Parts(NamedTuple):
     environment: Environment
     agent: Agent
+    streaks: Streaks
     streams: Streams
     pulls: Ints
     watched: tuple[Floats, ...]  # the true means, the posterior, the stop, and a log's surprises
@@ -63,6 +65,7 @@ class Job:
         elif self.stop:
             agent = Observed(agent, self._rounded(Uniform(posterior), streams))
         agent = self.feedback.wrap(agent, problem.horizon)
+        streaks = NoStreaks() if self.stop else find_streaks(agent, environment)
         if steps := self.agent.initial_pulls * problem.arms:
             agent = InitialPulls(agent, Rounds.create(problem.arms), steps)
         if self.stop:
@@ -71,7 +74,9 @@ class Job:
         state = posterior.state if self.has_posterior else np.zeros(0)
         surprise = environment.surprise if isinstance(environment, Replay) else np.zeros(0)
         watched = environment.means, state, outcome, surprise
-        return Parts(environment, agent, streams, np.zeros(problem.arms, np.int64), watched)
+        return Parts(
+            environment, agent, streaks, streams, np.zeros(problem.arms, np.int64), watched
+        )
 
     def _rounded(self, agent: Agent, streams: Streams) -> Agent:
         model, rewards = self.problem.model, self.world.rewards

@@ -44,7 +44,7 @@ def _compiled(job: Job, parts: Parts, runs: range, control: Control) -> Record:
     parts, arena = pack(parts)
     recorder = Recorder.create(len(runs), job.steps, parts.pulls, parts.watched, control.steps)
     try:
-        native(play, *parts[:3], arena, recorder, control.cancelled, job.seed, runs.start)
+        native(play, *parts[:4], arena, recorder, control.cancelled, job.seed, runs.start)
     except NumbaError as error:
         _plain(job, runs[:1], control)  # if that fails too, its message is the clearer one
         raise RunError(f"`{job.agent.name}` cannot be compiled: {_numba_summary(error)}") from error
@@ -62,7 +62,7 @@ def _plain(job: Job, runs: range, control: Control) -> Record:
         parts = job.assemble(deepcopy(job.world.environment))
         recorder = Recorder.create(1, job.steps, parts.pulls, parts.watched, np.zeros(1, np.int64))
         with np.errstate(all="ignore"):
-            play(*parts[:3], nothing, recorder, control.cancelled, job.seed, run)
+            play(*parts[:4], nothing, recorder, control.cancelled, job.seed, run)
         if parts.environment.means is not parts.watched[0]:
             raise ValueError("the environment replaced `means`; fill it in place: means[:] = ...")
         records.append(Record.of(recorder))

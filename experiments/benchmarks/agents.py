@@ -15,6 +15,8 @@ if __name__ == "__main__":
         arms, horizon = SMALLER.get(name, (10, 1000))
         environment = {"type": "bernoulli", "means": np.linspace(0.05, 0.95, arms)}
         config = {"environment": environment, "agents": [name]}
-        runs = int(0.5 / (horizon * step_seconds(config, horizon, 50, repeats=1))) + 50
+        runs = 50
+        while (step := step_seconds(config, horizon, runs)) * horizon * runs < 0.4:
+            runs *= 4
         note = f"  ({arms} arms, {horizon} steps)" * (name in SMALLER)
-        print(f"{name:24}{1e9 * step_seconds(config, horizon, runs):8,.0f}{note}", flush=True)
+        print(f"{name:24}{1e9 * step:8,.0f}{note}", flush=True)

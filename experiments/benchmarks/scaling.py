@@ -32,11 +32,18 @@ def measure(arms, horizon, runs, rows):
                 file.writelines(f"{row // arms},{s},1000\n" for row, s in enumerate(successes))
             columns = {"successes": "s", "trials": "n", "group": "test"}
             environment = {"type": "table", "file": "t.csv", **columns}
-        config = {"horizon": horizon, "runs": runs, "environment": environment, "agents": "thompson"}
+        config = {
+            "horizon": horizon,
+            "runs": runs,
+            "environment": environment,
+            "agents": "thompson",
+        }
         Path(folder, "a.yaml").write_text(yaml.dump(config))
         command = [sys.executable, "-m", "bandit_sim", "run", "a.yaml", "--workers", "2"]
         start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        process = subprocess.Popen(
+            command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        )
         _, status, usage = os.wait4(process.pid, 0)
         if status:
             raise SystemExit(process.stdout.read().decode())
@@ -45,7 +52,9 @@ def measure(arms, horizon, runs, rows):
 
 if __name__ == "__main__":
     measure(10, 10, 1, 0), measure(10, 10, 1, 10)  # to compile
-    print(f"{'growing':12}{'arms':>8}{'horizon':>12}{'runs':>11}{'rows':>11}{'seconds':>9}{'MB':>7}")
+    print(
+        f"{'growing':12}{'arms':>8}{'horizon':>12}{'runs':>11}{'rows':>11}{'seconds':>9}{'MB':>7}"
+    )
     for name, cases in CASES.items():
         for arms, horizon, runs, rows in cases:
             seconds, megabytes = measure(arms, horizon, runs, rows)

@@ -74,7 +74,9 @@ def pymab_step(chances, steps=1000):
 
     runs = max(200 // len(chances), 1)
     experiment = pymab.Experiment(
-        environment=pymab.BanditEnvironment(means=chances[:, 1], reward_model=pymab.BernoulliReward()),
+        environment=pymab.BanditEnvironment(
+            means=chances[:, 1], reward_model=pymab.BernoulliReward()
+        ),
         policies={"thompson": pymab.policies.BernoulliThompsonSamplingPolicy(n_arms=len(chances))},
         config=pymab.ExperimentConfig(horizon=steps, n_replicates=runs, seed=0),
     )

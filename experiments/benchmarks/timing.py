@@ -20,7 +20,9 @@ def step_seconds(config, horizon, runs, workers=1, repeats=3):
     bandit_sim.run(config, horizon=horizon, runs=1, progress=False)
 
     def work():
-        results = bandit_sim.run(config, horizon=horizon, runs=runs, workers=workers, progress=False)
+        results = bandit_sim.run(
+            config, horizon=horizon, runs=runs, workers=workers, progress=False
+        )
         return results.summary, results.curves
 
     return seconds(work, repeats) / (horizon * runs)

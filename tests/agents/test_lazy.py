@@ -6,15 +6,18 @@ import numpy as np
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from pandas.testing import assert_frame_equal
 from scipy import special, stats
 
 from bandit_sim import Dirichlet, compiled, register_agent, run
 from bandit_sim.agents.lazy import LazyThompson, make_lazy
-from bandit_sim.agents.lazy.tails import ABOVE, BELOW, BetaTails
+from bandit_sim.agents.lazy.beta_tails import BetaTails
+from bandit_sim.agents.lazy.tails import ABOVE, BELOW
 from bandit_sim.analysis.chances import chances
 from bandit_sim.engine.compiler import native
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.models import Family, Model
+from bandit_sim.simulation.streaks import Reigns
 from tests.helpers import SIGMAS, by_agent, config, frequencies_fit, sigmas
 
 DIRECT = {"name": "direct", "type": "thompson", "sampler": "direct"}
@@ -74,6 +77,7 @@ def test_an_envelope_5_percent_too_small_is_rejected():
 
 @settings(max_examples=25)
 @given(st.lists(st.tuples(st.floats(0, 4), *[st.floats(0.8, 1.2)] * 3), min_size=2, max_size=6))
+@example([(2, 1, 1, 1)] + [(1.3, 1.2, 0.9, 0.3)] * 5 + [(1, 1.5, 1, 0.25)] * 3)
 def test_dirichlet_choices_match_numpy_draws(arms):
     rows = np.array([0.5 + 10**size * np.array(shares) * [0.5, 0.3, 0.2] for size, *shares in arms])
     model = Model.create(Family("dirichlet", (0, 0.3, 1)), rows)
@@ -140,6 +144,16 @@ MANY = {"environment": [0.8] + [0.2] * 9, "horizon": 100, "runs": 100_000}
 def test_final_regret_matches_the_direct_sampler(settings, keys):
     agents = {"type": "thompson"} | settings, DIRECT | settings
     assert same_law(*by_agent(run(config(*agents, **({"runs": 10_000} | keys)))))
+
+
+def test_playing_reigns_at_once_changes_no_run(monkeypatch):
+    experiment = config(environment=[0.9, 0.2], horizon=6000, runs=3)
+    at_once, lengths, play = run(experiment, compiled=False).runs, [], Reigns.play
+    monkeypatch.setattr(Reigns, "play", lambda *given: lengths.append(given[2]) or play(*given))
+    run(experiment, compiled=False)
+    assert sum(lengths) > 6000
+    monkeypatch.setattr(Reigns, "length", lambda _: 0)
+    assert_frame_equal(run(experiment, compiled=False).runs, at_once, rtol=1e-12)
 
 
 @compiled

@@ -24,11 +24,13 @@ CONFIGS = [
         ),
         (
             "type: categorical, values: [0, 1, 2], arms: 2, prior: {concentration: 2}",
-            "  - {type: greedy, prior: {per_arm: [uniform, [1, 2, 3]]}}\nfeedback: {delay: 1, batch: 2}",
+            "  - {type: greedy, prior: {per_arm: [uniform, [1, 2, 3]]}}\n"
+            "feedback: {delay: 1, batch: 2}",
         ),
         (
             "type: gaussian, means: [0, 1], sd: 1, clip: [0, 2]",
-            "  - {type: softmax, prior: {mean: 0, sd: 1}}\n  - kl_ucb\nstop: {prob_best: 0.9, every: 6}",
+            "  - {type: softmax, prior: {mean: 0, sd: 1}}\n  - kl_ucb\n"
+            "stop: {prob_best: 0.9, every: 6}",
         ),
         (
             f"type: table, {COLUMNS}, group: test, arms: 2, where: views > 1",
@@ -73,19 +75,22 @@ def mangle(text, changes):
     return "".join(tokens)
 
 
-def result_or_clear_error(text):
-    path = write("a.yaml", text)
+def unless_refused(work, path):
+    """The work's result, or None after an error whose every line is short and names the file."""
     try:
-        plan = plan_of(path)
+        return work(path)
     except InputError as error:
-        assert all(
-            line.startswith("a.yaml") and len(line) < 500 for line in str(error).splitlines()
-        )
-    else:
-        if plan.seconds < 0.01:
-            results = run(path, compiled=False, workers=1)
-            assert np.isfinite(results.summary.reward_mean).all()
-            assert str(results)
+        lines = str(error).splitlines()
+    assert all(line.startswith(str(path)) and len(line) < 500 for line in lines)
+    return None
+
+
+def result_or_clear_error(text):
+    plan = unless_refused(plan_of, write("a.yaml", text))
+    if plan and plan.seconds < 0.01:
+        results = run("a.yaml", compiled=False, workers=1)
+        assert np.isfinite(results.summary.reward_mean).all()
+        assert str(results)
 
 
 @settings(max_examples=1000)
@@ -101,7 +106,5 @@ def test_tables_and_logs(changes):
     write("t.csv", mangle(TABLE, changes)), write("log.csv", mangle(LOG, changes))
     for text in CONFIGS[3:]:
         result_or_clear_error(text)
-    try:
-        assert 0 < fit("t.csv", successes="clicks", trials="views").mean < 1
-    except InputError as error:
-        assert str(error).startswith("t.csv")  # noqa: PT017
+    prior = unless_refused(lambda path: fit(path, successes="clicks", trials="views"), "t.csv")
+    assert prior is None or 0 < prior.mean < 1

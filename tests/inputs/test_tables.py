@@ -64,9 +64,9 @@ def test_another_encoding_is_named():
 
 
 def test_a_row_of_totals_is_not_an_arm():
-    with pytest.warns(DataWarning, match="ads.csv:5: left out a row of totals"):
+    with pytest.warns(DataWarning, match=r"ads\.csv:5: left out a row of totals"):
         assert read(FORMS["clean"] + "Total,1512,26707\n") == COUNTS
-    with pytest.raises(InputError, match="ads.csv:5: this row is the sum"):
+    with pytest.raises(InputError, match=r"ads\.csv:5: this row is the sum"):
         read(FORMS["clean"] + "all,1512,26707\n")
 
 

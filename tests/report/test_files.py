@@ -33,9 +33,9 @@ def out(tmp_path_factory):
 def test_the_folder_holds_what_is_promised(out):
     for name, columns in COLUMNS.items():
         assert set(columns.split()) <= set(pd.read_csv(out / f"{name}.csv"))
-    plots = "regret regret_log regret_per_step best_arm pulls final_regret comparisons priors posteriors"
+    plots = "regret regret_log regret_per_step best_arm pulls final_regret comparisons priors"
     for kind in ("png", "svg"):
-        assert {path.stem for path in out.glob(f"*.{kind}")} == set(plots.split())
+        assert {path.stem for path in out.glob(f"*.{kind}")} == {*plots.split(), "posteriors"}
     assert {path.name for path in out.parent.iterdir()} == {"t.csv", "out"}
     assert load(out).summary.agent.tolist() == NAMES
 

@@ -58,7 +58,7 @@ def test_mistakes_have_their_lines(cli):
     text = find(["tutorial-fig3-2a"])[0].read_text().replace("agent: greedy", "agent: gredy")
     message = cli("reproduce", write("mine.yaml", text), status=2).err
     assert (
-        message
-        == "mine.yaml:15: paper.published[0].agent: no agent is called `gredy`; did you mean `greedy`?\n"
+        message == "mine.yaml:15: paper.published[0].agent: no agent is called `gredy`; "
+        "did you mean `greedy`?\n"
     )
     assert "did you mean `kl-ucb`" in cli("reproduce", "klucb", status=2).err

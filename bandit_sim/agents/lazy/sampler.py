@@ -88,6 +88,15 @@ class LazyThompson(NamedTuple):
         if self.nap[arm]:
             self._rouse(arm)
 
+    def reign_left(self) -> int:
+        """On how many more steps `select` will give the leader, if each reward comes at once."""
+        return max(self.counts[REIGN_ENDS] - self.counts[STEP], 0)
+
+    def skip(self, steps: int) -> None:
+        """Count steps of a reign whose rewards went straight to the posterior."""
+        self.counts[STEP] += steps
+        self.counts[REIGN_REWARDS] -= steps
+
     def _toss_for_leader(self, mass: float, rng: Stream) -> int:
         leader, coin = self.awake[0], self.scores[COIN] * rng.random()
         self.scores[LOWEST], self.scores[COIN] = -math.inf, 1.0

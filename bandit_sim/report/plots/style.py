@@ -125,9 +125,12 @@ def legend_below(figure: Figure) -> None:
 def render(figure: Figure, kind: str) -> bytes:
     content = io.BytesIO()
     if kind == "png":  # savefig would draw it twice
-        FigureCanvasAgg(figure).print_png(content, pil_kwargs={"compress_level": 3})
+        canvas: Any = FigureCanvasAgg(figure)
+        canvas.print_png(content, pil_kwargs={"compress_level": 3})
     else:
-        figure.savefig(content, format=kind, metadata={"Date" if kind == "svg" else "CreationDate": None})
+        figure.savefig(
+            content, format=kind, metadata={"Date" if kind == "svg" else "CreationDate": None}
+        )
     return content.getvalue()
 
 

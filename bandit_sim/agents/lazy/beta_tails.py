@@ -1,0 +1,108 @@
+"""Envelopes for the tails of Beta posteriors."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from bandit_sim.agents.lazy.tails import UNDERFLOW, low_odds
+from bandit_sim.arrays import Floats
+from bandit_sim.engine.compiler import compiled, rare
+from bandit_sim.engine.special import logit_density
+from bandit_sim.engine.streams import Stream
+from bandit_sim.posteriors.beta import BetaArms, score_of_logit
+
+
+@compiled
+class BetaTails(NamedTuple):
+    """The logit of a Beta is log-concave for all parameters, so its density lies under the
+    tangent exponential at the threshold x, of height x^a (1 - x)^b / B(a, b) and log-slope
+    a - (a + b) x."""
+
+    posterior: BetaArms
+    height: Floats
+    rates: Floats  # 1 - x and x, which sum to exactly 1
+
+    @classmethod
+    def create(cls, posterior: BetaArms) -> "BetaTails":
+        return cls(posterior, np.zeros(len(posterior.state)), np.full(2, 0.5))
+
+    def aim(self, threshold: float) -> float:
+        y = 1 / (1 + min(max(threshold, 1e-14), 1e14))
+        x = 1 - y
+        y = 1 - x
+        log_x, log_y = math.log(x / self.rates[1]), math.log(y / self.rates[0])
+        self.rates[0], self.rates[1] = y, x
+        for arm in range(len(self.height)):
+            a, b = self.posterior.parameters(arm)
+            if self.height[arm] > UNDERFLOW and a + b < 1e4:
+                self.height[arm] *= math.exp(a * log_x + b * log_y)
+            else:
+                self.refresh(arm)
+        return x / y
+
+    def refresh(self, arm: int) -> None:
+        a, b = self.posterior.parameters(arm)
+        self.height[arm] = logit_density(a, b, math.log(self.rates[1] / self.rates[0]))
+
+    def _decay(self, arm: int) -> float:
+        a, b = self.posterior.parameters(arm)
+        return b * self.rates[1] - a * self.rates[0]
+
+    def mass(self, arm: int, side: float) -> float:
+        decay = side * self._decay(arm)
+        return self.height[arm] / decay if decay > 0 else math.inf
+
+    def propose(self, arm: int, rng: Stream) -> float:
+        a, b = self.posterior.parameters(arm)
+        y, x = self.rates[0], self.rates[1]
+        step = rng.exponential() / self._decay(arm)
+        slack = rng.exponential() / (a + b)
+        if abs(step) > 30:
+            return _propose_exactly(x, y, step, slack)
+        stretch = math.exp(step)
+        # Accept if slack >= log(y + x e^step) - x step. That function's second derivative is
+        # xy e^step / (y + x e^step)^2, and bounds on this settle most cases without a logarithm.
+        scale = y + x * stretch
+        ends = x * y, x * y * stretch / (scale * scale)
+        if slack < min(ends) * step * step / 2:
+            return math.nan
+        straddles = (x - y) * (x * stretch - y) < 0
+        if slack < (0.25 if straddles else max(ends)) * step * step / 2:
+            return _propose_exactly(x, y, step, slack)
+        return x / y * stretch
+
+    def update(self, arm: int, reward: float) -> None:
+        a, b = self.posterior.parameters(arm)
+        y, x, miss = self.rates[0], self.rates[1], 1 - reward
+        factor = (reward * x + miss * y) * (a + b) / (reward * a + miss * b)
+        self.posterior.update(arm, reward)
+        if self.height[arm] > UNDERFLOW and self.posterior.weight == 1:
+            self.height[arm] *= factor
+        else:
+            self.refresh(arm)
+
+    def growth(self, arm: int) -> tuple[float, float]:
+        """As log(z - 1) < digamma(z) < log(z), the height grows by `factor` at most for each unit
+        of weight. The slope falls by x at most, and so stays above half of what it is."""
+        a, b = self.posterior.parameters(arm)
+        if min(a, b) < 2:
+            return 0.0, 0.0
+        y, x, weight = self.rates[0], self.rates[1], self.posterior.weight
+        span = min(-self._decay(arm) / (2 * x), 2 * math.sqrt(a + b))
+        factor = max(x / (a - 1), y / (b - 1)) * (a + b + span)
+        return span / weight, weight * (math.log(factor) - 2 * x / self._decay(arm))
+
+    def low_score(self, arm: int, sds: float) -> float:
+        a, b = self.posterior.parameters(arm)
+        return low_odds(a, b, sds)
+
+
+@compiled
+@rare
+def _propose_exactly(x: float, y: float, step: float, slack: float) -> float:
+    near, far, out = (x, y, step) if (x < y if abs(step) < 30 else step < 0) else (y, x, -step)
+    change = (
+        math.log1p(near * math.expm1(out)) if out > -30 else math.log(far + near * math.exp(out))
+    )
+    return score_of_logit(math.log(x / y) + step) if slack >= change - near * out else math.nan

@@ -1,0 +1,114 @@
+"""Envelopes for the tails of a Dirichlet's mean reward."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from bandit_sim.agents.lazy.tails import UNDERFLOW, low_odds
+from bandit_sim.arrays import Floats
+from bandit_sim.engine.compiler import compiled, rare
+from bandit_sim.engine.special import gamma_peak
+from bandit_sim.engine.streams import Stream
+from bandit_sim.posteriors.dirichlet import DirichletArms
+
+
+@compiled
+class DirichletTails(NamedTuple):
+    """With Gamma draws G, the mean exceeds x when S = sum of (value - x) G is positive.
+
+    For any tilt t > 0, the density of G times e^(tS) is an envelope there (and for t < 0, on the
+    other side). It is a product of rescaled Gammas, with Chernoff's bound as its mass.
+
+    Above the threshold there is often a smaller one. Replace the density of the top value's
+    rescaled Gamma by its peak, and keep the factor e^(-tS): S is then exponential, independent of
+    the other Gammas, and fixes the top one. That narrows the mass by peak / (t (1 - x)).
+    """
+
+    posterior: DirichletArms
+    bound: Floats
+    narrowing: Floats  # 1 where the first envelope is used
+    tilt: Floats
+    scales: Floats  # [arm, outcome]: 1 / (1 - t (value - x))
+    threshold: Floats
+
+    @classmethod
+    def create(cls, posterior: DirichletArms) -> "DirichletTails":
+        arms, scales = len(posterior.state), np.ones_like(posterior.state)
+        return cls(posterior, np.ones(arms), np.ones(arms), np.zeros(arms), scales, np.full(1, 0.5))
+
+    def aim(self, threshold: float) -> float:
+        self.threshold[0] = min(max(threshold, 1e-9), 1 - 1e-9)
+        for arm in range(len(self.bound)):
+            self._choose_tilt(arm)
+        return self.threshold[0]
+
+    @rare
+    def _choose_tilt(self, arm: int) -> None:
+        """Take the tilt that would be best for a Beta of the same mean and variance."""
+        x = self.threshold[0]
+        a, b = self.posterior.matched(arm)
+        tilt = (b * x - a * (1 - x)) / (x * (1 - x) * self.posterior.sums(arm, 0.0)[1])
+        self.tilt[arm] = min(max(tilt, -0.9 / x), 0.9 / (1 - x))
+        self.refresh(arm)
+
+    def refresh(self, arm: int) -> None:
+        log_bound = 0.0
+        for outcome in range(self.scales.shape[1]):
+            shift = self.tilt[arm] * (self.threshold[0] - self.posterior.values[outcome])
+            self.scales[arm, outcome] = 1 / (1 + shift)
+            log_bound -= self.posterior.state[arm, outcome] * math.log1p(shift)
+        self.bound[arm] = math.exp(log_bound) if log_bound < 100 else math.inf
+        self._narrow(arm)
+
+    def _narrow(self, arm: int) -> None:
+        top, self.narrowing[arm] = self.scales.shape[1] - 1, 1.0
+        mode = self.posterior.state[arm, top] - 1
+        if self.tilt[arm] > 0 and mode >= 0:
+            rate = self.tilt[arm] * (1 - self.threshold[0]) * self.scales[arm, top]
+            self.narrowing[arm] = min(gamma_peak(mode) / rate, 1.0)
+
+    def mass(self, arm: int, side: float) -> float:
+        return self.bound[arm] * self.narrowing[arm] if side * self.tilt[arm] > 0 else math.inf
+
+    def propose(self, arm: int, rng: Stream) -> float:
+        x, top, narrowed = self.threshold[0], self.scales.shape[1] - 1, self.narrowing[arm] < 1
+        weighted = total = 0.0
+        for outcome in range(top + 1 - narrowed):
+            gamma = self.scales[arm, outcome] * rng.gamma(self.posterior.state[arm, outcome])
+            weighted += gamma * self.posterior.values[outcome]
+            total += gamma
+        if narrowed:
+            gamma = (rng.exponential() / self.tilt[arm] - (weighted - x * total)) / (1 - x)
+            weighted, total = weighted + gamma, total + gamma
+            cost = _below_peak(gamma / self.scales[arm, top], self.posterior.state[arm, top] - 1)
+        else:
+            exponent = self.tilt[arm] * (weighted - x * total)
+            cost = exponent if exponent > 0 else math.inf
+        return weighted / total if cost < rng.exponential() else math.nan
+
+    def update(self, arm: int, reward: float) -> None:
+        self.posterior.update(arm, reward)
+        if self.bound[arm] > UNDERFLOW and self.posterior.weight == 1:
+            self.bound[arm] *= self.scales[arm, self.posterior.outcome(reward)]
+            if reward == 1:
+                self._narrow(arm)
+        else:
+            self.refresh(arm)
+
+    def growth(self, arm: int) -> tuple[float, float]:
+        """With a negative tilt, the lowest value has the largest scale."""
+        return 1e9, self.posterior.weight * math.log(self.scales[arm, 0])
+
+    def low_score(self, arm: int, sds: float) -> float:
+        a, b = self.posterior.matched(arm)
+        odds = low_odds(a, b, sds)
+        return odds / (1 + odds)
+
+
+@compiled
+def _below_peak(point: float, mode: float) -> float:
+    """log(peak / density) at a point, for a Gamma of shape mode + 1."""
+    if point <= 0:
+        return math.inf
+    return point - mode - mode * math.log(point / mode) if mode else point
