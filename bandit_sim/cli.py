@@ -144,7 +144,7 @@ def reproduce(
     plugins: o.Plugins = None,
     overwrite: o.Overwrite = False,
 ) -> None:
-    """Run papers' experiments, and set published values beside measured ones."""
+    """Set papers' published values beside measured ones."""
     from bandit_sim.reproduction import library, wording
     from bandit_sim.reproduction.reproduce import Reproduction
 
@@ -169,6 +169,8 @@ def fit(
     successes: o.Successes = None,
     trials: o.Trials = None,
     counts: o.Counts = None,
+    arm: o.Arm = None,
+    reward: o.Reward = None,
     where: o.Where = None,
     sheet: o.Sheet = None,
     decimal: o.Decimal = None,
@@ -180,6 +182,7 @@ def fit(
     from bandit_sim.analysis.fit import fit_table
 
     columns = {"successes": successes, "trials": trials, "counts": o.read_columns(counts)}
+    columns |= {"arm": arm, "reward": reward}
     reading = {"where": where, "sheet": sheet, "decimal": decimal, "encoding": encoding}
     fitted = fit_table(file, columns | reading, plot)
     print(json.dumps(fitted.as_data()) if as_json else fitted)
@@ -279,6 +282,6 @@ def main() -> None:
     status = execute(sys.argv[1:])
     gc.freeze()
     if status == INTERRUPTED:
-        _say("\nInterrupted. Finished runs are stored, and the same command goes on from there.")
+        _say("\nInterrupted. Any finished runs are stored, and the same command goes on from there.")
         os._exit(status)  # an orderly exit would wait for any thread that is compiling
     sys.exit(status)

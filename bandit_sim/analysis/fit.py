@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bandit_sim.analysis.arguments import Data, as_file, checked
+from bandit_sim.analysis.evidence import Evidence
 from bandit_sim.arrays import Floats
 from bandit_sim.errors import DataWarning
 from bandit_sim.inputs.document import plain
+from bandit_sim.inputs.settings import mistake
 from bandit_sim.posteriors.distributions import Beta, Dirichlet
 from bandit_sim.posteriors.fitting import Fit, fit_counts
-from bandit_sim.posteriors.priors import FitSource
+from bandit_sim.report.formatting import figure
 
 
 def fit(
@@ -21,22 +23,28 @@ def fit(
     successes: str | None = None,
     trials: str | None = None,
     counts: Sequence[str] | None = None,
+    arm: str | None = None,
+    reward: str | None = None,
     where: str | Sequence[str] | None = None,
     sheet: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
     plot: str | PathLike[str] | None = None,
 ) -> Beta | Dirichlet:
-    """The prior of highest marginal likelihood for a file or DataFrame with a row an arm.
+    """The prior of highest marginal likelihood for a file or a DataFrame.
 
-    It is a Beta for the columns `successes` and `trials`, and a Dirichlet for `counts`. A nearly
-    flat likelihood gives a DataWarning, and one with no finite maximum an InputError.
+    A nearly flat likelihood gives a DataWarning, and one with no finite maximum an InputError.
 
     Args:
+        successes, trials: The columns for a Beta, where a row is an arm.
+        counts: Or the columns for a Dirichlet.
+        arm, reward: The columns, where a row is an event. Rewards of 0 and 1 give a Beta, and
+            others a Dirichlet, in order of rising reward.
         where, sheet, decimal, encoding: As for a `table` environment.
         plot: A .png, .svg or .pdf file to draw the fit in.
     """
     columns = {"successes": successes, "trials": trials, "counts": counts}
+    columns |= {"arm": arm, "reward": reward}
     reading = {"where": where, "sheet": sheet, "decimal": decimal, "encoding": encoding}
     return fit_table(data, columns | reading, plot).prior
 
@@ -79,7 +87,7 @@ class FittedTable(NamedTuple):
         return (
             f"{type(prior).__name__}({numbers}), fitted to {len(self.counts):,} rows.\n"
             f"{meaning}. It is worth {fit.concentration.sum():.4g} trials.\n"
-            f"Its log-likelihood beats that of one pooled rate by {fit.gain:,.2f}.\n"
+            f"Its log-likelihood beats that of one pooled rate by {figure(fit.gain)}.\n"
             f"In a config:  prior: {setting}"
         )
 
@@ -88,10 +96,14 @@ def fit_table(
     data: Data, settings: dict[str, Any], plot: str | PathLike[str] | None
 ) -> FittedTable:
     with as_file(data) as file, checked():
-        source = FitSource.model_validate(plain({"file": file, **settings}))
-        counts, _ = source.read_counts()
-    counts = counts[counts.sum(axis=1) > 0]
-    table = FittedTable(fit_counts(counts, str(file)), counts, source.counts)
+        evidence = Evidence.read(plain({"file": file, **settings}))
+        if (family := evidence.family).name == "normal":
+            raise mistake("takes too many values to fit a Dirichlet; round it first", "reward")
+    counts = evidence.sums[evidence.trials > 0]
+    columns = [*family.columns] or [f"{value:g}" for value in family.values]
+    table = FittedTable(
+        fit_counts(counts, str(file)), counts, None if family.name == "beta" else columns
+    )
     if table.fit.caution:
         warnings.warn(f"{file}: {table.fit.caution}", DataWarning, stacklevel=3)
     if plot is not None:

@@ -21,7 +21,7 @@ def describe_beliefs(table: pd.DataFrame, mass: float) -> str:
     if len(by_prior) > 1:
         choices = {name: own[own.chosen] for name, own in by_prior.items()}
         if len({tuple(chosen.arm) for chosen in choices.values()}) == 1:
-            parts.append(f"The decision is the same under all {len(by_prior)} priors.")
+            parts.append("The decision is the same under every prior.")
         else:
             each = (f"{_names(chosen)} under {shorten(name)}" for name, chosen in choices.items())
             parts.append(f"The decision depends on the prior: {'; '.join(each)}.")

@@ -8,6 +8,7 @@ from bandit_sim.report.results import Results
 from bandit_sim.store import Folder
 
 _TABLES = ("summary", "runs", "curves", "arms", "comparisons")
+_OTHERS = ("tables.md", "tables.tex", "report.html", "published.csv", "published.png")
 _FORMATS = ("png", "svg", "pdf")
 _PLOTS = (
     *("regret", "regret_log", "regret_per_step", "best_arm", "pulls", "final_regret", "reward"),
@@ -49,14 +50,6 @@ def write_files(results: Results, folder: Folder, formats: list[str]) -> None:
 
 def remove_files(folder: Folder) -> None:
     """So that nothing drawn from an earlier study can pass for part of a new one."""
-    names = [f"{name}.{kind}" for name in _PLOTS for kind in _FORMATS]
-    for name in [
-        *names,
-        *(f"{name}.csv" for name in _TABLES),
-        "tables.md",
-        "tables.tex",
-        "report.html",
-        "published.csv",
-        "figure.png",
-    ]:
+    plots = [f"{name}.{kind}" for name in _PLOTS for kind in _FORMATS]
+    for name in (*plots, *(f"{table}.csv" for table in _TABLES), *_OTHERS):
         (folder.path / name).unlink(missing_ok=True)

@@ -97,4 +97,6 @@ def describe(swept: Swept, agent: str = "") -> str:
 def spell(value: Value) -> str:
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, int) and value >= 10_000:
+        return f"{value:,}"
     return f"{value:.6g}" if isinstance(value, float) else shorten(value, 60)

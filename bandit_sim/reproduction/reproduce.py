@@ -71,7 +71,7 @@ class Reproduction:
         return cls(path.stem + "-quick" * quick, paper, plan, values, plugins)
 
     def run(self, out: Path, workers: int | None, overwrite: bool) -> Outcome:
-        """Its folder is an ordinary results folder, with `published.csv` and `figure.png`."""
+        """Its folder is an ordinary results folder, with `published.csv` and `published.png`."""
         start, folder = time.perf_counter(), Folder(out / self.name)
         with carried_out(self.plan, folder, self.plugins, overwrite, workers) as results:
             checks = [self._check(results._study, *value) for value in self.values]
@@ -80,7 +80,7 @@ class Reproduction:
                 from bandit_sim.reproduction.figure import draw
 
                 if picture := draw(results, self.paper.figure, checks):
-                    folder.put("figure.png", picture)
+                    folder.put("published.png", picture)
         return Outcome(self, checks, time.perf_counter() - start)
 
     def _check(self, study: Study, published: Published, planned: Planned, runs: int) -> Check:

@@ -23,10 +23,14 @@ paper:
   figure: regret_log
   quick: {runs: 50}
   published:
-    - {scenario: 0, agent: r = 2, read: 2080}
-    - {scenario: 0, agent: r = 1, read: 1233}
-    - {scenario: 0, agent: r = 0.5, read: 921, rare: true}
-    - {scenario: 0, agent: r = 0.25, read: 1254, rare: true}
+    - scenario: 0
+      agent: r = 2
+      read: 2080
+      differs: &text >-
+        The set-up in the text does not give the figure. One more arm and one draw a batch do.
+    - {scenario: 0, agent: r = 1, read: 1233, differs: *text}
+    - {scenario: 0, agent: r = 0.5, read: 921, rare: true, differs: *text}
+    - {scenario: 0, agent: r = 0.25, read: 1254, rare: true, differs: *text}
     - {scenario: 1, agent: r = 2, read: 2080}
     - {scenario: 1, agent: r = 1, read: 1233}
     - {scenario: 1, agent: r = 0.5, read: 921, rare: true}

@@ -10,7 +10,7 @@ paper:
     Jacko, the README of BinaryBandit
   note: >-
     The expected successes under uniform priors, and their mean and variance on these arms, all by
-    backward induction. The source's last digits are the rounding of its own arithmetic.
+    backward induction. They agree to 13 or more digits; the rest is floating-point rounding.
   published:
     - {measure: optimal_value, printed: 38.562343246635564}
     - {measure: optimal_mean, printed: 27.667781619675154}

@@ -22,9 +22,20 @@ paper:
     - {agent: informed as in the code, measure: step_regret, step: 250, read: 0.005}
     - {agent: informed as in the code, measure: step_regret, step: 500, read: 0.0032}
     - {agent: informed as in the code, measure: step_regret, step: 1000, read: 0.0019}
-    - {agent: informed as in the text, measure: step_regret, step: 250, read: 0.005}
-    - {agent: informed as in the text, measure: step_regret, step: 500, read: 0.0032}
-    - {agent: informed as in the text, measure: step_regret, step: 1000, read: 0.0019}
+    - agent: informed as in the text
+      measure: step_regret
+      step: 250
+      read: 0.005
+      differs: &text >-
+        The true priors do better than the figure shows. The prior in the code reproduces it.
+    - {agent: informed as in the text, measure: step_regret, step: 500, read: 0.0032, differs: *text}
+    - {agent: informed as in the text, measure: step_regret, step: 1000, read: 0.0019, differs: *text}
     - {agent: uniform, measure: step_regret, step: 250, read: 0.007}
-    - {agent: uniform, measure: step_regret, step: 500, read: 0.0047}
+    - agent: uniform
+      measure: step_regret
+      step: 500
+      read: 0.0047
+      differs: >-
+        The uniform agent is 5 to 8% below the figure at all three steps, and just outside the
+        tolerance at 500. An independent simulation gives 0.0044 there. No other set-up was tried.
     - {agent: uniform, measure: step_regret, step: 1000, read: 0.0028}

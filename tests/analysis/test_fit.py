@@ -81,8 +81,5 @@ def test_efron_and_morris_is_nearly_flat():
 
 
 def test_open_bandit_has_no_finite_fit():
-    items = (
-        pd.read_csv(real_data("obd_random_men.csv")).groupby("item_id").click.agg(s="sum", n="size")
-    )
     with pytest.raises(InputError, match="no finite fit"):
-        fit(items, **COLUMNS)
+        fit(real_data("obd_random_men.csv"), arm="item_id", reward="click")

@@ -95,7 +95,7 @@ def test_a_log_of_continuous_rewards_gets_normal_posteriors():
 
 def test_several_priors_show_whether_the_decision_changes(cli):
     arguments = "posterior", write("t.csv", "s,n\n1,2\n40,100\n"), *OPTIONS, "--prior", "uniform"
-    assert "the same under all 2 priors" in cli(*arguments, "--prior", "jeffreys").out
+    assert "the same under every prior" in cli(*arguments, "--prior", "jeffreys").out
     changed = cli(*arguments, "--prior", "[1, 9]").out
     assert "depends on the prior: arm 0 under uniform; arm 1 under [1, 9]" in changed
 

@@ -23,7 +23,7 @@ def test_a_quick_subset_agrees(cli):
     printed = cli("reproduce", *names, "--quick", "--out", "out").out
     assert "agree 30, known differences 0, failures 0" in printed
     assert "tolerances are wider" in printed
-    assert Path("out/baudry-random-quick/figure.png").exists()
+    assert Path("out/baudry-random-quick/published.png").exists()
     assert set(pd.read_csv("out/jacko-optimal-quick/published.csv").verdict) == {"agrees"}
 
 

@@ -66,7 +66,8 @@ def _profile(ax: Axes, fit: Fit) -> None:
     ax.plot(strengths, drops, ".-", color=COLOURS[2])
     ax.axhline(-FLAT_BELOW, color=GREY, linestyle=":", label="edge of the 95% interval")
     ax.set(xscale="log", ylim=(-depth, 0.08 * depth))
-    ax.set_xlim(best / 10, min(strengths[drops > -depth].max() * 5, best * 1000))
+    shown = strengths[drops > -depth]
+    ax.set_xlim(shown.min() / 2, min(shown.max() * 2, best * 1000))
     ax.set(xlabel="strength (trials)", ylabel="log-likelihood, less its maximum")
     ordinary_numbers(ax.xaxis)
     ordinary_numbers(ax.yaxis)

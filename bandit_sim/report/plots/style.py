@@ -85,6 +85,8 @@ def ordinary_numbers(axis: Axis) -> None:
     def spell(value: float, _: int) -> str:
         if 1e6 <= abs(value) < 1e12:
             return f"{value / 1e6:,.6g}M"
+        if 1e4 <= value < 1e6 and axis.get_scale() == "log":
+            return f"{value / 1e3:g}k"
         return f"{value + 0:,.10g}" if abs(value) >= 1e-4 else f"{value + 0:.3g}"
 
     axis.set_major_formatter(FuncFormatter(spell))
