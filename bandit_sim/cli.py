@@ -282,6 +282,8 @@ def main() -> None:
     status = execute(sys.argv[1:])
     gc.freeze()
     if status == INTERRUPTED:
-        _say("\nInterrupted. Any finished runs are stored, and the same command goes on from there.")
+        _say(
+            "\nInterrupted. Any finished runs are stored, and the same command goes on from there."
+        )
         os._exit(status)  # an orderly exit would wait for any thread that is compiling
     sys.exit(status)

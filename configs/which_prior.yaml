@@ -10,5 +10,5 @@ agents:
   - {name: uniform, type: thompson}
   - {name: jeffreys, type: thompson, prior: jeffreys}
   - {name: fitted, type: thompson, prior: *past}
-  - {name: a guess, type: thompson, prior: {interval: [0.005, 0.1], mass: 0.9}}
+  - {name: guessed, type: thompson, prior: {interval: [0.005, 0.1], mass: 0.9}}
   - {name: confidently wrong, type: thompson, prior: {mean: 0.1, strength: 2000}}

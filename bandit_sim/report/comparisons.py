@@ -83,6 +83,8 @@ def rule(study: Study, group: list[Series]) -> Ruling:
     score = f"{'reward per step' if replay else 'mean regret'} {figure(abs(leader.loss.mean()))}"
     if len(group) == 1:
         return Ruling([], f"{leader.label} has {score}. Add an agent to compare it with.")
+    if replay and arms_look_alike(leader):
+        return Ruling([], "No verdict: the log cannot tell its own arms apart.")
     pairs = [Comparison.make(one, leader, _error_each(study)) for one in group if one is not leader]
     if min(pair.runs for pair in pairs) < FEWEST_RUNS:
         return Ruling([], f"{leader.label} leads, but a verdict needs {FEWEST_RUNS} or more runs.")
@@ -149,8 +151,8 @@ def _equal_arms(group: list[Series]) -> str | None:
     if "run.wrong" not in group[0].block or means.max() > means.min():
         return None
     rates = [np.isfinite(series.block["run.stop_step"]).mean() for series in group]
-    shares = ", ".join(f"{percent(r)} by {s.label}" for r, s in zip(rates, group, strict=True))
-    return f"The arms are equal. The share of runs in which a winner is declared: {shares}."
+    shares = ", ".join(f"{s.label} in {percent(r)}" for r, s in zip(rates, group, strict=True))
+    return f"Equal arms, yet a winner is declared by {shares} of runs."
 
 
 def cautions(study: Study) -> list[str]:

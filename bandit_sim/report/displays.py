@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import chain, islice
 
 from bandit_sim.report.comparisons import against_baseline
 from bandit_sim.report.formatting import Display, figure, percent, with_error
@@ -9,6 +10,8 @@ from bandit_sim.report.study import Series, Study, describe
 from bandit_sim.report.tables import Row
 
 Columns = dict[str, Callable[[Row], str]]
+
+_MOST_PRINTED = 30  # rows
 
 
 def _with_error(name: str) -> Callable[[Row], str]:
@@ -62,18 +65,35 @@ _KINDS = (
 )
 
 
-def displays(study: Study, rows: list[Row]) -> dict[str, Display]:
-    """By name, those that apply. `rows` are the summary's."""
+def brief(study: Study, rows: list[Row]) -> list[str]:
+    """The main tables as text. Of too many rows, each scenario keeps its best."""
+    each = max(_MOST_PRINTED // max(len(study.groups), 1), 1)
+    best = (sorted(group, key=lambda one: one.loss.mean())[:each] for group in study.groups)
+    kept = set(islice(chain(*best), _MOST_PRINTED) if len(rows) > _MOST_PRINTED else study.series)
+    found = _of_summary([pair for pair in zip(study.series, rows, strict=True) if pair[0] in kept])
+    if "stopping" in found and not any(row["regret_mean"] for row in rows):
+        del found["summary"]  # with equal arms, it is all zeros
+    texts = [table.text() for name, table in found.items() if name != "risks"]
+    more = f"These are the best {len(kept)} of {len(rows):,} rows; the summary has them all."
+    return texts + [more] * (len(kept) < len(rows))
+
+
+def _of_summary(results: list[tuple[Series, Row]]) -> dict[str, Display]:
     found = {}
     for name, needs, columns in _KINDS:
         lines = [
             (series, [show(row) for show in columns.values()])
-            for series, row in zip(study.series, rows, strict=True)
+            for series, row in results
             if not math.isnan(row.get(needs, math.nan))
         ]
         if lines:
             found[name] = _display(list(columns), lines)
-    lines = []
+    return found
+
+
+def displays(study: Study, rows: list[Row]) -> dict[str, Display]:
+    """By name, those that apply. `rows` are the summary's."""
+    found, lines = _of_summary(list(zip(study.series, rows, strict=True))), []
     for group in study.groups:
         for pair in against_baseline(study, group):
             middle = pair.difference * (-1 if pair.series.scenario.is_replay else 1)

@@ -11,15 +11,13 @@ import pandas as pd
 from bandit_sim.errors import DataWarning, InputError
 from bandit_sim.manifest import Manifest
 from bandit_sim.report import comparisons, tables
-from bandit_sim.report.displays import displays
+from bandit_sim.report.displays import brief, displays
 from bandit_sim.report.formatting import Display
 from bandit_sim.report.study import Study
 from bandit_sim.store import Folder, Store
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-_MOST_PRINTED = 30  # rows of a table
 
 
 class Results:
@@ -98,13 +96,8 @@ class Results:
         return "\n".join(table.latex() for table in self._displays.values())
 
     def __repr__(self) -> str:
-        parts = [self._study.shortfall]
-        for name, table in self._displays.items():
-            if name not in ("risks", "comparisons"):
-                more = len(table.rows) - _MOST_PRINTED
-                text = table._replace(rows=table.rows[:_MOST_PRINTED]).text()
-                parts.append(text + (f"\n... and {more:,} more rows" if more > 0 else ""))
-        return "\n\n".join(filter(None, [*parts, self.verdict]))
+        parts = self._study.shortfall, *brief(self._study, self._rows), self.verdict
+        return "\n\n".join(filter(None, parts))
 
     @cached_property
     def _rows(self) -> list[tables.Row]:

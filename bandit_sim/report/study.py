@@ -29,7 +29,7 @@ class Series:
     @cached_property
     def label(self) -> str:
         own = describe(self.entry.swept, self.entry.agent)
-        return f"{self.entry.agent}, {own}" if own else self.entry.agent
+        return f"{self.entry.agent} ({own})" if own else self.entry.agent
 
     @property
     def measure(self) -> str:
@@ -87,7 +87,7 @@ def short_key(key: str, agent: str = "") -> str:
     if key.lower().startswith("agents."):
         own = f"agents.{agent}."
         return key[len(own) :] if key.startswith(own) else key.split(".", 2)[-1]
-    return key.removeprefix("environment.")
+    return key if "prior" in key else key.removeprefix("environment.")
 
 
 def describe(swept: Swept, agent: str = "") -> str:
@@ -97,6 +97,6 @@ def describe(swept: Swept, agent: str = "") -> str:
 def spell(value: Value) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, int) and value >= 10_000:
+    if isinstance(value, int):
         return f"{value:,}"
     return f"{value:.6g}" if isinstance(value, float) else shorten(value, 60)

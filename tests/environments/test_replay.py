@@ -63,4 +63,5 @@ def test_the_open_bandit_sample_is_too_small():
     columns = {"arm": "item_id", "reward": "click", "propensity": "propensity_score"}
     environment = {"type": "replay", "file": real_data("obd_random_men.csv"), **columns}
     with pytest.warns(DataWarning, match="too small to rank agents"):
-        run(config(AGENT, "uniform", environment=environment, horizon=10_000))
+        results = run(config(AGENT, "uniform", environment=environment, horizon=10_000))
+    assert results.verdict.startswith("No verdict")

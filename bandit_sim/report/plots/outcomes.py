@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from bandit_sim.errors import shorten
 from bandit_sim.report.comparisons import Comparison
 from bandit_sim.report.formatting import percent
 from bandit_sim.report.plots.style import GREY, Pens, label_rows, ordinary_numbers, plain
@@ -74,8 +75,8 @@ def differences(ax: Axes, pairs: list[Comparison], pens: Pens) -> None:
     label_rows(ax, [pair.series.label for pair in pairs])
     ordinary_numbers(ax.xaxis)
     measure, side = ("reward per step", "right") if replay else ("regret", "left")
-    baseline = plain(pairs[0].baseline.label, 50)
-    ax.set_xlabel(f"{measure} less that of {baseline}\n({side} of 0 is better)")
+    words = f"{measure} less that of {shorten(pairs[0].baseline.label, 70)}"
+    ax.set_xlabel(f"{plain(words, 100, wrap=36)}\n{side} of 0 is better")
 
 
 def decisions(ax: Axes, group: list[Series], pens: Pens) -> None:
