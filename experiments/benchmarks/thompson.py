@@ -30,9 +30,9 @@ def workloads(captions):
         votes = np.random.default_rng(0).dirichlet([60, 12, 6], 138)
     return {
         "A": (bernoulli(np.linspace(0.05, 0.95, 10)), 1_000, 20_000),
-        "B": (bernoulli([0.5] + [0.4] * 9), 1_000_000, 200),
+        "B": (bernoulli([0.5] + [0.4] * 9), 1_000_000, 400),
         "C": (bernoulli([0.5] + [0.4] * 99), 1_000_000, 100),
-        "D": (bernoulli(np.linspace(0.01, 0.9, 1000)), 100_000, 50),
+        "D": (bernoulli(np.linspace(0.01, 0.9, 1000)), 100_000, 60),
         "E": (votes, 10_000, 200),
     }
 
@@ -54,7 +54,7 @@ def numpy_step(chances, steps=1000):
                 arm = (np.tensordot(values, gammas, 1) / gammas.sum(0)).argmax(1)
             counts[(rng.random((runs, 1)) >= edges[arm]).sum(1), rows, arm] += 1
 
-    return seconds(work) / (runs * steps)
+    return seconds(work, repeats=1) / (runs * steps)
 
 
 def our_step(chances, horizon, runs, workers=1, sampler="lazy"):
@@ -63,7 +63,7 @@ def our_step(chances, horizon, runs, workers=1, sampler="lazy"):
     else:
         environment = {"type": "categorical", "values": [*VOTES.values()], "probabilities": chances}
     config = {"environment": environment, "agents": [{"type": "thompson", "sampler": sampler}]}
-    return step_seconds(config, horizon, runs, workers)
+    return step_seconds(config, horizon, runs, workers, repeats=1)
 
 
 def pymab_step(chances, steps=1000):
@@ -92,8 +92,15 @@ def main():
     print("workload  NumPy ns  ours ns  ratio  two workers" + "  direct ratio" * options.direct)
     for name in options.names:
         chances, horizon, runs = workloads(options.captions)[name]
-        baseline, ours = numpy_step(chances), our_step(chances, horizon, runs)
-        gain = ours / our_step(chances, horizon, runs, workers=2)
+        rounds = [  # in turn, so that a machine's slow spells fall on all three alike
+            [
+                numpy_step(chances),
+                *(our_step(chances, horizon, runs, workers) for workers in (1, 2)),
+            ]
+            for _ in range(5)
+        ]
+        baseline, ours, both = np.median(rounds, axis=0)
+        gain = ours / both
         line = f"{name:8}{baseline * 1e9:10,.0f}{ours * 1e9:9.1f}{baseline / ours:7.1f}{gain:13.2f}"
         if options.direct:
             short = min(horizon, 10_000)
