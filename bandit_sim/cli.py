@@ -145,10 +145,10 @@ def reproduce(
     overwrite: o.Overwrite = False,
 ) -> None:
     """Set papers' published values beside measured ones."""
-    from bandit_sim.reproduction import library, wording
+    from bandit_sim.reproduction import bundled, wording
     from bandit_sim.reproduction.reproduce import Reproduction
 
-    paths = library.find(names or ())
+    paths = bundled.find(names or ())
     if only_list:
         print(wording.listing(paths))
         return
@@ -279,6 +279,7 @@ def execute(arguments: list[str]) -> int:
 
 def main() -> None:
     gc.set_threshold(200_000)  # imports make many objects and no garbage; this saves a second
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     status = execute(sys.argv[1:])
     gc.freeze()
     if status == INTERRUPTED:

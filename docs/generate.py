@@ -23,7 +23,7 @@ from bandit_sim.commands.catalogue import Kind, catalogue
 from bandit_sim.commands.schema import config_schema
 from bandit_sim.experiment.config import Frame
 from bandit_sim.report.formatting import duration
-from bandit_sim.reproduction import library, wording
+from bandit_sim.reproduction import bundled, wording
 from bandit_sim.reproduction.paper import Paper, Published, Quick
 from bandit_sim.reproduction.reproduce import Reproduction
 from bandit_sim.simulation.feedback import Feedback
@@ -70,7 +70,7 @@ def papers(out=Path("results/papers")):
     clock = out / "seconds.json"
     seconds = json.loads(clock.read_text()) if clock.exists() else {}
     sections, checks = [], []
-    for path in library.find([]):
+    for path in bundled.find([]):
         outcome = Reproduction.read(path, False, []).run(out, None, False)
         name, paper = path.stem, outcome.reproduction.paper
         outcome = outcome._replace(seconds=seconds.setdefault(name, outcome.seconds))

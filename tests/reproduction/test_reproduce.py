@@ -3,7 +3,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from bandit_sim.reproduction.library import find
+from bandit_sim.reproduction.bundled import find
 from bandit_sim.reproduction.measures import Estimate
 from bandit_sim.reproduction.paper import Paper
 from bandit_sim.reproduction.reproduce import Reproduction
