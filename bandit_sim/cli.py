@@ -181,7 +181,7 @@ def fit(
     """Fit a Beta or Dirichlet prior to past counts."""
     from bandit_sim.analysis.fit import fit_table
 
-    columns = {"successes": successes, "trials": trials, "counts": o.read_columns(counts)}
+    columns = {"successes": successes, "trials": trials, "counts": o.read_list(counts)}
     columns |= {"arm": arm, "reward": reward}
     reading = {"where": where, "sheet": sheet, "decimal": decimal, "encoding": encoding}
     fitted = fit_table(file, columns | reading, plot)
@@ -195,7 +195,8 @@ def posterior(
     trials: o.Trials = None,
     counts: o.Counts = None,
     values: Annotated[
-        str | None, Option(metavar="NUMBER,...", help="What those pay. By default 1,2,3,...")
+        str | None,
+        Option(metavar="NUMBER,...", help="What those pay (by default 1,2,3,...), or a log can."),
     ] = None,
     label: o.Label = None,
     arm: o.Arm = None,
@@ -222,7 +223,8 @@ def posterior(
         file,
         successes=successes,
         trials=trials,
-        counts=o.read_columns(counts, values),
+        counts=o.read_list(counts),
+        values=o.read_list(values),
         label=label,
         arm=arm,
         reward=reward,

@@ -37,7 +37,8 @@ def shorten(value: object, width: int = 40) -> str:
 def is_users_file(name: str) -> bool:
     """Whether code is the user's own, rather than Python's, a library's or ours."""
     libraries = str(Path(__file__).parent), *map(sysconfig.get_path, ("stdlib", "purelib"))
-    return not name.startswith((*libraries, "<frozen", "<string>"))
+    installed = {"site-packages", "dist-packages"} & set(Path(name).parts)
+    return not (installed or name.startswith((*libraries, "<frozen", "<string>")))
 
 
 def users_line(error: BaseException) -> str:

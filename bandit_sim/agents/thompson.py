@@ -39,7 +39,8 @@ class ThompsonSettings(BayesianSettings):
     """Draws from every arm's posterior, and pulls the highest draw."""
 
     reshape: Annotated[Real, Field(ge=1e-6, le=1e6)] = 1.0
-    """Divide the posterior's parameters by this; below 1 explores less (Chapelle and Li, 2011)."""
+    """Divide the posterior's parameters by this; below 1 explores less (Chapelle and Li, 2011).
+    A stopping rule and the coverage read the reshaped posterior too."""
     optimistic: bool = False
     """Raise each draw to at least the posterior mean (May et al., 2012)."""
     discount: Probability = 1.0

@@ -30,10 +30,14 @@ def checked() -> Iterator[None]:
 @contextmanager
 def as_file(data: Data) -> Iterator[Path]:
     """A DataFrame goes through a file, so that it meets the same checks."""
-    if not isinstance(data, pd.DataFrame):
+    if isinstance(data, str | PathLike):
         yield Path(data)
         return
     with TemporaryDirectory() as folder:
         path = Path(folder) / "DataFrame"
-        data.to_csv(path, index=any(data.index.names))
-        yield path
+        frame = pd.DataFrame(data)
+        frame.to_csv(path, index=any(frame.index.names))
+        try:
+            yield path
+        except InputError as error:
+            raise InputError(str(error).replace(str(path), path.name)) from None

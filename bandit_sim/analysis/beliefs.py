@@ -40,6 +40,7 @@ def posterior(
     successes: str | None = None,
     trials: str | None = None,
     counts: Sequence[str] | Mapping[str, float] | None = None,
+    values: Sequence[float] | None = None,
     label: str | None = None,
     arm: str | None = None,
     reward: str | None = None,
@@ -59,7 +60,9 @@ def posterior(
     Args:
         data: A file or a DataFrame.
         successes, trials: The columns, where a row is an arm.
-        counts: Or the columns of counts, worth 1, 2, 3, ... unless a dict gives their rewards.
+        counts: Or the columns of counts, as a list, or as a dict that gives their rewards.
+        values: The rewards of a list of `counts` (by default 1, 2, 3, ...), or all that a log
+            could hold.
         label: With either of those, the column of the arms' names.
         arm, reward: The columns, where a row is an event.
         prior: In any form that a config takes, or a Beta or Dirichlet. By default uniform.
@@ -74,7 +77,7 @@ def posterior(
     wanted = {"prior": prior, "priors": priors, "mass": mass, "draws": draws, "seed": seed}
     with as_file(data) as file, checked():
         options = _Options.model_validate(plain(wanted))
-        source = {"file": file, "arm": arm, "reward": reward, **by_arm, **reading}
+        source = {"file": file, "arm": arm, "reward": reward, "values": values, **by_arm, **reading}
         evidence, given = Evidence.read(plain(source)), options.as_data()
         names = given.get("priors", [given.get("prior", "uniform")])
         with under("prior"):
@@ -87,7 +90,9 @@ def posterior(
         panels = [(shorten(name, 80), models[name], tables[name]) for name in models]
         with style.house_style():
             style.save(beliefs.posterior_figure(panels), Path(plot))
-    return pd.concat(tables.values(), ignore_index=True)
+    table = pd.concat(tables.values(), ignore_index=True)
+    table.attrs["assumption"] = evidence.assumption
+    return table
 
 
 def _table(prior: str, model: Model, evidence: Evidence, options: _Options) -> pd.DataFrame:

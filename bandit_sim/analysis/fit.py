@@ -39,7 +39,7 @@ def fit(
         successes, trials: The columns for a Beta, where a row is an arm.
         counts: Or the columns for a Dirichlet.
         arm, reward: The columns, where a row is an event. Rewards of 0 and 1 give a Beta, and
-            others a Dirichlet, in order of rising reward.
+            ratings a Dirichlet, in order of rising reward.
         where, sheet, decimal, encoding: As for a `table` environment.
         plot: A .png, .svg or .pdf file to draw the fit in.
     """
@@ -83,7 +83,9 @@ class FittedTable(NamedTuple):
             numbers = ", ".join(f"{number:.6g}" for number in prior.concentration)
             shares = zip(self.columns or (), prior.mean, strict=True)
             meaning = "Mean shares: " + ", ".join(f"{name} {share:.4g}" for name, share in shares)
-            setting = f"{{concentration: [{numbers}]}}"
+            setting = (
+                f"{{concentration: [{numbers}]}}  # for {', '.join(self.columns or ())}, in order"
+            )
         return (
             f"{type(prior).__name__}({numbers}), fitted to {len(self.counts):,} rows.\n"
             f"{meaning}. It is worth {fit.concentration.sum():.4g} trials.\n"
@@ -98,12 +100,13 @@ def fit_table(
     with as_file(data) as file, checked():
         evidence = Evidence.read(plain({"file": file, **settings}))
         if (family := evidence.family).name == "normal":
-            raise mistake("takes too many values to fit a Dirichlet; round it first", "reward")
-    counts = evidence.sums[evidence.trials > 0]
+            raise mistake(
+                "is not on a short, even scale, as a Dirichlet needs; round it first", "reward"
+            )
+        counts = evidence.sums[evidence.trials > 0]
+        best = fit_counts(counts, str(file))
     columns = [*family.columns] or [f"{value:g}" for value in family.values]
-    table = FittedTable(
-        fit_counts(counts, str(file)), counts, None if family.name == "beta" else columns
-    )
+    table = FittedTable(best, counts, None if family.name == "beta" else columns)
     if table.fit.caution:
         warnings.warn(f"{file}: {table.fit.caution}", DataWarning, stacklevel=3)
     if plot is not None:

@@ -36,7 +36,13 @@ class Kind(NamedTuple):
                 choices = ", ".join(_choices(schemas[key]))
                 meaning = f"One of {choices}. " * bool(choices) + (field.description or "")
                 settings.append(Setting(key, default, " ".join(meaning.split())))
-        return cls(name, " ".join((inspect.getdoc(kind) or "").split()), settings)
+        return cls(name, " ".join(f"{inspect.getdoc(kind) or ''} {_needs(kind)}".split()), settings)
+
+
+def _needs(kind: type[Settings]) -> str:
+    if issubclass(kind, BayesianSettings) and kind.families != BayesianSettings.families:
+        return f"It needs a {' or '.join(map(str.title, kind.families))} posterior."
+    return "It needs bounded rewards." if getattr(kind, "needs_bounds", False) else ""
 
 
 def _choices(schema: Mapping[str, Any]) -> list[str]:

@@ -17,7 +17,8 @@ def beliefs_json(table: pd.DataFrame) -> str:
 
 def describe_beliefs(table: pd.DataFrame, mass: float) -> str:
     by_prior = dict(list(table.groupby("prior", sort=False)))
-    parts = [_one_prior(name, own, mass) for name, own in by_prior.items()]
+    parts = [table.attrs["assumption"]]
+    parts += [_one_prior(name, own, mass) for name, own in by_prior.items()]
     if len(by_prior) > 1:
         choices = {name: own[own.chosen] for name, own in by_prior.items()}
         if len({tuple(chosen.arm) for chosen in choices.values()}) == 1:
@@ -25,7 +26,7 @@ def describe_beliefs(table: pd.DataFrame, mass: float) -> str:
         else:
             each = (f"{_names(chosen)} under {shorten(name)}" for name, chosen in choices.items())
             parts.append(f"The decision depends on the prior: {'; '.join(each)}.")
-    return "\n\n".join(parts)
+    return "\n\n".join(filter(None, parts))
 
 
 def _one_prior(name: str, table: pd.DataFrame, mass: float) -> str:
@@ -56,8 +57,9 @@ def _one_prior(name: str, table: pd.DataFrame, mass: float) -> str:
             f"and {ends} (low, high)."
         )
     chosen = table[table.chosen]
+    subject = "it" if len(chosen) == 1 else "one"
     lines.append(
-        f"To stop now, choose {_names(chosen)}: it is best with probability "
+        f"To stop now, choose {_names(chosen)}: {subject} is best with probability "
         f"{chosen.prob_best.max():.3f}, and expects to lose "
         f"{figure(round(chosen.expected_loss.min(), 9))} a step."
     )

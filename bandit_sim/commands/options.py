@@ -71,10 +71,5 @@ def read_overrides(assignments: list[str] | None, **named: str | None) -> dict[s
     return overrides | {key: value for key, value in named.items() if value is not None}
 
 
-def read_columns(counts: str | None, values: str | None = None) -> Any:
-    columns = None if counts is None else [column.strip() for column in counts.split(",")]
-    if values is None:
-        return columns
-    if len(set(columns or ())) != values.count(",") + 1:
-        raise InputError("--values: give one reward for each different column of --counts")
-    return dict(zip(columns or (), values.split(","), strict=False))
+def read_list(text: str | None) -> Any:
+    return None if text is None else [item.strip() for item in text.split(",")]

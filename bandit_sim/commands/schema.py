@@ -38,7 +38,8 @@ def config_schema() -> Schema:
         "pattern": f"^([0-9]+ x )?({'|'.join(NAMED)})$",
         "examples": [*NAMED],
     }
-    definitions["Prior"] = {"anyOf": [named, listed, *(schema_of(form) for form in FORMS)]}
+    forms: list[Schema] = [schema_of(form) | {"required": []} for form in FORMS]  # as above
+    definitions["Prior"] = {"anyOf": [named, listed, *forms]}
     top: Schema = schema_of(Frame) | {"required": ["agents"]}
     keys = top["properties"]
     keys["environment"] |= one_of(ENVIRONMENTS)

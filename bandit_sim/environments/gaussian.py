@@ -56,7 +56,7 @@ class GaussianSettings(DrawableSettings):
     means: ByArm[Real] | None = None
     """Each arm's mean, before any clipping."""
     sd: Positive = 1.0
-    """The standard deviation of the noise, which Normal posteriors know."""
+    """The standard deviation of the noise, which Normal posteriors know (up to half the `clip`)."""
     clip: Pair[Real] | None = None
     """Bounds that rewards are cut to."""
 
@@ -81,5 +81,6 @@ class GaussianSettings(DrawableSettings):
         gaps, bound = prior[:, 0].max() - prior[:, 0], None
         if self.means and not self.clip:
             bound = float((2 * self.sd**2 / gaps[gaps > 1e-100]).sum())
-        rewards = Rewards(family, low, high, on_grid=False)
+        noise = min(self.sd, (high - low) / 2)  # clipped rewards can vary no more than that
+        rewards = Rewards(Family("normal", noise=noise), low, high, on_grid=False)
         return World(environment, rewards, self.means is None, lai_robbins=bound)

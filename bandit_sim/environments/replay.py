@@ -7,6 +7,7 @@ rewards have exactly the law that the live system would give.
 """
 
 import math
+import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.loop import EXHAUSTED
 from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import EnvironmentSettings, World
+from bandit_sim.errors import DataWarning
 from bandit_sim.inputs.settings import Text, mistake, under
 from bandit_sim.inputs.sources import LogSource
 from bandit_sim.posteriors.models import Rewards
@@ -71,8 +73,9 @@ class ReplaySettings(LogSource, EnvironmentSettings):
             keep = np.ones(len(arm), np.float32)
             if self.propensity:
                 (chance,) = table.numbers(self.propensity)
-                problem = "is not a probability above 1e-30; correct it"
+                problem = "is not a probability, from 1e-30 to 1; correct it"
                 table.require(self.propensity, (chance > 1e-30) & (chance <= 1), problem)
+                _check_propensities(arm, chance, labels)
                 keep = (chance.min() / chance).astype(np.float32)
             del table
         if not self.propensity:
@@ -102,6 +105,19 @@ def _statistics(
     variances = trust * np.bincount(arm, squares) / weight + (1 - trust) * pooled
     own = np.bincount(arm, keep * squares) / weight**2
     return means, variances, trust * own + (1 - trust) * pooled / events
+
+
+def _check_propensities(arm: Ints, chance: Floats, labels: list[str]) -> None:
+    """If they are right, each arm's inverse propensities add up to about the number of events."""
+    total, variance = np.bincount(arm, 1 / chance), np.bincount(arm, (1 - chance) / chance**2)
+    worst = int(np.argmax(excess := (total - len(arm)) / np.sqrt(variance + 1)))
+    if excess[worst] > 6:
+        warnings.warn(
+            f"`{labels[worst]}` is in the log {total[worst] / len(arm):.2g} times as often as its "
+            "propensities say; check that column, since the replay relies on it",
+            DataWarning,
+            stacklevel=1,
+        )
 
 
 def _check_uniform(shown: Ints, labels: list[str]) -> None:

@@ -64,7 +64,7 @@ class TableSettings(CountSource, EnvironmentSettings):
             raise mistake(f"{len(counts):,} rows, but the limit is {limits.ARMS:,} arms", "file")
         else:
             chances = FixedChances(constant(counts / trials))
-        redrawn, labels = bool(self.group), tuple(table.texts(self.label)) if self.label else ()
+        redrawn, labels = bool(self.group), tuple(table.labels(self.label)) if self.label else ()
         if not self.counts:
             return bernoulli_world(Bernoulli.create(chances), labels)
         rewards = Rewards.among(self.counts.values(), self.counts)

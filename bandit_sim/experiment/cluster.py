@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from functools import lru_cache
+from types import ModuleType
 from typing import Any
 
 import cloudpickle
@@ -17,12 +18,16 @@ from bandit_sim.simulation.job import Job
 from bandit_sim.simulation.simulate import simulate
 
 
+def send_with_jobs(module: ModuleType | None) -> None:
+    """If a module is the user's own, workers get its code, and need not import it."""
+    if module and is_users_file(getattr(module, "__file__", None) or "<frozen>"):
+        cloudpickle.register_pickle_by_value(module)
+
+
 def pack_job(job: Job) -> bytes:
     parts = job.agent, getattr(job.world.environment, "environment", None)
     for kind in (getattr(part, "users_class", type(part)) for part in parts):
-        module = sys.modules.get(kind.__module__)
-        if module and is_users_file(getattr(module, "__file__", None) or "<frozen>"):
-            cloudpickle.register_pickle_by_value(module)
+        send_with_jobs(sys.modules.get(kind.__module__))
     return source_digest().encode() + cloudpickle.dumps(job, protocol=5)
 
 

@@ -152,8 +152,9 @@ class _Planner:
     ) -> None:
         plan, wanted = self.plan, tuple(frame.checkpoints)
         job = Job(environment.world, agent, problem, frame.seed, frame.feedback, frame.stop, wanted)
-        top = frame.model_dump(mode="json", exclude={"environment", "agents", "sweep", "paper"})
-        top = {key: value for key, value in top.items() if value not in (None, [])}
+        apart = {"environment", "agents", "sweep", "paper"}
+        top = frame.model_dump(mode="json", exclude=apart, exclude_none=True)
+        top = {key: value for key, value in top.items() if value != []}
         top["environment"] = environment.data
         scenario = {
             key.name: self.label(key, pick, get(top, key.targets[0])) for key, pick in shared

@@ -25,6 +25,7 @@ from bandit_sim.engine.streams import Stream
 from bandit_sim.environments import ENVIRONMENTS
 from bandit_sim.environments.base import EnvironmentSettings, World
 from bandit_sim.errors import InputError, users_line
+from bandit_sim.experiment.cluster import send_with_jobs
 from bandit_sim.inputs.document import keyword
 from bandit_sim.inputs.numbers import whole
 from bandit_sim.inputs.settings import File, Real, Settings, Text, mistake
@@ -99,7 +100,8 @@ def load_plugin(path: Path) -> None:
     except OSError as error:
         raise InputError(f"{path}: cannot read it: {error.strerror}; check the path") from None
     before = {*AGENTS.values(), *ENVIRONMENTS.values()}
-    sys.modules[module.__name__] = module
+    sys.modules[module.__name__], imported = module, set(sys.modules)
+    sys.path.append(str(path.absolute().parent))  # for the modules beside it
     try:
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
     except SyntaxError as error:
@@ -108,6 +110,9 @@ def load_plugin(path: Path) -> None:
         raise InputError(f"{users_line(error)}{type(error).__name__}: {error}") from error
     finally:
         del sys.modules[module.__name__]
+        sys.path.remove(str(path.absolute().parent))
+    for helper in (sys.modules[name] for name in set(sys.modules) - imported):
+        send_with_jobs(helper)
     added = {*AGENTS.values(), *ENVIRONMENTS.values()} - before
     for settings in added:
         settings.file_digest = digest(source)  # type: ignore[attr-defined]

@@ -167,7 +167,9 @@ def by_type(data: Any, registry: Mapping[str, type[T]], info: Any) -> T:
     if key is None:
         raise mistake(f"add `type: ...`; {suggest('', registry)}")
     if (kind := keyword(data[key])) not in registry:
-        raise mistake(f"unknown type `{shorten(data[key])}`; {suggest(kind, registry)}", key)
+        advice = suggest(kind, registry)
+        advice += "" if advice.endswith("?") else ", or pass your own with --plugin"
+        raise mistake(f"unknown type `{shorten(data[key])}`; {advice}", key)
     settings: Any = registry[kind]
     return settings.model_validate({**data, key: kind}, context=info)
 

@@ -44,7 +44,7 @@ class Condition(NamedTuple):
         if not match or re.search(r"\s(and|or|&+|\|+)\s.*[<>=]", match[3], re.IGNORECASE):
             raise ValueError(
                 f"`{shorten(text)}` is not one condition such as `views >= 100`; "
-                "give several as a list, and all must hold"
+                "give several as a list (or repeat --where), and all must hold"
             )
         return cls(*match.groups())
 
@@ -127,7 +127,8 @@ class CountSource(TableSource):
             table.require(self.successes, successes <= trials, problem)
             columns = [trials - successes, successes]
         counts = np.column_stack(columns)
-        if len(counts) > 3 and counts[-1].all() and (2 * counts[-1] == counts.sum(axis=0)).all():
+        unlikely = len(counts) > 3 or (len(counts) == 3 and counts[-1].sum() >= 30)  # by chance
+        if unlikely and counts[-1].all() and (2 * counts[-1] == counts.sum(axis=0)).all():
             raise InputError(
                 f"{self.file}:{table.lines[-1]}: this row is the sum of those above it; "
                 "remove it or, if it is no total, move it up"

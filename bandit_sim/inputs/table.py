@@ -3,6 +3,7 @@
 import operator
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -69,7 +70,7 @@ class Table:
     def categories(self, name: str) -> tuple[Ints, list[str]]:
         """A number for each row's text, and the texts in order of first appearance."""
         codes, texts = self.columns[name]
-        self.require(name, (texts != "")[codes], "is blank; fill it in, or remove the row")
+        self.require(name, (texts != "")[codes], "names nothing; fill it in, or remove the row")
         seen: dict[str, int] = {}
         merged = np.zeros(len(texts), np.int64)
         used, first = np.unique(codes, return_index=True)
@@ -77,9 +78,19 @@ class Table:
             merged[code] = seen.setdefault(texts[code], len(seen))
         return merged[codes], list(seen)
 
-    def texts(self, name: str) -> NDArray[Any]:
+    def labels(self, name: str) -> list[str]:
+        """The arms' names. An export with a row for each arm and day would repeat them."""
         codes, texts = self.columns[name]
-        return texts[codes]
+        labels = texts[codes].tolist()
+        label, times = Counter(filter(None, labels)).most_common(1)[0] if any(labels) else ("", 0)
+        if times > 1:
+            warnings.warn(
+                f"{self.path}:{self.lines[labels.index(label)]}: {times} rows are called "
+                f"`{shorten(label)}`, and each counts as an arm; if they are one arm, add them up",
+                DataWarning,
+                stacklevel=1,
+            )
+        return labels
 
     def numbers(self, *names: str, counts: bool = False) -> list[Floats]:
         """Columns as numbers, all under the one decimal mark that makes sense of every cell."""

@@ -22,7 +22,7 @@ from bandit_sim.posteriors.protocol import Posterior
 
 FamilyName = Literal["beta", "dirichlet", "normal"]
 
-_MOST_VALUES = 20  # a sample with more distinct rewards is taken as continuous
+_MOST_STEPS = 10  # in a scale of ratings
 
 
 @dataclass(frozen=True)
@@ -52,13 +52,14 @@ class Rewards:
 
     @classmethod
     def of_sample(cls, rewards: Floats) -> "Rewards":
-        """Binary, on a grid, or else Normal with the sample's standard deviation as the noise."""
+        """Binary; or ratings on a short, even scale; or else Normal, with the sample's sd."""
         values = np.unique(rewards)
         if np.isin(values, (0, 1)).all():
             return BINARY
         if values[-1] - values[0] < 1 / limits.MAGNITUDE:
             raise mistake("every event has the same reward, so there is nothing to learn", "reward")
-        if len(values) <= _MOST_VALUES:
+        steps = (values - values[0]) / np.diff(values).min()
+        if steps[-1] < _MOST_STEPS + 0.5 and np.allclose(steps, steps.round(), atol=0.05):
             return cls.among(values.tolist())
         family = Family("normal", noise=float(rewards.std()))
         return cls(family, float(values[0]), float(values[-1]), on_grid=False)

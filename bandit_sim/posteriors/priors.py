@@ -117,9 +117,10 @@ class MeanSd(Form):
 
     def parameters(self, family: Family) -> Floats:
         if family.name != "normal":
+            form = "{mean: ..., strength: ...}" if family.name == "beta" else "{concentration: ...}"
             raise mistake(
                 f"`mean` and `sd` make a Normal prior, but here it must be a {family.name.title()};"
-                " use {mean: ..., strength: ...} or {interval: [..., ...]}"
+                f" use {form}"
             )
         return np.array([self.mean, self.sd])
 
@@ -226,7 +227,7 @@ def _beta(alpha: float, beta: float, family: Family) -> Floats:
     if family.name == "dirichlet" and len(family.values) != 2:
         raise mistake(
             f"this is a Beta prior, but rewards take {len(family.values)} values; "
-            "use {concentration: [...]}, or set the agent's `posterior: beta`"
+            "use {concentration: [...]}, or in an agent set `posterior: beta`"
         )
     if not min(alpha, beta) >= 1 / limits.MAGNITUDE or max(alpha, beta) > limits.COUNT:
         raise mistake(f"this gives Beta({alpha:g}, {beta:g}); both must lie within 1e-100 to 1e15")

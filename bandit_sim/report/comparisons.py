@@ -19,6 +19,7 @@ from bandit_sim.report.study import Series, Study, describe
 
 FEWEST_RUNS = 20  # for a verdict; with fewer, one rare bad run can decide it
 _POWER = 0.8
+_ROUNDING = 1e-11  # the same gaps, added in another order, can differ by this share
 _MOST_LINES = 8
 
 
@@ -38,7 +39,10 @@ class Comparison(NamedTuple):
         runs = series.block["run.run"], baseline.block["run.run"]
         _, own, other = np.intersect1d(*runs, assume_unique=True, return_indices=True)
         differences, count = series.loss[own] - baseline.loss[other], len(own)
+        rounding = _ROUNDING * np.abs(series.loss[own])
+        differences[np.abs(differences) <= rounding] = 0
         mean = differences.mean() if count else math.nan
+        mean = 0.0 if abs(mean) <= rounding.max(initial=0) else mean
         variance = differences.var(ddof=1) / count if count > 1 else math.nan
         critical = -special.stdtrit(count - 1, error / 2)
         return cls(

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 from scipy import stats
 
-from bandit_sim import Dirichlet, InputError, posterior
+from bandit_sim import DataWarning, Dirichlet, InputError, posterior
 from tests.helpers import SIGMAS, chance_of_best, write
 
 COLUMNS = {"successes": "s", "trials": "n"}
@@ -86,11 +86,35 @@ def test_a_log_gives_what_its_counts_give():
     pd.testing.assert_frame_equal(log, counts)
 
 
-def test_a_log_of_continuous_rewards_gets_normal_posteriors():
-    log = pd.DataFrame({"ad": [0, 1] * 50, "spend": np.random.default_rng(0).normal(size=100)})
-    table, means = posterior(log, arm="ad", reward="spend"), log.groupby("ad").spend.mean()
-    z = (means[0] - means[1]) / (log.spend.std(ddof=0) * np.sqrt(2 / 50))
-    assert table.prob_best[0] == approx(stats.norm.cdf(z))
+def test_a_log_of_continuous_rewards_gets_normal_posteriors_with_each_arms_own_noise():
+    spend = np.random.default_rng(0).normal([0, 100, 100.1], [1, 1, 3], (500, 3))
+    table = posterior({"ad": [0, 1, 2] * 500, "spend": spend.ravel()}, arm="ad", reward="spend")
+    means, errors = spend.mean(axis=0), stats.sem(spend)
+    z = (means[2] - means[1]) / np.hypot(*errors[1:])
+    assert table.prob_best[2] == approx(stats.norm.cdf(z), abs=1e-3)
+    assert (table.high - table.low).tolist() == approx(2 * 1.96 * errors, rel=0.01)
+
+
+def test_prices_are_not_taken_for_ratings():
+    log = {"price": [9] * 100 + [99] * 100, "paid": [9] * 20 + [0] * 179 + [99]}
+    assert posterior(log, arm="price", reward="paid")["mean"].tolist() == approx([1.8, 0.99])
+
+
+def test_a_logs_ratings_may_be_listed(cli):
+    arguments = "posterior", write("t.csv", "a,r\nx,1\nx,2\ny,2\n"), "--arm", "a", "--reward", "r"
+    assert "Dirichlet(2, 2)" in cli(*arguments).out
+    assert "Dirichlet(2, 2, 1)" in cli(*arguments, "--values", "1,2,3").out
+    assert "`2` is not one of the `values`" in cli(*arguments, "--values", "1,3", status=2).err
+
+
+def test_what_the_columns_pay_is_shown(cli):
+    printed = cli("posterior", write("t.csv", "yes,no\n1,9\n3,7\n"), "--counts", "yes,no").out
+    assert printed.startswith("Rewards, in the order of each Dirichlet: yes = 1, no = 2.")
+
+
+def test_rows_that_share_a_label_get_a_warning():
+    with pytest.warns(DataWarning, match="2 rows are called `A`"):
+        posterior({"v": [*"ABA"], "s": 1, "n": [5, 6, 7]}, **COLUMNS, label="v")
 
 
 def test_several_priors_show_whether_the_decision_changes(cli):

@@ -3,7 +3,16 @@ import pandas as pd
 import pytest
 
 from bandit_sim import DataWarning, run
-from tests.helpers import SIGMAS, by_agent, config, frequencies_fit, real_data, refusal, sigmas
+from tests.helpers import (
+    SIGMAS,
+    by_agent,
+    config,
+    frequencies_fit,
+    plan_of,
+    real_data,
+    refusal,
+    sigmas,
+)
 
 MEANS = np.array([0.5, 0.4, 0.3])
 LOGGING = {"uniform": [1 / 3] * 3, "uneven": [0.15, 0.25, 0.6]}
@@ -50,6 +59,13 @@ def test_a_run_ends_with_the_log_and_reports_no_regret():
 def test_an_uneven_log_needs_its_propensities():
     write_log(LOGGING["uneven"], 900)
     assert "name the `propensity` column" in refusal(config(environment=LOG))
+
+
+def test_propensities_that_contradict_the_log_get_a_warning():
+    environment = write_log(LOGGING["uneven"], 900)
+    pd.read_csv("log.csv").assign(p=1 / 3).to_csv("log.csv")
+    with pytest.warns(DataWarning, match=r"`2` is in the log 1\.\d times as often"):
+        plan_of(config(environment=environment))
 
 
 def test_a_large_log_ranks_agents_without_a_warning(recwarn):

@@ -26,9 +26,12 @@ def client():
 def test_workers_need_neither_the_input_file_nor_the_plugin(client):
     """They were started in another folder, so they could not find either."""
     write("t.csv", "s,n\n1,4\n3,4\n")
-    plugins = [write("mine.py", (ROOT / "configs" / "plugin.py").read_text())]
+    write("beside_the_plugin.py", "def first(): return 1")
+    code = (ROOT / "configs" / "plugin.py").read_text().replace("@compiled\n", "")
+    code = code.replace("self.state[1] - 1", "self.state[1] - first()")
+    plugins = [write("mine.py", f"from beside_the_plugin import first\n{code}")]
     environment = {"type": "table", "file": "t.csv", "successes": "s", "trials": "n"}
-    study = config("stay_or_switch", "greedy", environment=environment)
+    study = config("stay_or_switch", environment=environment)
     remote = run(study, plugins=plugins, executor=client.scheduler.address)
     assert tables(remote) == tables(run(study, plugins=plugins))
 

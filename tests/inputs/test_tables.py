@@ -70,6 +70,11 @@ def test_a_row_of_totals_is_not_an_arm():
         read(FORMS["clean"] + "all,1512,26707\n")
 
 
+def test_the_total_of_two_arms_is_not_an_arm():
+    with pytest.raises(InputError, match="this row is the sum"):
+        read("ad,clicks,views\na,10,100\nb,20,100\nOverall,30,200\n")
+
+
 def test_a_doubtful_mark_is_settled_by_an_option():
     content = "clicks;views\n1.000;2.000\n3.000;4.000\n"
     with pytest.raises(InputError, match="could be 1000 or 1; set `decimal`"):

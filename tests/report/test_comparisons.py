@@ -17,6 +17,15 @@ def test_intervals_are_paired_and_allow_for_their_number():
     assert (copy.baseline, copy.difference, copy.low, copy.high) == ("thompson", 0, 0, 0)
 
 
+def test_the_same_pulls_in_another_order_are_no_difference():
+    agents = (
+        {"type": "uniform", "initial_pulls": 99},
+        {"type": "explore_then_commit", "initial_pulls": 1},
+    )
+    study = config(*agents, environment=[0.7, 0.13, 0.29], horizon=30)
+    assert run(study, compiled=False).verdict.startswith("No difference")
+
+
 def test_only_agents_in_one_environment_are_compared():
     sweep = {"environment.means": [[0.5, 0.5], [0.1, 0.9]]}
     table = run(config("thompson", "uniform", sweep=sweep, baseline="uniform")).comparisons
