@@ -96,13 +96,14 @@ def papers(out=Path("results/papers")):
     return "\n\n".join(head + sections) + "\n"
 
 
-def with_fresh_output(page):
+def with_fresh_output(page, run_options=()):
     """The page, with the command of each `console` block run again."""
 
     def rerun(block):
         printed = StringIO()
         with redirect_stdout(printed):
-            status = execute(shlex.split(block[1].replace("\\\n", ""))[1:])
+            _, command, *arguments = shlex.split(block[1].replace("\\\n", ""))
+            status = execute([command, *arguments, *(run_options if command == "run" else ())])
         assert status == 0, block[1]
         lines = printed.getvalue().splitlines()
         wrapped = (line if "  " in line else textwrap.fill(line, 100) for line in lines)

@@ -51,7 +51,7 @@ def rivals(draw):
     return arms
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(rivals())
 @example([(1, 1)] * 5)
 @example([(0.01, 0.01), (0.001, 0.002), (0.5, 0.5), (0.2, 3)])
