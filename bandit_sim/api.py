@@ -14,6 +14,7 @@ from bandit_sim.experiment.describe import describe
 from bandit_sim.experiment.plan import Plan, make_plan
 from bandit_sim.experiment.plugins import load_plugin
 from bandit_sim.experiment.scheduler import all_cores, compute, missing_tasks
+from bandit_sim.inputs.document import given
 from bandit_sim.report.files import check_formats, remove_files, write_files
 from bandit_sim.report.results import Results
 from bandit_sim.store import Folder, Memory, Store
@@ -124,7 +125,3 @@ def count_workers(plan: Plan, wanted: int | None) -> int:
 
 def plugin_paths(plugins: Iterable[StrPath]) -> list[Path]:
     return [Path(plugins)] if isinstance(plugins, str | PathLike) else [*map(Path, plugins)]
-
-
-def given(**values: Any) -> dict[str, Any]:
-    return {key: value for key, value in values.items() if value is not None}

@@ -11,6 +11,7 @@ from bandit_sim import limits
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.environments.categorical import check_values
 from bandit_sim.errors import DataWarning, InputError, shorten
+from bandit_sim.inputs.document import given
 from bandit_sim.inputs.settings import Real, Text, mistake
 from bandit_sim.inputs.sources import CountSource, LogSource
 from bandit_sim.posteriors.models import BINARY, Family, Model, Rewards
@@ -28,14 +29,14 @@ class Evidence(NamedTuple):
 
     @classmethod
     def read(cls, settings: Mapping[str, Any]) -> "Evidence":
-        given = {key: value for key, value in settings.items() if value is not None}
-        is_log, is_counts = {"arm", "reward"} & given.keys(), _COUNT_KEYS & given.keys()
+        named = given(**settings)
+        is_log, is_counts = {"arm", "reward"} & named.keys(), _COUNT_KEYS & named.keys()
         if bool(is_log) == bool(is_counts):
             raise mistake(
                 "name the columns in one of three ways: `successes` and `trials`, `counts`, "
                 "or for a log `arm` and `reward`"
             )
-        return _of_log(_Log.model_validate(given)) if is_log else _of_counts(given)
+        return _of_log(_Log.model_validate(named)) if is_log else _of_counts(named)
 
     @property
     def assumption(self) -> str:

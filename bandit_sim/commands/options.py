@@ -62,13 +62,15 @@ def read_value(text: str, option: str) -> Any:
 
 
 def read_overrides(assignments: list[str] | None, **named: str | None) -> dict[str, Any]:
+    from bandit_sim.inputs.document import given
+
     overrides = {}
     for assignment in assignments or ():
         key, sign, text = (part.strip() for part in assignment.partition("="))
         if not (key and sign):
             raise InputError(f"--set {shorten(assignment)}: write KEY=VALUE, as in horizon=500")
         overrides[key] = read_value(text, f"--set {key}")
-    return overrides | {key: value for key, value in named.items() if value is not None}
+    return overrides | given(**named)
 
 
 def read_list(text: str | None) -> Any:

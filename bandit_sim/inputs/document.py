@@ -93,6 +93,11 @@ def plain(value: Any, depth: int = 0) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
+def given(**values: Any) -> dict[str, Any]:
+    """The arguments that were not left at None."""
+    return {key: value for key, value in values.items() if value is not None}
+
+
 def _syntax_message(error: yaml.MarkedYAMLError, name: str) -> str:
     mark = error.problem_mark
     problem, fix = f"{error.problem}", "check the indentation, and the space after each colon"

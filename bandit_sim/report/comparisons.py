@@ -54,6 +54,12 @@ class Comparison(NamedTuple):
         return self.critical * math.sqrt(self.run_variance + self.log_variance)
 
     @property
+    def interval(self) -> tuple[float, float, float]:
+        """The difference and its ends in the measure's own sign, as readers see them."""
+        middle = 0.0 + self.difference * self.series.sign
+        return middle, middle - self.margin, middle + self.margin
+
+    @property
     def is_identical(self) -> bool:
         return self.difference == 0 and self.run_variance == 0
 
@@ -154,8 +160,7 @@ def _equal_arms(group: list[Series]) -> str | None:
     means = group[0].block["sum.means"]
     if "run.wrong" not in group[0].block or means.max() > means.min():
         return None
-    rates = [np.isfinite(series.block["run.stop_step"]).mean() for series in group]
-    shares = ", ".join(f"{s.label} in {percent(r)}" for r, s in zip(rates, group, strict=True))
+    shares = ", ".join(f"{series.label} in {percent(series.stop_rate)}" for series in group)
     return f"Equal arms, yet a winner is declared by {shares} of runs."
 
 

@@ -96,9 +96,7 @@ def displays(study: Study, rows: list[Row]) -> dict[str, Display]:
     found, lines = _of_summary(list(zip(study.series, rows, strict=True))), []
     for group in study.groups:
         for pair in against_baseline(study, group):
-            middle = pair.difference * (-1 if pair.series.scenario.is_replay else 1)
-            numbers = middle, middle - pair.margin, middle + pair.margin
-            lines.append((pair.series, [pair.baseline.label, *map(figure, numbers)]))
+            lines.append((pair.series, [pair.baseline.label, *map(figure, pair.interval)]))
     if lines:
         table = _display(["baseline", "difference", "low", "high"], lines)
         found["comparisons"] = table._replace(words=table.words + 1)

@@ -3,13 +3,12 @@
 from collections.abc import Iterable
 
 from bandit_sim.errors import InputError, suggest
-from bandit_sim.report.formatting import to_csv
+from bandit_sim.report.formatting import PLOT_FORMATS, to_csv
 from bandit_sim.report.results import Results
 from bandit_sim.store import Folder
 
 _TABLES = ("summary", "runs", "curves", "arms", "comparisons")
 _OTHERS = ("tables.md", "tables.tex", "report.html", "published.csv", "published.png")
-_FORMATS = ("png", "svg", "pdf")
 _PLOTS = (
     *("regret", "regret_log", "regret_per_step", "best_arm", "pulls", "final_regret", "reward"),
     *("comparisons", "sweep", "sweep_stop_step", "sweep_errors", "stopping", "decisions"),
@@ -22,8 +21,8 @@ def check_formats(formats: Iterable[str]) -> list[str]:
     words = [formats] if isinstance(formats, str) else formats
     kinds = [kind.strip().lower() for word in words for kind in word.split(",")]
     for kind in kinds:
-        if kind not in _FORMATS:
-            raise InputError(f"no plot format `{kind}`; {suggest(kind, _FORMATS)}")
+        if kind not in PLOT_FORMATS:
+            raise InputError(f"no plot format `{kind}`; {suggest(kind, PLOT_FORMATS)}")
     return list(dict.fromkeys(["png", *kinds]))
 
 
@@ -50,6 +49,6 @@ def write_files(results: Results, folder: Folder, formats: list[str]) -> None:
 
 def remove_files(folder: Folder) -> None:
     """So that nothing drawn from an earlier study can pass for part of a new one."""
-    plots = [f"{name}.{kind}" for name in _PLOTS for kind in _FORMATS]
+    plots = [f"{name}.{kind}" for name in _PLOTS for kind in PLOT_FORMATS]
     for name in (*plots, *(f"{table}.csv" for table in _TABLES), *_OTHERS):
         (folder.path / name).unlink(missing_ok=True)

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
+PLOT_FORMATS = ("png", "svg", "pdf")
+
 _LATEX = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",

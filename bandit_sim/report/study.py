@@ -36,10 +36,18 @@ class Series:
         """What agents are judged by."""
         return "reward_rate" if self.scenario.is_replay else "regret"
 
+    @property
+    def sign(self) -> int:
+        return -1 if self.scenario.is_replay else 1
+
     @cached_property
     def loss(self) -> Floats:
         """By run: the measure, signed so that less is better."""
-        return self.block[f"run.{self.measure}"] * (-1 if self.scenario.is_replay else 1)
+        return self.block[f"run.{self.measure}"] * self.sign
+
+    @property
+    def stop_rate(self) -> float:
+        return np.isfinite(self.block["run.stop_step"]).mean()
 
     def curve(self, name: str) -> tuple[Floats, Floats]:
         """The mean over runs at each checkpoint, and its standard error."""

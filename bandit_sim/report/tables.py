@@ -63,10 +63,7 @@ def summarise(series: Series, confidence: float) -> Row:
         ordered = np.sort(steps)  # runs that never stop sort last, and leave a quantile blank
         for name, level in (("stop_step_median", 0.5), ("stop_step_q95", 0.95)):
             row[name] = ordered[math.ceil(level * series.runs) - 1]
-        row["stop_rate"], row["never_stopped_rate"] = (
-            np.isfinite(steps).mean(),
-            np.isnan(steps).mean(),
-        )
+        row["stop_rate"], row["never_stopped_rate"] = series.stop_rate, np.isnan(steps).mean()
         row["wrong_rate"] = block["run.wrong"].mean() if "run.wrong" in block else math.nan
     return row
 
@@ -119,12 +116,12 @@ def comparisons(study: Study) -> pd.DataFrame:
     rows = []
     for group in study.groups:
         for pair in against_baseline(study, group):
-            difference = 0.0 + pair.difference * (-1 if pair.series.scenario.is_replay else 1)
+            difference, low, high = pair.interval
             row = {
                 "baseline": pair.baseline.entry.agent,
                 "difference": difference,
-                "low": difference - pair.margin,
-                "high": difference + pair.margin,
+                "low": low,
+                "high": high,
                 "measure": pair.series.measure,
                 "runs": pair.runs,
                 "baseline_label": pair.baseline.label,

@@ -11,7 +11,7 @@ from bandit_sim.api import carried_out, prepare
 from bandit_sim.errors import suggest
 from bandit_sim.experiment.config import Config
 from bandit_sim.experiment.paths import get
-from bandit_sim.experiment.plan import Plan, Planned
+from bandit_sim.experiment.plan import Plan, Planned, make_plan
 from bandit_sim.inputs.document import Mistake
 from bandit_sim.inputs.settings import collect, mistake
 from bandit_sim.report.formatting import to_csv
@@ -62,7 +62,7 @@ class Reproduction:
         for key, size in _quick_sizes(paper, full).items() if quick else ():
             swept = next((axis[key] for axis in full.axes if key in axis), None)
             overrides |= _capped(config, key, size, swept, full.resolved[key])
-        plan, values = prepare(path, plugins, overrides), []
+        plan, values = make_plan(Config(path, overrides)), []
         for published in paper.published:
             whole, ours = _job_of(published, full), _job_of(published, plan)
             reached = (published.step or whole.job.problem.horizon) <= ours.job.problem.horizon

@@ -69,7 +69,7 @@ def final_regret(ax: Axes, group: list[Series], pens: Pens) -> None:
 def differences(ax: Axes, pairs: list[Comparison], pens: Pens) -> None:
     replay = pairs[0].series.scenario.is_replay
     for row, pair in enumerate(pairs):
-        middle, colour = pair.difference * (-1 if replay else 1), pens.colour(pair.series.label)
+        middle, colour = pair.interval[0], pens.colour(pair.series.label)
         ax.errorbar(middle, row, xerr=np.nan_to_num(pair.margin), fmt="o", color=colour, capsize=4)
     ax.axvline(0, color="k", linewidth=1)
     label_rows(ax, [pair.series.label for pair in pairs])
@@ -81,7 +81,7 @@ def differences(ax: Axes, pairs: list[Comparison], pens: Pens) -> None:
 
 def decisions(ax: Axes, group: list[Series], pens: Pens) -> None:
     """How each agent's runs split between right stops, wrong stops and none."""
-    stopped = np.array([np.isfinite(series.block["run.stop_step"]).mean() for series in group])
+    stopped = np.array([series.stop_rate for series in group])
     wrong = np.array([series.block["run.wrong"].mean() for series in group])
     means, left = group[0].block["sum.means"], np.zeros(len(group))
     right = "chose a best arm" if means.max() > means.min() else "declared a winner among equals"

@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from bandit_sim.errors import InputError, shorten
+from bandit_sim.report.formatting import PLOT_FORMATS
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, less the faint yellow.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#222222")
@@ -137,7 +138,7 @@ def render(figure: Figure, kind: str) -> bytes:
 
 
 def save(figure: Figure, path: Path) -> None:
-    if (kind := path.suffix.lower()[1:]) not in ("png", "svg", "pdf"):
+    if (kind := path.suffix.lower()[1:]) not in PLOT_FORMATS:
         raise InputError(f"{path}: end a plot's name with .png, .svg or .pdf")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
