@@ -1,16 +1,23 @@
-"""Sharing among the cores some work that holds Python's lock: compiling, and drawing."""
+"""Sharing among the cores some work that holds Python's lock: compiling, importing and drawing.
+
+The work is done by copies of this process, so it must have no effect in memory that matters.
+Whatever a copy fails to do is done here, where its error can be raised.
+"""
 
 import multiprocessing
 import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+Later = Callable[[], R]  # waits for a result
 
 
 def all_cores() -> int:
@@ -24,43 +31,81 @@ def can_fork() -> bool:
 
 
 def forked_map(work: Callable[[T], R], items: Sequence[T], processes: int) -> list[R]:
-    """`work` must have no effect in memory that matters. This process takes items from the front,
-    and copies of it from the back. Whatever a copy fails to do is done here."""
+    """This process takes items from the front, and copies of it from the back."""
     helpers = min(processes, len(items)) - 1 if can_fork() else 0
     if helpers < 1:
         return [work(item) for item in items]
-    context = multiprocessing.get_context("fork")
-    ends: Any = context.Array("q", [0, len(items)])
+    ends: Any = multiprocessing.get_context("fork").Array("q", [0, len(items)])
 
     def take(from_front: bool) -> dict[int, R]:
         done: dict[int, R] = {}
         while True:
             with ends.get_lock():
-                if ends[0] == ends[1]:
+                left = range(*ends)
+                if not left:
                     return done
-                ends[0 if from_front else 1] += 1 if from_front else -1
-                place = ends[0] - 1 if from_front else ends[1]
+                place, left = (left[0], left[1:]) if from_front else (left[-1], left[:-1])
+                ends[:] = left.start, left.stop
             done[place] = work(items[place])
 
-    def help_with(pipe: Any) -> None:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-        with suppress(Exception):
-            pipe.send(take(from_front=False))
-
-    copies = []
-    try:
-        for _ in range(helpers):
-            receiver, sender = context.Pipe(duplex=False)
-            copies.append((context.Process(target=help_with, args=(sender,)), receiver))
-            copies[-1][0].start()
-            sender.close()
+    with ExitStack() as copies:
+        pipes = [
+            copies.enter_context(_copy(lambda pipe: pipe.send(take(from_front=False))))
+            for _ in range(helpers)
+        ]
         done = take(from_front=True)
-        for _, receiver in copies:
+        for pipe in pipes:
             with suppress(EOFError):
-                done |= receiver.recv()
-    finally:
-        for process, receiver in copies:
+                done |= pipe.recv()
+    return [done[place] if place in done else work(item) for place, item in enumerate(items)]
+
+
+@contextmanager
+def standing_by(
+    get_ready: Callable[[], object], work: Callable[[T], R]
+) -> Iterator[Callable[[T], Later[R]]]:
+    """A copy gets ready now. Gives a function that sets it to work on one item."""
+    if all_cores() == 1 or not can_fork():
+        yield lambda item: lambda: work(item)
+        return
+
+    def serve(pipe: Connection) -> None:
+        get_ready()
+        pipe.send(work(pipe.recv()))
+
+    def start(item: T) -> Later[R]:
+        def result() -> R:
+            with suppress(EOFError, OSError):
+                return pipe.recv()
+            return work(item)
+
+        try:
+            pipe.send(item)
+        except Exception:  # the copy has died, or the item cannot be pickled
+            return lambda: work(item)
+        return result
+
+    with _copy(serve) as pipe:
+        yield start
+
+
+@contextmanager
+def _copy(serve: Callable[[Connection], None]) -> Iterator[Connection]:
+    """A copy of this process, and a pipe to it."""
+    ours, theirs = multiprocessing.Pipe()
+
+    def main() -> None:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        ours.close()  # so that it learns if this process dies
+        with suppress(Exception):
+            serve(theirs)
+
+    process = multiprocessing.get_context("fork").Process(target=main)
+    with ours:
+        with theirs:
+            process.start()
+        try:
+            yield ours
+        finally:
             process.kill()
             process.join()
-            receiver.close()
-    return [done[place] if place in done else work(item) for place, item in enumerate(items)]

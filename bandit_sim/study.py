@@ -21,7 +21,7 @@ from bandit_sim.inputs.settings import collect
 from bandit_sim.jobs.cluster import connect
 from bandit_sim.jobs.evaluate import Evaluator, threads
 from bandit_sim.plugins.load import load_plugin
-from bandit_sim.report.files import check_formats, remove_files, write_files
+from bandit_sim.report.files import check_formats, remove_files, write_files, writing_files
 from bandit_sim.report.results import Results
 from bandit_sim.settling import settle
 from bandit_sim.storage.folder import Folder
@@ -76,17 +76,19 @@ def run_and_show(
     how: "Execution",
     show: Callable[[Results], None],
 ) -> Results:
-    """`show` is given the results as soon as they are known, before any plot is drawn."""
+    """With `out`, `show` is given the results as soon as they are known, before any plot."""
     formats, plan = check_formats(formats), prepare(config, how.plugins, overrides)
     if plan.paper_faults:
         warnings.warn(
             f"the `paper` block is left out:\n{plan.paper_faults}", DataWarning, stacklevel=3
         )
-    folder = None if out is None else Folder(Path(out))
-    with run_plan(plan, folder, how) as results:
+    if out is None:
+        with run_plan(plan, None, how) as results:
+            return results
+    folder = Folder(Path(out))
+    with writing_files(folder, formats) as write, run_plan(plan, folder, how) as results:
         show(results)
-        if folder:
-            write_files(results, folder, formats)
+        write(results)
     return results
 
 

@@ -39,7 +39,7 @@ def execute(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    gc.set_threshold(200_000)  # imports make many objects and no garbage; this saves a second
+    gc.set_threshold(1_000_000)  # imports make many objects and no garbage; this saves a second
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     status = execute(sys.argv[1:])
     gc.freeze()

@@ -18,11 +18,12 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, inf
 from numba.extending import lower_builtin, register_jitable
 
 from bandit_sim.engine import cache as disk
-from bandit_sim.engine.callee import CalleeCompiler
+from bandit_sim.engine.pipeline import CalleeCompiler, EntryCompiler
 from bandit_sim.engine.state import State
 
 T = TypeVar("T")
 
+_ENTRY = {"nogil": True, "no_cfunc_wrapper": True, "pipeline_class": EntryCompiler}
 _CALLEE = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 # Built-in parts allocate nothing, so they do without reference counts, which would cost more
 # than the rest of a step. Users' parts may allocate, and have their indices checked.
@@ -126,7 +127,7 @@ def _compile(function: Any, arguments: tuple[object, ...]) -> Any:
     name = _name_on_disk(function, arguments)
     result = disk.load(name) if name else None
     if result is None:
-        dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_BUILT_IN)(function)
+        dispatcher = numba.njit(**_ENTRY, **_BUILT_IN)(function)
         dispatcher.compile(tuple(map(numba.typeof, arguments)))
         (result,) = dispatcher.overloads.values()
         if name:

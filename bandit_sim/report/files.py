@@ -1,13 +1,17 @@
 """The files that are drawn from a study's blocks, and can always be drawn again."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from importlib import import_module
 from typing import Any
 
 from bandit_sim.errors import InputError, suggest
-from bandit_sim.forks import all_cores, forked_map
+from bandit_sim.forks import Later, all_cores, forked_map, standing_by
 from bandit_sim.report.formatting import PLOT_FORMATS, to_csv
 from bandit_sim.report.results import Results
 from bandit_sim.storage.folder import Folder
+
+Plots = dict[str, dict[str, bytes]]  # by name, and then by format
 
 _TABLES = ("summary", "runs", "curves", "arms", "comparisons")
 _OCCASIONAL_TABLES = ("across", "stops", "tasks", "candidates", "published")
@@ -33,9 +37,30 @@ def write_files(
     results: Results, folder: Folder, formats: list[str], figures: Mapping[str, Any] | None = None
 ) -> None:
     """`figures` are settings in place of the config's."""
+    plots = _draw(results, formats, figures or {})
+    _write(results, folder, lambda: plots)
+
+
+@contextmanager
+def writing_files(folder: Folder, formats: list[str]) -> Iterator[Callable[[Results], None]]:
+    """Gives `write_files` for results that are still to come. Matplotlib loads meanwhile."""
+
+    def draw(results: Results) -> Plots:
+        return _draw(results, formats, {})
+
+    with standing_by(_load_matplotlib, draw) as start:
+        yield lambda results: _write(results, folder, start(results))
+
+
+def write_published(results: Results, folder: Folder, formats: list[str]) -> None:
+    """Only the table and the plot of published values."""
+    folder.put("published.csv", to_csv(results.published))
+    _put_plots(folder, _draw(results, formats, {}, ["published"]))
+
+
+def _write(results: Results, folder: Folder, drawn: Later[Plots]) -> None:
     from bandit_sim.report.page import page
 
-    pictures = _write_plots(results, folder, formats, figures or {}, _PLOTS)
     for name in _TABLES:
         folder.put(f"{name}.csv", to_csv(getattr(results, name)))
     for name in _OCCASIONAL_TABLES:
@@ -43,23 +68,24 @@ def write_files(
             folder.put(f"{name}.csv", to_csv(table))
     folder.put("tables.md", results.to_markdown())
     folder.put("tables.tex", results.to_latex())
-    folder.put("report.html", page(results, pictures))
+    plots = drawn()
+    _put_plots(folder, plots)
+    folder.put("report.html", page(results, {name: plot["png"] for name, plot in plots.items()}))
 
 
-def write_published(results: Results, folder: Folder, formats: list[str]) -> None:
-    """Only the table and the plot of published values."""
-    folder.put("published.csv", to_csv(results.published))
-    _write_plots(results, folder, formats, {}, ["published"])
+def _put_plots(folder: Folder, plots: Plots) -> None:
+    for name, contents in plots.items():
+        for kind, content in contents.items():
+            folder.put(f"{name}.{kind}", content)
 
 
-def _write_plots(
-    results: Results,
-    folder: Folder,
-    formats: list[str],
-    figures: Mapping[str, Any],
-    names: Sequence[str],
-) -> dict[str, bytes]:
-    """Gives each as a PNG."""
+def _load_matplotlib() -> None:
+    import_module("bandit_sim.report.plots.figures")
+
+
+def _draw(
+    results: Results, formats: list[str], figures: Mapping[str, Any], names: Sequence[str] = _PLOTS
+) -> Plots:
     from bandit_sim.report.plots.figures import lay_out, sheets
     from bandit_sim.report.plots.style import house_style, render
 
@@ -71,11 +97,7 @@ def _write_plots(
 
     with house_style(view.settings.font_size):
         wanted = {name: sheet for name, sheet in sheets(view).items() if name in names}
-        drawn = dict(zip(wanted, forked_map(draw, list(wanted), all_cores()), strict=True))
-    for name, contents in drawn.items():
-        for kind, content in contents.items():
-            folder.put(f"{name}.{kind}", content)
-    return {name: contents["png"] for name, contents in drawn.items()}
+        return dict(zip(wanted, forked_map(draw, list(wanted), all_cores()), strict=True))
 
 
 def remove_files(folder: Folder) -> None:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from matplotlib import rcParams, style
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -15,6 +16,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from PIL import Image
 
 from bandit_sim.errors import InputError, shorten
 from bandit_sim.posteriors.drawing import as_text
@@ -33,6 +35,7 @@ _SETTINGS = {
     "axes.spines.top": False,
     "axes.titlelocation": "left",
     "axes.titlesize": "medium",
+    "axes.titley": 1.0,  # or each drawing would measure the axes to place the title
     "figure.dpi": 150,
     "grid.color": "#ececec",
     "legend.frameon": False,
@@ -181,7 +184,9 @@ def render(figure: Figure, kind: str) -> bytes:
     content = io.BytesIO()
     if kind == "png":  # savefig would draw it twice
         canvas: Any = FigureCanvasAgg(figure)
-        canvas.print_png(content, pil_kwargs={"compress_level": 3})
+        canvas.draw()
+        picture = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+        picture.save(content, "png", compress_level=3, dpi=(figure.dpi, figure.dpi))
     else:
         figure.savefig(
             content, format=kind, metadata={"Date" if kind == "svg" else "CreationDate": None}

@@ -1,0 +1,82 @@
+"""Numba's compiler, less the work that built-in code has no use for.
+
+Numba optimises each function three times, twice in order to prune reference counts, which built-in
+code does not keep. It optimises every callee again within each caller, and makes machine code of
+each, which is thrown away when a function is only linked into the loop. Here each function is
+optimised once alone, without which the loop is a tenth slower, and then the whole loop once.
+"""
+
+from types import SimpleNamespace
+from typing import Any
+
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.typed_passes import NopythonRewrites
+from numba.core.untyped_passes import InlineClosureLikes
+
+_NEEDLESS = (InlineClosureLikes, NopythonRewrites)  # for closures and for whole-array expressions
+
+
+class _Library(JITCodeLibrary):
+    def _optimise(self, module: Any) -> None:
+        builder = self._codegen._pass_builder(opt=2)
+        builder.getModulePassManager().run(module, builder)
+
+
+class _EntryLibrary(_Library):
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+        for function in module.functions:
+            if function.name.startswith("_ZN7cpython"):  # it unpacks the arguments, once a call
+                function.add_function_attribute("noinline")
+                function.add_function_attribute("optnone")
+
+    def _optimize_final_module(self) -> None:
+        self._optimise(self._final_module)
+
+
+class _CalleeLibrary(_Library):
+    @property
+    def codegen(self) -> Any:
+        """Built-in parts use no Python objects, and so need no environment."""
+        return SimpleNamespace(set_env=lambda name, environment: None)
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+        self._optimise(module)
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        self._ensure_finalized()
+        return 0
+
+
+class _LeanCompiler(Compiler):
+    library: type[_Library]
+
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
+
+    def define_pipelines(self) -> Any:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [entry for entry in pipeline.passes if entry[0] not in _NEEDLESS]
+        return [pipeline]
+
+
+class EntryCompiler(_LeanCompiler):
+    """For a function that Python will call."""
+
+    library = _EntryLibrary
+
+
+class CalleeCompiler(_LeanCompiler):
+    """For a function that only compiled code will call."""
+
+    library = _CalleeLibrary
