@@ -10,11 +10,11 @@ from bandit_sim.arrays import Flags, Floats, Ints
 from bandit_sim.engine.compiler import compiled, forwarding, out_of_line
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.state import State
-from bandit_sim.engine.streams import Stream
+from bandit_sim.engine.streams import Stream, from_urn
 from bandit_sim.inputs.settings import Choice, NonNegative, Probability, Whole, mistake
+from bandit_sim.posteriors.appraisals import best_arm_of
 from bandit_sim.posteriors.open_arms import open_arms
 from bandit_sim.posteriors.protocol import Appraisal, Posterior
-from bandit_sim.posteriors.sampled_best_arm import best_arm_of
 
 _LEAST = 1e-9  # chance; quadrature cannot tell smaller ones apart
 
@@ -132,9 +132,7 @@ class ExactSplit(NamedTuple):
     def select(self, rng: Stream) -> int:
         if self.wave.left == 0:
             self._deal(rng)
-        arm, place = 0, rng.integers(self.wave.left)
-        while place >= self.quotas[arm]:
-            arm, place = arm + 1, place - self.quotas[arm]
+        arm = from_urn(self.quotas, self.wave.left, rng)
         self.quotas[arm] -= 1
         self.wave.left -= 1
         self.allocation.progress.pulls += 1

@@ -8,7 +8,16 @@ from pydantic import Field
 
 from bandit_sim import limits
 from bandit_sim.engine.protocols import Agent
-from bandit_sim.inputs.settings import Arms, Choice, Count, Settings, Text, Whole, mistake, under
+from bandit_sim.inputs.settings import (
+    ArmCount,
+    Choice,
+    Count,
+    Settings,
+    Text,
+    Whole,
+    mistake,
+    under,
+)
 from bandit_sim.posteriors.models import Family, FamilyName, Model, Rewards
 from bandit_sim.posteriors.priors import Prior, model_of, student_model
 from bandit_sim.posteriors.protocol import Posterior
@@ -53,7 +62,7 @@ class AgentSettings(Settings):
     """What tables and plots call it. By default its type, with any settings that set it apart."""
     initial_pulls: Whole = 0
     """Pull every arm this many times first, in random order."""
-    subsample: Arms | None = None
+    subsample: ArmCount | None = None
     """Play only this many of the arms, picked at random in each run."""
     stop: Stop | None = None
     """A stopping rule of its own, in place of the config's."""

@@ -9,9 +9,11 @@ from bandit_sim.agents.base import Basis, BayesianSettings, Problem
 from bandit_sim.agents.chances import Chances
 from bandit_sim.agents.thompson import Thompson
 from bandit_sim.arrays import Floats
+from bandit_sim.engine.arena import Memo
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.special import softmax
+from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.inputs.settings import Probability, mistake
 from bandit_sim.posteriors.models import FamilyName
@@ -21,12 +23,22 @@ _REDRAWS, _LIKELY = 3, 0.25  # plain redraws are tried first where a bound is ab
 _RESOLVED = 1e-4  # below this, quadrature cannot tell how the challengers share their chance
 
 
+class _Known(State):
+    """The log of a bound, with the parameters of the arm and of the leader that gave it."""
+
+    log_bound: float
+    a: float
+    b: float
+    leader_a: float
+    leader_b: float
+
+
 @compiled
 class TopTwo(NamedTuple):
     thompson: Thompson
     leader_share: float
     bounds: Floats
-    known: Floats  # [arm]: its log bound, then the parameters of it and the leader that gave that
+    known: Memo  # by arm
 
     def select(self, rng: Stream) -> int:
         leader = self._draw(rng)
@@ -68,15 +80,15 @@ class TopTwo(NamedTuple):
 
 
 @compiled
-def bound_challengers(posterior: Any, leader: int, bounds: Floats, known: Floats) -> float:
+def bound_challengers(posterior: Any, leader: int, bounds: Floats, known: Memo) -> float:
     """Fill in each arm's share of the bounds on beating the leader, and give the largest bound."""
     largest = -math.inf
     for arm in range(len(bounds)):
         own, both = known[arm], posterior.parameters(arm) + posterior.parameters(leader)
-        if arm != leader and both != (own[1], own[2], own[3], own[4]):
-            own[0] = posterior.log_upset_bound(arm, leader)
-            own[1], own[2], own[3], own[4] = both
-        bounds[arm] = -math.inf if arm == leader else own[0]
+        if arm != leader and both != (own.a, own.b, own.leader_a, own.leader_b):
+            own.log_bound = posterior.log_upset_bound(arm, leader)
+            own.a, own.b, own.leader_a, own.leader_b = both
+        bounds[arm] = -math.inf if arm == leader else own.log_bound
         largest = max(largest, bounds[arm])
     softmax(bounds)
     return math.exp(largest)
@@ -125,5 +137,5 @@ class TopTwoSettings(BayesianSettings):
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
         thompson = Thompson(posterior, np.zeros(problem.arms))
-        bounds, known = np.zeros(problem.arms), np.zeros((problem.arms, 5))
+        bounds, known = np.zeros(problem.arms), _Known.array_of(problem.arms).view(Memo)
         return TopTwo(thompson, self.leader_share, bounds, known)

@@ -16,6 +16,8 @@ from bandit_sim.engine.protocols import Agent
 from bandit_sim.inputs.settings import Choice, NonNegative, mistake
 from bandit_sim.posteriors.protocol import Posterior
 
+_WORTH_SKIPPING = 5000  # steps; `ucb1` is so cheap that skipping arms pays only over a long run
+
 
 @compiled
 class Ucb1(NamedTuple):
@@ -113,7 +115,7 @@ class Ucb1Settings(AgentSettings):
         usual = 1.0 if chapelle_li else 2.0
         constant = usual if self.constant is None else self.constant
         index = Ucb1(Tally.create(problem), constant, chapelle_li, problem.rewards.bounded)
-        if problem.horizon < 5000:  # this index is so cheap that skipping pays only later
+        if problem.horizon < _WORTH_SKIPPING:
             return by_highest(index, problem.arms)
         return by_highest_rising(index, problem)
 

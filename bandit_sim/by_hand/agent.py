@@ -25,8 +25,8 @@ from bandit_sim.errors import InputError, shorten
 from bandit_sim.inputs.document import given, to_data
 from bandit_sim.inputs.settings import Seed, Settings, by_type, checked, mistake
 from bandit_sim.jobs.assembly import build_agent
+from bandit_sim.posteriors.appraisals import best_arm_of, has_exact_quadrature
 from bandit_sim.posteriors.priors import without_files
-from bandit_sim.posteriors.sampled_best_arm import best_arm_of, has_exact_quadrature
 
 FORMAT = 1
 

@@ -50,7 +50,7 @@ Wide = Annotated[bool, Option("--wide", help="A column is an arm. --arm a,b name
 Where = Annotated[
     list[str] | None, Option(metavar="CONDITION", help="Keep only rows such as 'views >= 100'.")
 ]
-Sheet = Annotated[str | None, Option(metavar="NAME", help="The worksheet, if several fit.")]
+SheetName = Annotated[str | None, Option(metavar="NAME", help="The worksheet, if several fit.")]
 Decimal = Annotated[
     str | None, Option(metavar="point|comma", help="The decimal mark, if in doubt.")
 ]

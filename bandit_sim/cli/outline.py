@@ -3,17 +3,17 @@
 from bandit_sim.agents.optimal import count_states
 from bandit_sim.config.plan import Plan
 from bandit_sim.jobs.costs import PROCESS_BYTES
-from bandit_sim.report.formatting import duration, spread
+from bandit_sim.report.formatting import count_range, duration
 
 
 def outline(plan: Plan, workers: int) -> str:
     """What would run, and what it would cost."""
     jobs = plan.jobs
-    arms = spread(one.job.problem.arms for one in jobs)
-    horizons = spread(one.job.problem.horizon for one in jobs)
-    if (tasks := spread(one.job.scenario.tasks for one in jobs)) != "1":
+    arms = count_range(one.job.problem.arms for one in jobs)
+    horizons = count_range(one.job.problem.horizon for one in jobs)
+    if (tasks := count_range(one.job.scenario.tasks for one in jobs)) != "1":
         horizons = f"{tasks} tasks of {horizons}"
-    size = f"{len(jobs):,} x {spread(one.runs for one in jobs)} runs of {horizons} steps"
+    size = f"{len(jobs):,} x {count_range(one.runs for one in jobs)} runs of {horizons} steps"
     if len(plan.scenarios) > 1:
         size += f", in {len(plan.scenarios):,} scenarios"
     steps = sum(

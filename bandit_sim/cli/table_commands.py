@@ -26,7 +26,7 @@ def fit(
         str | None, Option(metavar="earlier|later", help="Use half of the tests, or [0, 0.8].")
     ] = None,
     where: o.Where = None,
-    sheet: o.Sheet = None,
+    sheet: o.SheetName = None,
     decimal: o.Decimal = None,
     encoding: o.Encoding = None,
     plot: o.Plot = None,
@@ -74,7 +74,7 @@ def posterior(
     draws: Annotated[int | None, Option(metavar="N", help="For Monte Carlo, if needed.")] = None,
     seed: Annotated[int, Option(metavar="S", help="For Monte Carlo.")] = 0,
     where: o.Where = None,
-    sheet: o.Sheet = None,
+    sheet: o.SheetName = None,
     decimal: o.Decimal = None,
     encoding: o.Encoding = None,
     plot: o.Plot = None,

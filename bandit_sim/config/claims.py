@@ -24,8 +24,8 @@ from bandit_sim.jobs.assembly import has_measure
 from bandit_sim.jobs.exact.evaluate import evaluate
 from bandit_sim.jobs.job import Job
 from bandit_sim.measures.table import nameable_columns
+from bandit_sim.posteriors.appraisals import best_arm_of
 from bandit_sim.posteriors.arm_summary import summarise_arms
-from bandit_sim.posteriors.sampled_best_arm import best_arm_of
 from bandit_sim.storage.manifest import Claim, PaperEntry
 
 _READING_ERROR = 0.01  # of a figure's axis

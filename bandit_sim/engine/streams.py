@@ -18,7 +18,7 @@ from bandit_sim.engine.ziggurat import (
 )
 
 U = np.uint64
-State = tuple[np.uint64, np.uint64, np.uint64, np.uint64]
+_FourWords = tuple[np.uint64, np.uint64, np.uint64, np.uint64]
 
 
 @compiled
@@ -183,6 +183,15 @@ class Stream(NamedTuple):
         return expit(self.log_gamma(alpha) - self.log_gamma(beta))
 
 
+@compiled
+def from_urn(counts: Ints, total: int, rng: Stream) -> int:
+    """An index, in proportion to counts with this total."""
+    index, place = 0, rng.integers(total)
+    while place >= counts[index]:
+        index, place = index + 1, place - counts[index]
+    return index
+
+
 def first_uniforms(seed: int, runs: Ints) -> Floats:
     """One number a run, uniform on [0, 1), for a choice that is made before its streams begin."""
     words = _mix(_mix(np.full(len(runs), seed, U)) ^ _mix(runs.astype(U)))  # type: ignore[arg-type]
@@ -190,7 +199,7 @@ def first_uniforms(seed: int, runs: Ints) -> Floats:
 
 
 @compiled
-def _advance(state: State) -> tuple[np.uint64, State]:
+def _advance(state: _FourWords) -> tuple[np.uint64, _FourWords]:
     a, b, c, counter = state
     word = a + b + counter
     rotated = (c << U(24)) | (c >> U(40))

@@ -17,7 +17,7 @@ from bandit_sim.environments.drawn import (
     DrawableSettings,
     FixedProbabilities,
     MixtureProbabilities,
-    Probabilities,
+    TrueProbabilities,
 )
 from bandit_sim.inputs.settings import ByArm, Probability
 from bandit_sim.posteriors.marginals import Marginals
@@ -28,10 +28,10 @@ from bandit_sim.posteriors.models import BINARY
 class Bernoulli(NamedTuple):
     means: Floats
     gaps: Gaps
-    probabilities: Probabilities
+    probabilities: TrueProbabilities
 
     @classmethod
-    def create(cls, probabilities: Probabilities) -> "Bernoulli":
+    def create(cls, probabilities: TrueProbabilities) -> "Bernoulli":
         gaps = Gaps.create(len(probabilities.table))
         return cls(gaps.means, gaps, probabilities)
 

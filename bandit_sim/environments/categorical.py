@@ -16,7 +16,7 @@ from bandit_sim.environments.base import Bandit, Gaps, any_gap, listed_gaps
 from bandit_sim.environments.drawn import (
     DrawableSettings,
     FixedProbabilities,
-    Probabilities,
+    TrueProbabilities,
 )
 from bandit_sim.inputs.document import Mistake
 from bandit_sim.inputs.settings import ByArm, Mistakes, Probability, Real, mistake
@@ -27,11 +27,11 @@ from bandit_sim.posteriors.models import Rewards
 class Categorical(NamedTuple):
     means: Floats
     gaps: Gaps
-    probabilities: Probabilities
+    probabilities: TrueProbabilities
     values: Floats
 
     @classmethod
-    def create(cls, probabilities: Probabilities, values: Sequence[float]) -> "Categorical":
+    def create(cls, probabilities: TrueProbabilities, values: Sequence[float]) -> "Categorical":
         gaps = Gaps.create(len(probabilities.table), rounding=1e-14 * max(map(abs, values)))
         return cls(gaps.means, gaps, probabilities, constant(np.array(values, float)))
 

@@ -14,7 +14,7 @@ from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import Bandit
 from bandit_sim.environments.valued import ValuedSettings
-from bandit_sim.inputs.settings import Arms, mistake, under
+from bandit_sim.inputs.settings import ArmCount, mistake, under
 from bandit_sim.posteriors.models import Family
 from bandit_sim.posteriors.priors import Prior, as_mixture, parameters
 
@@ -22,7 +22,7 @@ from bandit_sim.posteriors.priors import Prior, as_mixture, parameters
 class DrawableSettings(ValuedSettings):
     """For arms that are either listed, or drawn from a prior."""
 
-    arms: Arms | None = None
+    arms: ArmCount | None = None
     """Draw this many arms afresh in each run."""
     prior: Prior = None
     """What they are drawn from (default uniform). It is separate from the agents' priors."""
@@ -78,7 +78,7 @@ def _by_arm(rows: Floats, arms: int) -> Floats:
     return constant(np.broadcast_to(rows, (arms, rows.shape[1])))
 
 
-class Probabilities(Protocol):
+class TrueProbabilities(Protocol):
     """Each arm's probability of each outcome, in the current run."""
 
     @property

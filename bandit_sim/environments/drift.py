@@ -7,7 +7,7 @@ from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import Bandit, Gaps, any_gap
 from bandit_sim.environments.drawn import DrawableSettings
-from bandit_sim.inputs.settings import Arms, Probability
+from bandit_sim.inputs.settings import ArmCount, Probability
 from bandit_sim.posteriors.beta import BetaArms
 from bandit_sim.posteriors.forgetting import discounted
 from bandit_sim.posteriors.models import BINARY
@@ -44,7 +44,7 @@ class DriftSettings(DrawableSettings):
     The means depend on the agent's pulls, so agents share only those of the first step.
     """
 
-    arms: Arms
+    arms: ArmCount
     """The number of arms."""
     rate: Probability = 0.01
     """How far each step moves every Beta back towards the prior."""

@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import chdtrc
 
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.arena import constant
@@ -170,8 +171,6 @@ class ReplaySettings(TableSource, WorthSettings, EnvironmentSettings):
 
     def _check_split(self, shown: Ints, shares: Floats, labels: list[str]) -> None:
         """Refuse counts of arms that these shares would give less than once in a million."""
-        from scipy.special import chdtrc
-
         expected = shares * shown.sum()
         if chdtrc(len(shown) - 1, ((shown - expected) ** 2 / expected).sum()) < 1e-6:
             most, least = (shown / expected).argmax(), (shown / expected).argmin()

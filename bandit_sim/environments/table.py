@@ -16,10 +16,10 @@ from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import Bandit, listed_gaps
 from bandit_sim.environments.bernoulli import Bernoulli, bernoulli_bandit
 from bandit_sim.environments.categorical import Categorical, check_values
-from bandit_sim.environments.drawn import FixedProbabilities, Probabilities
+from bandit_sim.environments.drawn import FixedProbabilities, TrueProbabilities
 from bandit_sim.environments.valued import ValuedSettings
 from bandit_sim.inputs.counts import CountSource
-from bandit_sim.inputs.settings import Arms, Text, mistake, under
+from bandit_sim.inputs.settings import ArmCount, Text, mistake, under
 from bandit_sim.posteriors.models import Rewards
 from bandit_sim.posteriors.worth import Worth
 from bandit_sim.storage.manifest import GapBound
@@ -58,7 +58,7 @@ class TableSettings(CountSource, ValuedSettings):
     """The column of the arms' `prices`."""
     group: Text | None = None
     """A column that names real tests. Each run plays one of them, drawn at random."""
-    arms: Arms | None = None
+    arms: ArmCount | None = None
     """With `group`: use only the tests that have exactly this many rows. By default, all that
     have two or more."""
 
@@ -90,7 +90,7 @@ class TableSettings(CountSource, ValuedSettings):
         return replace(bandit, labels=tuple(read.labels), worth=worth)
 
     def _bandit(
-        self, probabilities: Probabilities, rates: Floats, values: tuple[float, ...] | None
+        self, probabilities: TrueProbabilities, rates: Floats, values: tuple[float, ...] | None
     ) -> Bandit:
         if values:
             rewards = Rewards.among(values, self.counts or ())

@@ -22,7 +22,7 @@ Row = tuple[int, list[Any]]  # line number, cells
 _HEADER_WITHIN, _CHUNK = 200, 100_000  # rows
 
 
-class Sheet(NamedTuple):
+class Worksheet(NamedTuple):
     line: int  # of the header
     header: list[str]
     chunks: Iterator[pd.DataFrame]  # indexed by line, with columns numbered from 0
@@ -75,16 +75,18 @@ def _check_size(path: Path, size: int, most: int, unit: str) -> None:
         raise InputError(f"{path}: this may hold {most:,} {unit} at most; use a part of it")
 
 
-def frame_sheet(name: Path, columns: Sequence[str], frame: pd.DataFrame) -> Sheet:
+def frame_sheet(name: Path, columns: Sequence[str], frame: pd.DataFrame) -> Worksheet:
     """Its rows are numbered as they would be in a CSV file."""
     frame = frame.reset_index() if any(frame.index.names) else frame
     if not _is_header(header := [*map(str, frame.columns)], header, columns):
         raise _no_header(name, columns, [(1, header)])
     cells = frame.set_axis(range(len(header)), axis=1).set_axis(range(2, len(frame) + 2))
-    return Sheet(1, header, (cells.iloc[at : at + _CHUNK] for at in range(0, len(cells), _CHUNK)))
+    return Worksheet(
+        1, header, (cells.iloc[at : at + _CHUNK] for at in range(0, len(cells), _CHUNK))
+    )
 
 
-def _from_parquet(path: Path, columns: Sequence[str]) -> Sheet:
+def _from_parquet(path: Path, columns: Sequence[str]) -> Worksheet:
     try:
         from pyarrow import parquet
     except ImportError:
@@ -93,7 +95,7 @@ def _from_parquet(path: Path, columns: Sequence[str]) -> Sheet:
     return frame_sheet(path, columns, pd.read_parquet(path))
 
 
-def _from_text(path: Path, columns: Sequence[str], file: TextIO) -> Sheet:
+def _from_text(path: Path, columns: Sequence[str], file: TextIO) -> Worksheet:
     seen: list[Row] = []
     broken = None
     for separator in ",;\t| ":
@@ -120,7 +122,7 @@ def _numbered(path: Path, reader: Any) -> Iterator[Row]:
         raise InputError(f"{path}:{line}: {error}; {advice}") from None
 
 
-def _body(file: TextIO, reader: Any, sheet: Sheet, columns: Sequence[str]) -> Iterator[Any]:
+def _body(file: TextIO, reader: Any, sheet: Worksheet, columns: Sequence[str]) -> Iterator[Any]:
     """What a large file has after the rows that `reader` took. Spare columns show long rows."""
     line = reader.line_num + 1
     names = range(len(sheet.header) + 2)
@@ -137,7 +139,9 @@ def _body(file: TextIO, reader: Any, sheet: Sheet, columns: Sequence[str]) -> It
         line += heights.sum()
 
 
-def _from_workbook(path: Path, columns: Sequence[str], name: str | None, stack: ExitStack) -> Sheet:
+def _from_workbook(
+    path: Path, columns: Sequence[str], name: str | None, stack: ExitStack
+) -> Worksheet:
     import openpyxl
 
     with zipfile.ZipFile(path) as archive:
@@ -162,13 +166,13 @@ def _from_workbook(path: Path, columns: Sequence[str], name: str | None, stack: 
 
 def _from_rows(
     rows: Iterator[Row], columns: Sequence[str], seen: list[Row], separator: str
-) -> Sheet | None:
+) -> Worksheet | None:
     for (line, row), below in pairwise(chain(islice(rows, _HEADER_WITHIN), [(0, [])])):
         header = ["" if cell is None else str(cell).strip() for cell in row]
         is_from_r = separator in ("\t", " ") and len(below[1]) == len(row) + 1 and below[1][-1]
         headings = ["", *header] if is_from_r else header  # R gives its row names none
         if _is_header(headings, below[1], columns):
-            return Sheet(line, headings, _chunks(chain([below], rows)), separator)
+            return Worksheet(line, headings, _chunks(chain([below], rows)), separator)
         seen.append((line, header))
     return None
 

@@ -19,7 +19,7 @@ from bandit_sim.errors import DataWarning, InputError, shorten
 from bandit_sim.inputs import totals
 from bandit_sim.inputs.document import keyword
 from bandit_sim.inputs.numbers import read_number
-from bandit_sim.inputs.sheets import Sheet
+from bandit_sim.inputs.sheets import Worksheet
 
 _SHOWN = 10  # bad cells named in one error
 _TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
@@ -65,7 +65,9 @@ class Table:
     decimals: str  # the decimal marks that the file may be using, the likelier first
 
     @classmethod
-    def read(cls, path: Path, sheet: Sheet, names: Sequence[str], decimal: str | None) -> "Table":
+    def read(
+        cls, path: Path, sheet: Worksheet, names: Sequence[str], decimal: str | None
+    ) -> "Table":
         places = [_place(path, sheet, name) for name in names]
         pieces: list[list[Column]] = [[] for _ in names]
         lines, hints = [], []
@@ -160,7 +162,7 @@ class Table:
             warnings.warn(f"{place}: {problem}{more}", DataWarning, stacklevel=1)
 
 
-def _place(path: Path, sheet: Sheet, name: str) -> int:
+def _place(path: Path, sheet: Worksheet, name: str) -> int:
     alike = [place for place, cell in enumerate(sheet.header) if keyword(cell) == keyword(name)]
     exact = [place for place in alike if sheet.header[place] == name] or alike
     if len(exact) > 1:
@@ -168,7 +170,7 @@ def _place(path: Path, sheet: Sheet, name: str) -> int:
     return exact[0]
 
 
-def _data_rows(sheet: Sheet, chunk: pd.DataFrame, places: list[int]) -> pd.DataFrame:
+def _data_rows(sheet: Worksheet, chunk: pd.DataFrame, places: list[int]) -> pd.DataFrame:
     """Without empty rows, comments and repeated headers."""
     chunk = chunk.reindex(columns=range(max(len(sheet.header), chunk.shape[1])))
     odd = np.ones(len(chunk), bool)
@@ -185,7 +187,7 @@ def _data_rows(sheet: Sheet, chunk: pd.DataFrame, places: list[int]) -> pd.DataF
     return chunk.drop(noise) if noise else chunk
 
 
-def _check_widths(path: Path, sheet: Sheet, chunk: pd.DataFrame, places: list[int]) -> None:
+def _check_widths(path: Path, sheet: Worksheet, chunk: pd.DataFrame, places: list[int]) -> None:
     """An unquoted 1,200 would shift the columns. Separators that only trail do no harm."""
     width = len(sheet.header)
     if sheet.separator and (extra := chunk.iloc[:, width:]).size:

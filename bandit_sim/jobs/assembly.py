@@ -9,6 +9,7 @@ from bandit_sim.agents.base import AgentSettings, Problem
 from bandit_sim.agents.chances import Chances
 from bandit_sim.agents.rounds import with_initial_pulls
 from bandit_sim.agents.subsample import Subsampled
+from bandit_sim.agents.thompson import ThompsonSettings
 from bandit_sim.agents.uniform import Uniform
 from bandit_sim.arrays import Ints
 from bandit_sim.engine.arena import constant
@@ -22,10 +23,10 @@ from bandit_sim.jobs.feedback import Mirrored, Rounded
 from bandit_sim.jobs.job import Job
 from bandit_sim.jobs.streaks import AfterStop, Streaks
 from bandit_sim.measures.table import Measure
+from bandit_sim.posteriors.appraisals import best_arm_of
 from bandit_sim.posteriors.models import BINARY
 from bandit_sim.posteriors.open_arms import droppable, open_arms
 from bandit_sim.posteriors.protocol import Posterior
-from bandit_sim.posteriors.sampled_best_arm import best_arm_of
 from bandit_sim.stopping.rules import make_rule
 from bandit_sim.stopping.wrapper import FinalLook, Judge, Observed, Stopping
 
@@ -91,7 +92,8 @@ def _can_deal(job: Job, environment: Environment) -> bool:
 def _in_batches(job: Job, environment: Bernoulli, streams: Streams, ledger: Ledger) -> Assembly:
     problem, feedback = job.problem, job.scenario.feedback
     is_small = feedback.batch < _PULLS_A_QUADRATURE * problem.arms
-    by_chances = feedback.draw == "step" and not (job.agent.type == "thompson" and is_small)
+    is_lazy = is_small and isinstance(job.agent, ThompsonSettings)
+    by_chances = feedback.draw == "step" and not is_lazy
     posterior = job.agent.make_beliefs(problem)
     agent: Any = job.agent.build(replace(problem, is_fast=not by_chances), posterior)
     dealer: Dealer = ByLazyDraws(agent)

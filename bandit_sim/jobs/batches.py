@@ -18,7 +18,7 @@ from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.ledger import Ledger
 from bandit_sim.engine.loop import Streams
 from bandit_sim.engine.state import State
-from bandit_sim.engine.streams import Stream
+from bandit_sim.engine.streams import Stream, from_urn
 from bandit_sim.environments.bernoulli import Bernoulli
 
 
@@ -120,7 +120,7 @@ class Batches(NamedTuple):
             self.ledger.status.last_arm = stretch.last_arm
         else:
             self.dealt[stretch.last_arm] -= 1
-            arm = self._any_dealt(stretch.left - 1, self.streams.extra)
+            arm = from_urn(self.dealt, stretch.left - 1, self.streams.extra)
             self.dealt[stretch.last_arm] += 1
             self._pull(arm, 1)
         if self.ledger.totals.steps % self.size == 0:
@@ -132,13 +132,7 @@ class Batches(NamedTuple):
         within = steps % self.size
         stretch.left = min(self.size - within, self.checkpoints[stretch.checkpoint] - steps)
         self.dealer.deal(self.dealt, stretch.left, within == 0, self.streams.agent)
-        stretch.last_arm = self._any_dealt(stretch.left, self.streams.agent)
-
-    def _any_dealt(self, total: int, rng: Stream) -> int:
-        arm, place = 0, rng.integers(total)
-        while place >= self.dealt[arm]:
-            arm, place = arm + 1, place - self.dealt[arm]
-        return arm
+        stretch.last_arm = from_urn(self.dealt, stretch.left, self.streams.agent)
 
     def _pull(self, arm: int, pulls: int) -> None:
         successes = self.streams.of_arm(arm).successes(self.environment.means[arm], pulls)

@@ -14,9 +14,9 @@ from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Agent, Environment
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
+from bandit_sim.posteriors.appraisals import best_arm_of
 from bandit_sim.posteriors.protocol import Appraisal, Posterior
 from bandit_sim.posteriors.quantile import upper_point
-from bandit_sim.posteriors.sampled_best_arm import best_arm_of
 
 
 class _Appraised(State):

@@ -12,10 +12,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.polynomial import legendre
+from numpy.typing import NDArray
 
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.compiler import compiled, in_vector_lanes, out_of_line
 from bandit_sim.engine.special import expit, logit_density
+from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm import NODES, WEIGHTS, BestArm
 
@@ -29,7 +31,19 @@ _RIGHTWARDS = np.ascontiguousarray(
         NODES, legendre.legint(np.linalg.inv(legendre.legvander(NODES, _DEGREE - 1)), lbnd=1)
     )
 )
-_PEAK, _TOP, _ABOVE = range(3)  # of an arm: the log of its constant, its end, and its mass so far
+
+
+class _Arm(State):
+    log_constant: float  # of its density
+    end: float  # above which its mass is negligible
+    swept: float  # its mass so far
+
+
+class _Nodes(NamedTuple):
+    logits: Floats
+    softplus: Floats  # log(1 + e^logit)
+    below: Floats  # the chance that all arms are
+    above: Floats  # one arm's mass
 
 
 @compiled
@@ -38,14 +52,14 @@ class BetaSweep(NamedTuple):
     posterior: Any
     probabilities: Floats
     losses: Floats
-    arms: Floats
+    arms: NDArray[Any]
     hazards: Floats  # [arm, node]: the density, and then its ratio to the distribution function
-    nodes: Floats  # [logit, log(1 + e^logit), all below, one arm's mass above][node]
+    nodes: _Nodes
 
     @classmethod
     def create(cls, posterior: Any) -> "BetaSweep":
         general, arms = BestArm.create(posterior), posterior.arms()
-        tables = np.zeros((arms, 3)), np.zeros((arms, _DEGREE)), np.zeros((4, _DEGREE))
+        tables = _Arm.array_of(arms), np.zeros((arms, _DEGREE)), _Nodes(*np.zeros((4, _DEGREE)))
         return cls(general, posterior, general.probabilities, general.losses, *tables)
 
     @out_of_line
@@ -67,21 +81,23 @@ class BetaSweep(NamedTuple):
             self.losses[arm] = max(best - self.posterior.mean(arm), 0.0)
 
     def _enter(self, arm: int, a: float, b: float) -> float:
-        """Gives a point above which its mass is negligible, by a tangent to its log density."""
+        """Gives its end, which is found by a tangent to its log density."""
         own, mode = self.arms[arm], math.log(a / b)
-        own[_ABOVE] = self.probabilities[arm] = 0.0
-        own[_PEAK] = math.log(logit_density(a, b, mode)) - a * mode + (a + b) * math.log1p(a / b)
+        own.swept = self.probabilities[arm] = 0.0
+        own.log_constant = (
+            math.log(logit_density(a, b, mode)) - a * mode + (a + b) * math.log1p(a / b)
+        )
         point = mode + 6.6 * math.sqrt(1 / a + 1 / b)
         fall = (a + b) * (math.log1p(math.exp(point)) - math.log1p(a / b)) - a * (point - mode)
-        own[_TOP] = point + (_NEGLIGIBLE - fall) / ((a + b) * expit(point) - a)
-        return own[_TOP]
+        own.end = point + (_NEGLIGIBLE - fall) / ((a + b) * expit(point) - a)
+        return own.end
 
     def _left_of(self, right: float) -> float:
         """An arm's log density curves by (a + b) x (1 - x), which is greatest at x = 1/2."""
         left = right - 3.0
         for arm in range(len(self.arms)):
             a, b = self.posterior.parameters(arm)
-            start = min(self.arms[arm, _TOP], right)
+            start = min(self.arms[arm].end, right)
             width = _WIDTH * math.sqrt(1 / a + 1 / b)
             if start < right - width / 4:
                 left = max(left, start)
@@ -93,20 +109,20 @@ class BetaSweep(NamedTuple):
     @in_vector_lanes
     def _panel(self, left: float, right: float) -> tuple[float, float]:
         """Its part of the expected best mean, and the chance that all arms lie below it."""
-        logits, softplus, below, above = self.nodes[0], self.nodes[1], self.nodes[2], self.nodes[3]
+        logits, softplus, below, above = self.nodes
         half, unswept, best = (right - left) / 2, 1.0, 0.0
         for node in range(_DEGREE):
             logits[node], below[node] = left + half * (1 + NODES[node]), 1.0
             softplus[node] = math.log1p(math.exp(logits[node]))
         for arm in range(len(self.arms)):
             own, hazards, (a, b) = self.arms[arm], self.hazards[arm], self.posterior.parameters(arm)
-            if own[_TOP] > left:
+            if own.end > left:
                 mass = 0.0
                 for node in range(_DEGREE):
-                    above[node] = own[_ABOVE]
+                    above[node] = own.swept
                 for node in range(_DEGREE):
                     hazards[node] = half * math.exp(
-                        own[_PEAK] + a * logits[node] - (a + b) * softplus[node]
+                        own.log_constant + a * logits[node] - (a + b) * softplus[node]
                     )
                     mass += WEIGHTS[node] * hazards[node]
                     for other in range(_DEGREE):
@@ -115,13 +131,13 @@ class BetaSweep(NamedTuple):
                     lower = math.copysign(max(abs(1 - above[node]), 1e-100), 1 - above[node])
                     hazards[node] /= lower
                     below[node] *= lower
-                own[_ABOVE] += mass
-                unswept *= 1 - own[_ABOVE]
+                own.swept += mass
+                unswept *= 1 - own.swept
         for node in range(_DEGREE):
             below[node] *= WEIGHTS[node]
             above[node] = below[node] * math.exp(logits[node] - softplus[node])
         for arm in range(len(self.arms)):
-            for node in range(_DEGREE if self.arms[arm, _TOP] > left else 0):
+            for node in range(_DEGREE if self.arms[arm].end > left else 0):
                 self.probabilities[arm] += self.hazards[arm, node] * below[node]
                 best += self.hazards[arm, node] * above[node]
         return best, unswept

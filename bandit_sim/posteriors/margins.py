@@ -15,10 +15,11 @@ import numpy as np
 from bandit_sim.arrays import Flags, Floats
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.streams import Stream
+from bandit_sim.posteriors.appraisals import has_quadrature
 from bandit_sim.posteriors.best_arm import EDGES, NODES, WEIGHTS
 from bandit_sim.posteriors.open_arms import open_arms
 from bandit_sim.posteriors.protocol import Beliefs
-from bandit_sim.posteriors.sampled_best_arm import DRAWS, has_quadrature
+from bandit_sim.posteriors.sampled_best_arm import DRAWS
 
 _ROUGHNESS = np.polynomial.legendre.legvander(NODES, len(NODES) - 1)[:, -2:].copy()
 _TOLERANCE, _SMOOTH = 1e-7, 3e-6

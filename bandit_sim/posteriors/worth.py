@@ -140,9 +140,6 @@ class Cvar(NamedTuple):
     def law(self) -> str:
         return "cvar"
 
-    def update(self, arm: int, reward: float) -> None:
-        self.posterior.update(arm, reward)
-
     def mean(self, arm: int) -> float:
         return self._estimate(arm, 0.0)
 

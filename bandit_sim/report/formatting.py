@@ -46,7 +46,7 @@ def percent(share: float) -> str:
     return "" if math.isnan(share) else f"{100 * share:.1f}%".replace(".0%", "%")
 
 
-def spread(counts: Iterable[int]) -> str:
+def count_range(counts: Iterable[int]) -> str:
     ordered = sorted(set(counts))
     return f"{ordered[0]:,}" + (f" to {ordered[-1]:,}" if len(ordered) > 1 else "")
 

@@ -5,7 +5,7 @@ from base64 import b64encode
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bandit_sim.report import published
-from bandit_sim.report.formatting import percent, spread
+from bandit_sim.report.formatting import count_range, percent
 from bandit_sim.report.results import Results
 
 _MOST_ROWS = 300
@@ -27,7 +27,7 @@ def page(results: Results, pictures: dict[str, bytes]) -> str:
     scenarios = study.manifest.scenarios
 
     def span(name: str) -> str:
-        return spread(getattr(scenario, name) for scenario in scenarios)
+        return count_range(getattr(scenario, name) for scenario in scenarios)
 
     runs = "evaluated exactly" if study.is_exact else f"{span('runs')} runs"
     tasks = "" if span("tasks") == "1" else f"{span('tasks')} tasks of "

@@ -10,7 +10,7 @@ import numpy as np
 from bandit_sim.measures.log_noise import arms_look_alike
 from bandit_sim.report import across, comparisons, tuning
 from bandit_sim.report.comparisons import Comparison, against_baseline, error_each
-from bandit_sim.report.formatting import format_number, percent, spread
+from bandit_sim.report.formatting import count_range, format_number, percent
 from bandit_sim.report.series import Series, Study
 from bandit_sim.storage.labels import setting_text
 
@@ -147,7 +147,7 @@ def verdict(study: Study) -> list[str]:
 def _closing(study: Study) -> list[str]:
     lines = [*across.conclusions(study), *_assumptions(study)]
     if study.manifest.config.get("until") and not study.shortfall:
-        runs = spread(series.runs for series in study.series)
+        runs = count_range(series.runs for series in study.series)
         lines.append(f"Runs were added until the verdict was clear, or the limit: {runs} an agent.")
     return lines + tuning.conclusions(study)
 

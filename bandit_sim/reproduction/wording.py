@@ -7,7 +7,7 @@ from pathlib import Path
 from bandit_sim.config.paths import get
 from bandit_sim.config.source import Config
 from bandit_sim.report import published
-from bandit_sim.report.formatting import Display, duration, spread
+from bandit_sim.report.formatting import Display, count_range, duration
 from bandit_sim.reproduction.power import FAULTS
 from bandit_sim.reproduction.reproduce import Outcome
 
@@ -29,7 +29,7 @@ def outcome_notes(outcome: Outcome) -> list[str]:
         notes.append(f"Left out: {left_out} of the values, which need more steps or runs.")
     if any(check.claim.exact is None for check in outcome.checks):
         theirs = f" (the source made {paper.runs:,})" if paper.runs else ""
-        runs = spread(one.runs for one in plan.jobs)
+        runs = count_range(one.runs for one in plan.jobs)
         notes.append(f"{runs} runs{theirs}, in {duration(outcome.seconds)}.")
     return notes
 

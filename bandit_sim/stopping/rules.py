@@ -1,5 +1,6 @@
 """What one look decides. Each kind of rule is a part, so that only those in use are compiled."""
 
+import math
 from functools import reduce
 from typing import NamedTuple, Protocol
 
@@ -12,6 +13,7 @@ from bandit_sim.posteriors.protocol import Appraisal, Beliefs
 from bandit_sim.stopping.settings import Margin, Stop
 
 GO_ON, BEST, SUPERIOR, FUTILE, EQUIVALENT = range(5)  # decisions
+_NEVER = math.inf  # the threshold of a rule that is not in use
 
 
 class Rule(Protocol):
@@ -57,27 +59,32 @@ class Ranking(NamedTuple):
         return dropped
 
 
+class Bar(NamedTuple):
+    margin: float  # on the posterior's scale
+    prob: float
+
+
 @compiled
 class AgainstControl(NamedTuple):
     margins: Margins | SampledMargins
     control: int
-    superior: tuple[float, float]  # margin and probability
-    futility: tuple[float, float]
+    superior: Bar
+    futility: Bar
 
     @out_of_line
     def look(self, merits: Floats, rng: Stream) -> int:
         is_open, found, left = self.margins.is_open, False, 0
         for arm in range(len(merits)):
             merits[arm] = 0.0
-            if is_open[arm] and arm != self.control and self.superior[1] < 1:
-                merits[arm] = self.margins.lead(arm, self.control, self.superior[0], rng)
-                found |= merits[arm] >= self.superior[1]
+            if is_open[arm] and arm != self.control and self.superior.prob < _NEVER:
+                merits[arm] = self.margins.lead(arm, self.control, self.superior.margin, rng)
+                found |= merits[arm] >= self.superior.prob
         if found:
             return SUPERIOR
         for arm in range(len(merits)):
-            if is_open[arm] and arm != self.control and self.futility[1] < 1:
-                lead = self.margins.lead(arm, self.control, self.futility[0], rng)
-                is_open[arm] = 1 - lead < self.futility[1]
+            if is_open[arm] and arm != self.control and self.futility.prob < _NEVER:
+                lead = self.margins.lead(arm, self.control, self.futility.margin, rng)
+                is_open[arm] = 1 - lead < self.futility.prob
             merits[arm], left = arm == self.control, left + is_open[arm]
         return FUTILE if left == 1 else GO_ON
 
@@ -108,13 +115,13 @@ class InTurn(NamedTuple):
 def make_rule(stop: Stop, beliefs: Beliefs, best_arm: Appraisal, span: float, control: int) -> Rule:
     """`span` is the reward that 1 on the posterior's scale stands for."""
 
-    def scaled(rule: Margin | None) -> tuple[float, float]:
-        return (rule.margin / span, rule.prob) if rule else (0.0, 2.0)
+    def scaled(rule: Margin | None) -> Bar:
+        return Bar(rule.margin / span, rule.prob) if rule else Bar(0.0, _NEVER)
 
     rules: list[Rule] = []
     if stop.drop_below or stop.prob_best or stop.expected_loss:
-        loss = stop.expected_loss / span if stop.expected_loss else -1.0
-        chances = stop.drop_below or 0.0, stop.prob_best or 2.0
+        loss = stop.expected_loss / span if stop.expected_loss else -_NEVER
+        chances = stop.drop_below or 0.0, stop.prob_best or _NEVER
         rules.append(Ranking(best_arm, open_arms(beliefs), control, *chances, loss))
     if control >= 0:
         pairs = scaled(stop.superior), scaled(stop.futility)

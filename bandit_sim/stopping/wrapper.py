@@ -104,16 +104,13 @@ class Stopping(NamedTuple):
     def update(self, arm: int, reward: float) -> None:
         if not self.outcome.step:
             self.agent.update(arm, reward)
-            self.enter(arm, 1, reward)
-            self.look_if_due()
+            self.pulls[arm] += 1
+            self.rewards[arm] += reward
+            self._tick()
 
-    def enter(self, arm: int, pulls: int, reward: float) -> None:
-        self.pulls[arm] += pulls
-        self.rewards[arm] += reward
-        self.clock.step += pulls
-
-    def look_if_due(self) -> None:
+    def _tick(self) -> None:
         clock = self.clock
+        clock.step += 1
         if clock.step == clock.next_look:
             clock.looks += 1
             is_listed = clock.looks < len(self.look_steps)

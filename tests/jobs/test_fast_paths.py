@@ -1,7 +1,7 @@
 """Each fast path against the plain one, and with a planted bias that the same check rejects."""
 
-import os
 from dataclasses import replace
+from decimal import Decimal, localcontext
 
 import numpy as np
 import pytest
@@ -9,13 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from bandit_sim import forks, run, trace
-from bandit_sim.agents import skipping
+from bandit_sim import run, trace
+from bandit_sim.agents import ids, skipping, ucb
 from bandit_sim.agents.lazy.nonparametric import LazyNonparametric
 from bandit_sim.by_hand.stream import PythonStream
 from bandit_sim.engine.compiler import native
 from bandit_sim.engine.streams import Stream
-from bandit_sim.forks import forked_map
 from bandit_sim.jobs.assembly import assemble
 from bandit_sim.jobs.batches import Batches
 from bandit_sim.jobs.simulate import simulate
@@ -38,7 +37,8 @@ def same_pulls(agent, compiled, **keys):
 
 
 @pytest.mark.parametrize("agent", RISING, ids=name_of)
-def test_skipping_makes_the_same_pulls(agent):
+def test_skipping_makes_the_same_pulls(agent, monkeypatch):
+    monkeypatch.setattr(ucb, "_WORTH_SKIPPING", 0)
     assert same_pulls(agent, True, environment=[0.5, 0.45, 0.45, 0.1, 0, 0], horizon=5000)
     late = {"environment": {"type": "beta", "arms": 3}, "feedback": {"delay": 3}}
     assert same_pulls(agent, False, horizon=150, **late)
@@ -129,9 +129,11 @@ def test_the_lazy_nonparametric_sampler_has_the_plain_law(planted, fits, monkeyp
     assert frequencies_fit(counts, chances) == fits
 
 
-def test_work_that_a_copy_fails_at_is_done_at_home(monkeypatch):
-    home = os.getpid()
-    monkeypatch.setattr(forks, "can_fork", lambda: True)
-    assert forked_map(lambda n: n * n / (os.getpid() == home), range(50), 2) == [
-        n * n for n in range(50)
-    ]
+@given(st.floats(1e-6, 1 - 1e-6), st.floats(-0.2, 0.2))
+def test_the_series_for_a_divergence_keeps_ten_digits(q, distance):
+    p = q + distance * min(q, 1 - q)
+    with localcontext(prec=700):
+        x, y = Decimal(p), Decimal(q)
+        exact = x * (x / y).ln() + (1 - x) * ((1 - x) / (1 - y)).ln()
+    rounding = 1e-15 if abs(distance) > 0.049 else 0  # of the logs, which serve from there on
+    assert ids._divergence(p, q) == pytest.approx(float(exact), rel=1e-10, abs=rounding)

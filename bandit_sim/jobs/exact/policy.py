@@ -62,11 +62,18 @@ class Policy(NamedTuple):
         return cls(Learner(agent, arena), chances, job.agent.first_pulls(problem))
 
 
+class Rates(NamedTuple):
+    """An arm's chance of a success is (alpha + weight successes) / (strength + weight pulls)."""
+
+    alpha: Floats
+    strength: Floats
+    weight: float  # 0 for fixed rates, of which a state tells nothing
+
+
 def push(
-    policy: Policy, rates: Floats, slabs: Slabs, targets: Ints, now: Floats, following: Floats
+    policy: Policy, rates: Rates, slabs: Slabs, targets: Ints, now: Floats, following: Floats
 ) -> None:
-    """Add to `following` where each state's probability goes. A row of `rates` is (a, n, w), and
-    gives the chance of a success as (a + w successes) / (n + w pulls)."""
+    """Add to `following` where each state's probability goes."""
     shares, successes, arms = policy.chances.by_arm, slabs.successes, len(slabs.successes)
     for slab in range(len(slabs.pulls)):
         pulls, start, least = slabs.pulls[slab], slabs.starts[slab], slabs.pulls[slab, 0]
@@ -85,8 +92,8 @@ def push(
                     for other in range(arms - 1, arm, -1):
                         later = later * (pulls[other] + 1) + successes[other]
                     lost = targets[slab, arm] + earlier + stride * (pulls[arm] + 2) * later
-                    a, n, w = rates[arm, 0], rates[arm, 1], rates[arm, 2]
-                    rate = (a + w * successes[arm]) / (n + w * pulls[arm])
+                    alpha = rates.alpha[arm] + rates.weight * successes[arm]
+                    rate = alpha / (rates.strength[arm] + rates.weight * pulls[arm])
                     flow = now[state] * shares[arm]
                     following[lost] += flow * (1 - rate)
                     following[lost + stride] += flow * rate

@@ -13,7 +13,7 @@ from bandit_sim.engine.arena import pack
 from bandit_sim.engine.compiler import native
 from bandit_sim.engine.streams import Stream
 from bandit_sim.jobs.exact.layers import NEGLIGIBLE, Layer, Slabs
-from bandit_sim.jobs.exact.policy import Learner
+from bandit_sim.jobs.exact.policy import Learner, Rates
 from bandit_sim.jobs.job import Job
 from bandit_sim.posteriors.best_arm_table import BestArmTable
 from bandit_sim.posteriors.beta import BetaArms
@@ -41,7 +41,7 @@ class Fixed:
     def __init__(self, outcomes: Floats) -> None:
         self.means = outcomes[:, ALPHA]
         self.gaps = self.means.max() - self.means
-        self.rates = np.column_stack([self.means, np.ones_like(self.means), 0 * self.means])
+        self.rates = Rates(self.means, np.ones_like(self.means), 0.0)
 
     def sums(self, layer: Layer, masses: Floats, with_products: bool) -> Sums:
         mass = layer.by_slab(masses)
@@ -53,7 +53,7 @@ class Drawn:
     def __init__(self, outcomes: Floats, horizon: int) -> None:
         strengths = outcomes.sum(axis=1)
         self.means = outcomes[:, ALPHA] / strengths
-        self.rates = np.column_stack([outcomes[:, ALPHA], strengths, np.ones_like(strengths)])
+        self.rates = Rates(outcomes[:, ALPHA], strengths, 1.0)
         posterior, arena = pack(BetaArms(outcomes))
         self.learner = Learner(posterior, arena)
         self.table = BestArmTable.create(posterior, horizon + 1, True)

@@ -24,7 +24,7 @@ from bandit_sim.report.plots.style import (
     new_figure,
     ordinary_numbers,
 )
-from bandit_sim.report.plots.view import spread
+from bandit_sim.report.plots.view import evenly_spaced
 from bandit_sim.report.series import Series
 from bandit_sim.storage.manifest import PriorShape
 
@@ -36,7 +36,7 @@ _RATES = 1e-4, 0.001, 0.01, 0.1, 0.5, 0.9, 0.99, 0.999
 def intervals_by_step(ax: Axes, series: Series) -> None:
     """One run's posteriors at a few steps, side by side, against the true means."""
     steps, arms = series.block["first.trace_steps"], series.block["first.trace_arms"]
-    rows = spread(range(len(steps)), _STEPS_SHOWN)
+    rows = evenly_spaced(range(len(steps)), _STEPS_SHOWN)
     truth, mean, low, high = series.block["first.trace"][:, rows]
     for place, arm in enumerate(arms):
         x = np.arange(len(rows)) + (place - (len(arms) - 1) / 2) * 0.7 / max(len(arms), 3)

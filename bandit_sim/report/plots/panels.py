@@ -11,7 +11,7 @@ from bandit_sim.report.comparisons import against_baseline
 from bandit_sim.report.formatting import percent
 from bandit_sim.report.plots import beliefs, curves, landscapes, outcomes, published, sweeps, tasks
 from bandit_sim.report.plots.style import Pens
-from bandit_sim.report.plots.view import View, omitted, spread
+from bandit_sim.report.plots.view import View, evenly_spaced, omitted
 from bandit_sim.report.series import Series
 from bandit_sim.storage.labels import setting_text
 
@@ -79,21 +79,21 @@ def _comparisons(view: View) -> Sheet:
 def _sweep(name: str, view: View) -> Sheet:
     """A line over one axis, or a heat map over two for each value of the others."""
     axes = [axis for axis in view.study.manifest.sweep if sweeps.size(axis) > 1]
-    measure = sweeps.measure_of(name, view.rows) if view.groups else None
-    if not (axes and measure):
+    quantity = sweeps.quantity_of(name, view.rows) if view.groups else None
+    if not (axes and quantity):
         return Sheet("", [], [])
     by_agent: dict[str, sweeps.Rows] = {}
     for series, row in view.rows.items():
         is_alike = series.objective is view.groups[0][0].objective
         if is_alike and series.label in view.chosen:
             by_agent.setdefault(series.entry.agent, []).append((series, row))
-    title = measure.name.capitalize()
+    title = quantity.name.capitalize()
     if len(axes) == 1:
         shown = dict(list(by_agent.items())[:_MOST_LINES])
         pens = view.pens
         if not shown.keys() <= pens.places.keys():
             pens = Pens(shown, view.settings.colors, view.settings.labels)
-        draw = partial(sweeps.line, axis=axes[0], by_agent=shown, measure=measure, pens=pens)
+        draw = partial(sweeps.line, axis=axes[0], by_agent=shown, quantity=quantity, pens=pens)
         notes = omitted(len(shown), len(by_agent), "agents")
         return Sheet(
             title if view.study.is_exact else f"{title}, with 95% intervals",
@@ -106,11 +106,11 @@ def _sweep(name: str, view: View) -> Sheet:
         own = [axis for axis in axes if axis.keys() & results[0][0].swept.keys()]
         others = [axis for axis in axes if axis not in own]
         own += others[: max(2 - len(own), 0)]
-        grid = sweeps.grid(own, results, measure)
+        grid = sweeps.grid(own, results, quantity)
         for cell in np.ndindex(grid.shape[:-2]):
             picks = zip(own, cell, strict=False)
             setting = setting_text({key: axis[key][at] for axis, at in picks for key in axis})
-            draw = partial(sweeps.heat_map, axes=own[-2:], values=grid[cell], measure=measure)
+            draw = partial(sweeps.heat_map, axes=own[-2:], values=grid[cell], quantity=quantity)
             heading = view.settings.labels.get(agent, agent) + (f"; {setting}" if setting else "")
             panels.append(Panel(heading, draw))
     notes = omitted(min(len(panels), _MOST_MAPS), len(panels), "heat maps")
@@ -147,7 +147,9 @@ def _by_agent(title: str, draw: Callable[..., None], needs: str, view: View) -> 
     """In the first scenario."""
     able = [one for one in view.whole_groups[0] if needs in one.block] if view.groups else []
     able = [one for one in able if one.label in view.chosen]
-    shown = spread([one for one in view.groups[0] if one in able] if able else [], _MOST_FOLLOWED)
+    shown = evenly_spaced(
+        [one for one in view.groups[0] if one in able] if able else [], _MOST_FOLLOWED
+    )
     panels = [
         Panel(
             "; ".join(filter(None, [view.pens.name(one.label), _setting(one)])),

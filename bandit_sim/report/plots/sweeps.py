@@ -1,4 +1,4 @@
-"""A measure against one swept axis, or as a heat map over two."""
+"""A quantity against one swept axis, or as a heat map over two."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -24,7 +24,7 @@ from bandit_sim.storage.manifest import Axis
 _MOST_TICKS = 14
 
 
-class Measure(NamedTuple):
+class Quantity(NamedTuple):
     name: str
     estimate: Callable[[Row], tuple[float, float]]  # with the half-width of its 95% interval
     is_share: bool = False
@@ -41,23 +41,25 @@ def _rate(name: str) -> Callable[[Row], tuple[float, float]]:
     )
 
 
-REGRET = Measure("final regret", _mean("regret"))
-REWARD = Measure(
+REGRET = Quantity("final regret", _mean("regret"))
+REWARD = Quantity(
     "reward per step",
     lambda row: (row["reward_rate"], row["reward_rate_high"] - row["reward_rate"]),
 )
 OBJECTIVES = {"regret": REGRET, "reward_rate": REWARD}
-SAMPLE_SIZE = Measure("mean sample size", _mean("sample_size"))
-FALSE_WINNERS = Measure("false winners", _rate("false_winner_rate"), is_share=True)
+SAMPLE_SIZE = Quantity("mean sample size", _mean("sample_size"))
+FALSE_WINNERS = Quantity("false winners", _rate("false_winner_rate"), is_share=True)
 
 Rows = list[tuple[Series, Row]]
 
 
-def measure_of(figure: str, rows: Mapping[Series, Row]) -> Measure | None:
+def quantity_of(figure: str, rows: Mapping[Series, Row]) -> Quantity | None:
     if figure == "sweep":
         return OBJECTIVES[next(iter(rows)).objective.name]
-    measure = SAMPLE_SIZE if figure == "sweep_stop_step" else FALSE_WINNERS
-    return measure if any(np.isfinite(measure.estimate(row)[0]) for row in rows.values()) else None
+    quantity = SAMPLE_SIZE if figure == "sweep_stop_step" else FALSE_WINNERS
+    return (
+        quantity if any(np.isfinite(quantity.estimate(row)[0]) for row in rows.values()) else None
+    )
 
 
 def places(series: Series, axis: Axis) -> list[int]:
@@ -68,7 +70,7 @@ def places(series: Series, axis: Axis) -> list[int]:
     ]
 
 
-def line(ax: Axes, axis: Axis, by_agent: dict[str, Rows], measure: Measure, pens: Pens) -> None:
+def line(ax: Axes, axis: Axis, by_agent: dict[str, Rows], quantity: Quantity, pens: Pens) -> None:
     first = next(iter(axis.values()))
     numeric = all(type(value) in (int, float) for value in first) and len(set(first)) == len(first)
     x = np.array(first, float) if numeric else np.arange(len(first), dtype=float)
@@ -76,7 +78,7 @@ def line(ax: Axes, axis: Axis, by_agent: dict[str, Rows], measure: Measure, pens
     for agent, results in by_agent.items():
         y, margin = np.full((2, len(x)), np.nan)
         for series, row in results:
-            y[places(series, axis)], margin[places(series, axis)] = measure.estimate(row)
+            y[places(series, axis)], margin[places(series, axis)] = quantity.estimate(row)
         if not results[0][0].swept:
             ax.axhline(y[0], **pens.line(agent))
             band = y[0] + np.nan_to_num(margin[0]) * np.array([-1, 1])
@@ -93,12 +95,12 @@ def line(ax: Axes, axis: Axis, by_agent: dict[str, Rows], measure: Measure, pens
     else:
         ordinary_numbers(ax.xaxis)
     ax.set_xlabel(_title(axis if not numeric else dict([next(iter(axis.items()))])))
-    ax.set_ylabel(measure.name)
-    if measure.is_share:
+    ax.set_ylabel(quantity.name)
+    if quantity.is_share:
         ax.yaxis.set_major_formatter(PercentFormatter(1))
     else:
         ordinary_numbers(ax.yaxis)
-    if measure is not REWARD:
+    if quantity is not REWARD:
         ax.set_ylim(0, 1.04 * ax.get_ylim()[1])
 
 
@@ -106,10 +108,10 @@ def size(axis: Axis) -> int:
     return len(next(iter(axis.values())))
 
 
-def grid(axes: list[Axis], results: Rows, measure: Measure) -> np.ndarray:
+def grid(axes: list[Axis], results: Rows, quantity: Quantity) -> np.ndarray:
     values = np.full([size(axis) for axis in axes], np.nan)
     for series, row in results:
-        values[np.ix_(*(places(series, axis) for axis in axes))] = measure.estimate(row)[0]
+        values[np.ix_(*(places(series, axis) for axis in axes))] = quantity.estimate(row)[0]
     return values
 
 
@@ -119,7 +121,7 @@ def colour_scale(values: np.ndarray) -> Normalize:
     return LogNorm(low, high) if 0 < 8 * low < high else Normalize(low, high)
 
 
-def heat_map(ax: Axes, axes: list[Axis], values: np.ndarray, measure: Measure) -> None:
+def heat_map(ax: Axes, axes: list[Axis], values: np.ndarray, quantity: Quantity) -> None:
     scale = colour_scale(values)
     image = ax.imshow(values, cmap="cividis", norm=scale, origin="lower", aspect="auto")
     ax.grid(False)
@@ -128,7 +130,7 @@ def heat_map(ax: Axes, axes: list[Axis], values: np.ndarray, measure: Measure) -
     ax.set(ylabel=_title(axes[0]), xlabel=_title(axes[1]))
     if len(values) <= 12 and values.shape[1] <= panel_letters(ax) // 7:
         for (row, column), value in np.ndenumerate(values):
-            text = percent(value) if measure.is_share else format_number(value)
+            text = percent(value) if quantity.is_share else format_number(value)
             colour = "white" if np.isfinite(value) and scale(value) < 0.5 else "black"
             ax.text(
                 column,
@@ -139,9 +141,9 @@ def heat_map(ax: Axes, axes: list[Axis], values: np.ndarray, measure: Measure) -
                 color=colour,
                 in_layout=False,
             )
-    bar = ax.figure.colorbar(image, ax=ax, label=measure.name)
+    bar = ax.figure.colorbar(image, ax=ax, label=quantity.name)
     ordinary_numbers(bar.ax.yaxis)
-    if measure.is_share:
+    if quantity.is_share:
         bar.ax.yaxis.set_major_formatter(PercentFormatter(1))
 
 

@@ -15,7 +15,7 @@ T = TypeVar("T")
 _MOST_AGENTS, _FEWER_AGENTS, _MOST_SCENARIOS = 14, 7, 6
 
 
-def spread(items: Sequence[T], most: int) -> list[T]:
+def evenly_spaced(items: Sequence[T], most: int) -> list[T]:
     picks = np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)
     return [items[pick] for pick in picks]
 
@@ -33,7 +33,7 @@ class View:
         self.settings = settings = settings.matched(known, len(study.manifest.scenarios))
         self.study, self.rows = study, dict(zip(study.series, rows, strict=True))
         groups = [one for one in study.groups if one[0].objective is study.series[0].objective]
-        self.whole_groups = spread(groups, _MOST_SCENARIOS)
+        self.whole_groups = evenly_spaced(groups, _MOST_SCENARIOS)
         if settings.scenarios:
             by_number = {group[0].entry.scenario: group for group in study.groups}
             self.whole_groups = [by_number[at] for at in settings.scenarios if at in by_number]
@@ -60,7 +60,7 @@ class View:
                 ranks[series.label] += rank
         fixed = [series.label for series in every if not series.entry.swept][:_FEWER_AGENTS]
         rest = sorted((label for label in ranks if label not in fixed), key=ranks.__getitem__)
-        return fixed + spread(rest, _FEWER_AGENTS)
+        return fixed + evenly_spaced(rest, _FEWER_AGENTS)
 
     def _named(self, every: dict[str, Series]) -> list[str]:
         labels = (
