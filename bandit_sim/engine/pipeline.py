@@ -4,14 +4,20 @@ Numba optimises each function three times, twice in order to prune reference cou
 code does not keep. It optimises every callee again within each caller, and makes machine code of
 each, which is thrown away when a function is only linked into the loop. Here each function is
 optimised once alone, without which the loop is a tenth slower, and then the whole loop once.
+
+Numba also asks of every index whether it is negative. In built-in compiled code only a constant
+may be, as in `edges[-1]`: any other index is taken to be unsigned. With NUMBA_BOUNDSCHECK=1, one
+that breaks this rule raises IndexError.
 """
 
 from types import SimpleNamespace
 from typing import Any
 
+from numba.core import ir, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
-from numba.core.typed_passes import NopythonRewrites
+from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.typed_passes import NopythonRewrites, NopythonTypeInference
 from numba.core.untyped_passes import InlineClosureLikes
 
 _NEEDLESS = (InlineClosureLikes, NopythonRewrites)  # for closures and for whole-array expressions
@@ -56,6 +62,29 @@ class _CalleeLibrary(_Library):
         return 0
 
 
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _UnsignedIndices(FunctionPass):
+    _name = "bandit_sim_unsigned_indices"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for node, signature in list(state.calltypes.items()):
+            is_lookup = isinstance(node, ir.SetItem) or getattr(node, "op", None) == "getitem"
+            if is_lookup and isinstance(signature.args[0], types.Array):
+                array, index, *value = signature.args
+                del state.calltypes[node]
+                state.calltypes[node] = signature.replace(args=(array, _unsigned(index), *value))
+        return True
+
+
+def _unsigned(index: Any) -> Any:
+    if isinstance(index, types.BaseTuple):
+        return types.Tuple([_unsigned(one) for one in index])
+    return types.uintp if index == types.intp else index
+
+
 class _LeanCompiler(Compiler):
     library: type[_Library]
 
@@ -67,6 +96,8 @@ class _LeanCompiler(Compiler):
     def define_pipelines(self) -> Any:
         (pipeline,) = super().define_pipelines()
         pipeline.passes = [entry for entry in pipeline.passes if entry[0] not in _NEEDLESS]
+        pipeline.add_pass_after(_UnsignedIndices, NopythonTypeInference)
+        pipeline.finalize()
         return [pipeline]
 
 
