@@ -5,12 +5,13 @@ from decimal import Decimal, localcontext
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import stats
 
 from bandit_sim import run, trace
 from bandit_sim.agents import ids, skipping, ucb
+from bandit_sim.agents.lazy.dirichlet_tails import _is_near_peak
 from bandit_sim.agents.lazy.nonparametric import LazyNonparametric
 from bandit_sim.by_hand.stream import PythonStream
 from bandit_sim.engine.compiler import native
@@ -137,3 +138,12 @@ def test_the_series_for_a_divergence_keeps_ten_digits(q, distance):
         exact = x * (x / y).ln() + (1 - x) * ((1 - x) / (1 - y)).ln()
     rounding = 1e-15 if abs(distance) > 0.049 else 0  # of the logs, which serve from there on
     assert ids._divergence(p, q) == pytest.approx(float(exact), rel=1e-10, abs=rounding)
+
+
+@given(st.just(0.0) | st.floats(0.01, 1e4), st.floats(0.01, 5), st.floats(0.1, 10))
+def test_bounds_on_a_gamma_density_decide_as_the_density_does(mode, stretch, times):
+    point = stretch * (mode + 1)
+    fall = stats.gamma.logpdf(mode, mode + 1) - stats.gamma.logpdf(point, mode + 1)
+    assume(fall > 1e-3 and abs(times - 1) > 1e-3)
+    assert _is_near_peak(point, mode, times * fall) == (times > 1)
+    assert not _is_near_peak(-point, mode, times * fall)

@@ -102,13 +102,12 @@ class DirichletTails(NamedTuple):
         if narrowed:
             gamma = (rng.exponential() / self.tilt[arm] - (weighted - x * total)) / (1 - x)
             weighted, total = weighted + gamma, total + gamma
-            cost = _below_peak(
-                gamma / self.scales[arm, top], self.posterior.concentration(arm, top) - 1
-            )
+            mode = self.posterior.concentration(arm, top) - 1
+            accepts = _is_near_peak(gamma / self.scales[arm, top], mode, rng.exponential())
         else:
             exponent = self.tilt[arm] * (weighted - x * total)
-            cost = exponent if exponent > 0 else math.inf
-        return weighted / total if cost < rng.exponential() else math.nan
+            accepts = rng.exponential() > exponent > 0
+        return weighted / total if accepts else math.nan
 
     def update(self, arm: int, reward: float) -> None:
         self.posterior.update(arm, reward)
@@ -130,8 +129,14 @@ class DirichletTails(NamedTuple):
 
 
 @compiled
-def _below_peak(point: float, mode: float) -> float:
-    """log(peak / density) at a point, for a Gamma of shape mode + 1."""
-    if point <= 0:
-        return math.inf
-    return point - mode - mode * math.log(point / mode) if mode else point
+def _is_near_peak(point: float, mode: float, slack: float) -> bool:
+    """Whether log(peak / density) is below the slack, for a Gamma of shape mode + 1.
+
+    That log lies between half_square / point and half_square / mode, which settles most cases.
+    """
+    half_square = (point - mode) * (point - mode) / 2
+    if half_square < slack * min(point, mode):
+        return True
+    if point <= 0 or half_square >= slack * max(point, mode):
+        return False
+    return (point - mode - mode * math.log(point / mode) if mode else point) < slack
