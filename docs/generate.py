@@ -83,10 +83,12 @@ def reference():
 def measures():
     yield from ["", "| In `runs.csv` | In `summary.csv` | Meaning |", "|---|---|---|"]
     for measure in MEASURES:
-        yield f"| `{measure.name}` | | {measure.meaning} |"
+        if measure.is_in_runs:
+            yield f"| `{measure.name}` | | {measure.meaning} |"
         for column in measure.columns:
             names = ", ".join(f"`{name}`" for name in (column.name, column.error_name) if name)
-            yield f"| | {names} | {column.meaning} |"
+            of_what = "" if measure.is_in_runs else f"{measure.meaning}. "
+            yield f"| | {names} | {of_what}{column.meaning} |"
 
 
 def schema():
