@@ -1,8 +1,8 @@
 """How time and memory grow with each size: python experiments/benchmarks/scaling.py
 
 Each line is a whole `bandit-sim run` of Thompson sampling on two workers, with start-up, storage
-and plots. One arm has mean 0.5 and the rest 0.4. Three other large commands follow, on made-up data.
-It needs Linux, for the peak memory, which is that of the largest process.
+and plots. One arm has mean 0.5 and the rest 0.4. Three other large commands follow, on made-up
+data. It needs Linux, for the peak memory, which is that of the largest process.
 """
 
 import os
