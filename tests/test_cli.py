@@ -33,6 +33,25 @@ def test_list_shows_every_type(cli):
     assert {*AGENTS, *ENVIRONMENTS} <= {line.split(" ")[0] for line in cli("list").out.splitlines()}
 
 
+def test_list_shows_one_type_with_what_it_shares(cli):
+    words = {
+        line.split()[0].rstrip(":") for line in cli("list", "Thompson").out.splitlines() if line
+    }
+    assert {"thompson", "reshape", "prior"} <= words
+    assert not {"greedy", "bernoulli"} & words
+    assert "did you mean `thompson`?" in cli("list", "thomson", status=2).err
+
+
+def test_the_starters_table_works_as_its_comment_says(cli):
+    cli("init")
+    Path("ads.csv").write_text("clicks,views\n1,10\n2,10\n")
+    lines = Path("experiment.yaml").read_text().splitlines()
+    at = lines.index("environment:")
+    lines[at : at + 3] = [lines[at - 1].removeprefix("# ")]
+    Path("experiment.yaml").write_text("\n".join(lines))
+    assert "table, 2 arms" in cli("check", "experiment.yaml").out
+
+
 def test_bad_input_exits_2_with_nothing_on_standard_output(cli):
     for arguments in (["run", "none.yaml"], ["report", "."], ["run", "x", "--set", "runs"], ["rn"]):
         assert cli(*arguments, status=2).out == ""

@@ -46,6 +46,7 @@ def posterior(
     successes: str | None = None,
     rate: str | None = None,
     trials: str | None = None,
+    failures: str | None = None,
     counts: Sequence[str] | Mapping[str, float] | None = None,
     values: Sequence[float] | None = None,
     label: str | None = None,
@@ -72,6 +73,7 @@ def posterior(
         data: A file or a DataFrame.
         successes, trials: The columns, where a row is an arm.
         rate: The column of the rate of success, in place of `successes`.
+        failures: Their column, in place of `trials`.
         counts: Or the columns of counts, as a list, or as a dict that gives their rewards.
         values: The rewards of a list of `counts` (by default their names if those are numbers,
             or else 1, 2, 3, ...), or all that a log could hold.
@@ -89,15 +91,24 @@ def posterior(
         where, sheet, decimal, encoding: As for a `table` environment.
         plot: A .png, .svg or .pdf file to draw the densities in.
     """
-    by_arm = {"successes": successes, "rate": rate, "trials": trials, "counts": counts}
-    by_event = {"arm": arm, "reward": reward, "wide": wide, "values": values}
+    by_arm = {"successes": successes, "rate": rate, "trials": trials, "failures": failures}
+    by_value = {"counts": counts, "values": values}
+    by_event = {"arm": arm, "reward": reward, "wide": wide}
     worth = {"best": best, "price": price, "cvar": cvar}
     reading = {"where": where, "sheet": sheet, "decimal": decimal, "encoding": encoding}
     wanted = {"prior": prior, "priors": priors, "mass": mass, "draws": draws, "seed": seed}
     file, frame = table_of(data)
     with checked():
         options = _Options.model_validate(to_data(wanted))
-        source = {"file": file, "label": label, **by_arm, **by_event, **worth, **reading}
+        source = {
+            "file": file,
+            "label": label,
+            **by_arm,
+            **by_value,
+            **by_event,
+            **worth,
+            **reading,
+        }
         evidence, given = Evidence.read(to_data(source), frame), options.as_data()
         names = given.get("priors", [given.get("prior", evidence.default_prior)])
         with under("prior"):

@@ -27,6 +27,7 @@ def fit(
     successes: str | None = None,
     rate: str | None = None,
     trials: str | None = None,
+    failures: str | None = None,
     counts: Sequence[str] | None = None,
     arm: str | Sequence[str] | None = None,
     reward: str | None = None,
@@ -51,11 +52,11 @@ def fit(
             ratings a Dirichlet, in order of rising reward.
         group: The column that names real tests. The fit then has two levels, and is a `Mixture`
             that a test's arms share, unless `levels` is 1.
-        tests, rate, wide, where, sheet, decimal, encoding: As for a `table` environment.
+        tests, rate, failures, wide, where, sheet, decimal, encoding: As for a `table` environment.
         plot: A .png, .svg or .pdf file to draw the fit in.
     """
     columns: dict[str, Any] = {"successes": successes, "trials": trials, "counts": counts}
-    columns |= {"rate": rate, "arm": arm, "reward": reward, "wide": wide}
+    columns |= {"rate": rate, "failures": failures, "arm": arm, "reward": reward, "wide": wide}
     columns |= {"group": group, "tests": tests, "levels": levels}
     reading = {"where": where, "sheet": sheet, "decimal": decimal, "encoding": encoding}
     return fit_table(data, columns | reading, plot).prior

@@ -11,7 +11,12 @@ from bandit_sim.agents import AGENTS
 from bandit_sim.agents.base import AgentSettings, BayesianSettings
 from bandit_sim.config.paths import as_yaml
 from bandit_sim.environments import ENVIRONMENTS
+from bandit_sim.environments.valued import WorthSettings
+from bandit_sim.errors import InputError, shorten, suggest
+from bandit_sim.inputs.document import keyword
 from bandit_sim.inputs.settings import Settings
+
+_SHARED = "all of these"
 
 
 class Setting(NamedTuple):
@@ -60,26 +65,39 @@ def catalogue() -> dict[str, list[Kind]]:
     bayesian = {name: kind for name, kind in AGENTS.items() if issubclass(kind, BayesianSettings)}
     others = {name: kind for name, kind in AGENTS.items() if name not in bayesian}
     return {
-        "Environments": [Kind.of(*pair) for pair in ENVIRONMENTS.items()],
+        "Environments": [
+            Kind.of(_SHARED, WorthSettings)._replace(summary="Unless it comes from a plug-in."),
+            *(Kind.of(*pair, WorthSettings) for pair in ENVIRONMENTS.items()),
+        ],
         "Agents with a posterior": [
-            Kind.of("all of these", BayesianSettings)._replace(summary=""),
+            Kind.of(_SHARED, BayesianSettings)._replace(summary=""),
             *(Kind.of(*pair, BayesianSettings) for pair in bayesian.items()),
         ],
         "Other agents": [
-            Kind.of("all of these", AgentSettings)._replace(summary=""),
+            Kind.of(_SHARED, AgentSettings)._replace(summary=""),
             *(Kind.of(*pair, AgentSettings) for pair in others.items()),
         ],
     }
 
 
-def catalogue_lines() -> Iterator[str]:
+def _only(name: str) -> dict[str, list[Kind]]:
+    """One kind, with the settings that it shares."""
+    for heading, (shared, *kinds) in catalogue().items():
+        for kind in kinds:
+            if kind.name == keyword(name):
+                return {heading: [shared, kind]}
+    advice = suggest(name, [*ENVIRONMENTS, *AGENTS])
+    raise InputError(f"no agent or environment is called `{shorten(name)}`; {advice}")
+
+
+def catalogue_lines(only: str | None) -> Iterator[str]:
     def entry(head: str, text: str) -> str:
         return (
             textwrap.fill(text, 100, initial_indent=f"{head:27} ", subsequent_indent=" " * 28)
             or head
         )
 
-    for heading, kinds in catalogue().items():
+    for heading, kinds in (_only(only) if only else catalogue()).items():
         yield f"{heading.upper()}\n"
         for kind in kinds:
             yield entry(kind.name, kind.summary)

@@ -178,14 +178,17 @@ def check(
 
 
 @app.command("list")
-def list_kinds(plugins: o.Plugins = None) -> None:
+def list_kinds(
+    name: Annotated[str | None, Argument(metavar="[TYPE]", help="Show only this one.")] = None,
+    plugins: o.Plugins = None,
+) -> None:
     """Show the agents and environments, with their settings."""
     from bandit_sim.cli.catalogue import catalogue_lines
     from bandit_sim.plugins.load import load_plugin
 
     for path in plugins or ():
         load_plugin(path)
-    print("\n".join(catalogue_lines()).rstrip())
+    print("\n".join(catalogue_lines(name)).rstrip())
 
 
 @app.command()

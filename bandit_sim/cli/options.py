@@ -40,6 +40,7 @@ TableFile = Annotated[
 Successes = Annotated[str | None, _column("Each row's successes.")]
 Rate = Annotated[str | None, _column("Or each row's rate of success.")]
 Trials = Annotated[str | None, _column("Each row's trials.")]
+Failures = Annotated[str | None, _column("Or each row's failures.")]
 Counts = Annotated[
     str | None, Option(metavar="COLUMN,...", help="Or each row's count of each outcome.")
 ]

@@ -5,11 +5,11 @@ horizon: 1000          # steps in a run
 runs: 2000             # independent repetitions
 seed: 0
 
+# For real counts, one arm a row, replace the next three lines with this one:
+# environment: {type: table, file: ads.csv, successes: clicks, trials: views}
 environment:
   type: bernoulli      # each arm pays 1 or 0
   means: [0.9, 0.8, 0.7]
-  # Or real counts, one arm a row:
-  # environment: {type: table, file: ads.csv, successes: clicks, trials: views}
 
 agents:                # each is compared with the first
   - {name: thompson, type: thompson, prior: uniform}

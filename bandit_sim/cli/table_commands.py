@@ -14,6 +14,7 @@ def fit(
     successes: o.Successes = None,
     rate: o.Rate = None,
     trials: o.Trials = None,
+    failures: o.Failures = None,
     counts: o.Counts = None,
     arm: o.Arm = None,
     reward: o.Reward = None,
@@ -40,7 +41,7 @@ def fit(
         "trials": trials,
         "counts": o.read_list(counts),
     }
-    columns |= {"rate": rate, "arm": arm, "reward": reward, "wide": wide}
+    columns |= {"rate": rate, "failures": failures, "arm": arm, "reward": reward, "wide": wide}
     columns |= {"group": group, "levels": levels, "tests": tests and o.read_value(tests, "--tests")}
     reading = {"where": where, "sheet": sheet, "decimal": decimal, "encoding": encoding}
     fitted = fit_table(file, columns | reading, plot)
@@ -52,6 +53,7 @@ def posterior(
     successes: o.Successes = None,
     rate: o.Rate = None,
     trials: o.Trials = None,
+    failures: o.Failures = None,
     counts: o.Counts = None,
     values: Annotated[
         str | None,
@@ -86,10 +88,12 @@ def posterior(
 
     if not as_json:  # the text says it
         warnings.simplefilter("ignore", beliefs.PriorDecides)
+    forms = [o.read_value(text, "--prior") for text in priors or ()]
     table = beliefs.posterior(
         file,
         successes=successes,
         trials=trials,
+        failures=failures,
         counts=o.read_list(counts),
         values=o.read_list(values),
         label=label,
@@ -100,7 +104,8 @@ def posterior(
         best=best,
         price=price,
         cvar=None if cvar is None else o.read_value(cvar, "--cvar"),
-        priors=[o.read_value(text, "--prior") for text in priors] if priors else None,
+        prior=forms[0] if len(forms) == 1 else None,
+        priors=forms if len(forms) > 1 else None,
         mass=mass,
         draws=draws,
         seed=seed,
@@ -111,3 +116,5 @@ def posterior(
         plot=plot,
     )
     print(beliefs_json(table) if as_json else describe_beliefs(table, mass))
+    if not (as_json or label or arm or wide):
+        print("Arms are numbered from 0, in the table's order; --label COLUMN names them.")

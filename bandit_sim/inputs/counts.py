@@ -2,6 +2,7 @@
 
 import math
 import re
+import warnings
 from collections import Counter
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -11,7 +12,7 @@ from pydantic import BeforeValidator, Field, WithJsonSchema
 from bandit_sim import limits
 from bandit_sim.arrays import Flags, Floats, Ints
 from bandit_sim.beta_order import by_outcome
-from bandit_sim.errors import InputError, shorten
+from bandit_sim.errors import DataWarning, InputError, shorten
 from bandit_sim.inputs import totals
 from bandit_sim.inputs.numbers import read_number
 from bandit_sim.inputs.settings import Choice, Pair, Probability, Real, Text, mistake, text
@@ -30,6 +31,13 @@ def _with_rewards(columns: Any) -> Any:
         raise ValueError("the same column is named twice; name different ones")
     numbers = [read_number(re.sub(r"(?<=\d)[ _]?[^\W\d]+$", "", name)) for name in names]
     is_numbered = not any(map(math.isnan, numbers))
+    if len(names) == 2 and not is_numbered:
+        warnings.warn(
+            f"counts: `{shorten(names[1])}` is taken to pay more than `{shorten(names[0])}`; if "
+            "they are `successes` and `failures`, name them so, or else give each its reward",
+            DataWarning,
+            stacklevel=1,
+        )
     return dict(zip(names, numbers if is_numbered else range(1, len(names) + 1), strict=True))
 
 
@@ -67,6 +75,8 @@ class CountSource(TableSource):
     """Or the column of the rate of success."""
     trials: Text | None = None
     """The column of trials."""
+    failures: Text | None = None
+    """Or, beside `successes`, the column of failures."""
     counts: CountColumns | None = None
     """In place of those: each column of counts, with the reward that it stands for. In a list,
     columns named by numbers are worth those, and others 1, 2, 3 and so on."""
@@ -88,11 +98,14 @@ class CountSource(TableSource):
         ]
         if len(shapes) != 1:
             raise mistake(
-                "name the columns in one way: `successes` or `rate`, with `trials`; `counts`; "
-                "or for a log, `arm` and `reward`, or `wide`",
+                "name the columns in one way: `successes` or `rate`, with `trials`; `successes` "
+                "and `failures`; `counts`; or for a log, `arm` and `reward`, or `wide`",
                 *shapes[1:2],
             )
-        if shapes[0] in ("successes", "rate"):
+        if self.failures:
+            self.need_together("failures", "successes")
+            self.need_one("trials", "failures")
+        elif shapes[0] in ("successes", "rate"):
             self.need_together(shapes[0], "trials")
         elif self.trials:
             raise mistake("`trials` goes with `successes`; add that, or remove this", "trials")
@@ -101,7 +114,8 @@ class CountSource(TableSource):
 
     @property
     def count_columns(self) -> list[str]:
-        return [*filter(None, self.counts or (self.successes, self.rate, self.trials))]
+        named = self.successes, self.rate, self.trials, self.failures
+        return [*filter(None, self.counts or named)]
 
     @property
     def has_own_values(self) -> bool:
@@ -177,7 +191,8 @@ class CountSource(TableSource):
             table.require(name, (column >= 0) & (column <= limits.COUNT), problem)
         if self.counts:
             return np.column_stack(columns)
-        successes, trials = columns
+        successes = columns[0]
+        trials = successes + columns[1] if self.failures else columns[1]
         codes, texts, _ = table.columns[names[0]]
         has_sign = np.strings.endswith(texts, "%")[codes]
         if self.rate:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self, TypeVar, get_args
 
 from pydantic import (
     AfterValidator,
@@ -126,7 +126,7 @@ class Settings(BaseModel):
         found: list[Mistake] = []
         for key, value in data.items():
             if (name := fields.get(keyword(key))) is None:
-                found.append(((key,), f"unknown key; {_advice(key, cls.model_fields)}"))
+                found.append(((key,), f"unknown key; {_advice(key, cls)}"))
             elif name in known:
                 found.append(((key,), f"`{name}` is given twice; keep one"))
             elif value is not None:
@@ -164,12 +164,16 @@ class Settings(BaseModel):
         return self.model_dump(mode="json", exclude_none=True, exclude_defaults=not defaults)
 
 
-def _advice(key: str, choices: Iterable[str]) -> str:
+def _advice(key: str, kind: type[Settings]) -> str:
     if ":" in key:
         return "put a space after the colon"
     if key.isdecimal():
         return "a comma inside braces ends a value; write numbers as 0.5 or 1000"
-    return suggest(key, choices)
+    for name, field in kind.model_fields.items():
+        for inner in (field.annotation, *get_args(field.annotation)):
+            if keyword(key) in getattr(inner, "model_fields", ()):
+                return f"it belongs under `{name}`, as in {name}: {{{keyword(key)}: ...}}"
+    return suggest(key, kind.model_fields)
 
 
 def by_type(data: Any, registry: Mapping[str, type[T]], info: Any) -> T:

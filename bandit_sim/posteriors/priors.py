@@ -212,6 +212,8 @@ def _parse(value: Any, info: ValidationInfo) -> Any:
             advice = suggest(value, [*NAMED, ORACLE, "[alpha, beta]"])
             if value.count("(") > value.count(")"):
                 advice = "within braces or brackets, put it in quotes"
+            elif value[:1].isdecimal() and "," in value:
+                advice = "put a Beta's two numbers in brackets, as in [1, 100]"
             raise mistake(f"unknown prior `{shorten(value)}`; {advice}")
         return keyword(value)
     if isinstance(value, list) and len(value) >= 2:

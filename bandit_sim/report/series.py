@@ -178,3 +178,8 @@ class Study:
             f"This study is unfinished: {self.finished_runs:,} of {self.planned_runs:,} runs are "
             "stored and sound. The command that began it will finish it."
         )
+
+
+def has_equal_arms(group: list[Series]) -> bool:
+    """Whether no run of a scenario's agents had a worse arm to pull."""
+    return not any(series.loss.any() for series in group) and np.ptp(group[0].merits) == 0

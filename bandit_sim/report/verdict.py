@@ -5,13 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from bandit_sim.measures.log_noise import arms_look_alike
 from bandit_sim.report import across, comparisons, tuning
 from bandit_sim.report.comparisons import Comparison, against_baseline, error_each
 from bandit_sim.report.formatting import count_range, format_number, percent
-from bandit_sim.report.series import Series, Study
+from bandit_sim.report.series import Series, Study, has_equal_arms
 from bandit_sim.storage.labels import setting_text
 
 _MOST_LINES = 8
@@ -82,7 +80,7 @@ def _lead(pair: Comparison, score: str) -> str:
         return f"Too close to call: {lead}, with {score}, and only {data} would settle it."
     needed, outlook = max(pair.runs_to_settle, 1.1 * pair.runs), "they may be equal"
     if needed < 1e12:
-        outlook = f"about {float(f'{needed:.2g}'):,.0f} runs would settle it"
+        outlook = f"about {float(f'{needed:.2g}'):,.0f} runs would settle it if the lead is real"
     if pair.difference > pair.margin:
         return f"{lead}, with {score}, but rare runs are not yet ruled out: {outlook}."
     return (
@@ -112,12 +110,12 @@ def _gain(study: Study, group: list[Series], leader: Series) -> str:
         return ""
     unit = "step" if leader.scenario.objective.per_step else "run"
     share = 100 * pair.relative_gain
-    relative = "" if math.isnan(share) else f", or {format_number(share, 2)}%"
+    relative = "" if math.isnan(share) else f", or {format_number(share, 2)}%,"
     worth, amount = leader.scenario.worth, format_number(pair.gain)
     gains = f"gains {amount} in {'reward' if worth.is_reward else 'CVaR'}"
     if worth.sign < 0:
         gains = f"saves {amount}" if worth.is_reward else f"saves {amount} in CVaR"
-    return f"Over the baseline, {pair.baseline.label}, {leader.label} {gains} a {unit}{relative}."
+    return f"{leader.label} {gains} a {unit}{relative} against the baseline, {pair.baseline.label}."
 
 
 def _tests(series: Series) -> str:
@@ -171,16 +169,16 @@ def _assumptions(study: Study) -> list[str]:
     lines = [*filter(None, dict.fromkeys(one.worth.words for one in study.manifest.scenarios))]
     for basis, gaps in by_basis.items():
         ends = " to ".join(dict.fromkeys(map(format_number, (min(gaps), max(gaps)))))
-        lines.append(f"Rare runs are bounded by a gap of {ends}, {basis}.")
+        lines.append(
+            f"To allow for rare runs, arms are taken to differ by at most {ends}: {basis}."
+        )
     return lines
 
 
 def _equal_arms(group: list[Series]) -> Ruling | None:
     """Under a stopping rule with equal arms, the question is how often it claims a winner."""
     ruled = [series for series in group if series.has("wrong")]
-    if not ruled or any(series.loss.any() or series.endings["true winner"] for series in ruled):
-        return None
-    if np.ptp(group[0].merits) > 0:
+    if not (ruled and has_equal_arms(ruled)) or any(one.endings["true winner"] for one in ruled):
         return None
     shares = ", ".join(f"{one.label} in {percent(one.endings['false winner'])}" for one in ruled)
     return Ruling([], f"Equal arms, so any winner is false: one is declared by {shares} of runs.")

@@ -183,3 +183,34 @@ def test_several_priors_show_whether_the_decision_changes(cli):
 def test_the_columns_must_be_named():
     with pytest.raises(InputError, match="name the columns"):
         posterior(write("t.csv", "s,n\n1,2\n"))
+
+
+def test_failures_may_stand_for_trials(cli):
+    table = write("t.csv", "s,f,n\n50,50,100\n10,90,100\n0,7,7\n")
+    for command in ("posterior", "fit"):
+        by_failures = cli(command, table, "--successes", "s", "--failures", "f")
+        assert by_failures == cli(command, table, *OPTIONS)
+    assert "not both" in cli("posterior", table, *OPTIONS, "--failures", "f", status=2).err
+    alone = cli("posterior", table, "--rate", "s", "--failures", "f", status=2)
+    assert "`failures` goes with `successes`" in alone.err
+
+
+def test_two_columns_of_counts_say_which_pays_more(cli):
+    counts = write("t.csv", "won,lost\n50,50\n10,90\n"), "--counts", "won,lost"
+    assert "`lost` is taken to pay more than `won`" in cli("posterior", *counts).err
+    told = cli("posterior", *counts, "--values", "1,0")
+    assert "choose arm 0" in told.out
+    assert not told.err
+
+
+def test_unnamed_arms_are_explained(cli):
+    table = write("t.csv", "ad,s,n\nx,5,10\ny,1,10\n")
+    assert "numbered from 0" in cli("posterior", table, *OPTIONS).out
+    assert "numbered from 0" not in cli("posterior", table, *OPTIONS, "--label", "ad").out
+
+
+def test_a_prior_without_its_brackets(cli):
+    error = cli(
+        "posterior", write("t.csv", "s,n\n5,10\n"), *OPTIONS, "--prior", "1,20", status=2
+    ).err
+    assert error.startswith("prior: unknown prior `1,20`; put a Beta's two numbers in brackets")

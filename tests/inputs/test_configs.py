@@ -53,6 +53,12 @@ def test_every_mistake_is_reported_at_once_with_its_line():
     [
         ("0.5, 0.25", "0,5, 0,25", "a.yaml:5: in a list, `0,5` is two numbers"),
         ("1000", "1.000", "could be 1 or 1000"),
+        (
+            "runs: 20",
+            "runs: 20\nBatch: 10",
+            "a.yaml:3: Batch: unknown key; it belongs under `feedback`",
+        ),
+        ("runs: 20", "runs: 20\nprob_best: 0.9", "as in stop: {prob_best: ...}"),
         ("  type: bern", "\ttype: bern", "a.yaml:4: not valid YAML"),
         ("0.25]", "0.25", "a.yaml:5: not valid YAML"),
         ("20", "!!python/object/apply:os.getcwd []", "a config is plain data"),

@@ -72,3 +72,18 @@ def test_report_takes_new_settings_and_makes_no_runs(cli, monkeypatch):
 def test_bad_settings():
     assert "figures.agents: no agent is called `z`" in refusal(config(figures={"agents": "z"}))
     assert "in quotes" in refusal(config(figures={"colors": {"thompson": None}}))
+
+
+def test_heat_maps_share_their_colours():
+    sweep = {"horizon": [10, 50], "environment.means": [[0.9, 0.1], [0.6, 0.4]]}
+    view = run(config("thompson", "uniform", sweep=sweep))._view({})
+    figure = lay_out(sheets(view)["sweep"], view.settings)
+    first, second = (image for ax in figure.axes for image in ax.images)
+    assert first.get_clim() == second.get_clim()
+    assert first.get_array().max() < first.get_clim()[1]
+
+
+def test_a_panel_with_equal_arms_says_so():
+    sweep = {"environment.means": {"alike": [0.5, 0.5], "apart": [0.6, 0.4]}}
+    panels = sheets(run(config("uniform", sweep=sweep))._view({}))["regret"].panels
+    assert ["equal arms" in panel.title for panel in panels] == [True, False]

@@ -100,7 +100,7 @@ def test_the_bound_on_a_gap(environment, gap):
 
 def test_drawn_gaps_have_their_bound_stated():
     study = config("thompson", "uniform", environment={"type": "bernoulli", "arms": 3})
-    assert "Rare runs are bounded by a gap of 1.00" in run(study).verdict
+    assert "arms are taken to differ by at most 1.00" in run(study).verdict
 
 
 def grouped(first_is_best):

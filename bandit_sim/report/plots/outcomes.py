@@ -1,5 +1,7 @@
 """Plots of how the runs ended."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
@@ -20,6 +22,7 @@ from bandit_sim.report.tables import arm_labels
 
 _MOST_NAMED_ARMS = 12
 _MOST_POINTS = 150
+_ERROR_TEXT = "#B23A1E"
 _ENDINGS = {
     "true winner": "#56B4E9",
     "false winner": "#E8684A",
@@ -92,7 +95,7 @@ def differences(ax: Axes, pairs: list[Comparison], pens: Pens) -> None:
     ordinary_numbers(ax.xaxis)
     measure = pairs[0].series.objective.words
     side = "left" if pairs[0].series.sign > 0 else "right"
-    words = f"{measure} less that of {pens.name(pairs[0].baseline.label)}"
+    words = f"{measure} minus that of {pens.name(pairs[0].baseline.label)}"
     ax.set_xlabel(f"{label_text(words, panel_letters(ax) * 3 // 5)}\n{side} of 0 is better")
 
 
@@ -106,6 +109,17 @@ def decisions(ax: Axes, group: list[Series], pens: Pens) -> None:
         bars = ax.barh(range(len(group)), shares, 0.6, left, color=colour, label=label)
         texts = [percent(share) if share > 9 / panel_letters(ax) else "" for share in shares]
         ax.bar_label(bars, texts, label_type="center")
+        for row, share in enumerate(shares if label == "false winner" else ()):
+            if share and not texts[row]:  # too narrow for its figure, which matters most
+                side = "left" if left[row] < 0.5 else "right"
+                edge = left[row] if side == "left" else left[row] + share
+                look: dict[str, Any] = {
+                    "ha": side,
+                    "va": "bottom",
+                    "color": _ERROR_TEXT,
+                    "fontsize": "small",
+                }
+                ax.text(edge, row - 0.3, percent(share), **look)
         left = left + shares
     label_rows(ax, [pens.name(series.label) for series in group])
     ax.set_xlim(0, 1)

@@ -12,7 +12,7 @@ from bandit_sim.report.formatting import percent
 from bandit_sim.report.plots import beliefs, curves, landscapes, outcomes, published, sweeps, tasks
 from bandit_sim.report.plots.style import Pens
 from bandit_sim.report.plots.view import View, evenly_spaced, omitted
-from bandit_sim.report.series import Series
+from bandit_sim.report.series import Series, has_equal_arms
 from bandit_sim.storage.labels import setting_text
 
 _MOST_MAPS, _MOST_FOLLOWED, _MOST_LINES, _MOST_PRIORS = 12, 6, 14, 60
@@ -42,7 +42,7 @@ def _by_scenario(
     def sheet(view: View) -> Sheet:
         groups = [[one for one in group if needs in one.block] for group in view.groups]
         panels = [
-            Panel(_setting(group[0]), partial(draw, group=group, pens=view.pens), tuple(group))  # type: ignore[call-arg]
+            Panel(_heading(group), partial(draw, group=group, pens=view.pens), tuple(group))  # type: ignore[call-arg]
             for group in groups
             if group
         ]
@@ -54,6 +54,11 @@ def _by_scenario(
 
 def _setting(series: Series) -> str:
     return setting_text(series.scenario.swept)
+
+
+def _heading(group: list[Series]) -> str:
+    note = "equal arms, so no regret" if has_equal_arms(group) else ""
+    return "; ".join(filter(None, [_setting(group[0]), note]))
 
 
 def _comparisons(view: View) -> Sheet:
@@ -102,6 +107,8 @@ def _sweep(name: str, view: View) -> Sheet:
         )
     axes.sort(key=lambda axis: next(iter(axis)).lower().startswith("agents."))
     panels = []
+    estimates = np.array([quantity.estimate(row)[0] for own in by_agent.values() for _, row in own])
+    scale = sweeps.colour_scale(estimates)  # one for all, so that colours can be compared
     for agent, results in by_agent.items():
         own = [axis for axis in axes if axis.keys() & results[0][0].swept.keys()]
         others = [axis for axis in axes if axis not in own]
@@ -110,7 +117,9 @@ def _sweep(name: str, view: View) -> Sheet:
         for cell in np.ndindex(grid.shape[:-2]):
             picks = zip(own, cell, strict=False)
             setting = setting_text({key: axis[key][at] for axis, at in picks for key in axis})
-            draw = partial(sweeps.heat_map, axes=own[-2:], values=grid[cell], quantity=quantity)
+            draw = partial(
+                sweeps.heat_map, axes=own[-2:], values=grid[cell], quantity=quantity, scale=scale
+            )
             heading = view.settings.labels.get(agent, agent) + (f"; {setting}" if setting else "")
             panels.append(Panel(heading, draw))
     notes = omitted(min(len(panels), _MOST_MAPS), len(panels), "heat maps")

@@ -75,7 +75,10 @@ def line(ax: Axes, axis: Axis, by_agent: dict[str, Rows], quantity: Quantity, pe
     numeric = all(type(value) in (int, float) for value in first) and len(set(first)) == len(first)
     x = np.array(first, float) if numeric else np.arange(len(first), dtype=float)
     order = np.argsort(x)
-    for agent, results in by_agent.items():
+    aside = (
+        0 if numeric else min(0.08, 0.6 / len(by_agent))
+    )  # or equal results would hide each other
+    for place, (agent, results) in enumerate(by_agent.items()):
         y, margin = np.full((2, len(x)), np.nan)
         for series, row in results:
             y[places(series, axis)], margin[places(series, axis)] = quantity.estimate(row)
@@ -85,8 +88,9 @@ def line(ax: Axes, axis: Axis, by_agent: dict[str, Rows], quantity: Quantity, pe
             ax.axhspan(*band, color=pens.colour(agent), alpha=0.15, linewidth=0)
         else:
             pen: dict[str, Any] = pens.marked(agent) | ({} if numeric else {"linestyle": "none"})
-            ax.plot(x[order], y[order], **pen)
-            ax.vlines(x, y - margin, y + margin, color=pens.colour(agent), linewidth=1.2)
+            own = x + aside * (place - (len(by_agent) - 1) / 2)
+            ax.plot(own[order], y[order], **pen)
+            ax.vlines(own, y - margin, y + margin, color=pens.colour(agent), linewidth=1.2)
     if numeric and x.min() > 0 and x.max() > 20 * x.min():
         ax.set_xscale("log")
     if not numeric:
@@ -121,8 +125,9 @@ def colour_scale(values: np.ndarray) -> Normalize:
     return LogNorm(low, high) if 0 < 8 * low < high else Normalize(low, high)
 
 
-def heat_map(ax: Axes, axes: list[Axis], values: np.ndarray, quantity: Quantity) -> None:
-    scale = colour_scale(values)
+def heat_map(
+    ax: Axes, axes: list[Axis], values: np.ndarray, quantity: Quantity, scale: Normalize
+) -> None:
     image = ax.imshow(values, cmap="cividis", norm=scale, origin="lower", aspect="auto")
     ax.grid(False)
     _ticks(ax.yaxis, axes[0], panel_letters(ax))
@@ -148,11 +153,11 @@ def heat_map(ax: Axes, axes: list[Axis], values: np.ndarray, quantity: Quantity)
 
 
 def _title(axis: Axis) -> str:
-    return label_text(", ".join(short_key(key) if len(axis) > 1 else key for key in axis), 50)
+    return label_text("; ".join(short_key(key) if len(axis) > 1 else key for key in axis), 50)
 
 
 def _ticks(ticked: Any, axis: Axis, letters: int) -> None:
-    labels = [", ".join(map(format_value, values)) for values in zip(*axis.values(), strict=True)]
+    labels = ["; ".join(map(format_value, values)) for values in zip(*axis.values(), strict=True)]
     is_across = ticked.axis_name == "x"
     most = min(_MOST_TICKS, max(letters // 7, 2)) if is_across else _MOST_TICKS
     shown = range(0, len(labels), -(-len(labels) // most))
