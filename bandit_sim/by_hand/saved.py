@@ -10,6 +10,7 @@ from bandit_sim.engine.arena import Memo
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.errors import InputError
+from bandit_sim.posteriors.protocol import Appraisal
 
 _TAGGED = {"tuple": tuple, "set": set, "dict": dict}
 
@@ -48,8 +49,8 @@ def _slots(part: Any, start: str) -> Iterator[tuple[str, Any, str]]:
         yield from ((start + name, part, name) for name in type(part).__annotations__)
         return
     for name, value in (vars(part) if _is_object(part) else part._asdict()).items():
-        if isinstance(value, Stream | Memo) or callable(value):
-            continue
+        if isinstance(value, Stream | Memo | Appraisal) or callable(value):
+            continue  # saved apart, or worked out afresh
         if isinstance(value, State) or _is_object(value) or hasattr(value, "_fields"):
             yield from _slots(value, f"{start}{name}.")
         elif value.flags.writeable if isinstance(value, np.ndarray) else _is_object(part):

@@ -4,7 +4,7 @@ A posterior has one owner, the agent that it was built for, and only that agent 
 other part, such as a stopping rule, is given it as `Beliefs`, which can only be read.
 """
 
-from typing import Protocol, cast
+from typing import Protocol, cast, runtime_checkable
 
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.protocols import Watches
@@ -57,6 +57,7 @@ class Beliefs(Protocol):
         """The reverse. A mean that is out of range gets a point that is far out."""
 
 
+@runtime_checkable
 class Appraisal(Protocol):
     """A way to find each arm's chance of being best, and its expected loss against the best."""
 

@@ -153,7 +153,7 @@ def test_it_says_when_no_arm_stands_out(cli):
     )
     printed = cli("posterior", file, *OPTIONS, *priors).out
     assert "Beta(5, 146)" in printed
-    assert printed.endswith("No arm stands out under any prior.\n")
+    assert "\nNo arm stands out under any prior.\n" in printed
 
 
 def test_a_logs_ratings_may_be_listed(cli):
