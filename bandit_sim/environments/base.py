@@ -77,9 +77,7 @@ def drawn_gaps(prior: Marginals) -> GapBound:
     a, b = np.unique([prior.a.ravel(), prior.b.ravel()], axis=1)
     distinct = prior._replace(a=a, b=b)
     gap = distinct.quantile(1 - tail).max() - distinct.quantile(tail).min()
-    return GapBound(
-        gap=gap, basis="the prior draws them further apart in under one run in a billion"
-    )
+    return GapBound(gap=gap, basis="the prior keeps to that in all but one run in a billion")
 
 
 class EnvironmentSettings(Settings):

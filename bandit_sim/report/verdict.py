@@ -115,7 +115,9 @@ def _gain(study: Study, group: list[Series], leader: Series) -> str:
     gains = f"gains {amount} in {'reward' if worth.is_reward else 'CVaR'}"
     if worth.sign < 0:
         gains = f"saves {amount}" if worth.is_reward else f"saves {amount} in CVaR"
-    return f"{leader.label} {gains} a {unit}{relative} against the baseline, {pair.baseline.label}."
+    is_sure = Comparison(pair.baseline, leader, pair.error).is_settled
+    subject = leader.label if is_sure else f"In these runs, {leader.label}"
+    return f"{subject} {gains} a {unit}{relative} against the baseline, {pair.baseline.label}."
 
 
 def _tests(series: Series) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from matplotlib.axes import Axes
 
 from bandit_sim.report.plots.style import Pens
@@ -33,5 +34,7 @@ def mark(ax: Axes, study: Study, shown: Sequence[Series], pens: Pens) -> None:
 
 
 def _diamond(ax: Axes, x: float, y: float, colour: str) -> None:
-    ax.plot(x, y, "D", mfc="none", mec=colour, mew=1.4, markersize=7, clip_on=False, zorder=5)
+    """Around any that are already there."""
+    size = 7 + 4 * sum(np.array_equal(line.get_xydata(), [[x, y]]) for line in ax.lines)
+    ax.plot(x, y, "D", mfc="none", mec=colour, mew=1.4, markersize=size, clip_on=False, zorder=5)
     ax.set_ylim(top=max(ax.get_ylim()[1], 1.04 * y))
