@@ -15,7 +15,7 @@ import numba
 import numpy as np
 from numba.core import types
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr
-from numba.extending import lower_builtin, register_jitable
+from numba.extending import lower_builtin, models, register_jitable, register_model
 
 from bandit_sim.engine import cache as disk
 from bandit_sim.engine.pipeline import CalleeCompiler, EntryCompiler
@@ -186,6 +186,28 @@ def _method_template(method: FunctionType, depth: int) -> type:
 
     lower_builtin(Call.key, types.BaseNamedTuple, types.VarArg(types.Any))(emit)
     return Call
+
+
+class _Part(models.TupleModel):
+    """A part is one argument. Numba would make one of each field of each array in it, and the code
+    that takes it apart and puts it together at each call is slow to compile."""
+
+    def get_argument_type(self) -> Any:
+        return self.get_value_type()
+
+    def as_argument(self, builder: Any, value: Any) -> Any:
+        return value
+
+    def from_argument(self, builder: Any, value: Any) -> Any:
+        return value
+
+
+def _model(manager: Any, kind: Any) -> Any:
+    is_part = hasattr(kind.instance_class, "is_compiled")
+    return (_Part if is_part else models.TupleModel)(manager, kind)
+
+
+register_model(types.NamedTuple)(_model)
 
 
 @infer_getattr

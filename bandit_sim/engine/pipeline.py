@@ -8,19 +8,27 @@ optimised once alone, without which the loop is a tenth slower, and then the who
 Numba also asks of every index whether it is negative. In built-in compiled code only a constant
 may be, as in `edges[-1]`: any other index is taken to be unsigned. With NUMBA_BOUNDSCHECK=1, one
 that breaks this rule raises IndexError.
+
+And it compiles `min`, `max` and `int` as functions of their own, for each kind of argument. Here
+they are written in place, with Numba's own instructions, so they take only numbers.
 """
 
+import operator
 from types import SimpleNamespace
 from typing import Any
 
 from numba.core import ir, types
+from numba.core.cgutils import unpack_tuple
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import FunctionPass, register_pass
-from numba.core.typed_passes import NopythonRewrites, NopythonTypeInference
-from numba.core.untyped_passes import InlineClosureLikes
+from numba.core.typed_passes import InlineOverloads, NopythonRewrites, NopythonTypeInference
+from numba.core.untyped_passes import InlineClosureLikes, InlineInlinables, ReconstructSSA
+from numba.cpython.builtins import cast_int, do_minmax
+from numba.extending import intrinsic
 
-_NEEDLESS = (InlineClosureLikes, NopythonRewrites)  # for closures and for whole-array expressions
+# These serve closures, whole-array expressions, and inlining that LLVM does anyway.
+_NEEDLESS = (InlineClosureLikes, NopythonRewrites, InlineInlinables, InlineOverloads)
 
 
 class _Library(JITCodeLibrary):
@@ -85,6 +93,38 @@ def _unsigned(index: Any) -> Any:
     return types.uintp if index == types.intp else index
 
 
+def _extreme(beats: Any) -> Any:
+    def extreme(typing: Any, *values: Any) -> Any:
+        if not all(isinstance(value, types.Number) for value in values):
+            return None
+
+        def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+            return do_minmax(context, builder, values, unpack_tuple(builder, arguments[0]), beats)
+
+        return typing.unify_types(*values)(types.StarArgTuple(values)), emit
+
+    return intrinsic(extreme)
+
+
+_IN_PLACE = {"min": _extreme(operator.lt), "max": _extreme(operator.gt), "int": cast_int}
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _BuiltinsInPlace(FunctionPass):
+    _name = "bandit_sim_builtins_in_place"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for block in state.func_ir.blocks.values():
+            for statement in block.find_insts(ir.Assign):
+                found = statement.value
+                if isinstance(found, ir.Global) and found.name in _IN_PLACE:
+                    found.value = _IN_PLACE[found.name]
+        return True
+
+
 class _LeanCompiler(Compiler):
     library: type[_Library]
 
@@ -96,6 +136,7 @@ class _LeanCompiler(Compiler):
     def define_pipelines(self) -> Any:
         (pipeline,) = super().define_pipelines()
         pipeline.passes = [entry for entry in pipeline.passes if entry[0] not in _NEEDLESS]
+        pipeline.add_pass_after(_BuiltinsInPlace, ReconstructSSA)
         pipeline.add_pass_after(_UnsignedIndices, NopythonTypeInference)
         pipeline.finalize()
         return [pipeline]

@@ -71,11 +71,11 @@ class BetaTails(NamedTuple):
         # Accept if slack >= log(y + x e^step) - x step. That function's second derivative is
         # xy e^step / (y + x e^step)^2, and bounds on this settle most cases without a logarithm.
         scale = y + x * stretch
-        ends = x * y, x * y * stretch / (scale * scale)
-        if slack < min(ends) * step * step / 2:
+        at_start, at_end = x * y, x * y * stretch / (scale * scale)
+        if slack < min(at_start, at_end) * step * step / 2:
             return math.nan
         straddles = (x - y) * (x * stretch - y) < 0
-        if slack < (0.25 if straddles else max(ends)) * step * step / 2:
+        if slack < (0.25 if straddles else max(at_start, at_end)) * step * step / 2:
             return _propose_exactly(x, y, step, slack)
         return x / y * stretch
 
