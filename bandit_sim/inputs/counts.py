@@ -214,7 +214,10 @@ class CountSource(TableSource):
         alone is told, unless chance explains it."""
         names = self.count_columns[1:] if self.rate else self.count_columns
         counts = np.nan_to_num(np.column_stack(table.readings(names, names[1:])[0]))
-        is_sum = totals.sums(counts, table.hints)
+        by_chance = counts.clip(0, 1e15)[:, :4].prod(axis=1) < 10 * len(counts) ** 2
+        is_sum = np.zeros(len(counts), bool)
+        if table.hints.any() or not by_chance.all():  # or else no sum would tell, and they are slow
+            is_sum = totals.sums(counts, table.hints)
         is_total = is_sum & (table.hints > 0)
         others = counts[~is_total]
         for end in (0, -1) if len(others) > 2 and not self.rate else ():
@@ -224,7 +227,6 @@ class CountSource(TableSource):
                     f"{self.file}:{table.lines[~is_total][end]}: this row is the sum of the "
                     "others; remove it or, if it is no total, move it among them"
                 )
-        by_chance = counts.clip(0, 1e15)[:, :4].prod(axis=1) < 10 * len(counts) ** 2
         doubtful = (table.hints == totals.MENTION) | (is_sum & ~by_chance & (len(names) > 1))
         problem = "this row may be a total, but is kept; if it is one, drop it with `where`"
         table.warn(rows & doubtful & ~is_total, problem)
