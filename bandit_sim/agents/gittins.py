@@ -1,6 +1,4 @@
-"""Gittins indices for Bernoulli arms: discounted (Gittins, 1979) and finite-horizon (Niño-Mora,
-2011). An arm's index is the best ratio of expected reward to expected time, over all rules for
-when to stop pulling it."""
+"""Pulls by Gittins indices, discounted (Gittins, 1979) or finite-horizon (Niño-Mora, 2011)."""
 
 import math
 import threading
@@ -13,9 +11,10 @@ from pydantic import Field
 
 from bandit_sim.agents.base import Basis, BayesianSettings, Problem
 from bandit_sim.agents.chances import Chances
+from bandit_sim.agents.gittins_index import index_to_depth, look_ahead
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.arena import Memo
-from bandit_sim.engine.compiler import compiled, native, out_of_line
+from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
@@ -25,41 +24,6 @@ from bandit_sim.posteriors.protocol import BetaPosterior, Posterior, as_beta
 
 _LONGEST = 5000  # finite horizon; an index costs its square
 _MEMO_ROWS = 1 << 17
-
-
-@compiled
-@out_of_line
-def _index(a: float, b: float, depth: int, discount: float, gains: Floats, times: Floats) -> float:
-    """Dinkelbach's iteration: find the best stopping rule when each pull costs `index`, by
-    backward induction, and take that rule's ratio as the next `index`."""
-    index = a / (a + b)
-    beyond = 1 / (1 - discount) if discount < 1 else 0.0
-    while True:
-        for wins in range(depth + 1):  # learning ends here, and a good arm is kept for ever
-            excess = (a + wins) / (a + b + depth) - index
-            gains[wins], times[wins] = (excess * beyond, beyond) if excess > 0 else (0.0, 0.0)
-        for pulls in range(depth - 1, -1, -1):
-            each = 1 / (a + b + pulls)
-            worth = 0.0 if pulls else -math.inf  # the first pull is made in any case
-            for wins in range(pulls + 1):
-                p = (a + wins) * each
-                gain = p - index + discount * (gains[wins] + p * (gains[wins + 1] - gains[wins]))
-                time = 1 + discount * (times[wins] + p * (times[wins + 1] - times[wins]))
-                gains[wins], times[wins] = (gain, time) if gain > worth else (0.0, 0.0)
-        index += gains[0] / times[0]
-        if gains[0] / times[0] < 1e-9 * index:
-            return index
-
-
-def _depth(discount: float) -> int:
-    """How far a discounted index looks ahead. Cutting off there lowers it by less than 1e-6."""
-    return math.ceil(math.log(1e-4) / math.log(discount))
-
-
-def gittins_index(alpha: float, beta: float, discount: float) -> float:
-    """The discounted index of an arm with a Beta(alpha, beta) posterior."""
-    depth = _depth(discount)
-    return native(_index, alpha, beta, depth, discount, np.zeros(depth + 1), np.zeros(depth + 1))
 
 
 class _LookAhead(State):
@@ -117,7 +81,7 @@ class Gittins(NamedTuple):
         slot = (int(a) % 65536 * 7919 + int(b) % 65536 * 433 + depth * 30011) % len(self.memo)
         known = self.memo[slot]
         if (known.alpha, known.beta, known.depth) != (a, b, depth):
-            known.index = _index(a, b, depth, self.discount, self.gains, self.times)
+            known.index = index_to_depth(a, b, depth, self.discount, self.gains, self.times)
             known.alpha, known.beta, known.depth = a, b, depth
         self.ceilings[arm], self.computed_at[arm] = known.index, depth
 
@@ -161,4 +125,4 @@ class GittinsSettings(BayesianSettings):
         )
 
     def depth(self, problem: Problem) -> int:
-        return _depth(self.discount) if self.discount else problem.horizon
+        return look_ahead(self.discount) if self.discount else problem.horizon

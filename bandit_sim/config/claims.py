@@ -8,7 +8,8 @@ import numpy as np
 
 from bandit_sim.agents.allocation import AllocationSettings
 from bandit_sim.agents.chances import Chances
-from bandit_sim.agents.gittins import GittinsSettings, gittins_index
+from bandit_sim.agents.gittins import GittinsSettings
+from bandit_sim.agents.gittins_index import gittins_index
 from bandit_sim.agents.optimal import OptimalSettings, solve
 from bandit_sim.beta_order import alpha_beta
 from bandit_sim.config.paper import BY_ARM, BY_STEP, EXACT, Paper, Published
