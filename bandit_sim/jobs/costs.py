@@ -48,7 +48,7 @@ def _tournament(agent: Any, problem: Problem) -> float:
 
 
 def _gittins(agent: Any, problem: Problem) -> float:
-    return 50 + 4 * problem.arms + agent.depth(problem) ** 2 / (50 if agent.discount else 5)
+    return 50 + 4 * problem.arms + agent.depth(problem) ** 2 / (50 if agent.discount else 20)
 
 
 def _cells(problem: Problem) -> int:
