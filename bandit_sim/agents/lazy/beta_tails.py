@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.lazy.tails import UNDERFLOW, low_odds
+from bandit_sim.agents.lazy.tails import UNDERFLOW, low_odds, offered
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.special import logit_density
@@ -72,12 +72,12 @@ class BetaTails(NamedTuple):
         # xy e^step / (y + x e^step)^2, and bounds on this settle most cases without a logarithm.
         scale = y + x * stretch
         at_start, at_end = x * y, x * y * stretch / (scale * scale)
-        if slack < min(at_start, at_end) * step * step / 2:
-            return math.nan
         straddles = (x - y) * (x * stretch - y) < 0
-        if slack < (0.25 if straddles else max(at_start, at_end)) * step * step / 2:
+        possibly = slack >= min(at_start, at_end) * step * step / 2
+        surely = slack >= (0.25 if straddles else max(at_start, at_end)) * step * step / 2
+        if possibly != surely:
             return _propose_exactly(x, y, step, slack)
-        return x / y * stretch
+        return offered(x / y * stretch, surely)
 
     def update(self, arm: int, reward: float) -> None:
         a, b = self.posterior.parameters(arm)

@@ -5,7 +5,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from bandit_sim.agents.lazy.tails import UNDERFLOW, low_odds
+from bandit_sim.agents.lazy.tails import UNDERFLOW, low_odds, offered
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.special import gamma_peak
@@ -100,14 +100,15 @@ class DirichletTails(NamedTuple):
             weighted += gamma * self.values[outcome]
             total += gamma
         if narrowed:
-            gamma = (rng.exponential() / self.tilt[arm] - (weighted - x * total)) / (1 - x)
-            weighted, total = weighted + gamma, total + gamma
-            mode = self.posterior.concentration(arm, top) - 1
-            accepts = _is_near_peak(gamma / self.scales[arm, top], mode, rng.exponential())
+            scale, mode = self.scales[arm, top], self.posterior.concentration(arm, top) - 1
+            excess = rng.exponential() / self.tilt[arm] - (weighted - x * total)
+            point = excess / ((1 - x) * scale)
+            weighted, total = weighted + scale * point, total + scale * point
+            accepts = _is_near_peak(point, mode, rng.exponential())
         else:
             exponent = self.tilt[arm] * (weighted - x * total)
             accepts = rng.exponential() > exponent > 0
-        return weighted / total if accepts else math.nan
+        return offered(weighted / total, accepts)
 
     def update(self, arm: int, reward: float) -> None:
         self.posterior.update(arm, reward)
@@ -135,8 +136,8 @@ def _is_near_peak(point: float, mode: float, slack: float) -> bool:
     That log lies between half_square / point and half_square / mode, which settles most cases.
     """
     half_square = (point - mode) * (point - mode) / 2
-    if half_square < slack * min(point, mode):
-        return True
-    if point <= 0 or half_square >= slack * max(point, mode):
-        return False
-    return (point - mode - mode * math.log(point / mode) if mode else point) < slack
+    surely = half_square < slack * min(point, mode)
+    possibly = half_square < slack * max(point, mode)
+    if surely == possibly:
+        return surely
+    return point > 0 and (point - mode - mode * math.log(point / mode) if mode else point) < slack

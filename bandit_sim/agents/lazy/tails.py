@@ -9,11 +9,14 @@ tail's probability, and with exactly the right law.
 import math
 from typing import Protocol
 
+import numpy as np
+
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.streams import Stream
 
 ABOVE, BELOW = 1.0, -1.0
 UNDERFLOW = 1e-200  # below this a mass is computed afresh, so that it can recover from 0
+_NAN_OR_ONE = np.array([math.nan, 1.0])
 
 
 class Tails(Protocol):
@@ -37,6 +40,12 @@ class Tails(Protocol):
 
     def low_score(self, arm: int, sds: float) -> float:
         """Roughly the score this many standard deviations below the mean."""
+
+
+@compiled
+def offered(score: float, accepted: bool) -> float:
+    """The score, or NaN if it is rejected. A branch would be mispredicted too often."""
+    return score * _NAN_OR_ONE[int(accepted)]
 
 
 @compiled
