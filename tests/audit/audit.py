@@ -1,0 +1,108 @@
+"""Holding a study's traces and tables to the reference."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from bandit_sim import make_environment, run, trace
+from tests.audit.reference import tables
+from tests.audit.reference.evidence import Evidence
+from tests.audit.reference.task import by_arm, follow
+from tests.audit.reference.world import World
+
+# These depend on the luck of a log, or number its tests; other tests hold them to account.
+UNAUDITED = {"agent", "run", "horizon", "label", "test", "reward_rate_low", "reward_rate_high"}
+
+
+def audit(config, products_draws):
+    """Raises AssertionError if any run or table is not as the manual says."""
+    results, world, evidence = run(config, compiled=False, workers=1), World(config["environment"]), Evidence()
+    runs, rows = [], []
+    for number in range(config["runs"]):
+        tasks, own = _follow_run(config, world, results, number, products_draws)
+        runs.append(tasks)
+        rows.append(own)
+        for task, _ in tasks:
+            evidence.log_wealth.update(task.evidence.log_wealth)
+            for error in task.rounding_errors():
+                evidence.deviation("rounded rewards", error)
+    evidence.check()
+    _agree(results.summary, [tables.summary(pd.DataFrame(map(tables.run_row, rows)))])
+    _agree(results.curves, tables.curves(runs, config["horizon"]))
+    if not (world.cvar and not world.tests and "tasks" in config):
+        _agree(results.arms.dropna(), tables.arms([task for run in runs for task in run]))
+    if "tasks" in config:
+        _agree(results.tasks, _by_task(runs, rows, results.tasks))
+
+
+def _follow_run(config, world, results, number, products_draws):
+    """Each task with its merits, and each task's row."""
+    steps = trace(config, run=number, compiled=False)
+    row, choices, weights = results.runs.iloc[number], [], None
+    stops = results.stops[results.stops.run == number]
+    for _, own in steps.groupby(steps.get("task", 0 * steps.step)):
+        arms = by_arm(own, "true_mean").shape[1]
+        tasks = follow(config, world, own, _reported(row, stops[:arms]), weights, products_draws)
+        merits = _merits(config, world, own, number)
+        choices.append([(task, merits, one) for task in tasks for one in tables.task_rows(task, merits)])
+        if getattr(tasks[0].beliefs, "mixture", {}).get("shared") == "tasks":
+            weights = tasks[0].beliefs.weights[0]
+        if world.kind != "replay":
+            lost = tables.gaps_of(merits)[np.arange(len(own)), own.arm]
+            assert np.allclose(own.regret, lost), "the traced regrets are not the gaps"
+    if world.kind != "replay":
+        assert np.allclose(steps.cumulative_regret, steps.regret.cumsum())
+    faults = []
+    for picked in product(*choices):
+        rows = [one for *_, one in picked]
+        if not (fault := _differences(results.runs[number : number + 1], [tables.run_row(rows)])):
+            if len(stops):
+                expected = tables.stops(picked[0][0])
+                _agree(stops[: len(expected)][list(expected)], expected)
+            return [one[:2] for one in picked], rows
+        faults.append(fault)
+    raise AssertionError(f"run {number}: {faults}")
+
+
+def _reported(row, stops):
+    if not len(stops):
+        return None
+    found = {name: row[name] for name in ("stop_step", "futile", "equivalent")}
+    return found | {"dropped_at": stops.dropped_at.to_numpy(), "arm": stops.chosen.argmax()}
+
+
+def _merits(config, world, steps, number):
+    """A trace cannot tell the CVaR of drawn arms, so those gaps are taken as given."""
+    means = by_arm(steps, "true_mean")
+    if (merits := world.merits(means)) is not None:
+        return merits
+    arms = make_environment(config["environment"], run=number)
+    return np.broadcast_to([-arms.gap(arm) for arm in arms.arms], means.shape)
+
+
+def _by_task(runs, rows, reported):
+    regrets = pd.DataFrame([[one["regret"] for one in own] for own in rows])
+    columns = {"task": regrets.columns, "regret_mean": regrets.mean(), "regret_se": regrets.sem()}
+    if "true_weight_mean" in reported:  # which component was true is not traced
+        weights = np.array([[task.beliefs.weights[0] for task, _ in run] for run in runs])
+        for true in product(range(weights.shape[2]), repeat=len(runs)):
+            own = pd.DataFrame(weights[np.arange(len(runs)), :, true])
+            columns |= {"true_weight_mean": own.mean(), "true_weight_se": own.sem()}
+            if np.allclose(own.mean(), reported.true_weight_mean):
+                break
+    return columns
+
+
+def _differences(table, expected):
+    """By column. One that the reference lacks must be blank, so a new one cannot slip by."""
+    expected, found = pd.DataFrame(expected), {}
+    for name in set(table) - UNAUDITED:
+        own, right = table[name].to_numpy(float), np.array(expected.get(name, np.nan), float)
+        if not np.allclose(own, right, rtol=1e-7, atol=1e-7, equal_nan=True):
+            found[name] = own, right
+    return found
+
+
+def _agree(table, expected):
+    assert not _differences(table, expected), _differences(table, expected)

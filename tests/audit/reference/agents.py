@@ -1,0 +1,199 @@
+"""Each agent's chance of choosing each arm, among those that are open."""
+
+import numpy as np
+from scipy import optimize, special
+
+from tests.audit.reference import planning
+
+DRAWS = 2000
+
+
+def evenly(among):
+    return among / among.sum()
+
+
+def kl(p, q):
+    return special.rel_entr(p, q) + special.rel_entr(1 - p, 1 - q)
+
+
+class Agent:
+    """Each method that is named after a type gives that agent's chances."""
+
+    def __init__(self, settings, world, horizon, in_play, rng):
+        self.settings, self.get, self.world, self.rng = settings, settings.get, world, rng
+        self.horizon, self.in_play = horizon, in_play
+        self.rewards = []  # those that have arrived, rescaled, with their arms
+        self.pulls = 0
+        self.round, self.kept = ~in_play, None  # of `explore_then_commit`
+        self.log_weights, self.chance_when_pulled = np.zeros(len(in_play)), evenly(in_play)
+
+    def chances(self, beliefs, is_open):
+        self.beliefs, self.is_open, self.t = beliefs, is_open, len(self.rewards) + 1
+        pulled, rewards = np.reshape(self.rewards, (-1, 2)).T
+        self.own = [rewards[pulled == arm] for arm in range(len(is_open))]
+        self.n = np.array([len(one) for one in self.own])
+        with np.errstate(all="ignore"):
+            self.p = np.array([one.sum() for one in self.own]) / self.n
+            return getattr(self, self.settings["type"])()
+
+    def chose(self, arm, chance):
+        self.chance_when_pulled[arm], self.round[arm] = chance, True
+        if self.settings["type"] == "explore_then_commit" and not self._is_exploring():
+            self.kept = arm
+
+    def learn(self, arm, paid):
+        self.rewards.append((arm, self.world.rescaled(paid)))
+        if self.settings["type"] == "exp3":
+            estimate = self.rewards[-1][1] / self.chance_when_pulled[arm]
+            self.log_weights[arm] += self._gamma() * estimate / self.in_play.sum()
+
+    def _highest(self, scores, slack=1e-9):
+        slack = np.broadcast_to(slack, scores.shape)
+        return evenly(self.is_open & (scores + slack >= (scores - slack)[self.is_open].max()))
+
+    def _untried_first(self, scores):
+        return self._highest(np.where(self.n, scores, np.inf), 1e-7)
+
+    def _winners(self, draws):
+        draws = np.where(self.is_open, draws + 1e-13 * self.rng.random(draws.shape), -np.inf)
+        return evenly(np.bincount(draws.argmax(axis=1), None, len(self.n)) + 0.5 * self.is_open)
+
+    def _on_open_arms(self, values):
+        found = np.zeros(len(self.n))
+        found[self.is_open] = values
+        return found
+
+    def thompson(self):
+        draws = self.beliefs.draws(DRAWS, self.rng)
+        if self.get("optimistic"):
+            draws = np.maximum(draws, self.beliefs.merit())
+        return self._winners(draws)
+
+    def top_two_thompson(self):
+        best, share = self.thompson(), self.get("leader_share", 0.5)
+        if self.is_open.sum() == 1:
+            return best
+        odds = best / (1 - best)
+        return best * (share + (1 - share) * (odds.sum() - odds))
+
+    def nonparametric_thompson(self):
+        draws = [self.rng.dirichlet(np.ones(len(one) + 1), DRAWS) @ [*one, 1] for one in self.own]
+        return self._winners(np.transpose(draws))
+
+    def uniform(self):
+        return evenly(self.is_open)
+
+    def allocation(self):
+        if self.get("rule") == "equal" or self.pulls < self.get("burn_in", 0):
+            return self.uniform()
+        best = self._winners(self.beliefs.draws(4 * DRAWS, self.rng, as_a_rule_reads=True))
+        self.is_resolved = best[self.is_open].min() > 0.01
+        weights = best * (1 - best) if self.get("rule") == "exploration" else best
+        weights = weights[self.is_open] ** self.get("power", 1)
+
+        def shares(log_scale):
+            return np.maximum(np.exp(log_scale) * weights, self.get("floor", 0))
+
+        return self._on_open_arms(shares(optimize.brentq(lambda x: shares(x).sum() - 1, -40, 40)))
+
+    def greedy(self):
+        if self.get("estimate") == "mode":
+            return self._highest(self.beliefs.mode_merit())
+        if self.get("estimate") == "mle":
+            values, counts = self.beliefs.evidence
+            return self._untried_first(self.beliefs.factors * (values @ counts) / self.n)
+        return self._highest(self.beliefs.merit())
+
+    def plugin(self):
+        if self.world.cvar:
+            return self.greedy()
+        return self._highest(self.beliefs.merit() + np.fmin(self.beliefs.sd_of_merit(), 1e3))
+
+    def epsilon_greedy(self):
+        epsilon = min(self.get("epsilon", 0.1) / self.t ** self.get("decay", 0), 1)
+        return epsilon * self.uniform() + (1 - epsilon) * self.greedy()
+
+    def _is_exploring(self):
+        return self.n[self.is_open].min() < self.get("pulls", 20)
+
+    def explore_then_commit(self):
+        if self._is_exploring():
+            if self.round[self.is_open].all():
+                self.round[:] = False
+            return evenly(self.is_open & ~self.round)
+        if self.kept is None or not self.is_open[self.kept]:
+            return self.greedy()
+        return np.eye(len(self.n))[self.kept]
+
+    def softmax(self):
+        logs = self.beliefs.merit()[self.is_open] / self.get("temperature", 0.1)
+        return self._on_open_arms(np.maximum(special.softmax(logs), 1e-300))
+
+    def bayes_ucb(self):
+        level = self.get("quantile", 1 - 1 / self.t)
+        if level == 0:
+            return self.uniform()
+        spread = self.beliefs.merit_quantile(0.7) - self.beliefs.merit_quantile(0.3)
+        return self._highest(self.beliefs.merit_quantile(level), 1e-6 * spread)
+
+    def knowledge_gradient(self):
+        merits = np.where(self.is_open, self.beliefs.merit(), -1e9)
+        rivals = np.array([np.delete(merits, arm).max() for arm in range(len(merits))])
+        scores = merits + (self.horizon - self.t) * self.beliefs.expected_rise(rivals)
+        return self._highest(scores, 1e-9 * (1 + np.abs(scores)))
+
+    def gittins(self):
+        discount = self.get("discount", 1)
+        depth = self.horizon - self.t + 1 if discount == 1 else 40
+        indices = planning.gittins_indices(self.beliefs.wins_and_losses(), depth, discount)
+        return self._highest(indices, 1e-6)
+
+    def optimal(self):
+        betas, steps = self.beliefs.wins_and_losses()[self.is_open], self.horizon - self.t + 1
+        return self._highest(self._on_open_arms(planning.optimal_values(betas, steps)))
+
+    def ids(self):
+        chances = self._on_open_arms(
+            planning.ids_chances(self.beliefs.wins_and_losses()[self.is_open])
+        )
+        return 0.999 * chances + 0.001 * self.uniform()
+
+    def ucb1(self):
+        if self.get("form") == "chapelle_li":
+            level = self.get("constant", 1) * np.log(self.t)
+            return self._untried_first(self.p + np.sqrt(self.p * level / self.n) + level / self.n)
+        level = self.get("constant", 2) * np.log(self.t)
+        return self._untried_first(self.p + np.sqrt(level / self.n))
+
+    def ucb_tuned(self):
+        level = np.log(self.t) / self.n
+        variances = np.array([one.var() if len(one) else 0 for one in self.own])
+        width = np.minimum(0.25, variances + np.sqrt(2 * level))
+        return self._untried_first(self.p + np.sqrt(level * width))
+
+    def moss(self):
+        steps = self.t if self.get("anytime") else self.horizon
+        level = np.maximum(np.log(steps / (self.in_play.sum() * self.n)), 0)
+        return self._untried_first(self.p + np.sqrt(level / self.n))
+
+    def kl_ucb(self):
+        level = np.log(self.t / self.n if self.get("plus") else self.t)
+        level = level + self.get("constant", 0) * np.log(np.maximum(level, 1))
+        low, high = self.p, np.ones(len(self.n))
+        for _ in range(30):
+            is_within = self.n * kl(self.p, middle := (low + high) / 2) <= level
+            low, high = np.where(is_within, middle, low), np.where(is_within, high, middle)
+        return self._untried_first(low)
+
+    def imed(self):
+        best = np.nanmax([0, *self.p[self.is_open]])
+        return self._untried_first(-(self.n * kl(self.p, best) + np.log(self.n)))
+
+    def _gamma(self):
+        arms = self.in_play.sum()
+        tuned = np.sqrt(arms * np.log(arms) / ((np.e - 1) * self.horizon))
+        return self.get("gamma", min(1, tuned))
+
+    def exp3(self):
+        weights = self._on_open_arms(special.softmax(self.log_weights[self.is_open]))
+        return (1 - self._gamma()) * weights + self._gamma() * self.uniform()

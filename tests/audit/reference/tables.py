@@ -1,0 +1,172 @@
+"""The rows that some followed runs should have in each table."""
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+TOTALS = "regret", "reward"
+
+
+def gaps_of(merits):
+    gaps = merits.max(axis=1, keepdims=True) - merits
+    return np.where(gaps > 1e-12, gaps, 0.0)
+
+
+def _among_highest(scores, values):
+    """Averaged over the arms that tie."""
+    return values[scores >= scores.max() - 1e-12].mean()
+
+
+def task_rows(task, merits):
+    """The measures of one task; several where a decision was too close to name."""
+    steps, world = len(task.arms), task.world
+    row = {"reward": task.paid.sum()}
+    if world.kind == "replay":
+        row |= {"events_used": steps, "reward_rate": task.paid.sum() / steps}
+    else:
+        row |= _of_gaps(task, gaps_of(merits))
+    if not task.stop:
+        return [row]
+    return [row | _of_stop(task, ending, gaps_of(merits)) for ending in task.endings]
+
+
+def _of_gaps(task, gaps):
+    arms, last = gaps.shape[1], gaps[-1]
+    lost = gaps[np.arange(len(gaps)), task.arms]
+    late = np.bincount(task.arms[task.horizon * 9 // 10 :], None, arms)
+    row = {
+        "regret": lost.sum(),
+        "best_arm_rate": (lost == 0).mean(),
+        "stuck": _among_highest(late, last > 0),
+    }
+    standing, is_candidate = np.bincount(task.arms, None, arms), np.array(task.ending.is_open)
+    if task.has_posterior:
+        known, means = task.beliefs.has_mean(), task.means[-1]
+        standing = task.beliefs.merit()
+        is_candidate = is_candidate & known if (is_candidate & known).any() else is_candidate
+        row["bias"] = (task.beliefs.mean() - means)[known].mean() if known.any() else np.nan
+        row["coverage"] = (np.abs(task.beliefs.cdf(means) - 0.5) <= 0.45).mean()
+    standing = np.where(is_candidate, standing, -np.inf)
+    if task.stop_step:
+        standing, last = np.eye(arms)[task.ending.arm], gaps[task.stop_step - 1]
+    row["simple_regret"] = _among_highest(standing, last)
+    row["right_choice"] = _among_highest(standing, last == 0)
+    return row
+
+
+def _of_stop(task, ending, gaps):
+    size = task.stop_step or len(task.arms)
+    has_winner, gaps = ending.decision in ("best", "superior"), gaps[size - 1]
+    row = {
+        "stop_step": task.stop_step or np.nan,
+        "winner": has_winner,
+        "equivalent": ending.decision == "equivalent",
+        "futile": ending.decision == "futile",
+        "sample_size": size,
+        "sample_reward": task.paid[:size].sum(),
+    }
+    if task.world.kind == "replay":
+        return row
+    is_true = ending.decision == "best" and gaps[ending.arm] == 0 and gaps.any()
+    if ending.decision == "superior":
+        lead = gaps[task.stop["control"]] - gaps[ending.arm]
+        is_true = lead > task.stop["superior"]["margin"] + 1e-12
+    bias = task.beliefs.mean() - task.means[size - 1]
+    return row | {
+        "wrong": has_winner and gaps[ending.arm] > 0,
+        "true_winner": is_true,
+        "false_winner": has_winner and not is_true,
+        "winner_bias": bias[ending.arm] if has_winner else np.nan,
+    }
+
+
+def run_row(rows):
+    """From its tasks' rows: regret and reward are summed, and all else is averaged."""
+    return {
+        name: (np.sum if name in TOTALS else np.mean)([float(row[name]) for row in rows])
+        for name in rows[0]
+    }
+
+
+def summary(runs):
+    """From a frame with a row for each run."""
+    row = {"runs": len(runs)}
+    for name in runs:
+        row |= {f"{name}_mean": runs[name].mean(), f"{name}_se": runs[name].sem()}
+        row |= {f"{name}_sd": runs[name].std(), f"{name}_rate": runs[name].mean()}
+    row |= {name: runs[name].mean() for name in ("best_arm_rate", "events_used") if name in runs}
+    if "regret" in runs:
+        levels = {"q05": 0.05, "q25": 0.25, "median": 0.5, "q75": 0.75, "q95": 0.95}
+        row |= {f"regret_{name}": runs.regret.quantile(level) for name, level in levels.items()}
+        row["regret_worst5"] = runs.regret.nlargest(-(-len(runs) // 20)).mean()
+    else:
+        row["reward_rate"] = runs.reward_rate.mean()
+    return row | (_of_stops(runs) if "stop_step" in runs else {})
+
+
+def _of_stops(runs):
+    stopped, margin = runs.stop_step.notna(), stats.norm.ppf(0.975) * runs.sample_size.sem()
+    row = {"stop_rate": stopped.mean(), "never_stopped_rate": 1 - stopped.mean()}
+    row["sample_size_low"] = runs.sample_size.mean() - margin
+    row["sample_size_high"] = runs.sample_size.mean() + margin
+    for name, level in (("median", 0.5), ("q95", 0.95)):
+        step = np.quantile(runs.stop_step.fillna(np.inf), level, method="inverted_cdf")
+        row[f"stop_step_{name}"] = step if np.isfinite(step) else np.nan
+    rates = {"power": "true_winner", "false_winner_rate": "false_winner"}
+    rates |= {"equivalence_rate": "equivalent", "futility_rate": "futile"}
+    for column, name in rates.items():
+        if name in runs:
+            ends = stats.binomtest(int(runs[name].sum()), len(runs)).proportion_ci()
+            row |= {column: runs[name].mean(), f"{column}_low": ends[0], f"{column}_high": ends[1]}
+    return row
+
+
+def curves(runs, horizon):
+    """From each run's list of (task, merits), where every step is a checkpoint."""
+
+    def by_run(of_task):
+        padded = [[np.pad(one, (0, horizon - len(one))) for one in of_task(run)] for run in runs]
+        return np.sum(padded, axis=1)
+
+    def lost(run):
+        return [gaps_of(merits)[np.arange(len(merits)), task.arms] for task, merits in run]
+
+    values = {"reward": by_run(lambda run: [task.paid for task, _ in run]).cumsum(axis=1)}
+    columns = {"step": np.arange(1, horizon + 1)}
+    if runs[0][0][0].world.kind != "replay":
+        values |= {"step_regret": by_run(lost), "regret": by_run(lost).cumsum(axis=1)}
+        is_best = by_run(lambda run: [one == 0 for one in lost(run)])
+        columns["best_arm_rate"] = is_best.mean(axis=0) / len(runs[0])
+    for name, own in values.items():
+        columns[f"{name}_mean"] = own.mean(axis=0)
+        columns[f"{name}_se"] = own.std(axis=0, ddof=1) / np.sqrt(len(own))
+    return pd.DataFrame(columns)
+
+
+def arms(tasks):
+    """From every (task, merits). Arms that are drawn afresh are listed by rank."""
+    rows = []
+    for task, merits in tasks:
+        count, world = merits.shape[1], task.world
+        own = pd.DataFrame(
+            {
+                "true_mean": task.means[-1],
+                "worth": world.sign * merits[-1],
+                "pulls_mean": np.bincount(task.arms, None, count),
+                "final_share": np.arange(count) == task.arms[-1],
+            }
+        )
+        order = np.argsort(gaps_of(merits)[-1], kind="stable") if world.is_redrawn else range(count)
+        rows.append(own.iloc[order].assign(arm=range(count)))
+    return pd.concat(rows).groupby("arm", as_index=False).mean()
+
+
+def stops(task):
+    size, count = task.stop_step or len(task.arms), len(task.in_play)
+    return pd.DataFrame(
+        {
+            "pulls": np.bincount(task.arms[:size], None, count),
+            "successes": np.bincount(task.arms[:size], task.paid[:size], count),
+            "chosen": np.arange(count) == task.ending.arm,
+        }
+    )

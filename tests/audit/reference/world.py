@@ -1,0 +1,100 @@
+"""The arms of a config: what they pay, and what they are worth."""
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+
+def cvar(probabilities, values, share):
+    """The mean of the lowest share, by Rockafellar and Uryasev's formula."""
+    shortfalls = np.maximum(values[None, :] - values[:, None], 0)
+    return (values - probabilities @ shortfalls / share).max(axis=-1)
+
+
+class World:
+    def __init__(self, settings):
+        self.settings, self.kind = settings, settings["type"]
+        self.sign = -1 if settings.get("best") == "lowest" else 1
+        self.cvar, self.prices = settings.get("cvar"), settings.get("prices")
+        self.values = np.array(settings.get("values", [0, 1]), float)  # None if continuous
+        self.low, self.high, self.noise = self.values.min(), self.values.max(), None
+        self.tests = []  # each arm's chance of each value, for each world that a run may meet
+        if "probabilities" in settings:
+            self.tests = [np.array(settings["probabilities"])]
+        if "file" in settings:
+            self._read(pd.read_csv(settings["file"], comment="#"))
+        if self.kind in ("gaussian", "beta"):
+            self.values = None
+        if self.kind == "gaussian":
+            self.low, self.high = settings.get("clip", [-np.inf, np.inf])
+            self.noise = np.minimum(settings["sd"], (self.high - self.low) / 2)
+        listed = self.tests or "means" in settings
+        self.is_redrawn = "group" in settings or not listed
+
+    def _read(self, rows):
+        settings = self.settings
+        if self.kind == "replay":
+            means = rows.groupby(settings["arm"], sort=False).mean()
+            rows = means.assign(clicks=means[settings["reward"]], views=1)
+        if "price" in settings:
+            self.prices = rows[settings["price"]].tolist()
+        counts = np.column_stack([rows.views - rows.clicks, rows.clicks])
+        if "counts" in settings:
+            counts = rows[list(settings["counts"])].to_numpy()
+            self.values = np.array([*settings["counts"].values()], float)
+            self.low, self.high = self.values.min(), self.values.max()
+        shares = counts / counts.sum(axis=1, keepdims=True)
+        groups = rows.get(settings.get("group"), pd.Series(0, rows.index)).to_numpy()
+        tests = [shares[groups == group] for group in dict.fromkeys(groups)]
+        self.tests = [one for one in tests if len(one) == settings.get("arms", len(one))]
+
+    def check_means(self, means):
+        """`means` has a row for each step."""
+        settings = self.settings
+        if self.tests:
+            assert self._probabilities(means[0]) is not None, "the means are not the table's"
+        elif self.kind == "abrupt":
+            periods = np.searchsorted(settings["changes"], np.arange(len(means)), "right")
+            assert np.allclose(means, np.array(settings["means"])[periods])
+        elif self.kind == "gaussian" and "clip" in settings and "means" in settings:
+            noise = np.multiply.outer(stats.norm.ppf((np.arange(4000) + 0.5) / 4000), [1, 1, 1])
+            rewards = np.clip(settings["means"] + noise * settings["sd"], self.low, self.high)
+            assert np.allclose(means, rewards.mean(axis=0), atol=1e-3)
+        elif "means" in settings:
+            assert np.allclose(means, settings["means"])
+        assert self.kind in ("abrupt", "drift") or (means == means[0]).all()
+
+    def _probabilities(self, means):
+        fitting = (one for one in self.tests if len(one) == len(means))
+        return next((one for one in fitting if np.allclose(one @ self.values, means)), None)
+
+    def price(self, arm):
+        return self.prices[arm] if self.prices else 1.0
+
+    def merits(self, means):
+        """Each arm's worth at each step, signed so that more is better. None if a trace cannot
+        tell: the CVaR of drawn probabilities does not follow from their mean."""
+        if not self.cvar:
+            return self.sign * means * (self.prices or 1)
+        if not self.tests:
+            return None
+        worths = cvar(self._probabilities(means[0]), self.sign * self.values, self.cvar)
+        return np.broadcast_to(worths, means.shape)
+
+    def check_reward(self, reward):
+        """Of a reward before any price."""
+        assert self.low - 1e-9 <= reward <= self.high + 1e-9
+        assert self.values is None or np.isclose(self.values, reward).any()
+
+    def spread(self, arm):
+        """A reward's tails are no heavier than those of a Normal with this sd."""
+        if self.kind == "gaussian":
+            return np.broadcast_to(self.settings["sd"], 3)[arm]
+        return (self.high - self.low) / 2
+
+    def rescaled(self, paid):
+        """As an agent with no posterior sees a reward."""
+        if not np.isfinite(self.high):
+            return self.sign * paid / (2 * np.max(self.noise))
+        share = (paid - self.low) / ((max(self.prices) if self.prices else self.high) - self.low)
+        return share if self.sign > 0 else 1 - share
