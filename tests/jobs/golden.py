@@ -11,6 +11,7 @@ import numpy as np
 from bandit_sim.agents import AGENTS
 from bandit_sim.jobs.simulate import simulate
 from bandit_sim.version import NUMBERS_VERSION
+from tests.audit import features
 from tests.helpers import ROOT, config, job_of
 
 FILE = Path(__file__).with_suffix(".json")
@@ -65,20 +66,51 @@ CASES = {
     "prob_best": config(stop={"prob_best": 0.7, "every": 10}),
     "expected_loss": config("ucb1", stop={"expected_loss": 0.05, "every": 10}),
 }
+EXACT = {
+    "exact": {},
+    "exact, lowest": {"environment": {"type": "bernoulli", "means": [0.2, 0.5], "best": "lowest"}},
+    "exact, drawn": {"environment": {"type": "bernoulli", "arms": 2, "prior": [1, 3]}},
+    "exact, prob_best": {"stop": {"prob_best": 0.8, "every": 2}},
+    "exact, expected_loss": {"stop": {"expected_loss": 0.06, "looks": [3], "final_look": True}},
+    "exact, initial_pulls": {"agents": [{"type": "thompson", "initial_pulls": 2}]},
+    "exact, prior": {"agents": [{"type": "greedy", "prior": {"per_arm": [[1, 3], [2, 1]]}}]},
+    "exact, reshape": {"agents": [{"type": "thompson", "reshape": 0.5}]},
+    "exact, no posterior": {"agents": ["ucb1"]},
+}
+for name, keys in EXACT.items():
+    CASES[name] = config(environment=[0.2, 0.5], horizon=8, runs=1, method="exact") | keys
+CASES["seed"] = config(seed=7)
+CASES["checkpoints"] = config(horizon=300, checkpoints=[131])
+SHOWN_WITH = {  # these change nothing in the plainest config
+    "beta posterior": ["categorical"],
+    "final_look": ["delay"],
+    "minimum": ["equivalence"],
+    "mode": ["per_arm"],
+}
+CASES |= {f"audited: {name}": [name, *SHOWN_WITH.get(name, [])] for name in features.FEATURES}
 
 
-def measured(case):
+def source_of(case):
+    """A list stands for the plainest config that has those features of the audit."""
+    source = CASES[case]
+    return features.config_of(features.completed(source)) if isinstance(source, list) else source
+
+
+def measured(source, compiled=False):
     """The job's key, and a weighted sum of each stored array, which allows for rounding."""
-    job = job_of(CASES[case])
-    block = simulate(job, range(3), compiled=False)
+    job = job_of(source)
+    block = simulate(job, range(3), compiled)
     arrays = {name: np.nan_to_num(block[name].astype(float)).ravel() for name in sorted(block)}
     sums = [values @ np.sqrt(np.arange(len(values)) + 1) for values in arrays.values()]
     return [job.key, *(float(f"{total:.10g}") for total in sums)]
 
 
+def same_numbers(found, golden):
+    return len(found) == len(golden) and np.allclose(found[1:], golden[1:], rtol=1e-7)
+
+
 def agree(found, golden):
-    same_kind = found[0] == golden[0] and len(found) == len(golden)
-    return same_kind and np.allclose(found[1:], golden[1:], rtol=1e-7)
+    return found[0] == golden[0] and same_numbers(found, golden)
 
 
 def stored():
@@ -86,10 +118,11 @@ def stored():
 
 
 def rewrite():
-    old, found = stored(), {case: measured(case) for case in CASES}
+    old, found = stored(), {case: measured(source_of(case)) for case in CASES}
     moved = [case for case in found if case in old and not agree(found[case], old[case])]
     if moved and old["version"] == NUMBERS_VERSION:
         raise SystemExit(f"the numbers of {', '.join(moved)} have changed; raise NUMBERS_VERSION")
+    print("Other numbers:", [case for case in moved if not same_numbers(found[case], old[case])])
     entries = {"version": NUMBERS_VERSION, **found}
     lines = (f"{json.dumps(name)}: {json.dumps(value)}" for name, value in entries.items())
     FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -6,14 +6,27 @@ import pytest
 
 from bandit_sim.engine.streams import Stream
 from bandit_sim.version import NUMBERS_VERSION
+from tests.audit import features
 from tests.jobs import golden
+
+MOVE_NO_NUMBER = {"own rule"}  # which is the same rule, written in another place
 
 
 @pytest.mark.parametrize("case", golden.CASES)
 def test_the_numbers_are_those_of_the_declared_version(case):
     stored = golden.stored()
     assert stored["version"] == NUMBERS_VERSION, "run `python -m tests.jobs.golden`"
-    assert golden.agree(golden.measured(case), stored[case]), "raise NUMBERS_VERSION"
+    found = golden.measured(golden.source_of(case))
+    assert golden.agree(found, stored[case]), "raise NUMBERS_VERSION"
+
+
+@pytest.mark.parametrize("name", sorted(set(features.FEATURES) - MOVE_NO_NUMBER))
+def test_each_feature_moves_the_numbers_of_its_golden_run(name):
+    """Or that run would not notice if the feature were ignored."""
+    others = [one for one in features.completed(golden.CASES[f"audited: {name}"]) if one != name]
+    if (host := features.completed(others)) and name not in host:
+        without = golden.measured(features.config_of(host))
+        assert not golden.same_numbers(without, golden.stored()[f"audited: {name}"])
 
 
 def test_other_numbers_cannot_be_recorded_under_the_same_version(monkeypatch, tmp_path):
