@@ -84,8 +84,8 @@ CASES["checkpoints"] = config(horizon=300, checkpoints=[131])
 SHOWN_WITH = {  # these change nothing in the plainest config
     "beta posterior": ["categorical"],
     "final_look": ["delay"],
-    "minimum": ["equivalence"],
-    "mode": ["per_arm"],
+    "minimum": ["drop_below"],
+    "mode": ["categorical"],
 }
 CASES |= {f"audited: {name}": [name, *SHOWN_WITH.get(name, [])] for name in features.FEATURES}
 
