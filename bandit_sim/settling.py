@@ -16,7 +16,7 @@ _FIRST_LOOK, _GROWTH = 20, 1.4
 
 
 def settle(plan: Plan, manifest: Manifest, evaluator: Evaluator) -> Manifest:
-    """The manifest, cut to the runs that were needed."""
+    """Give the manifest, cut to the runs that were needed or that the folder already held."""
     entries, scenarios = list(manifest.entries), list(manifest.scenarios)
 
     def evaluate(places: Sequence[int], runs: int) -> dict[int, Series]:
@@ -29,15 +29,27 @@ def settle(plan: Plan, manifest: Manifest, evaluator: Evaluator) -> Manifest:
             for place, block in zip(places, blocks, strict=True)
         }
 
-    for number, scenario in enumerate(manifest.scenarios):
-        places = [place for place, entry in enumerate(entries) if entry.scenario == number]
-        group, open_places = dict[int, Series](), places
-        for runs in _looks(entries[places[0]].boundaries):
+    def look(places: list[int], group: dict[int, Series], looks: list[int]) -> int:
+        """Add to the group's runs, and give the look at which it was settled, or else the last."""
+        open_places = _undecided(group, error_each(manifest)) if group else places
+        for runs in looks:
             while behind := [at for at in open_places if at not in group or group[at].runs < runs]:
                 group |= evaluate(behind, runs)
                 open_places = _undecided(group, error_each(manifest))
             if len(places) > 1 and len({entries[place].key for place in open_places}) == 1:
                 break
+        return runs
+
+    for number, scenario in enumerate(manifest.scenarios):
+        places = [place for place, entry in enumerate(entries) if entry.scenario == number]
+        group, looks = dict[int, Series](), _looks(entries[places[0]].boundaries)
+        runs = look(places, group, looks)
+        held = {place: manifest.extends.get(entries[place].key, 0) for place in places}
+        if short := [place for place in places if group[place].runs < held[place]]:
+            for place in short:
+                group |= evaluate([place], held[place])
+            runs = max(series.runs for series in group.values())
+            runs = look(places, group, [runs, *(later for later in looks if later > runs)])
         scenarios[number] = scenario.model_copy(update={"runs": runs})
     return manifest.model_copy(update={"entries": entries, "scenarios": scenarios})
 

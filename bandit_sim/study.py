@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -112,9 +113,9 @@ def run_plan(
     manifest = make_manifest(plan, folder.path if folder else plan.folder, list(how.plugins))
     manifest = manifest.model_copy(update={"tuning": tuning})
 
-    def compute(evaluator: Evaluator) -> Manifest:
+    def compute(evaluator: Evaluator, manifest: Manifest) -> Manifest:
         if folder:
-            remove_files(folder)
+            remove_files(folder, keeps_search=manifest.tuning is not None and not how.overwrite)
         if plan.settings.until:
             return settle(plan, manifest, evaluator)
         evaluator.compute(planned.request for planned in plan.jobs)
@@ -122,7 +123,7 @@ def run_plan(
 
     if folder is None:
         with evaluating(plan, Memory(), how) as evaluator:
-            final = compute(evaluator)
+            final = compute(evaluator, manifest)
         yield Results(final, evaluator.store)
         return
     if not how.overwrite:
@@ -130,7 +131,7 @@ def run_plan(
     with ExitStack() as held:
         with evaluating(plan, folder, how) as evaluator:
             held.enter_context(folder.locked())
-            final = succeed(folder, manifest, how.overwrite, lambda: compute(evaluator))
+            final = succeed(folder, manifest, how.overwrite, partial(compute, evaluator))
         yield Results(final, folder)
 
 

@@ -109,14 +109,24 @@ def _find(plan: Plan, options: _Options) -> PlannedJob:
         planned = jobs[find_label(options.agent or next(iter(jobs)), list(jobs))]
     if max(options.steps or [0]) > planned.job.scenario.horizon or len(options.steps or ()) > 12:
         raise mistake("give up to 12 steps, none past the end of the run", "steps")
+    most_tasks = max(limits.TRACE_NUMBERS // _numbers_a_row(planned.job), 1)
+    if planned.job.scenario.tasks > most_tasks:
+        raise mistake(
+            f"a trace holds {limits.TRACE_NUMBERS:,} numbers at most, and needs a row for each "
+            f"task; with these arms, trace the first few by setting tasks={most_tasks} or fewer"
+        )
     return planned
+
+
+def _numbers_a_row(job: Job) -> int:
+    return job.problem.arms * (3 + job.problem.model.prior.shape[1])
 
 
 def _play(job: Job, run: int, compiled: bool) -> list[Trace]:
     """By task."""
     scenario, control = job.scenario, Control.create()
-    numbers = job.problem.arms * (3 + job.problem.model.prior.shape[1])
-    most = max(min(limits.TRACE_ROWS, limits.TRACE_NUMBERS // numbers) // scenario.tasks, 1)
+    rows = min(limits.TRACE_ROWS, limits.TRACE_NUMBERS // _numbers_a_row(job))
+    most = max(rows // scenario.tasks, 1)
     stride = 1 if scenario.horizon <= most else round_down(2.5 * scenario.horizon / most)
     steps = np.unique([*range(stride, scenario.horizon, stride), scenario.horizon])
     with blamed_on(job):

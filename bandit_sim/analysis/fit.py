@@ -62,6 +62,15 @@ def fit(
     return fit_table(data, columns | reading, plot).prior
 
 
+def _rounded(number: float) -> float:
+    """To four digits. The likelihood is so flat at its peak that later ones vary by processor."""
+    return float(f"{number:.4g}")
+
+
+def _listed(numbers: Sequence[float]) -> str:
+    return ", ".join(f"{_rounded(number):g}" for number in numbers)
+
+
 class FittedTable(NamedTuple):
     fit: Fit
     counts: Floats
@@ -93,11 +102,11 @@ class FittedTable(NamedTuple):
     def __str__(self) -> str:
         prior, fit = self.prior, self.fit
         if isinstance(prior, Beta):
-            numbers, (low, high) = f"{prior.alpha:.6g}, {prior.beta:.6g}", prior.interval(0.9)
+            numbers, (low, high) = _listed([prior.alpha, prior.beta]), prior.interval(0.9)
             meaning = f"Mean {prior.mean:.4g}, with 90% of rates from {low:.4g} to {high:.4g}"
             setting = f"[{numbers}]"
         else:
-            numbers = ", ".join(f"{number:.6g}" for number in prior.concentration)
+            numbers = _listed(prior.concentration)
             shares = zip(self.columns or (), prior.mean, strict=True)
             meaning = "Mean shares: " + ", ".join(f"{name} {share:.4g}" for name, share in shares)
             setting = (
@@ -121,8 +130,8 @@ class FittedLevels(NamedTuple):
     def _setting(self) -> dict[str, Any]:
         pairs = ([*asdict(one).values()] for one in self.prior.components)
         return {
-            "mixture": [[float(f"{number:.5g}") for number in pair] for pair in pairs],
-            "weights": [float(f"{weight:.4g}") for weight in self.prior.weights],
+            "mixture": [[_rounded(number) for number in pair] for pair in pairs],
+            "weights": [_rounded(weight) for weight in self.prior.weights],
             "shared": self.prior.shared,
         }
 

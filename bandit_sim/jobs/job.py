@@ -100,8 +100,13 @@ class Job:
         """All that decides the job's numbers, and nothing else. Names, file paths and the
         spelling of a prior are left out: what counts is the data that they led to."""
         scenario = self.scenario
-        in_model = {"name", "prior", "posterior", "grid"} | ({"stop"} - {*self.agent.own_keys})
-        settings = self.agent.model_dump(exclude=in_model, exclude_defaults=True)
+        counted_elsewhere = {"name", "stop"} - {*self.agent.own_keys}
+        if self.agent.keeps_posterior:
+            counted_elsewhere |= {"prior", "posterior", "grid"}
+        settings = self.agent.model_dump(exclude=counted_elsewhere, exclude_defaults=True)
+        rule = self.stop and self.stop.as_data(defaults=False)
+        if rule and self.stop and self.stop.control is not None:
+            rule["control"] = self.stop.control_among(self.problem.arms, scenario.bandit.labels)
         return {
             "version": str(NUMBERS_VERSION),
             "horizon": str(scenario.horizon),
@@ -109,7 +114,7 @@ class Job:
             "tasks": str(scenario.tasks),
             "seed": str(scenario.seed),
             "feedback": digest(scenario.feedback.as_data(defaults=False)),
-            "stop": digest(self.stop and self.stop.as_data(defaults=False)),
+            "stop": digest(rule),
             "checkpoints": digest(scenario.checkpoints),
             "environment": scenario.bandit.key,
             "agent": digest(settings, self.problem.rewards, self.problem.model),

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from bandit_sim.arrays import Floats, Ints
+from bandit_sim.arrays import Flags, Floats, Ints
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.posteriors.marginals import Marginals
 from bandit_sim.posteriors.models import Model
@@ -46,6 +47,19 @@ class Record:
     def beliefs(self) -> Marginals:
         """By run and arm, at the end."""
         return self.model.marginals(self.model.mirror(self["posterior"]))
+
+    @property
+    def has_mean(self) -> Flags:
+        """By run and arm: whether the final posterior has a mean."""
+        return self.model.has_mean(self["posterior"])
+
+    @property
+    def is_open(self) -> Flags:
+        """By run and arm: whether the agent could still pull it at the end."""
+        is_open = np.full(self["pulls"].shape, not self.has("subsample"))
+        if self.has("subsample"):
+            np.put_along_axis(is_open, self["subsample"], True, axis=1)
+        return is_open & (self["dropped_at"] == 0) if self.has("stop") else is_open
 
     @property
     def believed_merits(self) -> Floats:

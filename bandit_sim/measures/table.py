@@ -68,13 +68,20 @@ def _stuck(record: Record) -> Floats:
 
 def _of_the_recommended(record: Record, value: Callable[[Floats], NDArray[Any]]) -> Floats:
     """Some function of that arm's gap."""
-    merit = record.believed_merits if record.has("posterior") else record["pulls"]
-    found = _at_highest(merit, value(record["gaps"]))
+    merit = record["pulls"]
+    if record.has("posterior"):
+        merit = np.where(record.has_mean, record.believed_merits, -1e300)
+    found = _at_highest(np.where(record.is_open, merit, -np.inf), value(record["gaps"]))
     return (
         np.where(stopped(record), value(outcome(record, "gap")), found)
         if record.has("stop")
         else found
     )
+
+
+def _bias(record: Record) -> Floats:
+    errors = np.ma.array(record.beliefs.mean() - record["means"], mask=~record.has_mean)
+    return errors.mean(axis=1).filled(np.nan)
 
 
 def _coverage(record: Record) -> Floats:
@@ -131,7 +138,8 @@ MEASURES = (
     Measure(
         name="simple_regret",
         meaning="The gap of the arm recommended: the one chosen at a stop, or else that of "
-        "highest posterior mean, or else the most pulled",
+        "highest posterior mean, or else the most pulled. An arm that was dropped, or left out of "
+        "a subsample, is never recommended",
         by_run=lambda record: _of_the_recommended(record, lambda gap: gap),
         needs=("gaps",),
         columns=(
@@ -153,8 +161,8 @@ MEASURES = (
     Measure(
         name="bias",
         can_be_exact=False,
-        meaning="The final posterior mean less the true mean, averaged over arms",
-        by_run=lambda record: (record.beliefs.mean() - record["means"]).mean(axis=1),
+        meaning="The final posterior mean less the true mean, averaged over the arms that have one",
+        by_run=_bias,
         needs=("gaps", "posterior"),
         columns=(stat.mean_and_error("bias", Shown("risks", "bias ± SE", "with_error")),),
     ),

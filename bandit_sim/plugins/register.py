@@ -91,10 +91,7 @@ class _Plugin(Settings):
 
     def make(self, **given: Any) -> Any:
         names = _parameters(self.users_class)
-        arguments = {name: getattr(self, name, None) for name in names}
-        arguments |= {
-            name: given[name] for name in given if name in names and arguments[name] is None
-        }
+        arguments = {name: given[name] if name in given else getattr(self, name) for name in names}
         return _factory(self.users_class)(**arguments)
 
     def try_to_make(self, make: Callable[[], Any]) -> Any:
@@ -122,7 +119,7 @@ class _AgentPlugin(_Plugin, AgentSettings):
         if not self.keeps_posterior:
             bounds = float(problem.rewards.low), float(problem.rewards.high)
         given = {"arms": problem.arms, "horizon": problem.horizon, "posterior": checked}
-        if self.asks_for_bounds:
+        if self.asks_for_bounds and getattr(self, "bounds", None) is None:
             given["bounds"] = bounds
         agent = self.make(**given)
         return UsersAgent(agent, problem.arms)

@@ -6,6 +6,9 @@ With F and f the arms' distribution functions and densities, and H the product o
 
 Over any panel these integrals sum to the rise in H, which is known exactly. A panel is halved
 until they do, so no peak is missed however narrow it is. The absolute error is about 1e-8.
+
+A peak may be too narrow for floats to resolve, as that of a Student posterior is after identical
+rewards. The rise in H over such a panel is shared out by how far each arm's F rises in it.
 """
 
 import math
@@ -23,6 +26,14 @@ NODES, WEIGHTS = np.polynomial.legendre.leggauss(12)
 # far enough out for a concentration of 1e-100.
 EDGES = np.array([-300.0, -6.0, -2.8, -1.2, 0.0, 1.2, 2.8, 6.0, 300.0])
 _TOLERANCE = 1e-9
+_FINEST = 1e-13  # a panel's width, as a share of the size of its points
+
+
+@compiled
+def is_divisible(left: float, right: float, centre: float, spread: float) -> bool:
+    """Whether floats can tell apart the nodes of this panel's halves."""
+    low, high = spread * math.sinh(left), spread * math.sinh(right)
+    return high - low > _FINEST * (abs(centre) + abs(low))
 
 
 @compiled
@@ -56,12 +67,15 @@ class BestArm(NamedTuple):
             below = self._all_below(centre + spread * math.sinh(left))
             if unswept - below > _TOLERANCE / 10:
                 mass, moment = self._panel(left, right, centre, spread)
-                middle = (left + right) / 2
-                divisible = left < middle < right and stacked < len(self.edges)
-                if divisible and abs(mass - (unswept - below)) > _TOLERANCE:
-                    self.edges[stacked] = middle
-                    stacked += 1
-                    continue
+                if abs(mass - (unswept - below)) > _TOLERANCE:
+                    if stacked < len(self.edges) and is_divisible(left, right, centre, spread):
+                        self.edges[stacked] = (left + right) / 2
+                        stacked += 1
+                        continue
+                    low, high = centre + spread * math.sinh(left), centre + spread * math.sinh(right)
+                    mass = unswept - below
+                    moment = mass * self.posterior.mean_at(high)
+                    self._share_out(mass, low, high)
                 best += moment - mass * self.posterior.mean(leader)
                 for arm in range(len(self.probabilities)):
                     self.probabilities[arm] += self.share[arm]
@@ -81,6 +95,16 @@ class BestArm(NamedTuple):
                 return 0.0
             self.hazard[arm] = density / lower
         return product
+
+    @out_of_line
+    def _share_out(self, mass: float, low: float, high: float) -> None:
+        total = 1e-300
+        for arm in range(len(self.share)):
+            before = self.posterior.distribution(arm, low)[0]
+            self.share[arm] = max(1 - before / self.posterior.distribution(arm, high)[0], 0.0)
+            total += self.share[arm]
+        for arm in range(len(self.share)):
+            self.share[arm] *= mass / total
 
     def _panel(
         self, left: float, right: float, centre: float, spread: float

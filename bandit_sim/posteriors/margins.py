@@ -16,7 +16,7 @@ from bandit_sim.arrays import Flags, Floats
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.appraisals import has_quadrature
-from bandit_sim.posteriors.best_arm import EDGES, NODES, WEIGHTS
+from bandit_sim.posteriors.best_arm import EDGES, NODES, WEIGHTS, is_divisible
 from bandit_sim.posteriors.open_arms import open_arms
 from bandit_sim.posteriors.protocol import Beliefs
 from bandit_sim.posteriors.sampled_best_arm import DRAWS
@@ -85,11 +85,14 @@ class Margins(NamedTuple):
                 missed, part = missed - mass, part + here
                 even, odd = even + here * _ROUGHNESS[node, 0], odd + here * _ROUGHNESS[node, 1]
             is_rough = abs(missed) > _TOLERANCE or abs(even) + abs(odd) > _SMOOTH
-            if is_rough and left < left + half < right and stacked < len(self.edges):
-                self.edges[stacked] = left + half
-                stacked += 1
-            else:
-                right, unswept, stacked, total = left, below, stacked - 1, total + part
+            if is_rough:
+                if stacked < len(self.edges) and is_divisible(left, right, centre, spread):
+                    self.edges[stacked] = left + half
+                    stacked += 1
+                    continue
+                middle = centre + spread * math.sinh(left + half)
+                part += missed * self._given(own, middle, rival, margin)
+            right, unswept, stacked, total = left, below, stacked - 1, total + part
         return total
 
 

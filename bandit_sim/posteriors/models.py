@@ -11,7 +11,7 @@ from typing import Any, Literal, Self, cast
 import numpy as np
 
 from bandit_sim import limits
-from bandit_sim.arrays import Floats
+from bandit_sim.arrays import Flags, Floats
 from bandit_sim.beta_order import alpha_beta
 from bandit_sim.engine.arena import constant
 from bandit_sim.inputs.settings import mistake
@@ -198,10 +198,16 @@ class Model:
         values = self.grid[::-1] if self.worth.lowest else self.grid
         return np.diff(tails, prepend=0) @ values / self.worth.cvar
 
+    def has_mean(self, state: Floats) -> Flags:
+        """Say, for each arm, whether it has a posterior mean. A flat belief has none."""
+        if self.family.name == "normal":
+            return state[..., COUNT] > 1e-90
+        return np.ones(state.shape[:-1], bool)
+
     def name(self, state: Floats) -> str:
         """One arm's prior or posterior in the usual notation; a Dirichlet's by rising value."""
         numbers = state
-        if self.family.name == "normal" and state[COUNT] < 1e-90:
+        if not self.has_mean(state):
             return "flat"
         if self.family.name != "dirichlet":
             marginal = self.marginals(state)

@@ -47,6 +47,9 @@ class NormalArms(NamedTuple):
     def add(self, arm: int, reward: float, times: float) -> None:
         self.state[arm, COUNT] += times * self.precisions[arm]
         self.state[arm, TOTAL] += times * self.precisions[arm] * reward
+        if times < 0 and self.state[arm, COUNT] < self.precisions[arm] / 2:
+            # A window has taken back the last reward. A flat prior would magnify any residue.
+            self.state[arm, COUNT] = self.state[arm, TOTAL] = 0.0
 
     def mean(self, arm: int) -> float:
         return self.state[arm, TOTAL] / self.state[arm, COUNT]

@@ -22,7 +22,8 @@ from bandit_sim.posteriors.protocol import Conjugate
 
 EXPONENTS = {"uniform": -0.5, "reference": 0.0, "jeffreys": 0.5}  # a, by the prior's name
 COUNT, MEAN, SQUARES, DEGREES = range(4)  # columns of the state
-_FLAT, _SHARP = 1e50, 1e-12  # the greatest and least scales, in units of the noise
+_FLAT = 1e50  # the greatest scale, in units of the noise
+_SHARP = 1e-12  # the least, in units of the noise or of the mean, whichever is larger
 
 
 @compiled
@@ -69,7 +70,7 @@ class StudentArms(NamedTuple):
         if own[DEGREES] < 2:
             return 2.0, _FLAT * self.noise
         scale = math.sqrt(own[SQUARES] / (own[COUNT] * own[DEGREES]))
-        return own[DEGREES], max(scale, _SHARP * self.noise)
+        return own[DEGREES], max(scale, _SHARP * max(self.noise, abs(own[MEAN])))
 
     def variance(self, arm: int) -> float:
         degrees, scale = self._shape(arm)
@@ -130,7 +131,8 @@ class StudentModel(Model):
 
     def marginals(self, state: Floats) -> Marginals:
         count, mean, squares, degrees = np.moveaxis(state, -1, 0)
-        scale = np.sqrt(squares / np.maximum(count * degrees, 1)).clip(_SHARP * self.family.noise)
+        least = _SHARP * np.maximum(self.family.noise, np.abs(mean))
+        scale = np.sqrt(squares / np.maximum(count * degrees, 1)).clip(least)
         scale = np.where(degrees < 2, _FLAT * self.family.noise, scale)
         return cast(Marginals, StudentMarginals(np.maximum(degrees, 2), mean, scale))
 

@@ -15,7 +15,7 @@ Plots = dict[str, dict[str, bytes]]  # by name, and then by format
 
 _TABLES = ("summary", "runs", "curves", "arms", "comparisons")
 _OCCASIONAL_TABLES = ("across", "stops", "tasks", "candidates", "published")
-_OTHERS = ("tables.md", "tables.tex", "report.html", "best.yaml")
+_OTHERS = ("tables.md", "tables.tex", "report.html")
 _PLOTS = (
     *("regret", "regret_log", "regret_per_step", "best_arm", "pulls", "final_regret", "reward"),
     *("comparisons", "sweep", "sweep_stop_step", "sweep_errors", "stopping", "decisions"),
@@ -100,8 +100,10 @@ def _draw(
         return dict(zip(wanted, forked_map(draw, list(wanted), all_cores()), strict=True))
 
 
-def remove_files(folder: Folder) -> None:
+def remove_files(folder: Folder, keeps_search: bool) -> None:
     """So that nothing drawn from an earlier study can pass for part of a new one."""
     plots = [f"{name}.{kind}" for name in _PLOTS for kind in PLOT_FORMATS]
     for name in (*plots, *(f"{table}.csv" for table in _TABLES + _OCCASIONAL_TABLES), *_OTHERS):
         (folder.path / name).unlink(missing_ok=True)
+    if not keeps_search:
+        (folder.path / "best.yaml").unlink(missing_ok=True)  # which only `tune` can write again

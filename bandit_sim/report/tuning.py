@@ -62,7 +62,8 @@ def _measured(study: Study, search: TuningEntry) -> str:
     if not rivals:
         return f"{text}."
     other = _resampled(study, rivals, search.measure)
-    gain = _interval(study, search.sign * (other - own).mean(axis=0))
+    signs = np.array([[search.sign_in(series.scenario)] for series in tuned])
+    gain = _interval(study, (signs * (other - own)).mean(axis=0))
     text += f": a gain of {gain} over {rivals[0].label}."
     if tuned[0].has("regret") and np.isfinite(tuned[0].worst_twentieth):
         new, old = (float(np.mean([one.worst_twentieth for one in row])) for row in (tuned, rivals))
@@ -83,9 +84,11 @@ def _best_original(study: Study, search: TuningEntry) -> list[Series]:
     if not rows:
         return []
     measure, column = nameable_columns()[search.measure]
-    losses = search.sign * np.array(
-        [[column.estimate(one.sample(measure, 0.95)) for one in row] for row in rows.values()]
-    )
+
+    def loss(series: Series) -> float:
+        return search.sign_in(series.scenario) * column.estimate(series.sample(measure, 0.95))
+
+    losses = np.array([[*map(loss, row)] for row in rows.values()])
     if search.across == "worst":
         losses = loss_ratios(losses, losses.min(axis=0)).max(axis=1, keepdims=True)
     return list(rows.values())[losses.mean(axis=1).argmin()]

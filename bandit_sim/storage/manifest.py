@@ -163,6 +163,10 @@ class TuningEntry(_Record):
     keys: list[SearchedKey]
     measure: str
     sign: int  # times the measure, it gives a loss
+    # Whether the measure is in rewards, and the lowest is best in some scenarios but not in all.
+    # In those it is then negated, wherever scenarios are combined.
+    has_both_directions: bool = False
+    key: str = ""  # a hash of all that decides the search
     across: str
     target: float | None
     agent: str  # that has the best values
@@ -171,6 +175,9 @@ class TuningEntry(_Record):
     candidates: list[dict[str, int | float]]
     marks: dict[str, list[float]]  # places worth showing, such as the user's own prior
     slices: list[Slice]
+
+    def sign_in(self, scenario: ScenarioEntry) -> float:
+        return self.sign * (scenario.worth.sign if self.has_both_directions else 1)
 
 
 class Manifest(_Record):

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from bandit_sim.errors import InputError, shorten
 from bandit_sim.storage.folder import Folder
-from bandit_sim.storage.manifest import JobEntry, Manifest
+from bandit_sim.storage.manifest import JobEntry, Manifest, TuningEntry
 
-_CHOICE = "choose another folder with --out, or pass --overwrite"
+CHOICE = "choose another folder with --out, or pass --overwrite"
 _CHANGES = {  # in the order in which one may cause the next
     "horizon": "the horizon has changed",
     "method": "the method has changed",
@@ -22,15 +22,18 @@ _CHANGES = {  # in the order in which one may cause the next
 
 
 def succeed(
-    folder: Folder, manifest: Manifest, overwrite: bool, compute: Callable[[], Manifest]
+    folder: Folder, manifest: Manifest, overwrite: bool, compute: Callable[[Manifest], Manifest]
 ) -> Manifest:
     """Make this the folder's study, and `compute` its blocks. That gives the final manifest, which
     may have needed fewer runs. The caller holds the lock."""
-    extends = {} if overwrite else check_room(folder, manifest)
-    folder.put_manifest(manifest.model_copy(update={"extends": extends}))
+    if not overwrite:
+        extends = check_room(folder, manifest)
+        tuning = manifest.tuning or _earlier_search(folder)
+        manifest = manifest.model_copy(update={"extends": extends, "tuning": tuning})
+    folder.put_manifest(manifest)
     folder.put("config.yaml", manifest.config_text)
-    final = compute()
-    if extends or final is not manifest:
+    final = compute(manifest).model_copy(update={"extends": {}})
+    if final != manifest:
         folder.put_manifest(final)
     _prune(folder, final, overwrite)
     return final
@@ -45,7 +48,7 @@ def check_room(folder: Folder, manifest: Manifest) -> dict[str, int]:
     if folder.is_empty:
         return {}
     if not folder.has_manifest:
-        raise InputError(f"{folder.path}: this folder holds other files; {_CHOICE}")
+        raise InputError(f"{folder.path}: this folder holds other files; {CHOICE}")
     old, wanted = folder.manifest(), _runs_by_key(manifest)
     held = old.extends or {
         key: _stored(folder, key, runs) for key, runs in _runs_by_key(old).items()
@@ -58,9 +61,22 @@ def check_room(folder: Folder, manifest: Manifest) -> dict[str, int]:
                 reason = _why_not_reused(entry, old, manifest)
             raise InputError(
                 f"{folder.path}: this run would lose the results of `{shorten(entry.agent)}` "
-                f"({reason}); {_CHOICE}"
+                f"({reason}); {CHOICE}"
             )
+    if old.tuning and not _tuned(old, old.tuning.agent) <= _tuned(manifest, old.tuning.agent):
+        raise InputError(
+            f"{folder.path}: this run would lose the search that found "
+            f"`{shorten(old.tuning.agent)}`; keep that agent and its name, or {CHOICE}"
+        )
     return {key: runs for key, runs in held.items() if runs}
+
+
+def _earlier_search(folder: Folder) -> TuningEntry | None:
+    return folder.manifest().tuning if folder.has_manifest else None
+
+
+def _tuned(manifest: Manifest, agent: str) -> set[str]:
+    return {entry.key for entry in manifest.entries if entry.agent == agent}
 
 
 def _runs_by_key(manifest: Manifest) -> dict[str, int]:

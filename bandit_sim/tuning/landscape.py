@@ -41,7 +41,7 @@ class Landscape:
         estimates, errors = np.transpose([(one.estimates, one.errors) for one in tried], (1, 2, 0))
         if not np.isfinite(estimates).any(axis=1).all():
             raise RunError(f"`{space.measure}` has no value for any candidate; choose another")
-        worst = space.sign * np.nanmax(space.sign * estimates, axis=1, keepdims=True)
+        worst = space.signs * np.nanmax(space.signs * estimates, axis=1, keepdims=True)
         estimates, errors = np.where(np.isnan(estimates), worst, estimates), np.nan_to_num(errors)
         in_logs = bool((estimates > 0).all()) and space.settings.target is None
         if in_logs:
@@ -67,17 +67,17 @@ class Landscape:
 
     @cached_property
     def _least_losses(self) -> Floats:
-        return (self.space.sign * self.measures(self.pool)).min(axis=1, keepdims=True)
+        return (self.space.signs * self.measures(self.pool)).min(axis=1, keepdims=True)
 
     def combined(self, measures: Floats, least_losses: Floats | None = None) -> Floats:
         """Over the scenarios: the mean, the largest value, or the largest ratio."""
         settings = self.space.settings
         if settings.across == "mean":
-            return measures.mean(axis=0)
+            return self.space.sign * (self.space.signs * measures).mean(axis=0)
         if settings.target is not None:
             return measures.max(axis=0)
         least = self._least_losses if least_losses is None else least_losses
-        return loss_ratios(np.maximum(self.space.sign * measures, least), least).max(axis=0)
+        return loss_ratios(np.maximum(self.space.signs * measures, least), least).max(axis=0)
 
     def loss(self, combined: Floats) -> Floats:
         settings = self.space.settings
@@ -106,7 +106,7 @@ class Landscape:
         draws = self._natural(np.array([one.draws(self.pool, count, rng) for one in self.surfaces]))
         settings, places = self.space.settings, []
         for number, measures in enumerate(draws.swapaxes(0, 1)):
-            losses = self.space.sign * measures
+            losses = self.space.signs * measures
             loss = self.loss(self.combined(measures, losses.min(axis=1, keepdims=True)))
             if settings.across == "worst" and settings.target is None and number % 2:
                 loss = losses[rng.integers(len(losses))]

@@ -23,6 +23,7 @@ from bandit_sim.jobs.assembly import has_measure
 from bandit_sim.jobs.job import Job
 from bandit_sim.measures.table import nameable_columns
 from bandit_sim.posteriors.models import Model
+from bandit_sim.storage.digest import digest
 from bandit_sim.tuning.settings import Tune
 
 Values = dict[str, int | float]  # by searched key
@@ -79,7 +80,18 @@ class Space:
             self.alone = self._alone()
             self.dimensions = self._tried_at_their_ends()
             self.first_plan = self.plan(self.values(np.zeros(len(self.dimensions))))
-            self.measure, self.sign = self._objective()
+            self.measure, self.signs = self._objective()
+
+    @property
+    def sign(self) -> int:
+        """Times a measure that is combined over the scenarios, this gives a loss."""
+        return int(self.signs.min())
+
+    @property
+    def key(self) -> str:
+        """A hash of all that decides the search."""
+        settings = self.settings.model_dump(exclude={"test"})
+        return digest(settings, [planned.job.key for planned in self.first_plan.jobs])
 
     def values(self, point: Floats) -> Values:
         return {
@@ -183,7 +195,8 @@ class Space:
             for one in self.dimensions
         ]
 
-    def _objective(self) -> tuple[str, int]:
+    def _objective(self) -> tuple[str, Floats]:
+        """Give the measure, and a column of the signs that make it a loss in each scenario."""
         settings, jobs = self.settings, [planned.job for planned in self.first_plan.jobs]
         bandit = jobs[0].scenario.bandit
         measure, column = nameable_columns()[settings.measure or bandit.objective.measure]
@@ -195,10 +208,10 @@ class Space:
                 f"say what is wanted of `{column.name}`, with `best` or `target`", "measure"
             )
         sign = -1 if best == "highest" and settings.target is None else 1
-        is_reversed = (
-            measure.in_rewards and bandit.worth.lowest and not (settings.best or column.best)
-        )
-        return column.name, -sign if is_reversed and settings.target is None else sign
+        signs = np.full((len(jobs), 1), float(sign))
+        if measure.in_rewards and settings.target is None and not (settings.best or column.best):
+            signs[:, 0] *= [job.scenario.bandit.worth.sign for job in jobs]
+        return column.name, signs
 
 
 def _without_line(error: InputError) -> str:

@@ -6,11 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from bandit_sim.config.manifest import make_manifest
 from bandit_sim.config.paths import get, put
 from bandit_sim.config.plan import Plan, make_plan
 from bandit_sim.config.source import Config, Source
 from bandit_sim.config.sweep import read_axes
+from bandit_sim.errors import InputError
 from bandit_sim.inputs.document import given
 from bandit_sim.inputs.settings import under
 from bandit_sim.report.files import check_formats, write_files
@@ -18,7 +21,7 @@ from bandit_sim.report.results import Results
 from bandit_sim.storage.folder import SEARCH, Folder
 from bandit_sim.storage.manifest import TuningEntry
 from bandit_sim.storage.store import Memory
-from bandit_sim.storage.succession import check_room
+from bandit_sim.storage.succession import CHOICE, check_room
 from bandit_sim.study import Execution, StrPath, evaluating, plugin_paths, read_config, run_plan
 from bandit_sim.tuning import findings
 from bandit_sim.tuning.search import search
@@ -49,8 +52,8 @@ def tune(
     space = checked_space(read_config(config, files, changes))
     folder = None if out is None else Folder(Path(out))
     how = Execution(files, overwrite, workers, executor, progress=progress)
-    if folder and not (overwrite or folder.has_manifest):
-        check_room(folder, make_manifest(space.own_plan, folder.path, files))
+    if folder and not overwrite:
+        _check_room_for_search(space, folder, files)
     store = Folder(folder.path / SEARCH) if folder else Memory()
     with (
         store.locked() if isinstance(store, Folder) else nullcontext(),
@@ -63,6 +66,8 @@ def tune(
         keys=findings.searched_keys(landscape, place),
         measure=space.measure,
         sign=space.sign,
+        has_both_directions=bool(np.ptp(space.signs)),
+        key=space.key,
         across=space.settings.across,
         target=space.settings.target,
         agent=_tuned_name(space),
@@ -86,6 +91,18 @@ def checked_space(config: Config) -> Space:
     with reported(config), under("test"):
         _final_plan(space, {one.name: one.value(0) for one in space.dimensions})
     return space
+
+
+def _check_room_for_search(space: Space, folder: Folder, plugins: list[Path]) -> None:
+    """Refuse now what would be refused after the search. The same search finds the same values,
+    and any other is taken to find new ones."""
+    earlier = folder.manifest().tuning if folder.has_manifest else None
+    best = space.values(np.full(len(space.dimensions), 0.5))
+    if earlier and earlier.key == space.key:
+        best = {key.name: key.best for key in earlier.keys}
+    elif earlier:
+        raise InputError(f"{folder.path}: this would lose the results of another search; {CHOICE}")
+    check_room(folder, make_manifest(_final_plan(space, best), folder.path, plugins))
 
 
 def _is_beside(space: Space) -> bool:

@@ -30,8 +30,11 @@ def audit(config, products_draws):
     evidence.check()
     _agree(results.summary, [tables.summary(pd.DataFrame(map(tables.run_row, rows)))])
     _agree(results.curves, tables.curves(runs, config["horizon"]))
-    if not (world.cvar and not world.tests and "tasks" in config):
-        _agree(results.arms.dropna(), tables.arms([task for run in runs for task in run]))
+    arms = results.arms.dropna()
+    if world.cvar and not world.tests:  # see `_merits`
+        arms = None if "tasks" in config else arms.drop(columns="worth")
+    if arms is not None:
+        _agree(arms, tables.arms([task for run in runs for task in run]))
     if "tasks" in config:
         _agree(results.tasks, _by_task(runs, rows, results.tasks))
 

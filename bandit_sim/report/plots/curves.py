@@ -22,10 +22,10 @@ def regret_log(ax: Axes, group: list[Series], pens: Pens) -> None:
     _log_steps(ax, group)
     scenario, top = group[0].scenario, ax.get_ylim()[1]
     ends = np.array([1, scenario.horizon])
+    bound = scenario.tasks * (scenario.lai_robbins or 0) * np.log(ends)
     # With nearly equal arms the bound is far above any curve, and says nothing at this horizon.
-    if scenario.lai_robbins and scenario.lai_robbins * np.log(ends[1]) < 3 * top:
-        label = "Lai-Robbins asymptote"
-        ax.plot(ends, scenario.lai_robbins * np.log(ends), ":", color=GREY, label=label)
+    if scenario.lai_robbins and bound[1] < 3 * top:
+        ax.plot(ends, bound, ":", color=GREY, label="Lai-Robbins asymptote")
         ax.set_ylim(0, top)
 
 

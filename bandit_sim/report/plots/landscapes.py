@@ -20,10 +20,12 @@ def landscape(ax: Axes, search: TuningEntry, part: Slice) -> None:
     values = np.reshape(part.values, [*map(len, part.ticks)])
     is_ratio = search.across == "worst" and search.target is None
     name = f"worst ratio of {search.measure}" if is_ratio else search.measure
+    if search.has_both_directions and not is_ratio:
+        name += ",\nnegated where the lowest is best"
     tried = [[row[key.name] for row in search.candidates] for key in keys]
     if len(keys) == 1:
         ax.plot(part.ticks[0], values, label="smoothed")
-        if search.across == "mean":
+        if search.across == "mean" and not search.has_both_directions:
             measured = [row[search.measure] for row in search.candidates]
             ax.plot(tried[0], measured, ".", color=GREY, label="candidates")
         if search.target is not None:
