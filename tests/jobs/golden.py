@@ -96,10 +96,10 @@ def source_of(case):
     return features.config_of(features.completed(source)) if isinstance(source, list) else source
 
 
-def measured(source, compiled=False):
+def measured(source, compiled=False, runs=3):
     """The job's key, and a weighted sum of each stored array, which allows for rounding."""
     job = job_of(source)
-    block = simulate(job, range(3), compiled)
+    block = simulate(job, range(runs), compiled)
     arrays = {name: np.nan_to_num(block[name].astype(float)).ravel() for name in sorted(block)}
     sums = [values @ np.sqrt(np.arange(len(values)) + 1) for values in arrays.values()]
     return [job.key, *(float(f"{total:.10g}") for total in sums)]

@@ -1,0 +1,133 @@
+"""Every feature, alone and in every pair that is allowed, does what the manual says."""
+
+import ast
+from itertools import product
+from pathlib import Path
+from typing import Literal, get_args, get_origin
+
+import pytest
+
+from bandit_sim.agents import AGENTS
+from bandit_sim.config.settings import StudySettings
+from bandit_sim.environments import ENVIRONMENTS
+from bandit_sim.inputs.counts import CountSource
+from bandit_sim.jobs.feedback import Feedback
+from bandit_sim.posteriors.priors import Mixed
+from bandit_sim.stopping.settings import Margin, Stop
+from tests.audit import cover
+from tests.audit.features import FEATURES, completed, config_of
+
+pytestmark = pytest.mark.filterwarnings("ignore::bandit_sim.DataWarning")
+
+KNOWN_FAULTS = [
+    {"subsample", "reshape"},
+    {"held batch", "drop_below", "uniform"},
+    {"held batch", "burn_in"},
+    {"held batch", "exact split"},
+    {"large held batch", "burn_in"},
+    {"large held batch", "exact split"},
+]
+# These settings move no number of a run, or the tests that are named hold them to account.
+NOT_AUDITED = {
+    *("title", "name", "names", "label", "baseline", "confidence", "figures", "paper", "sweep"),
+    *("seed", "checkpoints"),  # tests/jobs/test_randomness.py, and the golden runs
+    *("method", "simulation", "exact"),  # test_relations.py
+    *("until", "settled"),  # tests/storage
+    "tune",  # tests/tuning
+    *("propensity", "split", "fixed"),  # tests/environments/test_replay.py
+    *(*CountSource.model_fields, "point", "comma", "earlier", "later"),  # how a table is read: tests/inputs
+}
+
+
+def cases(sets):
+    """The quick tests have every sixth."""
+    for number, names in enumerate(sets):
+        marks = [pytest.mark.slow] if number % 6 else []
+        if any(fault <= set(names) for fault in KNOWN_FAULTS):
+            marks.append(pytest.mark.xfail(reason="a known fault", raises=AssertionError))
+        yield pytest.param(names, id=", ".join(names), marks=marks)
+
+
+@pytest.mark.parametrize("name", FEATURES)
+def test_a_feature_alone(name, audited):
+    audited(completed([name]))
+
+
+@pytest.mark.parametrize("names", list(cases(cover.stored())))
+def test_features_together(names, audited):
+    audited(names)
+
+
+def setting(part):
+    return [name for name, feature in FEATURES.items() if part in feature.keys]
+
+
+@pytest.mark.parametrize("pair", list(cases(product(setting("agent"), setting("feedback")))))
+def test_an_agents_feature_under_late_feedback(pair, audited):
+    """An agent makes few choices here, and in a crowded set a rule may end the run first. So
+    these pairs are also audited by themselves, over more runs."""
+    if names := completed(pair):
+        audited(names, runs=8)
+
+
+def test_the_cover_holds_every_pair_that_is_allowed():
+    assert not cover.allowed_pairs_outside(cover.stored()), "run `python -m tests.audit.cover`"
+
+
+def choices(annotation):
+    if get_origin(annotation) is Literal:
+        return set(get_args(annotation))
+    return {choice for inner in get_args(annotation) for choice in choices(inner)}
+
+
+def parts(kind, configs):
+    """Each mapping in these configs that has settings of this kind."""
+    for config in configs:
+        (agent,), world, stop = config["agents"], config["environment"], config.get("stop", {})
+        found = {StudySettings: config, Feedback: config["feedback"], Stop: stop}
+        found |= {AGENTS[agent["type"]]: agent, ENVIRONMENTS[world["type"]]: world}
+        found |= {Margin: stop.get("superior"), Mixed: agent.get("prior")}
+        if isinstance(found.get(kind), dict):
+            yield found[kind]
+
+
+def unaudited(kind):
+    """The keys, and the choices of their values, that no audited config has."""
+    used, missing = list(parts(kind, map(config_of, cover.stored()))), set()
+    for key, field in kind.model_fields.items():
+        values = [part[key] for part in used if key in part]
+        missing |= {one for one in choices(field.annotation) if one not in [field.default, *values]}
+        if not values:
+            missing.add(key)
+    return missing
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [StudySettings, Feedback, Stop, Margin, Mixed, *AGENTS.values(), *ENVIRONMENTS.values()],
+    ids=lambda kind: kind.__name__,
+)
+def test_every_setting_is_audited(kind):
+    inherited = {key for base in kind.__bases__ for key in base.model_fields}
+    features = {key for one in FEATURES.values() for keys in one.keys.values() for key in keys}
+    values = [v for one in FEATURES.values() for keys in one.keys.values() for v in keys.values()]
+    missing = unaudited(kind) - NOT_AUDITED - (inherited & features)
+    assert not [one for one in missing if one not in values], "add it to features.py"
+
+
+def test_a_new_setting_or_choice_is_missed(monkeypatch):
+    class Wider(AGENTS["greedy"]):
+        estimate: Literal["mean", "mode", "median"] = "mean"
+        patience: int = 0
+
+    monkeypatch.setitem(AGENTS, "greedy", Wider)
+    assert {"median", "patience"} <= unaudited(Wider)
+
+
+def test_the_reference_shares_no_code_with_the_product():
+    for path in Path(__file__).with_name("reference").glob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                module = getattr(node, "module", None) or node.names[0].name
+                is_ours = module.startswith(("bandit_sim", "tests"))
+                assert not is_ours or module.startswith("tests.audit.reference"), path
