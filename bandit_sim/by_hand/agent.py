@@ -147,12 +147,13 @@ class Agent:
             "make_agent `values`, `bounds` or `sd`"
         )
 
-    def _start_from(self, evidence: Evidence) -> None:
+    def _start_from(self, evidence: Evidence, rows: list[int]) -> None:
+        """`rows` has the table's row of each arm."""
         if reason := self._settings.path_matters():
             raise mistake(f"`{self._settings.type}` cannot start from counts, since it {reason}")
         self._steps = round(evidence.sums.sum())
         self._check_horizon()
-        for (place, outcome), times in np.ndenumerate(evidence.sums):
+        for (place, outcome), times in np.ndenumerate(evidence.sums[rows]):
             for own in np.flatnonzero(self._played == place) if times else ():
                 self._within.add(own, self._paid(place, evidence.family.values[outcome]), times)
 
@@ -196,26 +197,34 @@ def make_agent(
         if data is not None:
             file, frame = table_of(data)
             evidence = Evidence.read(to_data({"file": file, "values": values, **columns}), frame)
-            told = _with_table(told, evidence)
+            told, rows = _with_table(told, evidence, _read(settings))
         elif columns:
             raise mistake("names a column, but there is no `data`", next(iter(columns)))
         setup, seed = Setup.model_validate(to_data(told)), _Seed(seed=to_data(seed)).seed
         agent = Agent(_read(settings), setup, seed)
         if evidence:
-            agent._start_from(evidence)
+            agent._start_from(evidence, rows)
     return agent
 
 
-def _with_table(told: dict[str, Any], evidence: Evidence) -> dict[str, Any]:
+def _with_table(
+    told: dict[str, Any], evidence: Evidence, settings: AgentSettings
+) -> tuple[dict[str, Any], list[int]]:
+    """Give the set-up with what the table adds, and the table's row of each arm."""
     if evidence.family.name not in ("beta", "dirichlet"):
         raise mistake("these rewards are not counts; list their `values`, or use `update`", "data")
-    table = given(prices=evidence.worth.prices or None, arms=evidence.labels)
     arms = told.get("arms", evidence.labels)
     if (arms if isinstance(arms, int) else len(arms)) != len(evidence.labels):
         raise mistake(f"the table has {len(evidence.labels):,} arms; remove this", "arms")
+    rows = list(range(len(evidence.labels)))
     if not isinstance(arms, int) and sorted(map(str, arms)) == sorted(evidence.labels):
-        told = told | {"arms": sorted(arms, key=lambda arm: evidence.labels.index(str(arm)))}
-    return table | told | {"values": evidence.family.values}
+        row_of = {label: row for row, label in enumerate(evidence.labels)}
+        if "prices" in told or "per_arm" in json.dumps(settings.as_data().get("prior")):
+            rows = [row_of[str(arm)] for arm in arms]  # those lists are in the order of `arms`
+        else:
+            arms = sorted(arms, key=lambda arm: row_of[str(arm)])
+    prices = [evidence.worth.prices[row] for row in rows] if evidence.worth.prices else None
+    return given(prices=prices) | told | {"arms": arms, "values": evidence.family.values}, rows
 
 
 def _read(settings: Mapping[str, Any] | str) -> AgentSettings:

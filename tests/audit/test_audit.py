@@ -23,9 +23,6 @@ KNOWN_FAULTS = [
     {"subsample", "reshape"},
     {"held batch", "drop_below", "uniform"},
     {"held batch", "burn_in"},
-    {"held batch", "exact split"},
-    {"large held batch", "burn_in"},
-    {"large held batch", "exact split"},
 ]
 # These settings move no number of a run, or the tests that are named hold them to account.
 NOT_AUDITED = {

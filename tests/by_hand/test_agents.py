@@ -184,3 +184,26 @@ def test_an_environment_is_that_of_a_run():
     assert environment.means.tolist() == steps.filter(like="true_mean").iloc[-1].tolist()
     with pytest.raises(InputError, match="no arm 3"):
         environment.pull(3)
+
+
+@pytest.mark.parametrize("kind", ["thompson", "ucb1"])
+def test_a_success_may_be_given_as_1_or_as_its_price(kind):
+    agents = [make_agent(kind, 2, prices=[10, 8]) for _ in range(2)]
+    for agent, success in zip(agents, (1, 10), strict=True):
+        agent.update(0, success)
+        agent.update(1, 8)
+    assert agents[0].probabilities() == agents[1].probabilities()
+    assert agents[0].probabilities()[0] > 0.6
+
+
+def test_arms_in_another_order_than_the_table_keep_their_own_counts_priors_and_prices():
+    table = pd.DataFrame({"ad": ["x", "y"], "s": [3, 1], "n": [9, 2]})
+    columns = {"data": table, "successes": "s", "trials": "n", "label": "ad"}
+    agent = make_agent("thompson", ["y", "x"], **columns)
+    assert agent.posteriors == {"x": Beta(4, 7), "y": Beta(2, 2)}
+    priors = {"type": "greedy", "prior": {"per_arm": [[1, 10], [2, 1]]}}
+    agent = make_agent(priors, ["y", "x"], prices=[100, 1], **columns)
+    assert agent.posteriors == {"x": Beta(5, 7), "y": Beta(2, 11)}
+    assert agent.select() == "y"
+    agent = make_agent("greedy", ["y", "x"], **columns | {"data": table.assign(p=[9, 1])}, price="p")
+    assert agent.select() == "x"

@@ -27,6 +27,21 @@ def test_the_runs_said_to_be_needed_give_about_four_chances_in_five():
     assert 0.75 < np.mean(settled) < 0.92
 
 
+@pytest.mark.parametrize(("rivals", "confidence"), [(1, 0.95), (1, 0.99), (2, 0.95)])
+def test_a_win_needs_the_wealth_of_each_sides_share_of_the_error(rivals, confidence):
+    """Every run costs a rival the most that it can, so the manual's bet has a known wealth."""
+    shares = np.array([0.99, 1 / 2, 1 / 4, 1 / 10, 1 / 30, 1 / 100, 1 / 1000])
+    wealths = (1 + shares) ** np.arange(20)[:, None] @ [1 / 2, *[1 / 12] * 6]
+    needed = int(np.argmax(wealths >= 2 * rivals / (1 - confidence)))
+    sure = [[1e9, 1], [1, 1e9]]
+    agents = [{"name": "right", "type": "greedy", "prior": {"per_arm": sure}}]
+    for number in range(rivals):
+        agents.append({"name": f"w{number}", "type": "greedy", "prior": {"per_arm": sure[::-1]}})
+    study = config(*agents, environment=[1, 0], confidence=confidence)
+    assert run(study, runs=needed).verdict.startswith("right wins")
+    assert "wins" not in run(study, runs=needed - 1).verdict
+
+
 @pytest.mark.parametrize("runs", [20, 100])
 def test_an_agent_with_rare_ruinous_runs_does_not_win(runs):
     """`sharp` is the worse by 1.7, but Student's interval mostly says otherwise."""

@@ -12,22 +12,36 @@ from bandit_sim.storage.manifest import FORMAT
 from tests.helpers import config, store
 
 HERE = Path(__file__).parent
+FOLDERS = sorted(HERE.glob("format_*/*"))
 
 pytestmark = pytest.mark.filterwarnings("ignore:The log is too small")
 
 
-@pytest.mark.parametrize("study", ["sweep", "replay"])
-@pytest.mark.parametrize("number", range(1, FORMAT + 1))
-def test_every_format_opens_whole(number, study):
-    results = load(shutil.copytree(HERE / f"format_{number}" / study, "moved"))
-    assert json.loads(Path("moved/manifest.json").read_text())["format"] == number
+def test_every_format_has_its_folders():
+    assert {folder.parent.name for folder in FOLDERS} == {f"format_{n + 1}" for n in range(FORMAT)}
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda path: f"{path.parent.name}-{path.name}")
+def test_every_format_opens_whole(folder):
+    results = load(shutil.copytree(folder, "moved"))
+    number = json.loads(Path("moved/manifest.json").read_text())["format"]
+    assert folder.parent.name == f"format_{number}"
     assert results.finished
     assert results.verdict
-    for name in ("summary", "runs", "curves", "arms", "comparisons"):
-        stored = pd.read_csv(f"moved/{name}.csv")
+    assert bool(results.best) == (folder.name == "tuned")
+    for path in Path("moved").glob("*.csv"):
+        stored = pd.read_csv(path)
         pd.testing.assert_frame_equal(
-            getattr(results, name)[stored.columns], stored, check_dtype=False
+            getattr(results, path.stem)[stored.columns], stored, check_dtype=False
         )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda path: f"{path.parent.name}-{path.name}")
+def test_every_format_can_be_drawn_again(folder, cli):
+    cli("report", shutil.copytree(folder, "moved"))
+    assert {path.stem for path in Path("moved").glob("*.png")} == set(load("moved").figures)
+    assert Path("moved/best.yaml").exists() == (folder.name == "tuned")
 
 
 def test_a_run_into_a_folder_of_format_1_is_refused_with_the_reason():

@@ -127,3 +127,11 @@ def test_bad_ranges(cli, search, words):
 def test_a_measure_with_no_plain_best_is_refused():
     with pytest.raises(InputError, match="with `best` or `target`"):
         tune(searching({EPSILON: {"low": 0.1, "high": 0.5}}, measure="bias"))
+
+
+def test_a_target_in_the_worst_case_is_met_by_the_largest_value():
+    """Regret is epsilon times half the gap, at each step."""
+    sweep = {"environment.means": {"wide": [1, 0], "narrow": [1, 0.5]}}
+    search = {EPSILON: {"low": 0.05, "high": 0.95}}
+    best = tune(searching(search, sweep=sweep, target=30, across="worst")).best[EPSILON]
+    assert best == approx(0.3, abs=0.02)

@@ -1,0 +1,36 @@
+"""Agents that a release saved. Never regenerate these files: they stand for users' own."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from bandit_sim import load_agent
+from tests.by_hand import plugins
+
+SAVED = json.loads(Path(__file__).with_name("saved_1_every_kind.json").read_text())
+
+
+def mean_of(posterior):
+    return posterior.mean() if callable(posterior.mean) else posterior.mean
+
+
+@pytest.mark.parametrize("is_saved_again", [False, True])
+@pytest.mark.parametrize("kind", SAVED)
+def test_every_kind_of_agent_goes_on_as_it_did(kind, is_saved_again):
+    plugins.register()
+    entry = SAVED[kind]
+    agent = load_agent(json.dumps(entry["saved"]))
+    if is_saved_again:
+        agent = load_agent(agent.to_json())
+    if entry["means"]:
+        assert np.allclose([*map(mean_of, agent.posteriors.values())], entry["means"])
+    if entry["chances"]:
+        assert np.allclose([*agent.probabilities().values()], entry["chances"], atol=1e-7)
+    agent.update(*entry["late"])  # this arm was selected before the agent was saved
+    choices = []
+    for reward in entry["rewards"]:
+        choices.append(agent.select())
+        agent.update(choices[-1], reward)
+    assert "".join(choices) == entry["next"]
