@@ -1,23 +1,25 @@
 """Sharing among the cores some work that holds Python's lock: compiling, importing and drawing.
 
 The work is done by copies of this process, so it must have no effect in memory that matters.
-Whatever a copy fails to do is done here, where its error can be raised.
+Copies only save time. Whatever they cannot do is done here, where its error can be raised.
 """
 
-import multiprocessing
+import ctypes
+import mmap
 import os
 import signal
 import sys
-import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from multiprocessing.connection import Connection
-from typing import Any, TypeVar
+from multiprocessing.connection import Connection, Pipe
+from typing import NoReturn, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 Later = Callable[[], R]  # waits for a result
+
+_SET_PARENT_DEATH_SIGNAL = 1  # an option of Linux's prctl
 
 
 def all_cores() -> int:
@@ -25,49 +27,45 @@ def all_cores() -> int:
 
 
 def can_fork() -> bool:
-    """It is safe only on Linux, and only if no other thread could be holding a lock."""
-    is_alone = threading.active_count() == 1 and not multiprocessing.current_process().daemon
-    return sys.platform == "linux" and is_alone
+    """Forking is safe only on Linux, and only if no other thread could be holding a lock. The
+    system is asked, since Python does not know of a library's own threads."""
+    with suppress(OSError):
+        return sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1
+    return False
 
 
 def forked_map(work: Callable[[T], R], items: Sequence[T], processes: int) -> list[R]:
     """This process takes items from the front, and copies of it from the back."""
-    helpers = min(processes, len(items)) - 1 if can_fork() else 0
-    if helpers < 1:
-        return [work(item) for item in items]
-    ends: Any = multiprocessing.get_context("fork").Array("q", [0, len(items)])
+    done: dict[int, R] = {}
 
-    def take(from_front: bool) -> dict[int, R]:
-        done: dict[int, R] = {}
-        while True:
-            with ends.get_lock():
-                left = range(*ends)
-                if not left:
-                    return done
-                place, left = (left[0], left[1:]) if from_front else (left[-1], left[:-1])
-                ends[:] = left.start, left.stop
-            done[place] = work(items[place])
+    def take(places: Iterable[int]) -> dict[int, R]:
+        """There is no lock. At worst, two processes do one item."""
+        for place in places:
+            if not is_taken[place]:
+                is_taken[place] = True
+                done[place] = work(items[place])
+        return done
 
     with ExitStack() as copies:
-        pipes = [
-            copies.enter_context(_copy(lambda pipe: pipe.send(take(from_front=False))))
-            for _ in range(helpers)
-        ]
-        done = take(from_front=True)
+        pipes, places = list[Connection](), range(len(items))
+        with suppress(Exception):  # the system may refuse the shared memory, or a copy
+            for _ in range(min(processes, len(items)) - 1 if can_fork() else 0):
+                if not pipes:
+                    is_taken = copies.enter_context(mmap.mmap(-1, len(items)))
+                pipes.append(copies.enter_context(_copy(lambda to: to.send(take(places[::-1])))))
+        if pipes:
+            take(places)
         for pipe in pipes:
-            with suppress(EOFError):
+            with suppress(EOFError, OSError):
                 done |= pipe.recv()
     return [done[place] if place in done else work(item) for place, item in enumerate(items)]
 
 
 @contextmanager
 def standing_by(
-    get_ready: Callable[[], object], work: Callable[[T], R]
+    get_ready: Callable[[], object], work: Callable[[T], R], processes: int
 ) -> Iterator[Callable[[T], Later[R]]]:
     """A copy gets ready now. Gives a function that sets it to work on one item."""
-    if all_cores() == 1 or not can_fork():
-        yield lambda item: lambda: work(item)
-        return
 
     def serve(pipe: Connection) -> None:
         get_ready()
@@ -76,36 +74,44 @@ def standing_by(
     def start(item: T) -> Later[R]:
         def result() -> R:
             with suppress(EOFError, OSError):
-                return pipe.recv()
+                return pipes[0].recv()
             return work(item)
 
-        try:
-            pipe.send(item)
-        except Exception:  # the copy has died, or the item cannot be pickled
-            return lambda: work(item)
-        return result
+        with suppress(Exception):  # there is no copy, or the item cannot be pickled
+            pipes[0].send(item)
+            return result
+        return lambda: work(item)
 
-    with _copy(serve) as pipe:
+    with ExitStack() as copies:
+        pipes = []
+        if processes > 1 and can_fork():
+            with suppress(Exception):  # the system may refuse
+                pipes.append(copies.enter_context(_copy(serve)))
         yield start
 
 
 @contextmanager
 def _copy(serve: Callable[[Connection], None]) -> Iterator[Connection]:
-    """A copy of this process, and a pipe to it."""
-    ours, theirs = multiprocessing.Pipe()
-
-    def main() -> None:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-        ours.close()  # so that it learns if this process dies
-        with suppress(Exception):
-            serve(theirs)
-
-    process = multiprocessing.get_context("fork").Process(target=main)
+    """Start a copy of this process, and give a pipe to it."""
+    parent, (ours, theirs) = os.getpid(), Pipe()
     with ours:
         with theirs:
-            process.start()
+            child = os.fork()
+            if child == 0:
+                _live_as_a_copy(parent, lambda: serve(theirs))
         try:
             yield ours
         finally:
-            process.kill()
-            process.join()
+            with suppress(OSError):  # a host that ignores SIGCHLD has let it go already
+                os.kill(child, signal.SIGKILL)
+                os.waitpid(child, 0)
+
+
+def _live_as_a_copy(parent: int, serve: Callable[[], None]) -> NoReturn:
+    """Serve, and then exit. The system kills the copy if its parent ends first."""
+    try:
+        is_tied = ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL) == 0
+        if is_tied and os.getppid() == parent:
+            serve()
+    finally:
+        os._exit(0)

@@ -87,7 +87,10 @@ def run_and_show(
         with run_plan(plan, None, how) as results:
             return results
     folder = Folder(Path(out))
-    with writing_files(folder, formats) as write, run_plan(plan, folder, how) as results:
+    with (
+        writing_files(folder, formats, how.processes) as write,
+        run_plan(plan, folder, how) as results,
+    ):
         show(results)
         write(results)
     return results
@@ -103,6 +106,11 @@ class Execution:
     executor: Any = None
     compiled: bool = True
     progress: bool | None = None
+
+    @property
+    def processes(self) -> int:
+        """How many may draw the plots."""
+        return min(self.workers or all_cores(), all_cores())
 
 
 @contextmanager
@@ -160,7 +168,7 @@ def redraw(
     source.raise_any()
     with folder.locked():
         results = Results(folder.manifest(), folder)
-        write_files(results, folder, formats, figures.model_dump())
+        write_files(results, folder, formats, all_cores(), figures.model_dump())
     return results
 
 

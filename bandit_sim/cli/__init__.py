@@ -39,6 +39,9 @@ def execute(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    # These libraries would start threads that we have no use for, and that rule out forking.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("JE_ARROW_MALLOC_CONF", "background_thread:false")
     gc.set_threshold(1_000_000)  # imports make many objects and no garbage; this saves a second
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     status = execute(sys.argv[1:])

@@ -2,6 +2,7 @@
 
 Numba's own cache goes by one function's file, so it would miss an edit to a callee. Here there is
 a folder for each state of the whole source, and a file for each function and kind of argument.
+That takes some of Numba's private names, so each is imported where its loss is caught.
 """
 
 import hashlib
@@ -9,43 +10,52 @@ import os
 import pickle
 import shutil
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 import numba
-from numba.core import serialize
-from numba.core.compiler import CompileResult
-from numba.core.registry import cpu_target
-from numba.core.runtime import rtsys
-from numba.misc.appdirs import user_cache_dir
 
 from bandit_sim.source import PACKAGE, source_digest
 
 _CHECKSUM_BYTES = 32
 
 
-def load(name: str) -> Any:
-    """The compiled function that was saved under this name, or None."""
+class MachineCode(NamedTuple):
+    call: Callable[..., Any]
+    owner: object  # the code lives as long as this does
+
+
+def load(name: str) -> MachineCode | None:
+    """Give the compiled function that was saved under this name, if there is one."""
     with suppress(Exception):
+        from numba.core.compiler import CompileResult
+        from numba.core.registry import cpu_target
+        from numba.core.runtime import rtsys
+
         content = _path(name).read_bytes()
         checksum, payload = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
         if checksum == _checksum(name, payload):  # damaged machine code would crash the process
             rtsys.initialize(cpu_target.target_context)
-            return CompileResult._rebuild(cpu_target.target_context, *pickle.loads(payload))
+            result = CompileResult._rebuild(cpu_target.target_context, *pickle.loads(payload))
+            return MachineCode(result.entry_point, result)
     return None
 
 
 def lacks(name: str) -> bool:
-    with suppress(OSError):
+    with suppress(Exception):
         return not _path(name).exists()
     return False
 
 
-def save(name: str, result: Any) -> None:
+def save(name: str, dispatcher: Any) -> None:
     """Store a compiled function, and remove those that were made from older source."""
     with suppress(Exception):
+        from numba.core import serialize
+
+        (result,) = dispatcher.overloads.values()
         path, payload = _path(name), serialize.dumps(result._reduce())
         for folder in path.parents[1].glob("*"):
             if folder != path.parent:
@@ -64,15 +74,20 @@ def _checksum(name: str, payload: bytes) -> bytes:
 
 
 def _path(name: str) -> Path:
+    from numba.core.registry import cpu_target
+
     source = source_digest()
     if source is None:
         raise OSError("the source has changed under this process")
-    platform = sys.version, numba.__version__, cpu_target.target_context.codegen().magic_tuple()
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    platform = sys.version, numba.__version__, numba.config.BOUNDSCHECK, processor
     return _home() / source / f"{_short_hash(f'{name} {platform}')}.nbc"
 
 
 def _home() -> Path:
     """Each installation has its own, so that none removes the entries of another."""
+    from numba.misc.appdirs import user_cache_dir
+
     beside = PACKAGE / "__pycache__" if os.access(PACKAGE, os.W_OK) else user_cache_dir("numba")
     return Path(numba.config.CACHE_DIR or beside) / f"bandit-sim-{_short_hash(str(PACKAGE))}"
 

@@ -6,6 +6,7 @@ them as they are for Python. `native` turns a function of parts into machine cod
 """
 
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 from functools import cache
 from types import FunctionType
@@ -13,24 +14,22 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.core import types
-from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr
-from numba.extending import lower_builtin, models, register_jitable, register_model
+from numba.extending import register_jitable
 
 from bandit_sim.engine import cache as disk
-from bandit_sim.engine.pipeline import CalleeCompiler, EntryCompiler
+from bandit_sim.engine.shortcuts import PIPELINE, TRIED, if_known
 from bandit_sim.engine.state import State
 
 T = TypeVar("T")
 
-_ENTRY = {"nogil": True, "no_cfunc_wrapper": True, "pipeline_class": EntryCompiler}
-_CALLEE = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_ENTRY = {"nogil": True, **if_known(no_cfunc_wrapper=True), **PIPELINE.entry}
+_CALLEE = if_known(no_cpython_wrapper=True, no_cfunc_wrapper=True)
 # Built-in parts allocate nothing, so they do without reference counts, which would cost more
 # than the rest of a step. Users' parts may allocate, and have their indices checked.
-_BUILT_IN = {"_nrt": False, "error_model": "numpy"}
-_USERS = {"_nrt": True, "error_model": "numpy", "boundscheck": True}
+_BUILT_IN = {"error_model": "numpy", **if_known(_nrt=False)}
+_USERS = {"error_model": "numpy", "boundscheck": True, **if_known(_nrt=True)}
 _lock = threading.Lock()
-_machine_code: dict[object, Any] = {}
+_machine_code: dict[object, disk.MachineCode] = {}
 
 
 def compiled(target: T) -> T:
@@ -82,13 +81,20 @@ def can_compile(*parts: object) -> bool:
 
 def native(function: Callable[..., T], *arguments: object) -> T:
     """Call `function` as machine code, free of the GIL, compiling it on first use."""
-    if numba.config.DISABLE_JIT:
-        return function(*arguments)
+    if not _can_call_methods:
+        warnings.warn(
+            f"Numba {numba.__version__} cannot compile the loop, so it runs as plain Python, far "
+            f"more slowly; upgrade bandit-sim, or install numba=={TRIED[-1]}",
+            stacklevel=1,
+        )
+    if numba.config.DISABLE_JIT or not _can_call_methods:
+        with np.errstate(all="ignore"):
+            return function(*arguments)
     key = function, _layout(arguments)
     with _lock:
         if key not in _machine_code:
             _machine_code[key] = _compile(function, arguments)
-    return _machine_code[key].entry_point(*arguments)
+    return _machine_code[key].call(*arguments)
 
 
 def _layout(value: Any) -> object:
@@ -120,19 +126,18 @@ def _name_on_disk(function: Any, arguments: tuple[object, ...]) -> str | None:
     if not all(map(_is_built_in, definitions)):
         return None
     names = (f"{one.__module__}.{one.__qualname__}" for one in definitions)
-    return repr([*map(numba.typeof, arguments), *names])
+    return repr([PIPELINE.name, _BUILT_IN, *map(numba.typeof, arguments), *names])
 
 
-def _compile(function: Any, arguments: tuple[object, ...]) -> Any:
+def _compile(function: Any, arguments: tuple[object, ...]) -> disk.MachineCode:
     name = _name_on_disk(function, arguments)
-    result = disk.load(name) if name else None
-    if result is None:
-        dispatcher = numba.njit(**_ENTRY, **_BUILT_IN)(function)
-        dispatcher.compile(tuple(map(numba.typeof, arguments)))
-        (result,) = dispatcher.overloads.values()
-        if name:
-            disk.save(name, result)
-    return result
+    if name and (stored := disk.load(name)):
+        return stored
+    dispatcher = numba.njit(**_ENTRY, **_BUILT_IN)(function)
+    call = dispatcher.compile(tuple(map(PIPELINE.type_of, arguments)))
+    if name:
+        disk.save(name, dispatcher)
+    return disk.MachineCode(call, dispatcher)
 
 
 def _kinds(value: object) -> Iterator[type]:
@@ -147,7 +152,7 @@ def _is_built_in(definition: Any) -> bool:
 
 
 def _options(function: Any) -> dict[str, Any]:
-    own = _BUILT_IN | {"pipeline_class": CalleeCompiler} if _is_built_in(function) else _USERS
+    own = _BUILT_IN | PIPELINE.callee if _is_built_in(function) else _USERS
     reordering = {"fastmath": {"reassoc", "contract"}} if hasattr(function, "sums_freely") else {}
     return {**_CALLEE, **own, **reordering, "forceinline": not hasattr(function, "is_out_of_line")}
 
@@ -157,69 +162,10 @@ def _dispatcher(method: FunctionType) -> Any:
     return numba.njit(**_options(method))(method)
 
 
-@cache
-def _method_template(method: FunctionType, depth: int) -> type:
-    """Teach Numba to type and to emit a call of a method of the part `depth` first fields down."""
-    callee = types.Dispatcher(_dispatcher(method))
+try:
+    from bandit_sim.engine.methods import teach_methods
 
-    def owner(part: Any) -> Any:
-        for _ in range(depth):
-            part = part.types[0]
-        return part
-
-    class Call(AbstractTemplate):
-        key = (types.BaseNamedTuple, method, depth)
-
-        def generic(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-            given = (owner(self.this), *map(types.unliteral, arguments))
-            signature = callee.get_call_type(self.context, given, keywords)
-            return signature.as_method().replace(recvr=self.this)
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        part, *rest = arguments
-        for _ in range(depth):
-            part = builder.extract_value(part, 0)
-        signature = signature.replace(args=(owner(signature.args[0]), *signature.args[1:]))
-        call = context.get_function(callee, signature)
-        context.add_linking_libs(getattr(call, "libs", ()))
-        return call(builder, (part, *rest))
-
-    lower_builtin(Call.key, types.BaseNamedTuple, types.VarArg(types.Any))(emit)
-    return Call
-
-
-class _Part(models.TupleModel):
-    """A part is one argument. Numba would make one of each field of each array in it, and the code
-    that takes it apart and puts it together at each call is slow to compile."""
-
-    def get_argument_type(self) -> Any:
-        return self.get_value_type()
-
-    def as_argument(self, builder: Any, value: Any) -> Any:
-        return value
-
-    def from_argument(self, builder: Any, value: Any) -> Any:
-        return value
-
-
-def _model(manager: Any, kind: Any) -> Any:
-    is_part = hasattr(kind.instance_class, "is_compiled")
-    return (_Part if is_part else models.TupleModel)(manager, kind)
-
-
-register_model(types.NamedTuple)(_model)
-
-
-@infer_getattr
-class _Methods(AttributeTemplate):
-    key = types.BaseNamedTuple
-
-    def generic_resolve(self, part: Any, name: str) -> Any:
-        owner, depth = part, 0
-        while hasattr(kind := getattr(owner, "instance_class", None), "is_compiled"):
-            if isinstance(method := getattr(kind, name, None), FunctionType):
-                return types.BoundFunction(_method_template(method, depth), part)
-            if hasattr(kind, name) or not hasattr(kind, "is_forwarding"):
-                break
-            owner, depth = owner.types[0], depth + 1
-        return None
+    teach_methods(_dispatcher)
+    _can_call_methods = True
+except (ImportError, AttributeError):
+    _can_call_methods = False

@@ -11,12 +11,15 @@ that breaks this rule raises IndexError.
 
 And it compiles `min`, `max` and `int` as functions of their own, for each kind of argument. Here
 they are written in place, with Numba's own instructions, so they take only numbers.
+
+All this rests on Numba's private names, so shortcuts.py uses it only on versions that CI has tried.
 """
 
 import operator
 from types import SimpleNamespace
 from typing import Any
 
+from numba import typeof
 from numba.core import ir, types
 from numba.core.cgutils import unpack_tuple
 from numba.core.codegen import JITCodeLibrary
@@ -25,10 +28,39 @@ from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.typed_passes import InlineOverloads, NopythonRewrites, NopythonTypeInference
 from numba.core.untyped_passes import InlineClosureLikes, InlineInlinables, ReconstructSSA
 from numba.cpython.builtins import cast_int, do_minmax
-from numba.extending import intrinsic
+from numba.extending import intrinsic, models, register_model
 
 # These serve closures, whole-array expressions, and inlining that LLVM does anyway.
 _NEEDLESS = (InlineClosureLikes, NopythonRewrites, InlineInlinables, InlineOverloads)
+
+
+class _PartType(types.NamedTuple):
+    """The type of a built-in part, which is passed as one argument. Numba would make one of each
+    field of each array in it, and the code that takes it apart at each call is slow to compile."""
+
+
+@register_model(_PartType)
+class _PartModel(models.TupleModel):
+    def get_argument_type(self) -> Any:
+        return self.get_value_type()
+
+    def as_argument(self, builder: Any, value: Any) -> Any:
+        return value
+
+    def from_argument(self, builder: Any, value: Any) -> Any:
+        return value
+
+
+def type_of(value: object) -> Any:
+    return _with_part_types(typeof(value))
+
+
+def _with_part_types(kind: Any) -> Any:
+    if not isinstance(kind, types.NamedTuple):
+        return kind
+    own = kind.instance_class
+    is_part = hasattr(own, "is_compiled") and own.__module__.startswith("bandit_sim.")
+    return (_PartType if is_part else types.NamedTuple)([*map(_with_part_types, kind.types)], own)
 
 
 class _Library(JITCodeLibrary):

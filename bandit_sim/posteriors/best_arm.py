@@ -72,7 +72,10 @@ class BestArm(NamedTuple):
                         self.edges[stacked] = (left + right) / 2
                         stacked += 1
                         continue
-                    low, high = centre + spread * math.sinh(left), centre + spread * math.sinh(right)
+                    low, high = (
+                        centre + spread * math.sinh(left),
+                        centre + spread * math.sinh(right),
+                    )
                     mass = unswept - below
                     moment = mass * self.posterior.mean_at(high)
                     self._share_out(mass, low, high)

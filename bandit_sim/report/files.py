@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from bandit_sim.errors import InputError, suggest
-from bandit_sim.forks import Later, all_cores, forked_map, standing_by
+from bandit_sim.forks import Later, forked_map, standing_by
 from bandit_sim.report.formatting import PLOT_FORMATS, to_csv
 from bandit_sim.report.results import Results
 from bandit_sim.storage.folder import Folder
@@ -34,28 +34,34 @@ def check_formats(formats: Iterable[str]) -> list[str]:
 
 
 def write_files(
-    results: Results, folder: Folder, formats: list[str], figures: Mapping[str, Any] | None = None
+    results: Results,
+    folder: Folder,
+    formats: list[str],
+    processes: int,
+    figures: Mapping[str, Any] | None = None,
 ) -> None:
     """`figures` are settings in place of the config's."""
-    plots = _draw(results, formats, figures or {})
+    plots = _draw(results, formats, figures or {}, processes)
     _write(results, folder, lambda: plots)
 
 
 @contextmanager
-def writing_files(folder: Folder, formats: list[str]) -> Iterator[Callable[[Results], None]]:
+def writing_files(
+    folder: Folder, formats: list[str], processes: int
+) -> Iterator[Callable[[Results], None]]:
     """Gives `write_files` for results that are still to come. Matplotlib loads meanwhile."""
 
     def draw(results: Results) -> Plots:
-        return _draw(results, formats, {})
+        return _draw(results, formats, {}, processes)
 
-    with standing_by(_load_matplotlib, draw) as start:
+    with standing_by(_load_matplotlib, draw, processes) as start:
         yield lambda results: _write(results, folder, start(results))
 
 
 def write_published(results: Results, folder: Folder, formats: list[str]) -> None:
     """Only the table and the plot of published values."""
     folder.put("published.csv", to_csv(results.published))
-    _put_plots(folder, _draw(results, formats, {}, ["published"]))
+    _put_plots(folder, _draw(results, formats, {}, 1, ["published"]))
 
 
 def _write(results: Results, folder: Folder, drawn: Later[Plots]) -> None:
@@ -84,7 +90,11 @@ def _load_matplotlib() -> None:
 
 
 def _draw(
-    results: Results, formats: list[str], figures: Mapping[str, Any], names: Sequence[str] = _PLOTS
+    results: Results,
+    formats: list[str],
+    figures: Mapping[str, Any],
+    processes: int,
+    names: Sequence[str] = _PLOTS,
 ) -> Plots:
     from bandit_sim.report.plots.figures import lay_out, sheets
     from bandit_sim.report.plots.style import house_style, render
@@ -97,7 +107,7 @@ def _draw(
 
     with house_style(view.settings.font_size):
         wanted = {name: sheet for name, sheet in sheets(view).items() if name in names}
-        return dict(zip(wanted, forked_map(draw, list(wanted), all_cores()), strict=True))
+        return dict(zip(wanted, forked_map(draw, list(wanted), processes), strict=True))
 
 
 def remove_files(folder: Folder, keeps_search: bool) -> None:

@@ -79,7 +79,7 @@ def tune(
     )
     with run_plan(_final_plan(space, best), folder, how, entry) as results:
         if folder:
-            write_files(results, folder, formats)
+            write_files(results, folder, formats, how.processes)
             plan = make_plan(_with_best(space, best, beside=False), space.environments)
             folder.put("best.yaml", make_manifest(plan, folder.path, files).config_text)
     return results

@@ -17,7 +17,11 @@ UNAUDITED = {"agent", "run", "horizon", "label", "test", "reward_rate_low", "rew
 
 def audit(config, products_draws):
     """Raises AssertionError if any run or table is not as the manual says."""
-    results, world, evidence = run(config, compiled=False, workers=1), World(config["environment"]), Evidence()
+    results, world, evidence = (
+        run(config, compiled=False, workers=1),
+        World(config["environment"]),
+        Evidence(),
+    )
     runs, rows = [], []
     for number in range(config["runs"]):
         tasks, own = _follow_run(config, world, results, number, products_draws)
@@ -48,7 +52,9 @@ def _follow_run(config, world, results, number, products_draws):
         arms = by_arm(own, "true_mean").shape[1]
         tasks = follow(config, world, own, _reported(row, stops[:arms]), weights, products_draws)
         merits = _merits(config, world, own, number)
-        choices.append([(task, merits, one) for task in tasks for one in tables.task_rows(task, merits)])
+        choices.append(
+            [(task, merits, one) for task in tasks for one in tables.task_rows(task, merits)]
+        )
         if getattr(tasks[0].beliefs, "mixture", {}).get("shared") == "tasks":
             weights = tasks[0].beliefs.weights[0]
         if world.kind != "replay":

@@ -46,7 +46,9 @@ def _grown(names, wanted, rng):
             and all(set(choices) & set(names) for choices in FEATURES[name].needs)
         }
         useful = sorted(filter(gains.get, gains), key=gains.get, reverse=True)
-        sound = (name for name in useful if _is_quick([*names, name]) and is_allowed([*names, name]))
+        sound = (
+            name for name in useful if _is_quick([*names, name]) and is_allowed([*names, name])
+        )
         if (best := next(sound, None)) is None:
             break
         names = [*names, best]

@@ -32,7 +32,13 @@ NOT_AUDITED = {
     *("until", "settled"),  # tests/storage
     "tune",  # tests/tuning
     *("propensity", "split", "fixed"),  # tests/environments/test_replay.py
-    *(*CountSource.model_fields, "point", "comma", "earlier", "later"),  # how a table is read: tests/inputs
+    *(
+        *CountSource.model_fields,
+        "point",
+        "comma",
+        "earlier",
+        "later",
+    ),  # how a table is read: tests/inputs
 }
 
 

@@ -1,4 +1,4 @@
-"""Plug-ins that the released, saved agents were made with. Their attributes must keep their names."""
+"""The released, saved agents were made with these plug-ins. Attributes must keep their names."""
 
 from typing import NamedTuple
 

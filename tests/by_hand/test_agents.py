@@ -205,5 +205,7 @@ def test_arms_in_another_order_than_the_table_keep_their_own_counts_priors_and_p
     agent = make_agent(priors, ["y", "x"], prices=[100, 1], **columns)
     assert agent.posteriors == {"x": Beta(5, 7), "y": Beta(2, 11)}
     assert agent.select() == "y"
-    agent = make_agent("greedy", ["y", "x"], **columns | {"data": table.assign(p=[9, 1])}, price="p")
+    agent = make_agent(
+        "greedy", ["y", "x"], **columns | {"data": table.assign(p=[9, 1])}, price="p"
+    )
     assert agent.select() == "x"

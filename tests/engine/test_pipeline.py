@@ -6,9 +6,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from numba.core.errors import TypingError
 
-from bandit_sim.engine.pipeline import EntryCompiler
+from bandit_sim.engine.shortcuts import PIPELINE, TRIED
 
-lean = numba.njit(pipeline_class=EntryCompiler)
+pytestmark = pytest.mark.skipif(numba.__version__ not in TRIED, reason="needs a tried Numba")
+lean = numba.njit(**PIPELINE.entry)
 
 
 def extremes(x, y, count):

@@ -36,3 +36,10 @@ def test_other_numbers_cannot_be_recorded_under_the_same_version(monkeypatch, tm
     monkeypatch.setattr(Stream, "bernoulli", lambda rng, chance: float(1 - rng.random() < chance))
     with pytest.raises(SystemExit, match="greedy have changed"):
         golden.rewrite()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("case", golden.CASES)
+def test_compiled_code_gives_the_same_numbers(case):
+    found = golden.measured(golden.source_of(case), compiled=True)
+    assert golden.agree(found, golden.stored()[case])

@@ -38,7 +38,9 @@ class Beliefs:
     def after(self, arm, reward):
         """All the beliefs that one more reward may lead to."""
         seen = [(*self.seen, (arm, value)) for value in self.roundings(reward)]
-        return [type(self)(self.world, self.agent, self.arms, s, self.earlier_weights) for s in seen]
+        return [
+            type(self)(self.world, self.agent, self.arms, s, self.earlier_weights) for s in seen
+        ]
 
     def roundings(self, reward):
         return [reward]

@@ -76,7 +76,9 @@ class _Look:
 
         while "drop_below" in stop:
             best = self.is_best()
-            dropped = [arm for arm in rivals() if not self.reaches(best[:, arm], stop["drop_below"])]
+            dropped = [
+                arm for arm in rivals() if not self.reaches(best[:, arm], stop["drop_below"])
+            ]
             is_open[dropped] = False
             if is_open.sum() == 1:
                 return "best" if control is None else "futile", np.flatnonzero(is_open).tolist()

@@ -9,7 +9,15 @@ from tests.audit.reference import rules
 from tests.audit.reference.agents import Agent, evenly
 from tests.audit.reference.evidence import Evidence
 
-WITHOUT_POSTERIOR = {"nonparametric_thompson", "ucb1", "ucb_tuned", "moss", "kl_ucb", "imed", "exp3"}
+WITHOUT_POSTERIOR = {
+    "nonparametric_thompson",
+    "ucb1",
+    "ucb_tuned",
+    "moss",
+    "kl_ucb",
+    "imed",
+    "exp3",
+}
 
 
 def by_arm(steps, name):
@@ -56,7 +64,8 @@ class Task:
         """`reported` says what the product's rule did, and is held to what it may do."""
         self.world.check_means(self.means)
         assert self.has_posterior == ("posterior_mean_0" in self.steps)
-        for self.step, arm in enumerate(self.arms, 1):
+        for arm in self.arms:
+            self.step += 1
             reward, row = self._reward(self.step - 1), self.means[self.step - 1]
             self.world.check_reward(reward)
             self.evidence.deviation("rewards", (reward - row[arm]) / self.world.spread(arm))
