@@ -165,8 +165,9 @@ class BayesianSettings(AgentSettings):
     """The prior of every arm."""
     posterior: Choice[Literal[FamilyName, "student"]] | None = None
     """By default it follows the rewards. For `beta` or `dirichlet`, any other bounded reward is
-    rounded at random to the grid, with its mean kept. `student` is a Normal of unknown variance,
-    with the prior `uniform`, `reference` or `jeffreys`; it first pulls each arm 4, 3 or 2 times."""
+    rounded at random to the grid, with its mean kept. For `normal`, bounded rewards have a noise of
+    half their range. `student` is a Normal of unknown variance, with the prior `uniform`,
+    `reference` or `jeffreys`; it first pulls each arm 4, 3 or 2 times."""
     grid: Annotated[Count, Field(ge=2, le=limits.OUTCOMES)] | None = None
     """For a Dirichlet: round to this many evenly spaced values (11 for continuous rewards)."""
 

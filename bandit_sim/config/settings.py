@@ -50,7 +50,7 @@ class StudySettings(Settings):
     """The arms, and how they pay."""
     agents: Annotated[list[Any], Field(min_length=1)]
     """A list of agents, each with a `type`."""
-    feedback: Feedback = Feedback.model_construct()
+    feedback: Feedback = Feedback()
     """Delayed or batched rewards."""
     stop: Stop | None = None
     """A stopping rule."""

@@ -11,9 +11,12 @@ from tests.helpers import ROOT
 
 UNKNOWN = "import numba\nnumba.__version__ = '0.99.0'\n"
 NO_HELPER = """
-import numba.core.registry, numba.cpython.builtins
-numba.core.registry.cpu_target.target_context.refresh()  # Numba's own uses of it come first
-del numba.cpython.builtins.cast_int
+import sys, types, numba.core.registry
+numba.core.registry.cpu_target.target_context.refresh()  # Numba's own imports of it come first
+renamed = types.ModuleType("numba.cpython.builtins")
+vars(renamed).update(vars(sys.modules[renamed.__name__]))
+del renamed.cast_int
+sys.modules[renamed.__name__] = renamed
 """
 LOSSES = {
     "an unknown version": UNKNOWN + NO_HELPER,
