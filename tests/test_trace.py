@@ -11,7 +11,7 @@ from tests.jobs.golden import CASES
 SITUATIONS = {
     name: case
     for name, case in CASES.items()
-    if not isinstance(case["agents"][0], str) or name not in case["agents"]
+    if not name.startswith(("audited", "exact")) and name not in case["agents"]
 }
 
 

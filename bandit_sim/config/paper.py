@@ -127,7 +127,7 @@ class Paper(Settings):
     """The plot to draw, with the published values on it."""
     axis: Positive | None = None
     """The height of the source's axis. By default the scenario's largest `read` value."""
-    quick: Quick = Quick.model_construct()
+    quick: Quick = Quick()
     """The size of a quick check."""
     published: Annotated[list[Published], Field(min_length=1, max_length=1000)]
     """The values."""
