@@ -7,7 +7,7 @@ keeps the command line quick to start.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from bandit_sim import source  # noqa: F401  (it must see the files before anything is imported)
+from bandit_sim.engine import source  # noqa: F401  (it must see the files before they are imported)
 from bandit_sim.errors import DataWarning, InputError, RunError
 from bandit_sim.version import __version__
 

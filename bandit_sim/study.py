@@ -15,20 +15,20 @@ from bandit_sim.config.paths import get
 from bandit_sim.config.plan import Plan, make_plan
 from bandit_sim.config.source import Config, Source
 from bandit_sim.errors import DataWarning, InputError
-from bandit_sim.forks import all_cores
+from bandit_sim.execution.cluster import connect
+from bandit_sim.execution.evaluator import Evaluator, threads
+from bandit_sim.execution.forks import all_cores
+from bandit_sim.inference.settling import settle
 from bandit_sim.inputs.document import Mistake, given, keyword
 from bandit_sim.inputs.figures import FigureSettings
 from bandit_sim.inputs.settings import collect
-from bandit_sim.jobs.cluster import connect
-from bandit_sim.jobs.evaluate import Evaluator, threads
 from bandit_sim.plugins.load import load_plugin
 from bandit_sim.report.files import check_formats, remove_files, write_files, writing_files
 from bandit_sim.report.results import Results
-from bandit_sim.settling import settle
 from bandit_sim.storage.folder import Folder
 from bandit_sim.storage.manifest import Manifest, TuningEntry
+from bandit_sim.storage.overwriting import check_room, succeed
 from bandit_sim.storage.store import Memory, Store
-from bandit_sim.storage.succession import check_room, succeed
 
 StrPath = str | PathLike[str]
 

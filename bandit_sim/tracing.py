@@ -15,6 +15,7 @@ from bandit_sim.config.source import Source
 from bandit_sim.engine.checkpoints import round_down
 from bandit_sim.engine.loop import Control
 from bandit_sim.errors import InputError
+from bandit_sim.execution.evaluator import interruptibly
 from bandit_sim.inputs.document import given, to_data
 from bandit_sim.inputs.labels import find_label
 from bandit_sim.inputs.settings import (
@@ -27,12 +28,11 @@ from bandit_sim.inputs.settings import (
     mistake,
     under,
 )
-from bandit_sim.jobs.evaluate import interruptibly
-from bandit_sim.jobs.job import Job
-from bandit_sim.jobs.simulate import blamed_on, play_tasks
 from bandit_sim.report.files import check_formats
 from bandit_sim.report.formatting import to_csv
 from bandit_sim.report.trace import Trace
+from bandit_sim.simulation.job import Job
+from bandit_sim.simulation.simulate import blamed_on, play_tasks
 from bandit_sim.storage.folder import Folder
 from bandit_sim.study import StrPath, plugin_paths, prepare
 

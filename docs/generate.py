@@ -19,6 +19,7 @@ from contextlib import chdir, redirect_stdout
 from io import StringIO
 from pathlib import Path
 
+from bandit_sim.agents.wrappers.feedback import Feedback
 from bandit_sim.cli import execute
 from bandit_sim.cli.catalogue import Kind, catalogue
 from bandit_sim.cli.schema import config_schema
@@ -26,7 +27,6 @@ from bandit_sim.config.paper import Paper, Published, Quick
 from bandit_sim.config.ranges import Steps
 from bandit_sim.config.settings import StudySettings
 from bandit_sim.inputs.figures import FigureSettings
-from bandit_sim.jobs.feedback import Feedback
 from bandit_sim.measures.table import MEASURES
 from bandit_sim.report import published
 from bandit_sim.report.formatting import duration

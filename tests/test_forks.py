@@ -8,8 +8,9 @@ import sys
 
 import pytest
 
-from bandit_sim import forks, run, study
-from bandit_sim.forks import forked_map, standing_by
+from bandit_sim import run, study
+from bandit_sim.execution import forks
+from bandit_sim.execution.forks import forked_map, standing_by
 from bandit_sim.report import files
 from tests.helpers import config
 
@@ -82,7 +83,7 @@ def test_a_copy_does_some_of_the_work():
 def test_a_copy_ends_when_its_parent_is_killed():
     code = """
 import time
-from bandit_sim.forks import standing_by
+from bandit_sim.execution.forks import standing_by
 with standing_by(lambda: print("ready", flush=True) or time.sleep(60), abs, 2):
     time.sleep(60)
 """
@@ -95,7 +96,7 @@ with standing_by(lambda: print("ready", flush=True) or time.sleep(60), abs, 2):
 def test_there_is_no_fork_beside_a_thread_that_python_does_not_know():
     code = """
 import ctypes
-from bandit_sim.forks import can_fork
+from bandit_sim.execution.forks import can_fork
 libc, before = ctypes.CDLL(None), can_fork()
 libc.pthread_create(ctypes.byref(ctypes.c_ulong()), None, libc.pause, None)
 print(before, can_fork())

@@ -5,16 +5,16 @@ from typing import ClassVar, Literal, NamedTuple, cast
 import numpy as np
 
 from bandit_sim.agents.base import BayesianSettings, Problem
-from bandit_sim.agents.chances import Chances
+from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.arrays import Flags, Floats, Ints
 from bandit_sim.engine.compiler import compiled, forwarding, out_of_line
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream, from_urn
 from bandit_sim.inputs.settings import Choice, NonNegative, Probability, Whole, mistake
-from bandit_sim.posteriors.appraisals import best_arm_of
-from bandit_sim.posteriors.open_arms import open_arms
-from bandit_sim.posteriors.protocol import Appraisal, Posterior
+from bandit_sim.posteriors.best_arm.methods import best_arm_of
+from bandit_sim.posteriors.protocol import BestArmChances, Posterior
+from bandit_sim.posteriors.wrappers.masked import open_arms
 
 _LEAST = 1e-9  # chance; quadrature cannot tell smaller ones apart
 
@@ -28,10 +28,10 @@ class Shares(NamedTuple):
     power: float
     floor: float
 
-    def fill(self, shares: Floats, best_arm: Appraisal, is_even: bool, rng: Stream) -> None:
+    def fill(self, shares: Floats, best_arm: BestArmChances, is_even: bool, rng: Stream) -> None:
         is_even, largest = is_even or self.power == 0, 0.0
         if not is_even:
-            best_arm.appraise(rng)
+            best_arm.compute(rng)
         for arm in range(len(shares)):
             shares[arm] = self._weight(arm, best_arm.probabilities) if self.is_open[arm] else 0.0
             largest = max(largest, shares[arm])
@@ -74,7 +74,7 @@ class _Progress(State):
 @compiled
 class Allocation(NamedTuple):
     posterior: Posterior
-    best_arm: Appraisal
+    best_arm: BestArmChances
     rule: Shares
     burn_in: int
     shares: Floats
@@ -98,7 +98,7 @@ class Allocation(NamedTuple):
             progress.is_current, progress.arms_open = True, arms_open
 
     @out_of_line
-    def _work_out(self, shares: Floats, best_arm: Appraisal, rng: Stream) -> None:
+    def _work_out(self, shares: Floats, best_arm: BestArmChances, rng: Stream) -> None:
         self.rule.fill(shares, best_arm, self.progress.pulls < self.burn_in, rng)
 
     def probabilities(self, chances: Chances) -> bool:

@@ -19,7 +19,7 @@ from bandit_sim.inputs.settings import (
     under,
 )
 from bandit_sim.posteriors.models import Family, FamilyName, Model, Rewards
-from bandit_sim.posteriors.priors import Prior, model_of, student_model
+from bandit_sim.posteriors.priors.forms import Prior, model_of, student_model
 from bandit_sim.posteriors.protocol import Posterior
 from bandit_sim.posteriors.worth import Worth
 from bandit_sim.stopping.settings import Stop

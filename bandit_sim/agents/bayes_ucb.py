@@ -4,7 +4,7 @@ import math
 from typing import Any, ClassVar, NamedTuple, cast
 
 from bandit_sim.agents.base import Basis, BayesianSettings, Problem
-from bandit_sim.agents.skipping import RisingIndex, by_highest_rising
+from bandit_sim.agents.parts.skipping import RisingIndex, by_highest_rising
 from bandit_sim.engine.compiler import compiled, forwarding
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.special import logit_distribution

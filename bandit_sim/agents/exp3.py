@@ -6,8 +6,8 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from bandit_sim.agents.base import AgentSettings, Problem
-from bandit_sim.agents.chances import Chances
-from bandit_sim.agents.tally import Tally
+from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.parts.tally import Tally
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Agent

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from bandit_sim.agents.base import Basis, BayesianSettings, Problem
-from bandit_sim.agents.chances import Chances
-from bandit_sim.agents.gittins_index import index_to_depth, look_ahead
+from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.parts.gittins_index import index_to_depth, look_ahead
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.arena import Memo
 from bandit_sim.engine.compiler import compiled

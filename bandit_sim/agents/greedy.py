@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from bandit_sim.agents.base import Basis, BayesianSettings, Problem
-from bandit_sim.agents.chances import Chances, CountingAgent
-from bandit_sim.agents.ranking import Index, by_highest
-from bandit_sim.agents.rounds import Rounds
-from bandit_sim.agents.tally import Tally
+from bandit_sim.agents.parts.chances import Chances, CountingAgent
+from bandit_sim.agents.parts.ranking import Index, by_highest
+from bandit_sim.agents.parts.rounds import Rounds
+from bandit_sim.agents.parts.tally import Tally
 from bandit_sim.arrays import Ints
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Agent

@@ -6,13 +6,13 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from bandit_sim.agents.base import Basis, BayesianSettings, Problem
-from bandit_sim.agents.chances import Chances
+from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.parts.information_grid import InformationGrid
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.special import bernoulli_kl
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.best_arm_grid import BestArmGrid
 from bandit_sim.posteriors.models import FamilyName
 from bandit_sim.posteriors.protocol import BetaPosterior, Posterior, as_beta
 
@@ -20,7 +20,7 @@ from bandit_sim.posteriors.protocol import BetaPosterior, Posterior, as_beta
 @compiled
 class Ids(NamedTuple):
     posterior: BetaPosterior
-    grid: BestArmGrid
+    grid: InformationGrid
     regrets: Floats  # expected, by arm
     gains: Floats  # of information about the best arm
 
@@ -30,7 +30,7 @@ class Ids(NamedTuple):
 
     def _mixture(self) -> tuple[int, int, float]:
         """Two arms, and the share of the second."""
-        self.appraise()
+        self.compute()
         safe, bold, share, least = 0, 0, 0.0, math.inf
         for one in range(len(self.gains)):
             for other in range(len(self.gains)):
@@ -53,7 +53,7 @@ class Ids(NamedTuple):
         self.posterior.add(arm, reward, times)
         self.grid.add(arm, reward, times)
 
-    def appraise(self) -> None:
+    def compute(self) -> None:
         self.grid.integrate()
         chances, means = self.grid.probabilities, self.grid.means
         for arm in range(len(chances)):
@@ -121,5 +121,5 @@ class IdsSettings(BayesianSettings):
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
         betas = as_beta(posterior)
-        grid = BestArmGrid.create(betas.state, problem.horizon)
+        grid = InformationGrid.create(betas.state, problem.horizon)
         return Ids(betas, grid, np.zeros(problem.arms), np.zeros(problem.arms))

@@ -5,9 +5,9 @@ import math
 from typing import ClassVar, NamedTuple
 
 from bandit_sim.agents.base import AgentSettings, Problem
-from bandit_sim.agents.ranking import by_highest
-from bandit_sim.agents.skipping import by_highest_rising
-from bandit_sim.agents.tally import Tally
+from bandit_sim.agents.parts.ranking import by_highest
+from bandit_sim.agents.parts.skipping import by_highest_rising
+from bandit_sim.agents.parts.tally import Tally
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.special import bernoulli_kl

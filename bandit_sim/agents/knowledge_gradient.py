@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from bandit_sim.agents.base import Basis, BayesianSettings, Problem
-from bandit_sim.agents.ranking import by_highest
+from bandit_sim.agents.parts.ranking import by_highest
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.state import State

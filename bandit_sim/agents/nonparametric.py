@@ -5,8 +5,8 @@ from typing import ClassVar, Literal, NamedTuple
 import numpy as np
 
 from bandit_sim.agents.base import AgentSettings, Problem
-from bandit_sim.agents.chances import Chances
 from bandit_sim.agents.lazy.nonparametric import LazyNonparametric
+from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Agent

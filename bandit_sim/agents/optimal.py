@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bandit_sim.agents.base import Basis, BayesianSettings, Problem
-from bandit_sim.agents.chances import Chances
+from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.beta_order import ALPHA, BETA
 from bandit_sim.engine.arena import constant

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bandit_sim.agents.base import BayesianSettings, Problem
-from bandit_sim.agents.chances import Chances
+from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Agent

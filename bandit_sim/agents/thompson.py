@@ -6,16 +6,16 @@ import numpy as np
 from pydantic import Field
 
 from bandit_sim.agents.base import BayesianSettings, Problem
-from bandit_sim.agents.chances import Chances
 from bandit_sim.agents.lazy import can_be_lazy, make_lazy
+from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Agent, Watches
 from bandit_sim.engine.streams import Stream
 from bandit_sim.inputs.settings import Choice, Count, Probability, Real, mistake
-from bandit_sim.posteriors.forgetting import discounted, windowed
 from bandit_sim.posteriors.protocol import Posterior
-from bandit_sim.posteriors.reshaped import reshaped
+from bandit_sim.posteriors.wrappers.forgetting import discounted, windowed
+from bandit_sim.posteriors.wrappers.reshaped import reshaped
 
 
 @compiled

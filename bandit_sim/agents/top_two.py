@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from bandit_sim.agents.base import Basis, BayesianSettings, Problem
-from bandit_sim.agents.chances import Chances
+from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.agents.thompson import Thompson
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.arena import Memo
@@ -86,7 +86,7 @@ def bound_challengers(posterior: Any, leader: int, bounds: Floats, known: Memo) 
     for arm in range(len(bounds)):
         own, both = known[arm], posterior.parameters(arm) + posterior.parameters(leader)
         if arm != leader and both != (own.a, own.b, own.leader_a, own.leader_b):
-            own.log_bound = posterior.log_upset_bound(arm, leader)
+            own.log_bound = posterior.log_win_bound(arm, leader)
             own.a, own.b, own.leader_a, own.leader_b = both
         bounds[arm] = -math.inf if arm == leader else own.log_bound
         largest = max(largest, bounds[arm])
@@ -106,7 +106,7 @@ def draw_challenger(posterior: Any, leader: int, bounds: Floats, rng: Stream) ->
     """
     while True:
         challenger = rng.choice(bounds)
-        score = posterior.try_upset(challenger, leader, rng)
+        score = posterior.propose_win(challenger, leader, rng)
         wins = challenger != leader and not math.isnan(score)
         for arm in range(len(bounds)):
             wins = wins and (arm in (leader, challenger) or posterior.draw(arm, rng) <= score)

@@ -7,9 +7,9 @@ from typing import ClassVar, Literal, NamedTuple
 import numpy as np
 
 from bandit_sim.agents.base import AgentSettings, Problem
-from bandit_sim.agents.ranking import by_highest
-from bandit_sim.agents.skipping import by_highest_rising
-from bandit_sim.agents.tally import Tally
+from bandit_sim.agents.parts.ranking import by_highest
+from bandit_sim.agents.parts.skipping import by_highest_rising
+from bandit_sim.agents.parts.tally import Tally
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Agent

@@ -3,7 +3,7 @@
 from typing import ClassVar, NamedTuple
 
 from bandit_sim.agents.base import BayesianSettings, Problem
-from bandit_sim.agents.chances import Chances
+from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.streams import Stream

@@ -18,10 +18,10 @@ from bandit_sim.config.paths import as_yaml
 from bandit_sim.errors import DataWarning, shorten
 from bandit_sim.inputs.document import to_data
 from bandit_sim.inputs.settings import Count, Fraction, Seed, Settings, checked, mistake, under
-from bandit_sim.posteriors.arm_summary import summarise_arms
+from bandit_sim.posteriors.best_arm.summary import summarise_arms
 from bandit_sim.posteriors.distributions import Dirichlet
 from bandit_sim.posteriors.models import Model
-from bandit_sim.posteriors.priors import Prior
+from bandit_sim.posteriors.priors.forms import Prior
 
 
 class PriorDecides(DataWarning):

@@ -18,9 +18,9 @@ from bandit_sim.inputs.counts import Counts
 from bandit_sim.inputs.document import given
 from bandit_sim.inputs.settings import Real, Text, mistake
 from bandit_sim.inputs.sources import Events
+from bandit_sim.posteriors.families.student import EXPONENTS, StudentModel
 from bandit_sim.posteriors.models import BINARY, Family, Model, Rewards
-from bandit_sim.posteriors.priors import FitSource, model_of, student_model
-from bandit_sim.posteriors.student import EXPONENTS, StudentModel
+from bandit_sim.posteriors.priors.forms import FitSource, model_of, student_model
 from bandit_sim.posteriors.worth import Worth
 
 _FEW_EVENTS, _FEW_SALES = 30, 10

@@ -11,9 +11,9 @@ import numpy as np
 
 from bandit_sim.agents import AGENTS
 from bandit_sim.agents.base import AgentSettings, BayesianSettings
-from bandit_sim.agents.chances import Chances
-from bandit_sim.agents.rounds import with_initial_pulls
-from bandit_sim.agents.subsample import Subsampled
+from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.parts.rounds import with_initial_pulls
+from bandit_sim.agents.wrappers.subsample import Subsampled
 from bandit_sim.analysis.arguments import Data, table_of
 from bandit_sim.analysis.evidence import Evidence
 from bandit_sim.by_hand import saved
@@ -24,9 +24,9 @@ from bandit_sim.engine.arena import copy_parts
 from bandit_sim.errors import InputError, shorten
 from bandit_sim.inputs.document import given, to_data
 from bandit_sim.inputs.settings import Seed, Settings, by_type, checked, mistake
-from bandit_sim.jobs.assembly import build_agent
-from bandit_sim.posteriors.appraisals import best_arm_of, has_exact_quadrature
-from bandit_sim.posteriors.priors import without_files
+from bandit_sim.posteriors.best_arm.methods import best_arm_of, has_exact_quadrature
+from bandit_sim.posteriors.priors.forms import without_files
+from bandit_sim.simulation.assembly import build_agent
 
 FORMAT = 1
 

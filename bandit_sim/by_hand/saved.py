@@ -10,7 +10,7 @@ from bandit_sim.engine.arena import Memo
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.errors import InputError
-from bandit_sim.posteriors.protocol import Appraisal
+from bandit_sim.posteriors.protocol import BestArmChances
 
 _TAGGED = {"tuple": tuple, "set": set, "dict": dict}
 
@@ -49,7 +49,7 @@ def _slots(part: Any, start: str) -> Iterator[tuple[str, Any, str]]:
         yield from ((start + name, part, name) for name in type(part).__annotations__)
         return
     for name, value in (vars(part) if _is_object(part) else part._asdict()).items():
-        if isinstance(value, Stream | Memo | Appraisal) or callable(value):
+        if isinstance(value, Stream | Memo | BestArmChances) or callable(value):
             continue  # saved apart, or worked out afresh
         if isinstance(value, State) or _is_object(value) or hasattr(value, "_fields"):
             yield from _slots(value, f"{start}{name}.")

@@ -230,7 +230,7 @@ def reproduce(
     overwrite: o.Overwrite = False,
 ) -> None:
     """Set papers' published values beside measured ones."""
-    from bandit_sim.report.checks import FAILS
+    from bandit_sim.inference.checks import FAILS
     from bandit_sim.reproduction import bundled, wording
     from bandit_sim.reproduction.power import FAULTS, catches
     from bandit_sim.reproduction.reproduce import Reproduction

@@ -2,7 +2,7 @@
 
 from bandit_sim.agents.optimal import count_states
 from bandit_sim.config.plan import Plan
-from bandit_sim.jobs.costs import PROCESS_BYTES
+from bandit_sim.execution.costs import PROCESS_BYTES
 from bandit_sim.report.formatting import count_range, duration
 
 

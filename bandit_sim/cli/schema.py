@@ -9,7 +9,7 @@ from bandit_sim.config.settings import StudySettings
 from bandit_sim.environments import ENVIRONMENTS
 from bandit_sim.inputs.settings import ONE_OR_MORE, Settings
 from bandit_sim.posteriors.distributions import NAMED
-from bandit_sim.posteriors.priors import FORMS, ORACLE
+from bandit_sim.posteriors.priors.forms import FORMS, ORACLE
 from bandit_sim.tuning.settings import Tune
 
 Schema = dict[str, Any]

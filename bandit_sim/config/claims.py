@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bandit_sim.agents.allocation import AllocationSettings
-from bandit_sim.agents.chances import Chances
 from bandit_sim.agents.gittins import GittinsSettings
-from bandit_sim.agents.gittins_index import gittins_index
 from bandit_sim.agents.optimal import OptimalSettings, solve
+from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.parts.gittins_index import gittins_index
 from bandit_sim.beta_order import alpha_beta
 from bandit_sim.config.paper import BY_ARM, BY_STEP, EXACT, Paper, Published
 from bandit_sim.config.planned import PlannedJob
@@ -18,15 +18,15 @@ from bandit_sim.engine.loop import Control
 from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.bernoulli import Bernoulli
 from bandit_sim.errors import suggest
+from bandit_sim.exact.evaluate import evaluate
 from bandit_sim.inputs.document import Mistake
 from bandit_sim.inputs.labels import find_label
 from bandit_sim.inputs.settings import Mistakes, collect, mistake, under
-from bandit_sim.jobs.assembly import has_measure
-from bandit_sim.jobs.exact.evaluate import evaluate
-from bandit_sim.jobs.job import Job
 from bandit_sim.measures.table import nameable_columns
-from bandit_sim.posteriors.appraisals import best_arm_of
-from bandit_sim.posteriors.arm_summary import summarise_arms
+from bandit_sim.posteriors.best_arm.methods import best_arm_of
+from bandit_sim.posteriors.best_arm.summary import summarise_arms
+from bandit_sim.simulation.assembly import has_measure
+from bandit_sim.simulation.job import Job
 from bandit_sim.storage.manifest import Claim, PaperEntry
 
 _READING_ERROR = 0.01  # of a figure's axis

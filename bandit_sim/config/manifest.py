@@ -14,9 +14,9 @@ from bandit_sim.config.claims import paper_entry
 from bandit_sim.config.paths import input_files, relative_files
 from bandit_sim.config.plan import Plan
 from bandit_sim.config.planned import PlannedJob, PlannedScenario
-from bandit_sim.jobs import ladder
+from bandit_sim.execution import ladder
 from bandit_sim.posteriors.models import Model
-from bandit_sim.posteriors.priors import Fitted
+from bandit_sim.posteriors.priors.forms import Fitted
 from bandit_sim.storage.manifest import (
     FORMAT,
     JobEntry,

@@ -14,10 +14,10 @@ from bandit_sim.config.source import Config
 from bandit_sim.config.sweep import IN_STEP, Key, read_axes
 from bandit_sim.config.validate import Environments, ValidJob, ValidScenario, validate
 from bandit_sim.errors import InputError
+from bandit_sim.execution import costs
 from bandit_sim.inputs.document import Mistake, keyword
 from bandit_sim.inputs.labels import find_label
 from bandit_sim.inputs.settings import collect
-from bandit_sim.jobs import costs
 from bandit_sim.storage.manifest import Axis, Value
 
 

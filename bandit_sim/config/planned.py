@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from bandit_sim.jobs.evaluate import Request
-from bandit_sim.jobs.job import Job, Scenario
+from bandit_sim.execution.evaluator import Request
+from bandit_sim.simulation.job import Job, Scenario
 from bandit_sim.storage.labels import agent_label
 from bandit_sim.storage.manifest import Swept
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, model_validator
 
 from bandit_sim import limits
+from bandit_sim.agents.wrappers.feedback import Feedback
 from bandit_sim.config.paths import get, put
 from bandit_sim.environments.base import Bandit
 from bandit_sim.errors import DataWarning
@@ -23,8 +24,7 @@ from bandit_sim.inputs.settings import (
     mistake,
     under,
 )
-from bandit_sim.jobs.feedback import Feedback
-from bandit_sim.jobs.job import Scenario
+from bandit_sim.simulation.job import Scenario
 from bandit_sim.stopping.settings import Stop
 
 

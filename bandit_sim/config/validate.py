@@ -12,12 +12,12 @@ from bandit_sim.config.source import Config
 from bandit_sim.config.sweep import Cell, Key, cells, fill
 from bandit_sim.environments import ENVIRONMENTS
 from bandit_sim.environments.base import Bandit, EnvironmentSettings
+from bandit_sim.exact import scope
+from bandit_sim.execution import costs
 from bandit_sim.inputs.document import Mistake
 from bandit_sim.inputs.labels import find_label
 from bandit_sim.inputs.settings import by_type, collect, under
-from bandit_sim.jobs import costs
-from bandit_sim.jobs.exact import scope
-from bandit_sim.jobs.job import Job, Scenario
+from bandit_sim.simulation.job import Job, Scenario
 
 
 class ValidScenario(NamedTuple):

@@ -18,7 +18,7 @@ from uuid import uuid4
 
 import numba
 
-from bandit_sim.source import PACKAGE, source_digest
+from bandit_sim.engine.source import PACKAGE, source_digest
 
 _CHECKSUM_BYTES = 32
 

@@ -12,9 +12,9 @@ from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Environment
 from bandit_sim.engine.streams import first_uniforms
 from bandit_sim.inputs.settings import Settings
-from bandit_sim.posteriors.marginals import Marginals
+from bandit_sim.posteriors.families.marginals import Marginals
 from bandit_sim.posteriors.models import Model, Rewards
-from bandit_sim.posteriors.priors import model_of
+from bandit_sim.posteriors.priors.forms import model_of
 from bandit_sim.posteriors.worth import Worth
 from bandit_sim.storage.digest import digest
 from bandit_sim.storage.manifest import LOWEST_REGRET, GapBound, Objective

@@ -20,7 +20,7 @@ from bandit_sim.environments.drawn import (
     TrueProbabilities,
 )
 from bandit_sim.inputs.settings import ByArm, Probability
-from bandit_sim.posteriors.marginals import Marginals
+from bandit_sim.posteriors.families.marginals import Marginals
 from bandit_sim.posteriors.models import BINARY
 
 

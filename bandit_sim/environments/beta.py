@@ -10,7 +10,7 @@ from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import Bandit
 from bandit_sim.environments.bernoulli import Bernoulli, RateSettings, bernoulli_bandit
 from bandit_sim.posteriors.models import BINARY
-from bandit_sim.posteriors.priors import Concentration
+from bandit_sim.posteriors.priors.forms import Concentration
 
 
 @compiled

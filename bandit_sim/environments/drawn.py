@@ -16,7 +16,7 @@ from bandit_sim.environments.base import Bandit
 from bandit_sim.environments.valued import ValuedSettings
 from bandit_sim.inputs.settings import ArmCount, mistake, under
 from bandit_sim.posteriors.models import Family
-from bandit_sim.posteriors.priors import Prior, as_mixture, parameters
+from bandit_sim.posteriors.priors.forms import Prior, as_mixture, parameters
 
 
 class DrawableSettings(ValuedSettings):

@@ -8,10 +8,10 @@ from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import Bandit, Gaps, any_gap
 from bandit_sim.environments.drawn import DrawableSettings
 from bandit_sim.inputs.settings import ArmCount, Probability
-from bandit_sim.posteriors.beta import BetaArms
-from bandit_sim.posteriors.forgetting import discounted
+from bandit_sim.posteriors.families.beta import BetaArms
 from bandit_sim.posteriors.models import BINARY
 from bandit_sim.posteriors.protocol import BetaPosterior
+from bandit_sim.posteriors.wrappers.forgetting import discounted
 
 
 @compiled

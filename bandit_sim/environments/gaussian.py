@@ -14,9 +14,9 @@ from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import Bandit, Gaps, any_gap, drawn_gaps, listed_gaps
 from bandit_sim.environments.drawn import DrawableSettings
 from bandit_sim.inputs.settings import ByArm, Pair, Positive, Real, SameOrByArm, mistake
-from bandit_sim.posteriors.marginals import Marginals
+from bandit_sim.posteriors.families.marginals import Marginals
 from bandit_sim.posteriors.models import BINARY, Family, Rewards
-from bandit_sim.posteriors.priors import AlphaBeta, Interval, MeanSd, MeanStrength, Prior
+from bandit_sim.posteriors.priors.forms import AlphaBeta, Interval, MeanSd, MeanStrength, Prior
 
 
 @compiled

@@ -19,7 +19,7 @@ from bandit_sim.posteriors.worth import Worth, lower_tail_mean
 from bandit_sim.storage.manifest import GapBound
 
 
-class Appraiser(Protocol):
+class Merit(Protocol):
     def merit(self, arm: int) -> float:
         """The arm's worth, signed so that more is better."""
 
@@ -51,7 +51,7 @@ class ByCvar(NamedTuple):
 class Valued(NamedTuple):
     environment: Environment
     means: Floats
-    appraiser: Appraiser
+    merit_of: Merit
     gaps: Gaps  # of the merits
     prices: Floats
 
@@ -64,7 +64,7 @@ class Valued(NamedTuple):
 
     def refresh(self) -> None:
         for arm in range(len(self.means)):
-            self.gaps.means[arm] = self.appraiser.merit(arm)
+            self.gaps.means[arm] = self.merit_of.merit(arm)
         self.gaps.refresh()
 
     def gap(self, arm: int) -> float:
@@ -142,12 +142,12 @@ class ValuedSettings(WorthSettings, EnvironmentSettings):
 def _valued(bandit: Bandit, worth: Worth) -> Environment:
     inner, values = bandit.environment, worth.sign * np.array(bandit.rewards.family.values)
     prices = constant(np.array(worth.prices) if worth.prices else np.ones(bandit.arms))
-    appraiser: Appraiser = ByMean(inner.means, constant(worth.sign * prices))
+    merit_of: Merit = ByMean(inner.means, constant(worth.sign * prices))
     if worth.cvar:
         order, table = constant(np.argsort(values)), inner.probabilities.table  # type: ignore[attr-defined]
-        appraiser = ByCvar(table, order, constant(values[order]), worth.cvar, np.zeros(len(order)))
+        merit_of = ByCvar(table, order, constant(values[order]), worth.cvar, np.zeros(len(order)))
     rounding = 1e-14 * prices.max() * np.abs(values).max()
-    valued = Valued(inner, inner.means, appraiser, Gaps.create(bandit.arms, rounding), prices)
+    valued = Valued(inner, inner.means, merit_of, Gaps.create(bandit.arms, rounding), prices)
     if hasattr(inner, "advance"):
         changing = ChangingValued(valued, inner.means, cast(ChangingEnvironment, inner))
         return cast(Environment, changing)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from bandit_sim.arrays import Flags, Floats, Ints
 from bandit_sim.engine.protocols import Watches
-from bandit_sim.posteriors.marginals import Marginals
+from bandit_sim.posteriors.families.marginals import Marginals
 from bandit_sim.posteriors.models import Model
 
 

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bandit_sim.agents.base import Problem
-from bandit_sim.agents.chances import Chances
+from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Agent, Environment
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.appraisals import best_arm_of
-from bandit_sim.posteriors.protocol import Appraisal, Posterior
+from bandit_sim.posteriors.best_arm.methods import best_arm_of
+from bandit_sim.posteriors.protocol import BestArmChances, Posterior
 from bandit_sim.posteriors.quantile import upper_point
 
 
@@ -33,7 +33,7 @@ class UsersPosterior(NamedTuple):
     values: Floats  # of a Beta's or a Dirichlet's outcomes, rising
     state: Floats  # their concentrations, by arm
     has_distribution: bool
-    best_arm: Appraisal
+    best_arm: BestArmChances
     appraised: _Appraised
 
     @classmethod
@@ -89,7 +89,7 @@ class UsersPosterior(NamedTuple):
 
     def prob_best(self, arm: int, rng: Stream) -> float:
         if not self.appraised.is_current:
-            self.best_arm.appraise(rng)
+            self.best_arm.compute(rng)
             self.appraised.is_current = True
         return self.best_arm.probabilities[self._checked(arm)]
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from bandit_sim.agents import AGENTS
 from bandit_sim.environments import ENVIRONMENTS
 from bandit_sim.errors import InputError, users_line
+from bandit_sim.execution.packing import send_with_jobs
 from bandit_sim.inputs.document import keyword
-from bandit_sim.jobs.packing import send_with_jobs
 from bandit_sim.storage.digest import digest
 
 

@@ -1,1 +1,1 @@
-"""Conjugate families, the forms of a prior, and fitting a prior to counts."""
+"""Beliefs about the arms: conjugate families, their priors, and what follows from them."""

@@ -11,7 +11,7 @@ from scipy import special
 from bandit_sim.arrays import Floats
 from bandit_sim.beta_order import ALPHA, alpha_beta, by_outcome
 from bandit_sim.errors import suggest
-from bandit_sim.posteriors import drawing
+from bandit_sim.posteriors import density_plots
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -75,13 +75,13 @@ class Dirichlet:
 
     def plot(self, ax: "Axes | None" = None, labels: Iterable[str] = ()) -> "Axes":
         """Draw each outcome's marginal density."""
-        return drawing.marginals(ax, self, list(labels))
+        return density_plots.marginals(ax, self, list(labels))
 
     def plot_simplex(self, ax: "Axes | None" = None, labels: Iterable[str] = ()) -> "Axes":
         """For three outcomes: draw the density over the triangle of their probabilities."""
         if len(self.concentration) != 3:
             raise ValueError("a simplex can be drawn for three outcomes only; use `plot`")
-        return drawing.simplex(ax, self, list(labels))
+        return density_plots.simplex(ax, self, list(labels))
 
     def density(self, point: ArrayLike) -> Any:
         """The density at a point, or at each along the last axis; 0 off the simplex."""
@@ -184,7 +184,7 @@ class Beta:
 
     def plot(self, ax: "Axes | None" = None, **style: Any) -> "Axes":
         """Draw the density. Other arguments go to Matplotlib's `plot`."""
-        return drawing.beta(ax, self, style)
+        return density_plots.beta(ax, self, style)
 
     def density(self, rate: ArrayLike) -> Any:
         x = np.asarray(rate, float)

@@ -9,10 +9,10 @@ from scipy import special
 
 from bandit_sim.arrays import Floats
 from bandit_sim.posteriors.distributions import Mixture, log_ways
-from bandit_sim.posteriors.marginals import Marginals, MixedMarginals
-from bandit_sim.posteriors.mixture import LOG_WEIGHT, WEIGHT, MixtureArms
+from bandit_sim.posteriors.families.marginals import Marginals, MixedMarginals
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.protocol import Conjugate
+from bandit_sim.posteriors.wrappers.mixture import LOG_WEIGHT, WEIGHT, MixtureArms
 
 Shared = Literal["none", "arms", "tasks"]
 

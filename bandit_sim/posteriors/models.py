@@ -15,11 +15,11 @@ from bandit_sim.arrays import Flags, Floats
 from bandit_sim.beta_order import alpha_beta
 from bandit_sim.engine.arena import constant
 from bandit_sim.inputs.settings import mistake
-from bandit_sim.posteriors.beta import BetaArms
-from bandit_sim.posteriors.dirichlet import DirichletArms, matched_beta
 from bandit_sim.posteriors.distributions import Beta, Dirichlet
-from bandit_sim.posteriors.marginals import Marginals
-from bandit_sim.posteriors.normal import COUNT, TOTAL, NormalArms
+from bandit_sim.posteriors.families.beta import BetaArms
+from bandit_sim.posteriors.families.dirichlet import DirichletArms, matched_beta
+from bandit_sim.posteriors.families.marginals import Marginals
+from bandit_sim.posteriors.families.normal import COUNT, TOTAL, NormalArms
 from bandit_sim.posteriors.protocol import Conjugate, Posterior
 from bandit_sim.posteriors.worth import Cvar, Priced, Worth
 

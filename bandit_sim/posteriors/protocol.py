@@ -58,7 +58,7 @@ class Beliefs(Protocol):
 
 
 @runtime_checkable
-class Appraisal(Protocol):
+class BestArmChances(Protocol):
     """A way to find each arm's chance of being best, and its expected loss against the best."""
 
     @property
@@ -67,7 +67,7 @@ class Appraisal(Protocol):
     @property
     def losses(self) -> Floats: ...
 
-    def appraise(self, rng: Stream) -> None:
+    def compute(self, rng: Stream) -> None:
         """Fill those in."""
 
 

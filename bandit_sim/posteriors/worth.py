@@ -12,7 +12,7 @@ from bandit_sim.arrays import Floats
 from bandit_sim.engine.compiler import compiled, forwarding, out_of_line
 from bandit_sim.engine.special import expit, logit_of, softmax
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.dirichlet import DirichletArms
+from bandit_sim.posteriors.families.dirichlet import DirichletArms
 from bandit_sim.posteriors.protocol import Posterior
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from bandit_sim.arrays import Floats
+from bandit_sim.inference.series import Series, Study
 from bandit_sim.measures.statistics import standard_error
 from bandit_sim.report.formatting import Display, format_number, percent, with_error
-from bandit_sim.report.series import Series, Study
 from bandit_sim.storage.labels import setting_text
 
 _BATCHES, _RESAMPLES = 400, 1000

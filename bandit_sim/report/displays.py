@@ -3,12 +3,12 @@
 import math
 from itertools import chain, compress, islice
 
+from bandit_sim.inference.comparisons import against_baseline
+from bandit_sim.inference.series import Series, Study
 from bandit_sim.measures.statistics import Column, Shown
 from bandit_sim.measures.table import Measure, summary_columns
 from bandit_sim.report import across
-from bandit_sim.report.comparisons import against_baseline
 from bandit_sim.report.formatting import Display, format_number, percent, with_error
-from bandit_sim.report.series import Series, Study
 from bandit_sim.report.tables import Row
 from bandit_sim.storage.labels import setting_text
 

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from bandit_sim.errors import InputError, suggest
-from bandit_sim.forks import Later, forked_map, standing_by
+from bandit_sim.execution.forks import Later, forked_map, standing_by
 from bandit_sim.report.formatting import PLOT_FORMATS, to_csv
 from bandit_sim.report.results import Results
 from bandit_sim.storage.folder import Folder

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 import pandas as pd
 
 from bandit_sim.errors import shorten
-from bandit_sim.report.checks import AGREES, DIFFERS, FAILS, LOOSE, Check
+from bandit_sim.inference.checks import AGREES, DIFFERS, FAILS, LOOSE, Check
+from bandit_sim.inference.series import Study
 from bandit_sim.report.formatting import Display, format_number, with_error
-from bandit_sim.report.series import Study
 from bandit_sim.storage.labels import setting_text
 
 _COLUMNS = (

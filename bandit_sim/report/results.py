@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from bandit_sim.errors import DataWarning, InputError, suggest
+from bandit_sim.inference import checks
+from bandit_sim.inference.series import Study
 from bandit_sim.inputs.document import given, to_data
 from bandit_sim.inputs.figures import FigureSettings
 from bandit_sim.inputs.settings import checked, under
-from bandit_sim.report import checks, published, tables, verdict
+from bandit_sim.report import published, tables, verdict
 from bandit_sim.report.displays import brief, displays
 from bandit_sim.report.formatting import Display
-from bandit_sim.report.series import Study
 from bandit_sim.storage.folder import Folder
 from bandit_sim.storage.manifest import Manifest
 from bandit_sim.storage.store import Store

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bandit_sim.inference.comparisons import against_baseline
+from bandit_sim.inference.series import Series, Study
 from bandit_sim.measures import table as measures
 from bandit_sim.report.across import standings
-from bandit_sim.report.comparisons import against_baseline
-from bandit_sim.report.series import Series, Study
 from bandit_sim.storage.labels import setting_text
 
 Row = dict[str, Any]

@@ -6,11 +6,11 @@ import numpy as np
 from scipy import special
 
 from bandit_sim.arrays import Floats
+from bandit_sim.inference.series import Series, Study
 from bandit_sim.measures.statistics import Sample
 from bandit_sim.measures.table import nameable_columns
 from bandit_sim.report.across import loss_ratios
 from bandit_sim.report.formatting import format_number, percent
-from bandit_sim.report.series import Series, Study
 from bandit_sim.storage.labels import format_value
 from bandit_sim.storage.manifest import TuningEntry
 

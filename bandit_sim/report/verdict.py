@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bandit_sim.inference import comparisons
+from bandit_sim.inference.comparisons import Comparison, against_baseline, error_each
+from bandit_sim.inference.series import Series, Study, has_equal_arms
 from bandit_sim.measures.log_noise import arms_look_alike
-from bandit_sim.report import across, comparisons, tuning
-from bandit_sim.report.comparisons import Comparison, against_baseline, error_each
+from bandit_sim.report import across, tuning
 from bandit_sim.report.formatting import count_range, format_number, percent
-from bandit_sim.report.series import Series, Study, has_equal_arms
 from bandit_sim.storage.labels import setting_text
 
 _MOST_LINES = 8

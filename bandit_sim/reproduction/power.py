@@ -7,15 +7,15 @@ from typing import Any
 from bandit_sim.agents import AGENTS
 from bandit_sim.config.manifest import make_manifest
 from bandit_sim.config.planned import PlannedJob
+from bandit_sim.execution import costs
+from bandit_sim.execution.evaluator import Evaluator, Request, threads
+from bandit_sim.inference.checks import FAILS, Check
+from bandit_sim.inference.series import Series
 from bandit_sim.inputs.settings import Mistakes, by_type
-from bandit_sim.jobs import costs
-from bandit_sim.jobs.assembly import has_measure
-from bandit_sim.jobs.evaluate import Evaluator, Request, threads
-from bandit_sim.jobs.job import Job
 from bandit_sim.measures.table import nameable_columns
-from bandit_sim.report.checks import FAILS, Check
-from bandit_sim.report.series import Series
 from bandit_sim.reproduction.reproduce import Reproduction
+from bandit_sim.simulation.assembly import has_measure
+from bandit_sim.simulation.job import Job
 from bandit_sim.study import count_workers
 
 Agent = dict[str, Any]

@@ -12,9 +12,9 @@ from bandit_sim.config.paths import get
 from bandit_sim.config.plan import Plan, make_plan
 from bandit_sim.config.source import Config
 from bandit_sim.errors import InputError
-from bandit_sim.report.checks import Check
+from bandit_sim.inference.checks import Check
+from bandit_sim.inference.series import Study
 from bandit_sim.report.files import check_formats, write_published
-from bandit_sim.report.series import Study
 from bandit_sim.storage.folder import Folder
 from bandit_sim.study import Execution, prepare, run_plan
 

@@ -7,9 +7,13 @@ from typing import NamedTuple, Protocol
 from bandit_sim.arrays import Flags, Floats
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.margins import Margins, SampledMargins, margins_of
-from bandit_sim.posteriors.open_arms import open_arms
-from bandit_sim.posteriors.protocol import Appraisal, Beliefs
+from bandit_sim.posteriors.best_arm.differences import (
+    Differences,
+    SampledDifferences,
+    differences_of,
+)
+from bandit_sim.posteriors.protocol import Beliefs, BestArmChances
+from bandit_sim.posteriors.wrappers.masked import open_arms
 from bandit_sim.stopping.settings import Margin, Stop
 
 GO_ON, BEST, SUPERIOR, FUTILE, EQUIVALENT = range(5)  # decisions
@@ -25,7 +29,7 @@ class Rule(Protocol):
 class Ranking(NamedTuple):
     """The rules that go by the chances of being best."""
 
-    best_arm: Appraisal
+    best_arm: BestArmChances
     is_open: Flags
     control: int
     drop_below: float
@@ -35,9 +39,9 @@ class Ranking(NamedTuple):
     @out_of_line
     def look(self, merits: Floats, rng: Stream) -> int:
         chances, losses = self.best_arm.probabilities, self.best_arm.losses
-        self.best_arm.appraise(rng)
+        self.best_arm.compute(rng)
         while self._drop():
-            self.best_arm.appraise(rng)
+            self.best_arm.compute(rng)
         is_sure = is_cheap = False
         left = 0
         for arm in range(len(merits)):
@@ -66,7 +70,7 @@ class Bar(NamedTuple):
 
 @compiled
 class AgainstControl(NamedTuple):
-    margins: Margins | SampledMargins
+    margins: Differences | SampledDifferences
     control: int
     superior: Bar
     futility: Bar
@@ -91,7 +95,7 @@ class AgainstControl(NamedTuple):
 
 @compiled
 class Equivalence(NamedTuple):
-    margins: Margins | SampledMargins
+    margins: Differences | SampledDifferences
     margin: float
     prob: float
 
@@ -112,7 +116,9 @@ class InTurn(NamedTuple):
         return self.second.look(merits, rng) if decision == GO_ON else decision
 
 
-def make_rule(stop: Stop, beliefs: Beliefs, best_arm: Appraisal, span: float, control: int) -> Rule:
+def make_rule(
+    stop: Stop, beliefs: Beliefs, best_arm: BestArmChances, span: float, control: int
+) -> Rule:
     """`span` is the reward that 1 on the posterior's scale stands for."""
 
     def scaled(rule: Margin | None) -> Bar:
@@ -125,7 +131,7 @@ def make_rule(stop: Stop, beliefs: Beliefs, best_arm: Appraisal, span: float, co
         rules.append(Ranking(best_arm, open_arms(beliefs), control, *chances, loss))
     if control >= 0:
         pairs = scaled(stop.superior), scaled(stop.futility)
-        rules.append(AgainstControl(margins_of(beliefs), control, *pairs))
+        rules.append(AgainstControl(differences_of(beliefs), control, *pairs))
     if stop.equivalence:
-        rules.append(Equivalence(margins_of(beliefs), *scaled(stop.equivalence)))
+        rules.append(Equivalence(differences_of(beliefs), *scaled(stop.equivalence)))
     return reduce(InTurn, rules)

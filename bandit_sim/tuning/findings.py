@@ -8,8 +8,8 @@ from scipy.stats import qmc
 
 from bandit_sim.arrays import Floats
 from bandit_sim.config.paths import get
-from bandit_sim.jobs.job import Job
 from bandit_sim.report.tuning import NEAR, NEAR_TARGET
+from bandit_sim.simulation.job import Job
 from bandit_sim.storage.labels import setting_text
 from bandit_sim.storage.manifest import SearchedKey, Slice
 from bandit_sim.tuning.landscape import Candidate, Landscape

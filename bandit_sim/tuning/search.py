@@ -13,7 +13,7 @@ import numpy as np
 from scipy.stats import qmc
 from tqdm import tqdm
 
-from bandit_sim.jobs.evaluate import Evaluator, Request
+from bandit_sim.execution.evaluator import Evaluator, Request
 from bandit_sim.measures.table import nameable_columns
 from bandit_sim.tuning.landscape import Candidate, Landscape
 from bandit_sim.tuning.space import Space, Values

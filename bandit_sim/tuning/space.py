@@ -19,10 +19,10 @@ from bandit_sim.errors import InputError
 from bandit_sim.inputs.document import Mistake, Place, keyword
 from bandit_sim.inputs.labels import find_label
 from bandit_sim.inputs.settings import collect, mistake, under
-from bandit_sim.jobs.assembly import has_measure
-from bandit_sim.jobs.job import Job
 from bandit_sim.measures.table import nameable_columns
 from bandit_sim.posteriors.models import Model
+from bandit_sim.simulation.assembly import has_measure
+from bandit_sim.simulation.job import Job
 from bandit_sim.storage.digest import digest
 from bandit_sim.tuning.settings import Tune
 

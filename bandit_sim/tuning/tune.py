@@ -20,8 +20,8 @@ from bandit_sim.report.files import check_formats, write_files
 from bandit_sim.report.results import Results
 from bandit_sim.storage.folder import SEARCH, Folder
 from bandit_sim.storage.manifest import TuningEntry
+from bandit_sim.storage.overwriting import CHOICE, check_room
 from bandit_sim.storage.store import Memory
-from bandit_sim.storage.succession import CHOICE, check_room
 from bandit_sim.study import Execution, StrPath, evaluating, plugin_paths, read_config, run_plan
 from bandit_sim.tuning import findings
 from bandit_sim.tuning.search import search

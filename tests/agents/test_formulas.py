@@ -194,14 +194,14 @@ def test_ids_regrets_and_gains_match_sampling():
     best, means = sample.argmax(axis=1), sample.mean(axis=0)
     gains = sum((best == arm).mean() * kl(sample[best == arm].mean(0), means) for arm in range(3))
     agent = taught(type="ids")
-    agent.appraise()
+    agent.compute()
     assert agent.regrets == approx(sample.max(axis=1).mean() - means, abs=5e-4)
     assert agent.gains == approx(gains, rel=0.02)
 
 
 def test_the_grid_of_ids_agrees_with_quadrature():
     agent = taught(type="ids")
-    agent.appraise()
+    agent.compute()
     assert agent.grid.probabilities == approx(chance_of_best(POSTERIORS), abs=2e-4)
 
 

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 from scipy import optimize
 
-from bandit_sim.agents import gittins_index
-from bandit_sim.agents.gittins_index import index_to_depth
+from bandit_sim.agents.parts import gittins_index
+from bandit_sim.agents.parts.gittins_index import index_to_depth
 from bandit_sim.engine.compiler import native
 
 

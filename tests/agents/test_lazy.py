@@ -18,9 +18,9 @@ from bandit_sim.agents.lazy.dirichlet_tails import DirichletTails
 from bandit_sim.agents.lazy.tails import ABOVE, BELOW
 from bandit_sim.engine.compiler import forwarding, native
 from bandit_sim.engine.streams import Stream
-from bandit_sim.jobs.streaks import Streaks
-from bandit_sim.posteriors.arm_summary import summarise_arms
+from bandit_sim.posteriors.best_arm.summary import summarise_arms
 from bandit_sim.posteriors.models import Family, Model
+from bandit_sim.simulation.players.streaks import Streaks
 from tests.helpers import SIGMAS, by_agent, config, frequencies_fit, sigmas
 
 DIRECT = {"name": "direct", "type": "thompson", "sampler": "direct"}

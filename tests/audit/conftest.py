@@ -1,6 +1,6 @@
 import pytest
 
-from bandit_sim.posteriors import margins, sampled_best_arm
+from bandit_sim.posteriors.best_arm import differences, sampling
 from tests.audit.audit import audit
 from tests.audit.features import config_of
 
@@ -10,6 +10,6 @@ DRAWS = 200  # for a sampled chance; the usual number would be slow uncompiled
 @pytest.fixture
 def audited(monkeypatch):
     """Audits the config that has some features."""
-    for module in (margins, sampled_best_arm):
+    for module in (differences, sampling):
         monkeypatch.setattr(module, "DRAWS", DRAWS)
     return lambda names, runs=3: audit(config_of(names) | {"runs": runs}, DRAWS)

@@ -8,11 +8,11 @@ from typing import Literal, get_args, get_origin
 import pytest
 
 from bandit_sim.agents import AGENTS
+from bandit_sim.agents.wrappers.feedback import Feedback
 from bandit_sim.config.settings import StudySettings
 from bandit_sim.environments import ENVIRONMENTS
 from bandit_sim.inputs.counts import CountSource
-from bandit_sim.jobs.feedback import Feedback
-from bandit_sim.posteriors.priors import Mixed
+from bandit_sim.posteriors.priors.forms import Mixed
 from bandit_sim.stopping.settings import Margin, Stop
 from tests.audit import cover
 from tests.audit.features import FEATURES, completed, config_of

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from bandit_sim.agents import AGENTS
-from bandit_sim.jobs.simulate import simulate
+from bandit_sim.simulation.simulate import simulate
 from bandit_sim.version import NUMBERS_VERSION
 from tests.audit import features
 from tests.helpers import ROOT, config, job_of

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from bandit_sim import InputError, run
-from bandit_sim.jobs.cluster import Dask
+from bandit_sim.execution.cluster import Dask
 from bandit_sim.storage.folder import Folder
 from tests.helpers import ROOT, config, store, tables, write
 
@@ -69,7 +69,7 @@ def test_a_job_goes_to_the_scheduler_once(client, monkeypatch):
 
 def test_an_interrupt_frees_the_workers(client, monkeypatch):
     def is_playing():
-        from bandit_sim.jobs import remote
+        from bandit_sim.execution import remote
 
         return any(remote._playing.values())
 

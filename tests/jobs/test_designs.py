@@ -5,8 +5,8 @@ from scipy import stats
 
 from bandit_sim import DataWarning, make_agent, run, tune
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.beta import BetaArms
-from bandit_sim.posteriors.margins import Margins, SampledMargins
+from bandit_sim.posteriors.best_arm.differences import Differences, SampledDifferences
+from bandit_sim.posteriors.families.beta import BetaArms
 from tests.helpers import SIGMAS, by_agent, chance_of_best, config, plan_of, refusal, sigmas
 
 PRIORS = [[2, 6], [5, 5], [30, 20]]
@@ -18,7 +18,7 @@ PRIORS = [[2, 6], [5, 5], [30, 20]]
 )
 def test_the_chances_behind_the_margins(arms):
     beliefs, is_open = BetaArms(np.array(arms, float)[:, ::-1].copy()), np.ones(3, bool)
-    margins, laws = Margins(beliefs, is_open, np.zeros(500)), [stats.beta(*arm) for arm in arms]
+    margins, laws = Differences(beliefs, is_open, np.zeros(500)), [stats.beta(*arm) for arm in arms]
     levels = (np.arange(100_000) + 0.5) / 100_000
     points = [law.ppf(levels) for law in laws]
     for margin in (-0.05, 0, 0.1):
@@ -35,7 +35,7 @@ def test_the_chances_behind_the_margins(arms):
     draws = np.random.default_rng(0).beta(*np.transpose(arms), (10**6, 3))
     assert (np.ptp(draws, axis=1) < 0.1).mean() == approx(within, abs=2e-3)
     with np.errstate(over="ignore"):
-        assert SampledMargins(beliefs, is_open).within(0.1, Stream.seeded()) == approx(
+        assert SampledDifferences(beliefs, is_open).within(0.1, Stream.seeded()) == approx(
             within, abs=0.03
         )
 

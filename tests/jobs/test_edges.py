@@ -6,8 +6,8 @@ from scipy import integrate, stats
 
 from bandit_sim import DataWarning, register_agent, run
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.beta import BetaArms
-from bandit_sim.posteriors.normal import NormalArms
+from bandit_sim.posteriors.families.beta import BetaArms
+from bandit_sim.posteriors.families.normal import NormalArms
 from tests.helpers import SIGMAS, by_agent, config, plan_of, refusal, sigmas, tables
 
 
@@ -76,12 +76,12 @@ def test_a_huge_concentration_keeps_its_law():
 def test_an_upset_is_found_quickly_and_with_its_own_law(posterior, laws):
     with np.errstate(over="ignore"):
         rng = Stream.seeded()
-        scores = np.array([posterior.try_upset(0, 1, rng) for _ in range(4000)])
+        scores = np.array([posterior.propose_win(0, 1, rng) for _ in range(4000)])
     is_beta, kept = isinstance(posterior, BetaArms), scores[~np.isnan(scores)]
     x = np.linspace(*((0, 1) if is_beta else (-8, 12)), 20_001)
     density = laws[0].pdf(x) * laws[1].cdf(x)
     chance = integrate.trapezoid(density, x)
-    accepted = chance / np.exp(posterior.log_upset_bound(0, 1))
+    accepted = chance / np.exp(posterior.log_win_bound(0, 1))
     assert accepted > 0.2
     assert sigmas(~np.isnan(scores), accepted) < SIGMAS
     mean = integrate.trapezoid(x * density, x) / chance

@@ -3,8 +3,8 @@
 from bandit_sim import run
 from bandit_sim.agents.thompson import ThompsonSettings
 from bandit_sim.environments.bernoulli import BernoulliSettings
-from bandit_sim.jobs.evaluate import Evaluator, Request, threads
-from bandit_sim.jobs.job import Job, Scenario
+from bandit_sim.execution.evaluator import Evaluator, Request, threads
+from bandit_sim.simulation.job import Job, Scenario
 from tests.helpers import by_agent, config
 
 

@@ -10,20 +10,21 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from bandit_sim import run, trace
-from bandit_sim.agents import ids, skipping, ucb
+from bandit_sim.agents import ids, ucb
 from bandit_sim.agents.lazy.dirichlet_tails import _is_near_peak
 from bandit_sim.agents.lazy.nonparametric import LazyNonparametric
+from bandit_sim.agents.parts import skipping
 from bandit_sim.by_hand.stream import PythonStream
 from bandit_sim.engine.compiler import native
 from bandit_sim.engine.streams import Stream
-from bandit_sim.jobs.assembly import assemble
-from bandit_sim.jobs.batches import Batches
-from bandit_sim.jobs.simulate import simulate
-from bandit_sim.posteriors import beta_upset
-from bandit_sim.posteriors.arm_summary import appraise
-from bandit_sim.posteriors.best_arm import BestArm
-from bandit_sim.posteriors.beta import BetaArms
-from bandit_sim.posteriors.beta_sweep import BetaSweep
+from bandit_sim.posteriors.best_arm.collocation import BetaCollocation
+from bandit_sim.posteriors.best_arm.quadrature import Quadrature
+from bandit_sim.posteriors.best_arm.summary import compute
+from bandit_sim.posteriors.families import beta_rejection
+from bandit_sim.posteriors.families.beta import BetaArms
+from bandit_sim.simulation.assembly import assemble
+from bandit_sim.simulation.players.batches import Batches
+from bandit_sim.simulation.simulate import simulate
 from tests.helpers import SIGMAS, by_agent, config, frequencies_fit, job_of, name_of, sigmas
 
 RISING = [{"type": name} for name in ("ucb1", "ucb_tuned", "kl_ucb", "bayes_ucb")]
@@ -97,18 +98,18 @@ COUNTS = st.floats(0.5, 6).map(lambda power: 10**power)
 @given(st.lists(st.tuples(COUNTS, st.floats(0.7, 1.4)), min_size=1, max_size=8), st.floats(-3, 3))
 def test_the_sweep_agrees_with_adaptive_quadrature(arms, log_odds):
     state = np.array([(count, count * ratio * np.exp(log_odds)) for count, ratio in arms])
-    fast, plain = BetaSweep.create(BetaArms(state)), BestArm.create(BetaArms(state))
+    fast, plain = BetaCollocation.create(BetaArms(state)), Quadrature.create(BetaArms(state))
     for one in (fast, plain):
-        native(appraise, one, Stream.seeded())
+        native(compute, one, Stream.seeded())
     assert fast.probabilities == pytest.approx(plain.probabilities, abs=1e-7)
     assert fast.losses == pytest.approx(plain.losses, abs=1e-7)
 
 
 @given(COUNTS, COUNTS, COUNTS, COUNTS)
 def test_stirlings_bound_on_an_upset_is_within_its_slack(a, b, c, d):
-    tilt = beta_upset._meeting_tilt(a, b, c, d)
-    rough, slack = beta_upset._by_stirling(a, b, c, d, tilt)
-    assert -1e-8 <= rough - beta_upset._log_mass(a, b, c, d, tilt) <= slack + 1e-8
+    tilt = beta_rejection._meeting_tilt(a, b, c, d)
+    rough, slack = beta_rejection._by_stirling(a, b, c, d, tilt)
+    assert -1e-8 <= rough - beta_rejection._log_mass(a, b, c, d, tilt) <= slack + 1e-8
 
 
 @pytest.mark.parametrize(("planted", "fits"), [(0, True), (1, False)])

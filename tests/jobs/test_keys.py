@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bandit_sim import InputError, register_agent
-from bandit_sim.posteriors import margins, sampled_best_arm
+from bandit_sim.posteriors.best_arm import differences, sampling
 from tests.audit import cover
 from tests.audit.features import config_of
 from tests.helpers import config, job_of
@@ -44,7 +44,7 @@ def with_names(source):
 @settings(max_examples=30)
 @given(st.sampled_from(cover.stored()))
 def test_a_change_that_keeps_the_key_keeps_the_numbers(monkeypatch, names):
-    for module in (margins, sampled_best_arm):
+    for module in (differences, sampling):
         monkeypatch.setattr(module, "DRAWS", 20)
     source = with_names(config_of(names))
     key, numbers = job_of(source).key, golden.measured(source, runs=1)

@@ -1,7 +1,7 @@
 """A run's numbers depend on the seed and the run's number, and on nothing else."""
 
 from bandit_sim import run
-from bandit_sim.jobs import ladder
+from bandit_sim.execution import ladder
 from tests.helpers import by_agent, config, job_of, tables
 
 RANDOM = {"type": "bernoulli", "arms": 4}

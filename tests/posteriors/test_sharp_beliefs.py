@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from bandit_sim.posteriors.best_arm import BestArm
-from bandit_sim.posteriors.beta import BetaArms
-from bandit_sim.posteriors.margins import margins_of
-from bandit_sim.posteriors.student import StudentArms
+from bandit_sim.posteriors.best_arm.differences import differences_of
+from bandit_sim.posteriors.best_arm.quadrature import Quadrature
+from bandit_sim.posteriors.families.beta import BetaArms
+from bandit_sim.posteriors.families.student import StudentArms
 from bandit_sim.posteriors.worth import Priced
 
 DRAWS = 10**6
@@ -28,9 +28,9 @@ def students_of_identical_rewards(rng):
 @pytest.mark.parametrize("case", [priced_betas, students_of_identical_rewards])
 def test_chances_and_margins_are_those_of_draws(case):
     beliefs, draws = case(np.random.default_rng(0))
-    best_arm, margins = BestArm.create(beliefs), margins_of(beliefs)
+    best_arm, margins = Quadrature.create(beliefs), differences_of(beliefs)
     with np.errstate(all="ignore"):
-        best_arm.appraise(None)
+        best_arm.compute(None)
         found = [*best_arm.probabilities, margins.lead(1, 0, 0.0, None), margins.within(0.3, None)]
     events = [draws.argmax(axis=1) == arm for arm in range(3)]
     events += [draws[:, 1] > draws[:, 0], np.ptp(draws, axis=1) < 0.3]

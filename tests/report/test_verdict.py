@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from bandit_sim import run
-from bandit_sim.measures import betting
+from bandit_sim.inference import betting
 from tests.helpers import config, job_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:The log is too small")

@@ -6,7 +6,7 @@ import yaml
 
 from bandit_sim import DataWarning, load, run
 from bandit_sim.config.manifest import make_manifest
-from bandit_sim.report.checks import Check, Estimate
+from bandit_sim.inference.checks import Check, Estimate
 from bandit_sim.reproduction.bundled import find
 from bandit_sim.reproduction.power import catches
 from bandit_sim.reproduction.reproduce import Reproduction

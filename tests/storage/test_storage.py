@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from bandit_sim import DataWarning, InputError, RunError, load, run
-from bandit_sim.jobs import costs, evaluate
+from bandit_sim.execution import costs, evaluator
 from bandit_sim.storage.folder import Folder
 from tests.helpers import config, store, tables, write
 
@@ -21,13 +21,13 @@ STUDY = config("thompson", "greedy", horizon=2000, runs=3000)
 @pytest.fixture
 def computed(monkeypatch):
     """The agent and run of everything that is simulated."""
-    log, simulate = [], evaluate.simulate
+    log, simulate = [], evaluator.simulate
 
     def spy(job, runs, *rest):
         log.extend((job.agent.name, run) for run in runs)
         return simulate(job, runs, *rest)
 
-    monkeypatch.setattr(evaluate, "simulate", spy)
+    monkeypatch.setattr(evaluator, "simulate", spy)
     return log
 
 
@@ -174,7 +174,7 @@ def test_a_changed_input_file_is_a_change():
 
 def test_another_versions_blocks_are_not_reused(monkeypatch):
     store(config())
-    monkeypatch.setattr("bandit_sim.jobs.job.NUMBERS_VERSION", -1)
+    monkeypatch.setattr("bandit_sim.simulation.job.NUMBERS_VERSION", -1)
     with pytest.raises(InputError, match="made them, and its runs cannot be added to"):
         store(config())
 

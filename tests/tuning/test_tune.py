@@ -8,7 +8,7 @@ import yaml
 from pytest import approx  # noqa: PT013
 
 from bandit_sim import InputError, load, run, tune
-from bandit_sim.jobs import evaluate
+from bandit_sim.execution import evaluator
 from bandit_sim.tuning.surface import Surface
 from tests.helpers import config, write
 
@@ -56,7 +56,7 @@ def test_it_matches_a_grid_and_reports_fresh_runs(cli, monkeypatch):
     assert Path("out/landscape.png").exists()
     stored = [{path.name for path in Path(at, "blocks").iterdir()} for at in ("out", "out/search")]
     assert not stored[0] & stored[1]
-    monkeypatch.setattr(evaluate, "simulate", None)
+    monkeypatch.setattr(evaluator, "simulate", None)
     assert tune("a.yaml", out="out", workers=1).best == {EPSILON: best}
 
 

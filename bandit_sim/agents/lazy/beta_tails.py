@@ -11,7 +11,7 @@ from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.special import logit_density
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.beta import score_of_logit
+from bandit_sim.posteriors.families.beta import score_of_logit
 from bandit_sim.posteriors.protocol import BetaPosterior
 
 

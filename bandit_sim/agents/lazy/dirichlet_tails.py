@@ -11,7 +11,7 @@ from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.special import gamma_peak
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.dirichlet import DirichletArms
+from bandit_sim.posteriors.families.dirichlet import DirichletArms
 from bandit_sim.posteriors.protocol import Posterior
 
 

@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from scipy import special
 
 from bandit_sim.arrays import Floats
-from bandit_sim.posteriors.drawing import binned_density
-from bandit_sim.posteriors.marginals import Marginals, MixedMarginals
+from bandit_sim.inference.series import Series
+from bandit_sim.posteriors.density_plots import binned_density
+from bandit_sim.posteriors.families.marginals import Marginals, MixedMarginals
 from bandit_sim.posteriors.models import Model
 from bandit_sim.report.plots.style import (
     COLOURS,
@@ -25,7 +26,6 @@ from bandit_sim.report.plots.style import (
     ordinary_numbers,
 )
 from bandit_sim.report.plots.view import evenly_spaced
-from bandit_sim.report.series import Series
 from bandit_sim.storage.manifest import PriorShape
 
 MOST_DENSITIES = 7

@@ -6,8 +6,8 @@ from matplotlib.ticker import PercentFormatter
 from scipy import special
 
 from bandit_sim.arrays import Floats
+from bandit_sim.inference.series import Series
 from bandit_sim.report.plots.style import GREY, Pens, ordinary_numbers
-from bandit_sim.report.series import Series
 
 _BAND = "95% CI of the mean"
 

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from bandit_sim.errors import InputError, suggest
 from bandit_sim.inputs.figures import FigureSettings
-from bandit_sim.posteriors.drawing import axes_or_new
+from bandit_sim.posteriors.density_plots import axes_or_new
 from bandit_sim.report.plots.panels import SHEETS, Sheet
 from bandit_sim.report.plots.style import label_text, legend_below, new_figure, panel_letters
 from bandit_sim.report.plots.view import View

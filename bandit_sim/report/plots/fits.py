@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from bandit_sim.arrays import Floats
 from bandit_sim.beta_order import ALPHA, alpha_beta
 from bandit_sim.posteriors.distributions import Beta, Dirichlet
-from bandit_sim.posteriors.fitting import FLAT_BELOW, Fit
+from bandit_sim.posteriors.priors.fitting import FLAT_BELOW, Fit
 from bandit_sim.report.plots.style import (
     COLOURS,
     GREY,

@@ -6,7 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from bandit_sim.report.comparisons import Comparison
+from bandit_sim.inference.comparisons import Comparison
+from bandit_sim.inference.series import Series
 from bandit_sim.report.formatting import percent
 from bandit_sim.report.plots.style import (
     GREY,
@@ -17,7 +18,6 @@ from bandit_sim.report.plots.style import (
     ordinary_numbers,
     panel_letters,
 )
-from bandit_sim.report.series import Series
 from bandit_sim.report.tables import arm_labels
 
 _MOST_NAMED_ARMS = 12

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from bandit_sim.report.comparisons import against_baseline
+from bandit_sim.inference.comparisons import against_baseline
+from bandit_sim.inference.series import Series, has_equal_arms
 from bandit_sim.report.formatting import percent
 from bandit_sim.report.plots import beliefs, curves, landscapes, outcomes, published, sweeps, tasks
 from bandit_sim.report.plots.style import Pens
 from bandit_sim.report.plots.view import View, evenly_spaced, omitted
-from bandit_sim.report.series import Series, has_equal_arms
 from bandit_sim.storage.labels import setting_text
 
 _MOST_MAPS, _MOST_FOLLOWED, _MOST_LINES, _MOST_PRIORS = 12, 6, 14, 60

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
+from bandit_sim.inference.series import Series, Study
 from bandit_sim.report.plots.style import Pens
-from bandit_sim.report.series import Series, Study
 
 _MEASURES = {  # that can be marked on each plot
     "regret": "regret",

@@ -19,7 +19,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 from PIL import Image
 
 from bandit_sim.errors import InputError, shorten
-from bandit_sim.posteriors.drawing import as_text
+from bandit_sim.posteriors.density_plots import as_text
 from bandit_sim.report.formatting import PLOT_FORMATS
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, less the faint yellow.

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.ticker import PercentFormatter
 
+from bandit_sim.inference.series import Series
 from bandit_sim.report.formatting import format_number, percent
 from bandit_sim.report.plots.style import (
     Pens,
@@ -16,7 +17,6 @@ from bandit_sim.report.plots.style import (
     ordinary_numbers,
     panel_letters,
 )
-from bandit_sim.report.series import Series
 from bandit_sim.report.tables import Row
 from bandit_sim.storage.labels import format_value, short_key
 from bandit_sim.storage.manifest import Axis

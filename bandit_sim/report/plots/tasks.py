@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from bandit_sim.inference.series import Series
 from bandit_sim.report.plots.style import COLOURS, Pens
-from bandit_sim.report.series import Series
 
 
 def regret(ax: Axes, group: list[Series], pens: Pens) -> None:

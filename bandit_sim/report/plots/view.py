@@ -5,9 +5,9 @@ from typing import TypeVar
 
 import numpy as np
 
+from bandit_sim.inference.series import Series, Study
 from bandit_sim.inputs.figures import FigureSettings
 from bandit_sim.report.plots.style import Pens
-from bandit_sim.report.series import Series, Study
 from bandit_sim.report.tables import Row
 
 T = TypeVar("T")

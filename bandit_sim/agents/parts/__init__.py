@@ -1,0 +1,1 @@
+"""Pieces that several agents share, and the costly arithmetic of a few."""

@@ -1,0 +1,137 @@
+"""Pulling the arm with the highest index, ties at random."""
+
+import math
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from bandit_sim.agents.parts.chances import Chances, CountingAgent
+from bandit_sim.arrays import Floats, Ints
+from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.engine.state import State
+from bandit_sim.engine.streams import Stream
+
+
+class Index(Protocol):
+    @property
+    def updates_one_arm(self) -> bool:
+        """Whether an arm's index changes only when that arm is pulled, whatever the step."""
+
+    def score(self, arm: int, step: int, floor: float) -> float:
+        """The arm's index; `step` is one more than the number of rewards seen. An index that is
+        costly may return -inf as soon as it is known to lie below `floor`."""
+
+    def add(self, arm: int, reward: float, times: float) -> None: ...
+
+
+def by_highest(index: Index, arms: int) -> CountingAgent:
+    if index.updates_one_arm:
+        return Tournament.create(index, arms)
+    return Scan(index, np.zeros(arms, np.int64), _ScanState.create())
+
+
+class _ScanState(State):
+    seen: int  # rewards
+    tied: int  # how many winners there are; 0 if they are out of date
+
+
+@compiled
+class Scan(NamedTuple):
+    """Scores every arm after each reward, starting with the last winner."""
+
+    scorer: Index
+    winners: Ints
+    state: _ScanState
+
+    def select(self, rng: Stream) -> int:
+        if self.state.tied == 0:
+            self._find_winners()
+        return self.winners[rng.integers(self.state.tied) if self.state.tied > 1 else 0]
+
+    def probabilities(self, chances: Chances) -> bool:
+        if self.state.tied == 0:
+            self._find_winners()
+        chances.only(-1)
+        for place in range(self.state.tied):
+            chances.by_arm[self.winners[place]] = 1 / self.state.tied
+        return True
+
+    def update(self, arm: int, reward: float) -> None:
+        self.add(arm, reward, 1.0)
+
+    def add(self, arm: int, reward: float, times: float) -> None:
+        self.scorer.add(arm, reward, times)
+        self.state.seen += int(times)
+        self.state.tied = 0
+
+    def _find_winners(self) -> None:
+        arm, step, best, tied = self.winners[0], self.state.seen + 1, -math.inf, 0
+        for _ in range(len(self.winners)):
+            score = self.scorer.score(arm, step, best)
+            if score >= best:
+                tied = tied + 1 if score == best else 1
+                self.winners[tied - 1], best = arm, score
+            arm = arm + 1 if arm + 1 < len(self.winners) else 0
+        self.state.tied = tied
+
+
+class _TournamentState(State):
+    filled: bool
+
+
+@compiled
+class Tournament(NamedTuple):
+    """For an index that changes only when its arm is pulled: a step costs log(arms).
+
+    Node n has children 2n and 2n + 1, and holds the best score below it and how many arms have
+    that score. The leaves, from node `arms` on, are the arms.
+    """
+
+    scorer: Index
+    best: Floats
+    tied: Ints
+    state: _TournamentState
+
+    @classmethod
+    def create(cls, scorer: Index, arms: int) -> "Tournament":
+        best, tied = np.full(2 * arms, -math.inf), np.zeros(2 * arms, np.int64)
+        return cls(scorer, best, tied, _TournamentState.create())
+
+    def select(self, rng: Stream) -> int:
+        arms = len(self.best) // 2
+        if not self.state.filled:
+            self._enter_all()
+        node, pick = 1, rng.integers(self.tied[1]) if self.tied[1] > 1 else 0
+        while node < arms:
+            node *= 2
+            on_left = self.tied[node] if self.best[node] == self.best[1] else 0
+            if pick >= on_left:
+                node, pick = node + 1, pick - on_left
+        return node - arms
+
+    def probabilities(self, chances: Chances) -> bool:
+        if not self.state.filled:
+            self._enter_all()
+        return chances.among_highest(self.best[len(self.best) // 2 :])
+
+    def update(self, arm: int, reward: float) -> None:
+        self.add(arm, reward, 1.0)
+
+    def add(self, arm: int, reward: float, times: float) -> None:
+        self.scorer.add(arm, reward, times)
+        self._enter(arm)
+
+    @out_of_line
+    def _enter_all(self) -> None:
+        self.state.filled = True
+        for arm in range(len(self.best) // 2):
+            self._enter(arm)
+
+    def _enter(self, arm: int) -> None:
+        node, best, tied = len(self.best) // 2 + arm, self.scorer.score(arm, 0, -math.inf), 1
+        while node > 1:
+            self.best[node], self.tied[node] = best, tied
+            rival = self.best[node ^ 1]
+            tied = tied * (best >= rival) + self.tied[node ^ 1] * (rival >= best)
+            node, best = node >> 1, max(best, rival)
+        self.best[1], self.tied[1] = best, tied

@@ -1,0 +1,132 @@
+"""Index agents that skip the arms which cannot win. The choices are those of `Scan`, pull for pull.
+
+While an arm is not pulled, its index only rises with the step. So its index at some later step is a
+*ceiling* until then, and an arm whose ceiling is below another's index need not be scored. Likewise
+the leader's index, as it would be after some pulls that all paid the least, is a floor for that
+many pulls. While that floor is above every other ceiling, nobody is scored at all.
+
+How far each bound looks ahead grows when it runs out, and shrinks when it fails. That affects
+only the time. Bounds are widened by far more than the rounding of any index.
+"""
+
+import math
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from bandit_sim.agents.base import Problem
+from bandit_sim.agents.parts.ranking import Index, by_highest
+from bandit_sim.arrays import Floats, Ints
+from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.engine.protocols import Agent
+from bandit_sim.engine.state import State
+from bandit_sim.engine.streams import Stream
+
+_ROUNDING = 1e-9
+
+
+class RisingIndex(Index, Protocol):
+    def stays_above(self, arm: int, step: int, pulls: int, floor: float) -> bool:
+        """Whether the arm's index is sure to, from this step on, over so many more pulls."""
+
+
+def by_highest_rising(index: RisingIndex, problem: Problem) -> Agent:
+    arms = problem.arms
+    if index.updates_one_arm or not problem.is_fast or problem.model.kind:
+        return by_highest(index, arms)
+    return Skipping(
+        scorer=index,
+        ceilings=np.full(arms, math.inf),
+        valid_to=np.zeros(arms, np.int64),
+        reaches=np.ones(arms, np.int64),
+        winners=np.zeros(arms, np.int64),
+        state=_SkippingState.create(reach=2),
+    )
+
+
+class _SkippingState(State):
+    seen: int  # rewards
+    tied: int  # how many winners there are; 0 if they are out of date
+    safe_to: int  # the leader wins up to this step, if it alone is pulled
+    reach: int  # in pulls, of its next floor
+
+
+@compiled
+class Skipping(NamedTuple):
+    scorer: RisingIndex
+    ceilings: Floats
+    valid_to: Ints  # by arm: the last step of its ceiling
+    reaches: Ints  # and how many steps ahead its next one is to look
+    winners: Ints
+    state: _SkippingState
+
+    def select(self, rng: Stream) -> int:
+        if self.state.tied == 0:
+            self._find_winners()
+        return self.winners[rng.integers(self.state.tied) if self.state.tied > 1 else 0]
+
+    def update(self, arm: int, reward: float) -> None:
+        self.add(arm, reward, 1.0)
+
+    def add(self, arm: int, reward: float, times: float) -> None:
+        self.scorer.add(arm, reward, times)
+        self.state.seen += int(times)
+        self.valid_to[arm] = 0
+        if arm != self.winners[0] or self.state.seen >= self.state.safe_to:
+            self.state.tied = self.state.safe_to = 0
+
+    def streak_left(self) -> int:
+        """On how many more steps `select` will give the leader, if each reward comes at once."""
+        return max(self.state.safe_to - self.state.seen, 0)
+
+    def update_streak(self, steps: int, successes: int) -> None:
+        """Learn the leader's reward, 0 or 1, on this many steps of a streak."""
+        self.add(self.winners[0], 1.0, 1.0 * successes)
+        self.add(self.winners[0], 0.0, 1.0 * (steps - successes))
+
+    @out_of_line
+    def _score(self, arm: int, step: int, floor: float) -> float:
+        return self.scorer.score(arm, step, floor)
+
+    @out_of_line
+    def _find_winners(self) -> None:
+        step, leader, state = self.state.seen + 1, self.winners[0], self.state
+        highest, until = -math.inf, step + state.reach
+        for arm in range(len(self.winners)):
+            if arm != leader:
+                if self.valid_to[arm] < step:
+                    self._bound(
+                        arm,
+                        step,
+                        2 * self.reaches[arm] if self.valid_to[arm] else self.reaches[arm],
+                    )
+                highest, until = max(highest, self.ceilings[arm]), min(until, self.valid_to[arm])
+        pulls = until - step if highest < math.inf else -1
+        while pulls >= 0 and not self.scorer.stays_above(leader, step, pulls, highest):
+            pulls = pulls // 2 if pulls else -1
+        state.reach = pulls + pulls // 4 + 1 if pulls >= 0 else 0
+        if pulls >= 0:
+            state.tied, state.safe_to = 1, step + pulls
+        else:
+            self._scan(step)
+
+    def _bound(self, arm: int, step: int, reach: int) -> None:
+        """At step 1, an index may be a mere convention."""
+        self.reaches[arm] = reach = min(max(reach, 1), 4 * step)
+        ceiling = self._score(arm, step + reach, -math.inf) if step > 1 else math.inf
+        self.ceilings[arm] = ceiling + _ROUNDING * (1 + abs(ceiling))
+        self.valid_to[arm] = step + reach if step > 1 else 0
+
+    def _scan(self, step: int) -> None:
+        """In the order of `Scan`, which decides among ties."""
+        arm, best, tied = self.winners[0], -math.inf, 0
+        for turn in range(len(self.winners)):
+            if turn == 0 or self.ceilings[arm] >= best:
+                score = self._score(arm, step, best)
+                if score >= best:
+                    tied = tied + 1 if score == best else 1
+                    self.winners[tied - 1], best = arm, score
+                elif self.reaches[arm] > 1:
+                    self._bound(arm, step, self.reaches[arm] // 4)
+            arm = arm + 1 if arm + 1 < len(self.winners) else 0
+        self.state.tied = tied

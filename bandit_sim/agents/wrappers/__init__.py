@@ -1,0 +1,1 @@
+"""Agents that hold another agent, and change one thing about it."""

@@ -1,0 +1,1 @@
+"""`method: exact` pushes probability through every state, a step at a time."""

@@ -1,0 +1,1 @@
+"""Getting jobs' blocks of runs computed, on threads or on a cluster."""

@@ -1,0 +1,127 @@
+"""Guesses of time and memory, for `check`, the progress bar and the memory limit.
+
+No result depends on them. The times are nanoseconds on one core, fitted by eye to what
+experiments/benchmarks/agents.py prints, and can be out several times. The memory counts the arrays
+that grow with the problem, with their copies in the arena.
+"""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from bandit_sim.agents.base import Problem
+from bandit_sim.agents.nonparametric import most_atoms
+from bandit_sim.agents.optimal import count_states
+from bandit_sim.agents.parts.information_grid import count_cells
+from bandit_sim.engine.arena import writable_bytes
+from bandit_sim.engine.compiler import can_compile
+from bandit_sim.exact import scope
+from bandit_sim.simulation.job import Job
+
+PROCESS_BYTES = 300e6  # Python and the libraries
+_BLOCK_BYTES = 30e6
+_PLAIN_STEP = 20_000  # of a plug-in that is not compiled
+
+Guess = Callable[[Any, Problem], float]  # from an agent's settings
+
+
+def _thompson(agent: Any, problem: Problem) -> float:
+    outcomes = len(problem.model.grid)
+    direct = 10 + 10 * outcomes * problem.arms
+    forgets = agent.window or agent.discount < 1
+    if agent.sampler == "direct" or agent.optimistic or forgets:
+        return direct
+    if problem.model.family.name == "normal" or problem.model.kind:
+        return direct
+    unsettled = min(1.0, 300 * problem.arms / problem.horizon)
+    each = 12 * math.log2(problem.arms) ** 1.5 * (1 if outcomes == 2 else outcomes)
+    return 8 + min(direct, each) * unsettled
+
+
+def _skipping(early: float, agent: Any, problem: Problem) -> float:
+    return 10 + early * min(1.0, math.sqrt(1000 * problem.arms / problem.horizon))
+
+
+def _tournament(agent: Any, problem: Problem) -> float:
+    return 10 + 4 * math.log2(problem.arms)
+
+
+def _gittins(agent: Any, problem: Problem) -> float:
+    return 50 + 4 * problem.arms + agent.depth(problem) ** 2 / (50 if agent.discount else 20)
+
+
+def _cells(problem: Problem) -> int:
+    return count_cells(problem.model.prior, problem.horizon)
+
+
+def _optimal_bytes(agent: Any, problem: Problem) -> float:
+    last_step = math.comb(problem.horizon + 2 * problem.arms - 1, 2 * problem.arms - 1)
+    return count_states(problem.arms, problem.horizon) + 32 * last_step
+
+
+_AGENT_STEP: dict[str, Guess] = {
+    "thompson": _thompson,
+    "greedy": _tournament,
+    "epsilon_greedy": _tournament,
+    "explore_then_commit": _tournament,
+    "uniform": lambda agent, p: 5,
+    "ucb1": partial(_skipping, 100),
+    "ucb_tuned": partial(_skipping, 100),
+    "kl_ucb": partial(_skipping, 200),
+    "bayes_ucb": lambda agent, p: 700 if agent.quantile else _skipping(600, agent, p),
+    "top_two_thompson": lambda agent, p: 400 + 80 * p.arms,
+    "nonparametric_thompson": lambda agent, p: 8 * p.arms + most_atoms(p),
+    "ids": lambda agent, p: (8 + p.arms**2 / 10) * _cells(p) + 15 * p.arms**2,
+    "allocation": lambda agent, p: 20 + 12_000 * p.arms * (agent.rule != "equal") / p.batch,
+    "gittins": _gittins,
+}
+_AGENT_BYTES: dict[str, Guess] = {
+    "thompson": lambda agent, p: 32 * min(agent.window or 0, p.horizon),
+    "nonparametric_thompson": lambda agent, p: 48 * most_atoms(p),
+    "ids": lambda agent, p: p.arms * (96 * _cells(p) + 24 * p.arms),
+    "optimal": _optimal_bytes,
+}
+_ENVIRONMENT_RUN: dict[str, Callable[[Any, Problem], float]] = {  # by the name of the part
+    "BetaRewards": lambda part, p: 60 * p.horizon,
+    "Drift": lambda part, p: 50 * p.arms * p.horizon,
+    "Replay": lambda part, p: 30 * min(p.horizon * p.arms, len(part.events)) + len(part.events),
+}
+
+
+def run_seconds(job: Job) -> float:
+    if job.scenario.is_exact:
+        return scope.seconds(job)
+    scenario, problem, environment = job.scenario, job.problem, job.scenario.bandit.environment
+    choice = _AGENT_STEP.get(job.agent.type, lambda _, p: 10 + 10 * p.arms)(job.agent, problem)
+    if scenario.feedback.draw == "batch":
+        choice /= problem.batch
+    elif job.agent.takes_batches() and not (job.stop or scenario.feedback.delay):
+        choice = min(choice, 12_000 * problem.arms / problem.batch)
+    step = 4 + choice
+    if not (job.agent.is_compiled and can_compile(environment)):
+        step = _PLAIN_STEP + 1000 * problem.arms
+    total = problem.horizon * step + 600 * problem.arms + 5000
+    if guess := _ENVIRONMENT_RUN.get(type(environment).__name__):
+        total += guess(environment, problem)
+    if job.stop:
+        total += min(job.stop.count_looks(problem.horizon), 1000) * 12_000 * problem.arms
+    return scenario.tasks * total / 1e9
+
+
+def worker_bytes(job: Job) -> float:
+    scenario, problem = job.scenario, job.problem
+    agent = _AGENT_BYTES.get(job.agent.type, lambda *_: 0)(job.agent, problem)
+    feedback = 48 * scenario.feedback.capacity(problem.horizon)
+    environment = 2 * writable_bytes(scenario.bandit.environment)
+    exact = scope.memory_bytes(job) if scenario.is_exact else 0
+    record = problem.arms * (360 + 72 * problem.model.prior.shape[1])
+    return agent + feedback + environment + record + exact + _BLOCK_BYTES
+
+
+def result_bytes(job: Job, runs: int) -> float:
+    """A row of each table, while it is made."""
+    at_stop = 100 * job.problem.arms if job.stop else 0
+    return (576 + at_stop + 24 * job.scenario.tasks) * runs + 400 * (
+        len(job.scenario.checkpoints) + job.problem.arms
+    )

@@ -1,0 +1,1 @@
+"""What stored runs show: comparisons between agents, and checks of published values."""

@@ -1,0 +1,169 @@
+"""Paired comparisons on common random numbers. docs/mathematics.md has the error rates."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from bandit_sim.arrays import Floats, Ints
+from bandit_sim.inference import betting
+from bandit_sim.inference.series import Series, Study
+from bandit_sim.measures.log_noise import log_variance
+from bandit_sim.storage.manifest import Manifest
+
+FEWEST_TESTS = 20  # of a grouped table; with fewer, Student's interval over them is too bold
+_POWER = 0.8
+_ROUNDING = 1e-11  # the same gaps, added in another order, can differ by this share
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`series` less `baseline`, in loss."""
+
+    series: Series
+    baseline: Series
+    error: float  # this comparison's share of the error rate, over both sides
+
+    @cached_property
+    def _shared(self) -> tuple[Ints, Ints]:
+        """The places, in each series, of the runs that both have."""
+        runs = self.series.block["run.run"], self.baseline.block["run.run"]
+        _, own, other = np.intersect1d(*runs, assume_unique=True, return_indices=True)
+        return own, other
+
+    @cached_property
+    def differences(self) -> Floats:
+        own, other = self.series.loss[self._shared[0]], self.baseline.loss[self._shared[1]]
+        return np.where(np.abs(own - other) <= _ROUNDING * np.abs(own), 0.0, own - other)
+
+    @property
+    def runs(self) -> int:
+        return len(self.differences)
+
+    @cached_property
+    def difference(self) -> float:
+        mean = self.differences.mean() if self.runs else math.nan
+        return 0.0 if abs(mean) <= _ROUNDING * np.abs(self.series.loss).max() else mean
+
+    @property
+    def is_identical(self) -> bool:
+        return not self.differences.any()
+
+    @cached_property
+    def run_variance(self) -> float:
+        """Of the mean difference, from the runs. More runs shrink it."""
+        if self.series.scenario.is_exact:
+            return 0.0
+        return self.differences.var(ddof=1) / self.runs if self.runs > 1 else math.nan
+
+    @cached_property
+    def tests(self) -> Ints | None:
+        """With a grouped table: each task's test, renumbered without gaps."""
+        if (played := self.series.by_test()) is None:
+            return None
+        return np.unique(played[0][self._shared[0]].ravel(), return_inverse=True)[1]
+
+    @property
+    def independent(self) -> int:
+        """How many independent pieces of evidence there are: runs, or real tests."""
+        return self.runs if self.tests is None else int(self.tests.max(initial=-1)) + 1
+
+    @cached_property
+    def data_variance(self) -> float:
+        """Of the mean difference, from a log or from the choice of tests. Runs do not shrink it."""
+        own, other = self.series.by_test(), self.baseline.by_test()
+        if self.tests is None or own is None or other is None or self.independent < 2:
+            return log_variance(self.series.block, self.baseline.block)
+        differences = (own[1][self._shared[0]] - other[1][self._shared[1]]).ravel()
+        totals = np.bincount(self.tests, differences - differences.mean())
+        clustered = totals.var(ddof=1) * len(totals) / self.runs**2
+        return max(clustered - self.run_variance, 0.0)
+
+    @property
+    def _critical(self) -> float:
+        return -special.stdtrit(max(self.independent - 1, 1), self.error / 2)
+
+    @property
+    def margin(self) -> float:
+        """Of Student's interval, which takes the mean difference to be Normal."""
+        return self._critical * math.sqrt(self.run_variance + self.data_variance)
+
+    @property
+    def interval(self) -> tuple[float, float, float]:
+        """The difference and its ends in the measure's own sign, as readers see them."""
+        middle = 0.0 + self.difference * self.series.sign
+        return middle, middle - self.margin, middle + self.margin
+
+    @property
+    def gain(self) -> float:
+        """Over the baseline, in what the arms are worth."""
+        return 0.0 - self.difference
+
+    @property
+    def relative_gain(self) -> float:
+        """As a share of the baseline's reward; NaN unless the rewards keep one sign."""
+        rewards = self.baseline.block["run.reward"]
+        if self.series.scenario.objective.per_step:
+            rewards = self.baseline.loss
+        if not self.series.scenario.worth.is_reward:
+            return math.nan
+        if rewards.min() < 0 < rewards.max() or not rewards.any():
+            return math.nan
+        return self.gain / abs(rewards.mean())
+
+    @property
+    def bound(self) -> float:
+        """The most by which the baseline can do worse in a run."""
+        stated = self.series.gap_bound.gap * self.series.steps_summed
+        return max(stated, np.abs(self.differences).max(initial=0))
+
+    @property
+    def needs_more_data(self) -> bool:
+        """Whether no number of runs would show the baseline to be better."""
+        if self.series.scenario.tests and self.series.scenario.tests < FEWEST_TESTS:
+            return True
+        return self.difference < self._critical * math.sqrt(self.data_variance)
+
+    @cached_property
+    def is_settled(self) -> bool:
+        """Whether the baseline is better, with rare runs and the luck of the data allowed for."""
+        if self.series.scenario.is_exact:
+            return self.difference > 0
+        if self.tests is not None and self.independent < FEWEST_TESTS:
+            return False
+        if self.data_variance > 0 and not self.difference > self.margin:
+            return False
+        return betting.is_positive(self.differences, self.bound, self.error / 2)
+
+    @property
+    def runs_to_settle(self) -> float:
+        """For an 80% chance of that, if further runs are like these."""
+        needed = betting.runs_needed(self.differences, self.bound, self.error / 2)
+        if self.data_variance > 0:
+            room = (self.difference / self._critical) ** 2 - self.data_variance
+            luck = (1 + special.ndtri(_POWER) / self._critical) ** 2
+            needed = max(
+                needed, luck * self.runs * self.run_variance / room if room > 0 else math.inf
+            )
+        return needed
+
+
+def ranked(group: list[Series]) -> list[Series]:
+    """Best first. One that was given fewer runs than others had already lost."""
+    return sorted(group, key=lambda series: (-series.entry.runs, series.loss.mean()))
+
+
+def error_each(manifest: Manifest) -> float:
+    """Bonferroni's rule: a scenario with m agents has m - 1 comparisons."""
+    count = len(manifest.entries) - len(manifest.scenarios)
+    return (1 - manifest.confidence) / max(count, 1)
+
+
+def against_baseline(study: Study, group: list[Series]) -> list[Comparison]:
+    """If the baseline is a swept agent, with no setting named, it is the first setting."""
+    name = study.manifest.baseline
+    baseline = next((one for one in group if name in (one.label, one.entry.agent)), None)
+    rivals = [series for series in group if series is not baseline]
+    return [Comparison(one, baseline, error_each(study.manifest)) for one in rivals if baseline]

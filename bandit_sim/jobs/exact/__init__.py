@@ -1,1 +1,0 @@
-"""`method: exact`: probability is pushed through every state, a step at a time."""

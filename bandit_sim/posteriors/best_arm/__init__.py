@@ -1,0 +1,1 @@
+"""Each arm's chance of being best, or of leading another. `methods.py` is the way in."""

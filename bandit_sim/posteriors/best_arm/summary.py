@@ -1,0 +1,111 @@
+"""Each arm's chance of being best, its expected loss, and its credible interval."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bandit_sim.arrays import Floats
+from bandit_sim.engine.compiler import native
+from bandit_sim.engine.streams import Stream
+from bandit_sim.posteriors.best_arm.quadrature import Quadrature
+from bandit_sim.posteriors.mixture_model import MixtureModel
+from bandit_sim.posteriors.models import Model
+from bandit_sim.posteriors.protocol import Posterior
+from bandit_sim.posteriors.worth import Worth
+
+_GAMMAS = 1.5e8  # that the default number of draws may cost
+_CHUNK = 2_000_000  # draws held at a time
+
+
+class ArmSummary(NamedTuple):
+    """By arm. The standard errors are Monte Carlo's, and 0 for quadrature."""
+
+    low: Floats
+    high: Floats
+    prob_best: Floats
+    expected_loss: Floats
+    interval_se: Floats
+    prob_best_se: Floats
+    expected_loss_se: Floats
+
+
+def summarise_arms(
+    model: Model, mass: float = 0.95, draws: int | None = None, seed: int = 0
+) -> ArmSummary:
+    """For the arms whose beliefs are the rows of `model.prior`. The interval is of the mean
+    reward, or with prices of the rate. The rest goes by the worth."""
+    if isinstance(model, MixtureModel) and model.shared != "none":
+        return _by_component(model, mass, draws, seed)
+    if len(model.grid) == 2 and not model.worth.cvar:
+        return _by_quadrature(model, mass)
+    draws = draws or int(np.clip(_GAMMAS / model.prior.size, 1000, 1_000_000))
+    summary = _by_sampling(model, mass, draws, seed)
+    if model.worth == Worth():
+        return summary
+    means = summarise_arms(replace(model, worth=Worth()), mass, draws, seed)
+    return summary._replace(low=means.low, high=means.high, interval_se=means.interval_se)
+
+
+def _by_component(model: MixtureModel, mass: float, draws: int | None, seed: int) -> ArmSummary:
+    """Given the component that they share, the arms are independent."""
+    weights, parts = model.weights(model.prior)[0], model.concentrations(model.prior)
+    likely = np.flatnonzero(weights > 1e-10)
+    each = [summarise_arms(model.component(parts[:, at]), mass, draws, seed) for at in likely]
+    mean, beliefs = ArmSummary(*np.average(each, 0, weights[likely])), model.marginals(model.prior)
+    low, high = beliefs.quantile((1 - mass) / 2), beliefs.quantile((1 + mass) / 2)
+    return mean._replace(low=low, high=high)
+
+
+def _by_quadrature(model: Model, mass: float) -> ArmSummary:
+    best_arm = Quadrature.create(model.valued(model.start(len(model.prior))))
+    native(compute, best_arm, Stream.seeded())
+    beliefs, loss = model.marginals(model.prior), model.span * best_arm.losses.clip(0)
+    ends = beliefs.quantile((1 - mass) / 2), beliefs.quantile((1 + mass) / 2)
+    return ArmSummary(*ends, best_arm.probabilities.clip(0, 1), loss, *np.zeros((3, len(loss))))
+
+
+def compute(best_arm: Quadrature, rng: Stream) -> None:
+    best_arm.compute(rng)
+
+
+def _by_sampling(model: Model, mass: float, draws: int, seed: int) -> ArmSummary:
+    """A Dirichlet's mean reward has no closed-form distribution."""
+    arms, means = len(model.prior), model.worth.sign * model.worths(model.prior)
+    posterior, rng = model.valued(model.start(arms)), Stream.seeded(seed)
+    tail, leader = (1 - mass) / 2, int(means.argmax())
+    blur = math.sqrt(tail * (1 - tail) / draws)  # the standard error of a quantile's level
+    levels = np.add.outer([tail, 1 - tail], [-blur, 0, blur]).clip(0, 1)
+    places, points = np.rint(levels * (draws - 1)).astype(int), np.zeros((arms, 2, 3))
+    best, winner, step = np.full(draws, -np.inf), np.zeros(draws, int), max(_CHUNK // draws, 1)
+    variances = np.zeros(arms)  # of a draw, where the mean is not known exactly
+    for first in range(0, arms, step):
+        sample = np.empty((min(step, arms - first), draws))
+        native(_draw, posterior, first, sample, rng)
+        for arm, own in enumerate(sample, first):
+            winner[own > best] = arm
+            np.maximum(best, own, out=best)
+            if model.worth.cvar:
+                means[arm], variances[arm] = model.span * own.mean(), model.span**2 * own.var()
+        if first <= leader < first + step:
+            leaders = sample[leader - first].copy()
+        sample.sort(axis=1)
+        points[first : first + step] = model.low + model.span * sample[:, places].clip(0, 1)
+    shortfall, shares = model.span * (best - leaders), np.bincount(winner, minlength=arms) / draws
+    smoothed = (shares * draws + 1) / (draws + 2)  # so that a share of 0 does not look certain
+    return ArmSummary(
+        low=points[:, 0, 1],
+        high=points[:, 1, 1],
+        prob_best=shares,
+        expected_loss=means[leader] - means + shortfall.mean(),
+        interval_se=np.ptp(points, axis=2).max(axis=1) / 2,
+        prob_best_se=np.sqrt(smoothed * (1 - smoothed) / draws),
+        expected_loss_se=np.sqrt((shortfall.var() + variances + variances[leader]) / draws),
+    )
+
+
+def _draw(posterior: Posterior, first: int, sample: Floats, rng: Stream) -> None:
+    for row in range(sample.shape[0]):
+        for column in range(sample.shape[1]):
+            sample[row, column] = posterior.draw(first + row, rng)

@@ -1,0 +1,129 @@
+"""Beta posteriors, for rewards of 0 or 1."""
+
+import math
+from typing import NamedTuple
+
+from bandit_sim.arrays import Floats
+from bandit_sim.beta_order import ALPHA, BETA
+from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.engine.protocols import Watches
+from bandit_sim.engine.special import expit, logit_distribution, logit_of
+from bandit_sim.engine.streams import Stream
+from bandit_sim.posteriors.families.beta_rejection import log_win_bound, propose_win
+
+_FAR = 600.0  # the logit past which odds would soon leave the range of a float
+
+
+@compiled
+class BetaArms(NamedTuple):
+    """The score of a rate is its odds, and the line is the logit."""
+
+    state: Floats
+
+    @property
+    def law(self) -> str:
+        return "beta"
+
+    @property
+    def updates_one_arm(self) -> bool:
+        return True
+
+    def with_state(self, state: Floats) -> "BetaArms":
+        return self._replace(state=state)
+
+    def watches(self) -> Watches:
+        return {"posterior": self.state}
+
+    def arms(self) -> int:
+        return len(self.state)
+
+    def weight(self) -> float:
+        return 1.0
+
+    def update(self, arm: int, reward: float) -> None:
+        self.add(arm, reward, 1.0)
+
+    def add(self, arm: int, reward: float, times: float) -> None:
+        self.state[arm, ALPHA] += times * reward
+        self.state[arm, BETA] += times * (1 - reward)
+
+    def outcome(self, reward: float) -> int:
+        return ALPHA if reward > 0 else BETA
+
+    def parameters(self, arm: int) -> tuple[float, float]:
+        return self.state[arm, ALPHA], self.state[arm, BETA]
+
+    def mean(self, arm: int) -> float:
+        a, b = self.parameters(arm)
+        return a / (a + b)
+
+    def mode(self, arm: int) -> float:
+        a, b = self.parameters(arm)
+        a, b = max(a - 1, 0.0), max(b - 1, 0.0)
+        return a / (a + b) if a + b > 0 else self.mean(arm)
+
+    def variance(self, arm: int) -> float:
+        a, b = self.parameters(arm)
+        return a / (a + b) * (b / (a + b)) / (a + b + 1)
+
+    def sample(self, arm: int, rng: Stream) -> float:
+        a, b = self.parameters(arm)
+        if a >= 1 and b >= 1:
+            successes = rng.large_gamma(a)
+            return successes / (successes + rng.large_gamma(b))
+        return rng.beta(a, b)
+
+    def draw(self, arm: int, rng: Stream) -> float:
+        a, b = self.parameters(arm)
+        if a >= 1 and b >= 1:
+            return rng.large_gamma(a) / rng.large_gamma(b)
+        return score_of_logit(rng.log_gamma(a) - rng.log_gamma(b))
+
+    def score(self, mean: float) -> float:
+        return mean / (1 - mean)
+
+    def expected_rise(self, arm: int, level: float) -> float:
+        a, b = self.parameters(arm)
+        mean = self.mean(arm)
+        if mean <= level:
+            return mean * max((a + 1) / (a + b + 1) - level, 0.0)
+        return (1 - mean) * max(level - a / (a + b + 1), 0.0)
+
+    def centre(self, arm: int) -> tuple[float, float]:
+        a, b = self.parameters(arm)
+        return logit_centre(a, b)
+
+    def distribution(self, arm: int, point: float) -> tuple[float, float, float]:
+        a, b = self.parameters(arm)
+        return logit_distribution(a, b, point)
+
+    def mean_at(self, point: float) -> float:
+        return expit(point)
+
+    def point_at(self, mean: float) -> float:
+        return logit_of(mean)
+
+    def log_win_bound(self, arm: int, leader: int) -> float:
+        """The log of a bound on the chance that `arm` draws higher than `leader`."""
+        (a, b), (c, d) = self.parameters(arm), self.parameters(leader)
+        return log_win_bound(a, b, c, d)
+
+    def propose_win(self, arm: int, leader: int, rng: Stream) -> float:
+        """With chance P(upset) / bound, the score of `arm` given an upset; otherwise NaN."""
+        (a, b), (c, d) = self.parameters(arm), self.parameters(leader)
+        logit = propose_win(a, b, c, d, rng)
+        return logit if math.isnan(logit) else score_of_logit(logit)
+
+
+@compiled
+def logit_centre(a: float, b: float) -> tuple[float, float]:
+    return math.log(a / b), math.sqrt(1 / a + 1 / b)
+
+
+@compiled
+@out_of_line
+def score_of_logit(logit: float) -> float:
+    """The odds, continued in increasing order to where they would round to 0 or infinity."""
+    if logit < -_FAR:
+        return logit
+    return math.exp(logit) if logit < _FAR else math.exp(_FAR) * (1 + math.log(logit / _FAR))

@@ -1,0 +1,173 @@
+"""Dirichlet posteriors, for rewards on a fixed grid of values."""
+
+import math
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from bandit_sim.arrays import Floats
+from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.engine.protocols import Watches
+from bandit_sim.engine.special import expit, logit_distribution, logit_of
+from bandit_sim.engine.streams import Stream
+from bandit_sim.posteriors.families.beta import logit_centre
+
+Number = TypeVar("Number", float, Floats)
+
+_CAREFUL_BELOW = 0.5  # concentration; at 0.5, two draws round to one value with chance 1e-16
+_CAREFUL_ABOVE = 1e9  # a draw then lies within about 1e-9 of one value
+_NEAR = 1e-7  # distance from a grid value within which a careful score is stretched
+
+
+@compiled
+class DirichletArms(NamedTuple):
+    """An arm's mean reward is the sum of values[j] * p[j], with p from its Dirichlet.
+
+    That mean has no closed-form distribution. The methods on the line approximate it by the
+    Beta of the same mean and variance; draws, means and modes are exact.
+    """
+
+    state: Floats  # concentrations
+    values: Floats  # increasing, from 0 to 1
+    careful: bool  # whether concentrations are so extreme that draws would round onto the grid
+    scratch: Floats
+
+    @classmethod
+    def create(cls, state: Floats, values: Floats) -> "DirichletArms":
+        careful = state.min() < _CAREFUL_BELOW or state.max() > _CAREFUL_ABOVE
+        return cls(state, values, bool(careful), np.zeros(len(values)))
+
+    @property
+    def law(self) -> str:
+        return "dirichlet"
+
+    @property
+    def updates_one_arm(self) -> bool:
+        return True
+
+    def with_state(self, state: Floats) -> "DirichletArms":
+        return self.create(state, self.values)
+
+    def watches(self) -> Watches:
+        return {"posterior": self.state}
+
+    def arms(self) -> int:
+        return len(self.state)
+
+    def weight(self) -> float:
+        return 1.0
+
+    def update(self, arm: int, reward: float) -> None:
+        self.add(arm, reward, 1.0)
+
+    def add(self, arm: int, reward: float, times: float) -> None:
+        self.state[arm, self.outcome(reward)] += times
+
+    def outcome(self, reward: float) -> int:
+        index = 0
+        for value in self.values:
+            index += reward > value
+        return index
+
+    def concentration(self, arm: int, outcome: int) -> float:
+        return self.state[arm, outcome]
+
+    def sums(self, arm: int, discount: float) -> tuple[float, float]:
+        """The sum of the concentrations, each less `discount`, with and without the values."""
+        weighted = total = 0.0
+        for outcome in range(len(self.values)):
+            share = max(self.state[arm, outcome] - discount, 0.0)
+            weighted += share * self.values[outcome]
+            total += share
+        return weighted, total
+
+    def mean(self, arm: int) -> float:
+        weighted, total = self.sums(arm, 0.0)
+        return weighted / total
+
+    def mode(self, arm: int) -> float:
+        weighted, total = self.sums(arm, 1.0)
+        return weighted / total if total > 0 else self.mean(arm)
+
+    def variance(self, arm: int) -> float:
+        a, b = self.matched(arm)
+        return a / (a + b) * (b / (a + b)) / (a + b + 1)
+
+    def sample(self, arm: int, rng: Stream) -> float:
+        return min(max(self.draw(arm, rng), 0.0), 1.0)
+
+    def draw(self, arm: int, rng: Stream) -> float:
+        if self.careful:
+            return self._careful_draw(arm, rng)
+        weighted = total = 0.0
+        for outcome in range(len(self.values)):
+            gamma = rng.gamma(self.state[arm, outcome])
+            weighted += gamma * self.values[outcome]
+            total += gamma
+        return weighted / total
+
+    @out_of_line
+    def _careful_draw(self, arm: int, rng: Stream) -> float:
+        """A draw as its likeliest value plus an offset that is kept on the log scale. An offset
+        below _NEAR is mapped, in order, onto distances that a float can tell apart."""
+        logs, top = self.scratch, 0
+        for outcome in range(len(logs)):
+            logs[outcome] = rng.log_gamma(self.state[arm, outcome])
+            top = outcome if logs[outcome] > logs[top] else top
+        second = -math.inf
+        for outcome in range(len(logs)):
+            second = second if outcome == top else max(second, logs[outcome])
+        offset = total = 0.0
+        for outcome in range(len(logs)):
+            total += math.exp(logs[outcome] - logs[top])
+            if outcome != top:
+                step = self.values[outcome] - self.values[top]
+                offset += step * math.exp(logs[outcome] - second)
+        depth = logs[top] - second - math.log(abs(offset) / total / _NEAR)
+        size = math.exp(-depth) if depth < 0 else 1 / (1 + math.log1p(depth))
+        return self.values[top] + math.copysign(_NEAR * size, offset)
+
+    def score(self, mean: float) -> float:
+        return mean
+
+    def expected_rise(self, arm: int, level: float) -> float:
+        weighted, total = self.sums(arm, 0.0)
+        side, rise = 1 if weighted / total <= level else -1, 0.0
+        for outcome in range(len(self.values)):
+            after = (weighted + self.values[outcome]) / (total + 1)
+            rise += self.state[arm, outcome] / total * max(side * (after - level), 0.0)
+        return rise
+
+    def matched(self, arm: int) -> tuple[float, float]:
+        high = low = spread = 0.0
+        mean = self.mean(arm)
+        for outcome in range(len(self.values)):
+            share, value = self.state[arm, outcome], self.values[outcome]
+            high += share * value
+            low += share * (1 - value)
+            spread += share * (value - mean) * (value - mean)
+        return matched_beta(high, low, spread)
+
+    def centre(self, arm: int) -> tuple[float, float]:
+        a, b = self.matched(arm)
+        return logit_centre(a, b)
+
+    def distribution(self, arm: int, point: float) -> tuple[float, float, float]:
+        a, b = self.matched(arm)
+        return logit_distribution(a, b, point)
+
+    def mean_at(self, point: float) -> float:
+        return expit(point)
+
+    def point_at(self, mean: float) -> float:
+        return logit_of(mean)
+
+
+@compiled
+def matched_beta(high: Number, low: Number, spread: Number) -> tuple[Number, Number]:
+    """The Beta with the mean and variance of a Dirichlet's mean reward, given the sums of
+    concentration times value, times 1 - value, and times squared distance from the mean."""
+    total = high + low
+    narrowing = high * low / (total * spread)  # 1 with two values, and more with more
+    factor = narrowing + abs(narrowing - 1) / total
+    return high * factor, low * factor

@@ -1,0 +1,118 @@
+"""Normal posteriors, for rewards with a known noise variance."""
+
+import math
+from typing import NamedTuple
+
+from bandit_sim.arrays import Floats
+from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.protocols import Watches
+from bandit_sim.engine.special import normal_cdf, normal_density
+from bandit_sim.engine.streams import Stream
+
+COUNT, TOTAL = 0, 1  # columns of the state; the prior counts as (noise / prior sd)^2 rewards
+_TANGENT_FROM = 0.4  # sds
+
+
+@compiled
+class NormalArms(NamedTuple):
+    """Scores and points on the line are plain means."""
+
+    state: Floats
+    noise: float  # the standard deviation of a reward
+    precisions: Floats  # by arm: how many such rewards one of its own counts for
+
+    @property
+    def law(self) -> str:
+        return "normal"
+
+    @property
+    def updates_one_arm(self) -> bool:
+        return True
+
+    def with_state(self, state: Floats) -> "NormalArms":
+        return self._replace(state=state)
+
+    def watches(self) -> Watches:
+        return {"posterior": self.state}
+
+    def arms(self) -> int:
+        return len(self.state)
+
+    def weight(self) -> float:
+        return 1.0
+
+    def update(self, arm: int, reward: float) -> None:
+        self.add(arm, reward, 1.0)
+
+    def add(self, arm: int, reward: float, times: float) -> None:
+        self.state[arm, COUNT] += times * self.precisions[arm]
+        self.state[arm, TOTAL] += times * self.precisions[arm] * reward
+        if times < 0 and self.state[arm, COUNT] < self.precisions[arm] / 2:
+            # A window has taken back the last reward. A flat prior would magnify any residue.
+            self.state[arm, COUNT] = self.state[arm, TOTAL] = 0.0
+
+    def mean(self, arm: int) -> float:
+        return self.state[arm, TOTAL] / self.state[arm, COUNT]
+
+    def mode(self, arm: int) -> float:
+        return self.mean(arm)
+
+    def sd(self, arm: int) -> float:
+        return self.noise / math.sqrt(self.state[arm, COUNT])
+
+    def variance(self, arm: int) -> float:
+        return self.sd(arm) ** 2
+
+    def parameters(self, arm: int) -> tuple[float, float]:
+        return self.mean(arm), self.sd(arm)
+
+    def sample(self, arm: int, rng: Stream) -> float:
+        return self.draw(arm, rng)
+
+    def draw(self, arm: int, rng: Stream) -> float:
+        return self.mean(arm) + self.sd(arm) * rng.normal()
+
+    def score(self, mean: float) -> float:
+        return mean
+
+    def expected_rise(self, arm: int, level: float) -> float:
+        move = self.sd(arm) / math.sqrt(self.state[arm, COUNT] / self.precisions[arm] + 1)
+        z = -abs(self.mean(arm) - level) / move
+        return move * (z * normal_cdf(z) + normal_density(z))
+
+    def centre(self, arm: int) -> tuple[float, float]:
+        return self.mean(arm), self.sd(arm)
+
+    def distribution(self, arm: int, point: float) -> tuple[float, float, float]:
+        z = (point - self.mean(arm)) / self.sd(arm)
+        return normal_cdf(z), normal_cdf(-z), normal_density(z) / self.sd(arm)
+
+    def mean_at(self, point: float) -> float:
+        return point
+
+    def point_at(self, mean: float) -> float:
+        return mean
+
+    def _lead(self, arm: int, leader: int) -> tuple[float, float]:
+        """The leader's lead in units of the sd of the difference of their draws, and that sd."""
+        spread = math.hypot(self.sd(arm), self.sd(leader))
+        return (self.mean(leader) - self.mean(arm)) / spread, spread
+
+    def log_win_bound(self, arm: int, leader: int) -> float:
+        """The log of a bound on the chance that `arm` draws higher than `leader`: the mass of the
+        tangent exponential to the density of their difference, where that is below 1."""
+        z, _ = self._lead(arm, leader)
+        return -z * z / 2 - math.log(z * math.sqrt(2 * math.pi)) if z > _TANGENT_FROM else 0.0
+
+    def propose_win(self, arm: int, leader: int, rng: Stream) -> float:
+        """With chance P(upset) / bound, the score of `arm` given an upset; otherwise NaN."""
+        z, spread = self._lead(arm, leader)
+        if z > _TANGENT_FROM:
+            excess = rng.exponential() / z
+            is_upset = excess * excess / 2 < rng.exponential()
+        else:
+            excess = rng.normal() - z
+            is_upset = excess > 0
+        share = self.sd(arm) / spread
+        standard = share * (z + excess) + self.sd(leader) / spread * rng.normal()
+        return self.mean(arm) + self.sd(arm) * standard if is_upset else math.nan

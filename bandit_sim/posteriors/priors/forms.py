@@ -1,0 +1,370 @@
+"""The forms in which a config gives a prior.
+
+A prior is plain data until it meets a family. Then `parameters` gives its concentrations, in the
+order of the family's values, or a Normal's mean and sd.
+"""
+
+import re
+import warnings
+from collections.abc import Mapping
+from dataclasses import asdict
+from functools import lru_cache
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    TypeAdapter,
+    ValidationInfo,
+    WithJsonSchema,
+)
+from scipy import special
+
+from bandit_sim import limits
+from bandit_sim.arrays import Floats
+from bandit_sim.beta_order import alpha_beta, by_outcome
+from bandit_sim.errors import DataWarning, shorten, suggest
+from bandit_sim.inputs.counts import CountSource
+from bandit_sim.inputs.document import keyword
+from bandit_sim.inputs.numbers import real
+from bandit_sim.inputs.settings import (
+    ByArm,
+    Choice,
+    Count,
+    Fraction,
+    NonNegative,
+    OneOrMore,
+    Pair,
+    Positive,
+    Real,
+    Settings,
+    mistake,
+    under,
+)
+from bandit_sim.posteriors.distributions import NAMED, Beta, Dirichlet, Mixture
+from bandit_sim.posteriors.families.student import EXPONENTS, StudentModel
+from bandit_sim.posteriors.mixture_model import MixtureModel, Shared
+from bandit_sim.posteriors.models import Family, Model
+from bandit_sim.posteriors.priors.fitting import fit_counts
+from bandit_sim.posteriors.priors.two_levels import fit_levels
+
+ORACLE = "environment"  # as an agent's prior: the one that the arms are drawn from
+_PRINTED = re.compile(r"(beta|normal) ?\(([^,]+),([^,]+)\)", re.IGNORECASE)
+_FLAT = 1e50  # the sd of a flat Normal prior, in noise sds; one reward leaves no trace of it
+
+Concentration = Annotated[
+    float, Field(ge=1 / limits.MAGNITUDE, le=limits.COUNT), BeforeValidator(real)
+]
+
+
+class Form(Settings):
+    def parameters(self, family: Family) -> Floats:
+        raise NotImplementedError
+
+
+class AlphaBeta(Form):
+    alpha: Concentration
+    beta: Concentration
+
+    def parameters(self, family: Family) -> Floats:
+        return _beta(self.alpha, self.beta, family)
+
+
+class MeanStrength(Form):
+    mean: Fraction
+    strength: Concentration
+
+    def parameters(self, family: Family) -> Floats:
+        alpha = self.mean * self.strength
+        return _beta(alpha, self.strength - alpha, family)
+
+
+class Interval(Form):
+    interval: Pair[Fraction]
+    mass: Fraction = 0.9
+
+    def check(self) -> None:
+        if self.interval[0] >= self.interval[1]:
+            raise mistake("the first end must be below the second", "interval")
+
+    def parameters(self, family: Family) -> Floats:
+        from scipy.optimize import brentq
+
+        (low, high), tail = self.interval, (1 - self.mass) / 2
+
+        def beta_for(alpha: float) -> float:  # that puts the right mass below the lower end
+            return np.exp(brentq(lambda b: special.betainc(alpha, np.exp(b), low) - tail, -60, 90))
+
+        def excess(log_alpha: float) -> float:
+            return special.betaincc(alpha := np.exp(log_alpha), beta_for(alpha), high) - tail
+
+        try:
+            alpha = np.exp(brentq(excess, -20, 25))
+        except ValueError:
+            raise mistake("no usable Beta has this interval; widen it", "interval") from None
+        return _beta(alpha, beta_for(alpha), family)
+
+
+class Concentrations(Form):
+    concentration: OneOrMore[Concentration]
+
+    def parameters(self, family: Family) -> Floats:
+        if len(self.concentration) == 1:
+            return _by_value(self.concentration * len(family.values), family)
+        if family.name == "beta" and len(self.concentration) == 2:
+            raise mistake("for a Beta, write {alpha: ..., beta: ...}; alpha counts successes")
+        return _by_value(self.concentration, family)
+
+
+class MeanSd(Form):
+    mean: Real
+    sd: Positive
+
+    def parameters(self, family: Family) -> Floats:
+        if family.name != "normal":
+            form = "{mean: ..., strength: ...}" if family.name == "beta" else "{concentration: ...}"
+            raise mistake(
+                f"`mean` and `sd` make a Normal prior, but here it must be a {family.name.title()};"
+                f" use {form}"
+            )
+        return np.array([self.mean, self.sd])
+
+
+class FitSource(CountSource):
+    levels: Annotated[Count, Field(le=2)] | None = None
+    """With `group`, the fit has two: how tests differ, and how alike a test's arms are. 1 fits
+    all the arms as one."""
+
+    @property
+    def has_two_levels(self) -> bool:
+        return self.group is not None and self.levels != 1
+
+    def check(self) -> None:
+        super().check()
+        if self.levels == 2 and not self.group:
+            raise mistake("two levels need a `group`", "levels")
+        if self.has_two_levels and self.counts:
+            raise mistake("two levels are fitted to successes and trials; set `levels: 1`", "group")
+
+
+class Fitted(Form):
+    fit: FitSource
+
+    _found: Any = None
+
+    @property
+    def two_levels(self) -> "Mixed":
+        if self._found is None:
+            with under("fit"):
+                read = self.fit.read_counts()
+                assert read.groups is not None
+                fit = fit_levels(read.counts, read.groups, str(self.fit.file))
+            self._found = TypeAdapter(Prior).validate_python(fit.mixture)
+        return self._found
+
+    def parameters(self, family: Family) -> Floats:
+        if self.fit.has_two_levels:
+            return self.two_levels.parameters(family)
+        if self._found is None:
+            with under("fit"):
+                counts, values, *_ = self.fit.read_counts()
+                self._found = values, *_fit(counts.tobytes(), counts.shape[1], str(self.fit.file))
+        values, concentration, caution = self._found
+        if caution:
+            warnings.warn(f"{self.fit.file}: {caution}", DataWarning, stacklevel=1)
+        if values is None:
+            return _beta(*alpha_beta(concentration), family)
+        if family.name == "beta":
+            raise mistake("a Beta is fitted to `successes` and `trials`", "fit", "counts")
+        names, own_names = [*map(keyword, self.fit.counts or ())], [*map(keyword, family.columns)]
+        if names and set(names) == set(own_names):
+            concentration = [concentration[names.index(name)] for name in own_names]
+        elif self.fit.has_own_values and sorted(values) == sorted(family.values):
+            concentration = [concentration[values.index(value)] for value in family.values]
+        return _by_value(concentration, family)
+
+
+@lru_cache(maxsize=8)
+def _fit(counts: bytes, outcomes: int, name: str) -> tuple[list[float], str | None]:
+    fit = fit_counts(np.frombuffer(counts).reshape(-1, outcomes), name)
+    return fit.concentration.tolist(), fit.caution
+
+
+def _parse(value: Any, info: ValidationInfo) -> Any:
+    if isinstance(value, Beta | Dirichlet):
+        value = (
+            asdict(value) if isinstance(value, Beta) else {"concentration": [*value.concentration]}
+        )
+    if isinstance(value, Mixture):
+        value = {
+            "mixture": [*value.components],
+            "weights": [*value.weights],
+            "shared": value.shared,
+        }
+    if isinstance(value, str) and (printed := _PRINTED.fullmatch(value.strip())):
+        names = ("alpha", "beta") if printed[1].lower() == "beta" else ("mean", "sd")
+        value = dict(zip(names, printed.groups()[1:], strict=True))
+    if isinstance(value, str):
+        if keyword(value) not in (*NAMED, *EXPONENTS, ORACLE):
+            advice = suggest(value, [*NAMED, ORACLE, "[alpha, beta]"])
+            if value.count("(") > value.count(")"):
+                advice = "within braces or brackets, put it in quotes"
+            elif value[:1].isdecimal() and "," in value:
+                advice = "put a Beta's two numbers in brackets, as in [1, 100]"
+            raise mistake(f"unknown prior `{shorten(value)}`; {advice}")
+        return keyword(value)
+    if isinstance(value, list) and len(value) >= 2:
+        return _LISTED.validate_python(value)
+    if not isinstance(value, Mapping):
+        raise mistake(f"expected a prior such as uniform or [1, 100], but found `{shorten(value)}`")
+    keys = {keyword(key) for key in value}
+    matches = [form for form in FORMS if keys & form.model_fields.keys()]
+    if not matches:
+        words = [name for form in FORMS for name in form.model_fields]
+        raise mistake(f"unknown form of prior; {suggest(next(iter(keys), ''), words)}")
+    form = max(matches, key=lambda form: len(keys & form.model_fields.keys()))
+    return form.model_validate(value, context=info.context)
+
+
+def _as_data(prior: Any) -> Any:
+    return prior.as_data() if isinstance(prior, Form) else prior
+
+
+Prior = Annotated[
+    Any,
+    PlainValidator(_parse),
+    PlainSerializer(_as_data),
+    WithJsonSchema({"title": "Prior"}),
+]
+
+
+class PerArm(Form):
+    per_arm: ByArm[Prior]
+
+
+class Mixed(Form):
+    mixture: Annotated[list[Prior], Field(min_length=1, max_length=limits.COMPONENTS)]
+    weights: list[NonNegative] | None = None
+    shared: Choice[Shared] = "none"
+
+    def check(self) -> None:
+        if self.weights is not None and len(self.weights) != len(self.mixture):
+            raise mistake(f"give one for each of the {len(self.mixture)} components", "weights")
+        if self.weights and abs(sum(self.weights) - 1) > 0.01:
+            raise mistake(f"these sum to {sum(self.weights):g}; make that 1", "weights")
+
+    def parameters(self, family: Family) -> Floats:
+        raise mistake(
+            "a mixture cannot stand here; make it the whole prior, of Betas or Dirichlets"
+        )
+
+    @property
+    def shares(self) -> Floats:
+        weights = np.array(self.weights or [1.0] * len(self.mixture))
+        return weights / weights.sum()
+
+    def components(self, family: Family, arms: int) -> list[Floats]:
+        """The parameters of each."""
+        if family.name == "normal":
+            raise mistake(
+                "a mixture is of Betas or Dirichlets, but here the prior must be a Normal"
+            )
+        if arms * len(self.mixture) * len(family.values) > 10 * limits.ARMS:
+            raise mistake(f"arms times components times values may be {10 * limits.ARMS:,} at most")
+        found = []
+        for place, one in enumerate(self.mixture):
+            with under("mixture", place):
+                found.append(parameters(one, family, arms))
+        return found
+
+
+FORMS = (AlphaBeta, MeanStrength, Interval, Concentrations, MeanSd, Fitted, PerArm, Mixed)
+_LISTED = TypeAdapter(list[Concentration])
+
+
+def as_mixture(prior: Any) -> Mixed | None:
+    if isinstance(prior, Fitted) and prior.fit.has_two_levels:
+        return prior.two_levels
+    return prior if isinstance(prior, Mixed) else None
+
+
+def model_of(prior: Any, family: Family, arms: int) -> Model:
+    if mixed := as_mixture(prior):
+        components = [Model.create(family, one) for one in mixed.components(family, arms)]
+        return MixtureModel.of(components, mixed.shares, mixed.shared)
+    return Model.create(family, parameters(prior, family, arms))
+
+
+def student_model(prior: Any, family: Family) -> Model:
+    if not (isinstance(prior, str) and prior in EXPONENTS):
+        raise mistake(f"with `posterior: student`, choose from {', '.join(EXPONENTS)}")
+    return StudentModel.named(family, prior)
+
+
+def parameters(prior: Any, family: Family, arms: int) -> Floats:
+    """A prior's parameters: one row for all arms, or a row for each."""
+    if not isinstance(prior, PerArm):
+        return _row(prior, family)[None]
+    if len(prior.per_arm) != arms:
+        raise mistake(f"has {len(prior.per_arm)} priors for {arms} arms; give one each", "per_arm")
+    rows = []
+    for arm, one in enumerate(prior.per_arm):
+        with under("per_arm", arm):
+            rows.append(_row(one, family))
+    return np.array(rows)
+
+
+def without_files(prior: Any, family: Family) -> Any:
+    """The prior as a config would give it, with each fit replaced by what it found."""
+    if isinstance(prior, PerArm):
+        return {"per_arm": [without_files(one, family) for one in prior.per_arm]}
+    if isinstance(prior, Mixed):
+        return prior.as_data() | {"mixture": [without_files(one, family) for one in prior.mixture]}
+    if not isinstance(prior, Fitted):
+        return _as_data(prior)
+    if prior.fit.has_two_levels:
+        return prior.two_levels.as_data()
+    found = prior.parameters(family)
+    return [*alpha_beta(found)] if family.name == "beta" else {"concentration": found.tolist()}
+
+
+def _row(prior: Any, family: Family) -> Floats:
+    if isinstance(prior, PerArm):
+        raise mistake("`per_arm` cannot hold another `per_arm`")
+    if prior == ORACLE:
+        raise mistake("only an agent's whole prior can be `environment`, and only if that has one")
+    if isinstance(prior, Form):
+        return prior.parameters(family)
+    if isinstance(prior, list):
+        return _beta(prior[0], prior[1], family) if len(prior) == 2 else _by_value(prior, family)
+    if prior not in NAMED:
+        raise mistake(f"`{prior}` is for `posterior: student`")
+    if family.name == "normal" and prior != "laplace":
+        return np.array([0.0, _FLAT * family.noise])
+    return _by_value([NAMED[prior]] * len(family.values), family)
+
+
+def _beta(alpha: float, beta: float, family: Family) -> Floats:
+    if family.name == "dirichlet" and len(family.values) != 2:
+        raise mistake(
+            f"this is a Beta prior, but rewards take {len(family.values)} values; "
+            "use {concentration: [...]}, or in an agent set `posterior: beta`"
+        )
+    if not min(alpha, beta) >= 1 / limits.MAGNITUDE or max(alpha, beta) > limits.COUNT:
+        raise mistake(f"this gives Beta({alpha:g}, {beta:g}); both must lie within 1e-100 to 1e15")
+    rising = by_outcome(alpha, beta).tolist()
+    return _by_value(rising if family.values[0] < family.values[1] else rising[::-1], family)
+
+
+def _by_value(concentration: list[float], family: Family) -> Floats:
+    if family.name == "normal":
+        raise mistake("the posterior here is a Normal; write the prior as {mean: ..., sd: ...}")
+    if len(concentration) != len(family.values):
+        raise mistake(
+            f"has {len(concentration)} concentrations, but the {family.name.title()} posterior "
+            f"needs {len(family.values)}"
+        )
+    return np.array(concentration)

@@ -1,0 +1,1 @@
+"""Posteriors that hold another posterior, and change one thing about it."""

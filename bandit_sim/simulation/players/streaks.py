@@ -1,0 +1,64 @@
+"""Playing at once the pulls that are sure to go to one Bernoulli arm.
+
+During a streak the agent draws nothing, and needs only the counts. The rewards come from the same
+random numbers as they would one by one, so every run is the same to the last pull.
+"""
+
+from typing import Any, NamedTuple
+
+from bandit_sim.agents.lazy import LazyThompson
+from bandit_sim.agents.parts.rounds import InitialPulls
+from bandit_sim.agents.parts.skipping import Skipping
+from bandit_sim.agents.wrappers.stopping import Outcome
+from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.ledger import Ledger
+from bandit_sim.engine.loop import Stepwise, Streams
+from bandit_sim.engine.protocols import Agent
+from bandit_sim.environments.bernoulli import Bernoulli
+
+_LONGEST = 10**8  # pulls at once, so that Ctrl-C is heard
+
+
+@compiled
+class Streaks(NamedTuple):
+    environment: Bernoulli
+    agent: Any
+    streams: Streams
+    ledger: Ledger
+
+    @staticmethod
+    def serves(agent: Agent) -> bool:
+        """A streak goes straight to the agent, so no wrapper may need to hear of its steps."""
+        within = agent.agent if isinstance(agent, InitialPulls) else agent
+        return isinstance(within, LazyThompson | Skipping)
+
+    def play(self, most: int) -> None:
+        arm = self.agent.select(self.streams.agent)
+        rng = self.streams.of_arm(arm)
+        reward = self.environment.pull(arm, rng)
+        self.agent.update(arm, reward)
+        repeats = min(self.agent.streak_left(), most - 1)
+        if repeats > 0:
+            successes = rng.successes(self.environment.means[arm], repeats)
+            self.agent.update_streak(repeats, successes)
+            reward += successes
+        self.ledger.add(arm, 1 + repeats, reward, self.environment.gap(arm))
+
+
+@compiled
+class AfterStop(NamedTuple):
+    """Once a rule has stopped, the rest of the run is one streak."""
+
+    environment: Bernoulli
+    before: Stepwise
+    outcome: Outcome
+    streams: Streams
+    ledger: Ledger
+
+    def play(self, most: int) -> None:
+        if not self.outcome.step:
+            self.before.play(1)
+            return
+        arm, pulls = self.outcome.arm, min(most, _LONGEST)
+        successes = self.streams.of_arm(arm).successes(self.environment.means[arm], pulls)
+        self.ledger.add(arm, pulls, 1.0 * successes, self.environment.gap(arm))
