@@ -132,13 +132,14 @@ def _play(job: Job, run: int, compiled: bool) -> list[Trace]:
     with blamed_on(job):
         tasks = play_tasks(job, np.array([run]), compiled, control, steps)
         records = interruptibly(lambda: [record for (record,) in tasks], control)
-    model, settings = job.problem.model, job.agent.as_data()
-    settings["initial_pulls"] = job.agent.first_pulls(job.problem)
+    problem, model = job.problem, job.problem.model
     is_prompt = scenario.feedback.first_delivery == 1 and not job.stop
+    is_shown = is_prompt and model.worth.is_mean and problem.in_play == problem.arms
+    compares, first_pulls = job.agent.compares() if is_shown else "", job.agent.first_pulls(problem)
     traces, earlier = [], model.mirror(model.prior)
     for record in records:
-        start = model.unpulled(earlier, record["means"].shape[1]) / settings.get("reshape", 1)
-        traces.append(Trace(record, start, scenario.bandit.labels, settings, is_prompt))
+        start = model.unpulled(earlier, record["means"].shape[1])
+        traces.append(Trace(record, start, scenario.bandit.labels, compares, first_pulls))
         earlier = record["posterior"][0] if model.outlasts_tasks else earlier
     return traces
 

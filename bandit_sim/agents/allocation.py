@@ -1,20 +1,28 @@
 """Sharing each wave by the chances of being best, as adaptive trials and field experiments do."""
 
-from typing import ClassVar, Literal, NamedTuple, cast
+from collections.abc import Set
+from typing import Annotated, ClassVar, Literal, NamedTuple, cast
 
 import numpy as np
 
-from bandit_sim.agents.base import BayesianSettings, Problem
-from bandit_sim.agents.parts.chances import Chances
-from bandit_sim.arrays import Flags, Floats, Ints
+from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings, Problem
+from bandit_sim.agents.parts.chances import EXACT, SAMPLED, Chances
+from bandit_sim.arrays import Floats, Ints
+from bandit_sim.combinations import features as known
+from bandit_sim.combinations.abilities import Ability, Feature
 from bandit_sim.engine.compiler import compiled, forwarding, out_of_line
+from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.protocols import Agent
+from bandit_sim.engine.saved import Saved
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream, from_urn
 from bandit_sim.inputs.settings import Choice, NonNegative, Probability, Whole, mistake
-from bandit_sim.posteriors.best_arm.methods import best_arm_of
-from bandit_sim.posteriors.protocol import BestArmChances, Posterior
-from bandit_sim.posteriors.wrappers.masked import open_arms
+from bandit_sim.posteriors.best_arm.methods import (
+    BestArmChances,
+    best_arm_of,
+    is_sampled,
+)
+from bandit_sim.posteriors.protocol import Posterior
 
 _LEAST = 1e-9  # chance; quadrature cannot tell smaller ones apart
 
@@ -23,20 +31,22 @@ _LEAST = 1e-9  # chance; quadrature cannot tell smaller ones apart
 class Shares(NamedTuple):
     """From chances p to shares in proportion to p^power, or to (p (1 - p))^power."""
 
-    is_open: Flags
+    open_arms: OpenArms
     explores: bool
     power: float
     floor: float
 
     def fill(self, shares: Floats, best_arm: BestArmChances, is_even: bool, rng: Stream) -> None:
-        is_even, largest = is_even or self.power == 0, 0.0
+        largest = 0.0
         if not is_even:
             best_arm.compute(rng)
         for arm in range(len(shares)):
-            shares[arm] = self._weight(arm, best_arm.probabilities) if self.is_open[arm] else 0.0
+            shares[arm] = (
+                self._weight(arm, best_arm.probabilities) if self.open_arms.is_open(arm) else 0.0
+            )
             largest = max(largest, shares[arm])
         for arm in range(len(shares)):
-            if self.is_open[arm]:
+            if self.open_arms.is_open(arm):
                 shares[arm] = 1.0 if is_even else (shares[arm] / largest) ** self.power
         self._scale_above_floor(shares)
 
@@ -45,7 +55,11 @@ class Shares(NamedTuple):
         if rest < 0.5:  # then the others' sum has more digits
             rest = _LEAST**2
             for other in range(len(chances)):
-                rest += max(chances[other], _LEAST) if self.is_open[other] and other != arm else 0.0
+                rest += (
+                    max(chances[other], _LEAST)
+                    if self.open_arms.is_open(other) and other != arm
+                    else 0.0
+                )
         return max(chances[arm], _LEAST if self.explores else 0.0) * rest
 
     def _scale_above_floor(self, shares: Floats) -> None:
@@ -54,7 +68,7 @@ class Shares(NamedTuple):
         while True:
             free, low = 0.0, 0
             for arm in range(len(shares)):
-                if self.is_open[arm] and scale * shares[arm] < self.floor:
+                if self.open_arms.is_open(arm) and scale * shares[arm] < self.floor:
                     low += 1
                 else:
                     free += shares[arm]
@@ -62,48 +76,56 @@ class Shares(NamedTuple):
                 break
             scale, raised = (1 - low * self.floor) / free, low
         for arm in range(len(shares)):
-            shares[arm] = max(scale * shares[arm], self.floor) if self.is_open[arm] else 0.0
+            shares[arm] = (
+                max(scale * shares[arm], self.floor) if self.open_arms.is_open(arm) else 0.0
+            )
 
 
 class _Progress(State):
-    pulls: int
-    is_current: bool  # whether the shares are
-    arms_open: int  # when they were worked out
+    pulls: Annotated[int, Saved("pulls_made")]
+    is_current: Annotated[bool, Saved("shares_hold", high=1)]
+    changes: int  # of the open arms, when the shares were worked out
 
 
 @compiled
 class Allocation(NamedTuple):
     posterior: Posterior
     best_arm: BestArmChances
+    is_sampled: bool  # whether those chances are, and so the shares
     rule: Shares
     burn_in: int
-    shares: Floats
+    shares: Annotated[Floats, Saved("shares", high=1.000001)]
     progress: _Progress
 
     def select(self, rng: Stream) -> int:
         self.refresh(rng)
-        self.progress.pulls += 1
         return rng.choice(self.shares)
 
     def refresh(self, rng: Stream) -> None:
-        arms_open, progress = 0, self.progress
-        for is_open in self.rule.is_open:
-            arms_open += is_open
-        if (
-            not progress.is_current
-            or arms_open != progress.arms_open
-            or progress.pulls == self.burn_in
-        ):
+        if not self.is_current():
             self._work_out(self.shares, self.best_arm, rng)
-            progress.is_current, progress.arms_open = True, arms_open
+            self.progress.is_current, self.progress.changes = True, self.rule.open_arms.changes()
+
+    def is_current(self) -> bool:
+        return self.progress.is_current and self.progress.changes == self.rule.open_arms.changes()
 
     @out_of_line
     def _work_out(self, shares: Floats, best_arm: BestArmChances, rng: Stream) -> None:
-        self.rule.fill(shares, best_arm, self.progress.pulls < self.burn_in, rng)
+        self.rule.fill(shares, best_arm, self._is_even(), rng)
 
-    def probabilities(self, chances: Chances) -> bool:
+    def _is_even(self) -> bool:
+        return self.progress.pulls < self.burn_in or self.rule.power == 0
+
+    def probabilities(self, chances: Chances) -> int:
+        if self.is_current():
+            return chances.copy(self.shares)
         self._work_out(chances.by_arm, chances.best_arm, chances.rng)
-        return True
+        return SAMPLED if self.is_sampled and not self._is_even() else EXACT
+
+    def pulled(self, arm: int) -> None:
+        self.progress.pulls += 1
+        if self.progress.pulls == self.burn_in:
+            self.progress.is_current = False
 
     def update(self, arm: int, reward: float) -> None:
         self.add(arm, reward, 1.0)
@@ -112,48 +134,66 @@ class Allocation(NamedTuple):
         self.posterior.add(arm, reward, times)
         self.progress.is_current = False
 
+    def after_loading(self, steps: int) -> None:
+        self.progress.changes = self.rule.open_arms.changes()
+        if self.progress.is_current and not np.isclose(self.shares.sum(), 1):
+            raise ValueError("the shares do not add up to 1")
+
 
 class _Wave(State):
     left: int  # pulls
-    next_size: int
+    changes: int  # of the open arms, when it was split
 
 
 @compiled
 @forwarding
 class ExactSplit(NamedTuple):
-    """Each arm gets the whole part of its share of a wave, and one more pull with the chance of
-    the fraction that is left. The pulls are made in random order."""
+    """Each arm gets the whole part of its share of a batch, and one more pull with the chance of
+    the fraction that is left. The pulls are made in random order. If an arm is closed, the rest of
+    the batch is split afresh."""
 
     allocation: Allocation
     batch: int
-    quotas: Ints
+    quotas: Annotated[Ints, Saved("quotas")]
     wave: _Wave
 
     def select(self, rng: Stream) -> int:
-        if self.wave.left == 0:
-            self._deal(rng)
-        arm = from_urn(self.quotas, self.wave.left, rng)
-        self.quotas[arm] -= 1
-        self.wave.left -= 1
-        self.allocation.progress.pulls += 1
-        return arm
+        if not self._is_split():
+            self._split(rng)
+        return from_urn(self.quotas, self.wave.left, rng)
 
-    @out_of_line
-    def _deal(self, rng: Stream) -> None:
-        self.allocation.refresh(rng)
-        size, reach, dealt = self.wave.next_size, rng.random(), 0
-        for arm in range(len(self.quotas)):
-            reach += size * self.allocation.shares[arm]
-            end = size if arm == len(self.quotas) - 1 else min(int(reach), size)
-            self.quotas[arm], dealt = end - dealt, end
-        self.wave.left, self.wave.next_size = size, self.batch
-
-    def probabilities(self, chances: Chances) -> bool:
-        if self.wave.left == 0:
+    def probabilities(self, chances: Chances) -> int:
+        if not self._is_split():
             return self.allocation.probabilities(chances)
         for arm in range(len(self.quotas)):
             chances.by_arm[arm] = self.quotas[arm] / self.wave.left
-        return True
+        return EXACT
+
+    def pulled(self, arm: int) -> None:
+        self.allocation.pulled(arm)
+        if self.quotas[arm] > 0:
+            self.quotas[arm] -= 1
+            self.wave.left -= 1
+
+    def _is_split(self) -> bool:
+        return self.wave.left > 0 and self.wave.changes == self.allocation.rule.open_arms.changes()
+
+    @out_of_line
+    def _split(self, rng: Stream) -> None:
+        self.allocation.refresh(rng)
+        size = self.batch - self.allocation.progress.pulls % self.batch
+        reach, given = rng.random(), 0
+        for arm in range(len(self.quotas)):
+            reach += size * self.allocation.shares[arm]
+            end = size if arm == len(self.quotas) - 1 else min(int(reach), size)
+            self.quotas[arm], given = end - given, end
+        self.wave.left, self.wave.changes = size, self.allocation.rule.open_arms.changes()
+
+    def after_loading(self, steps: int) -> None:
+        self.wave.left = self.quotas.sum()
+        self.wave.changes = self.allocation.rule.open_arms.changes()
+        if self.wave.left > self.batch:
+            raise ValueError("the quotas add up to more than a batch")
 
 
 class AllocationSettings(BayesianSettings):
@@ -171,30 +211,30 @@ class AllocationSettings(BayesianSettings):
     burn_in: Whole = 0
     """Keep the shares equal for this many pulls."""
 
-    needs_chances: ClassVar[bool] = True
-    can_drop_arms: ClassVar[bool] = True
+    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR
+    uses_best_arm: ClassVar[bool] = True
 
-    def path_matters(self) -> str:
-        return (
-            "keeps count of the pulls that it has assigned"
-            if self.burn_in or self.split == "exact"
-            else ""
-        )
+    def settings_in_use(self) -> dict[Feature, object]:
+        return {known.BURN_IN: self.burn_in, known.EXACT_SPLIT: self.split == "exact"}
 
     def check_problem(self, problem: Problem) -> None:
-        if self.floor * problem.arms > 1 + 1e-12:
-            arms = problem.arms
+        if self.floor * (arms := problem.in_play) > 1 + 1e-12:
             raise mistake(
                 f"{arms} arms cannot each have {self.floor:g}; make it 1/{arms} at most", "floor"
             )
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
         power = 0.0 if self.rule == "equal" else self.power
-        rule = Shares(open_arms(posterior), self.rule == "exploration", power, self.floor)
-        first = self.first_pulls(problem) * problem.arms
-        progress, shares = _Progress.create(pulls=first), np.zeros(problem.arms)
-        agent = Allocation(posterior, best_arm_of(posterior), rule, self.burn_in, shares, progress)
+        agent = Allocation(
+            posterior=posterior,
+            best_arm=best_arm_of(posterior, problem.model, problem.open_arms),
+            is_sampled=is_sampled(problem.model),
+            rule=Shares(problem.open_arms, self.rule == "exploration", power, self.floor),
+            burn_in=self.burn_in,
+            shares=np.zeros(problem.arms),
+            progress=_Progress.create(),
+        )
         if self.split == "random":
             return agent
-        wave = _Wave.create(next_size=problem.batch - first % problem.batch)
-        return cast(Agent, ExactSplit(agent, problem.batch, np.zeros(problem.arms, np.int64), wave))
+        quotas = np.zeros(problem.arms, np.int64)
+        return cast(Agent, ExactSplit(agent, problem.batch, quotas, _Wave.create()))

@@ -1,5 +1,6 @@
 """What all agents' settings share."""
 
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Annotated, ClassVar, Literal, Self
 
@@ -7,6 +8,10 @@ import numpy as np
 from pydantic import Field
 
 from bandit_sim import limits
+from bandit_sim.combinations import features as known
+from bandit_sim.combinations.abilities import Ability, Feature, OfAgent
+from bandit_sim.combinations.decide import refuse_clashes
+from bandit_sim.engine.open_arms import AllArms, Mask, OpenArms
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.inputs.settings import (
     ArmCount,
@@ -18,22 +23,23 @@ from bandit_sim.inputs.settings import (
     mistake,
     under,
 )
-from bandit_sim.posteriors.models import Family, FamilyName, Model, Rewards
-from bandit_sim.posteriors.priors.forms import Prior, model_of, student_model
+from bandit_sim.posteriors.families.base import Family
+from bandit_sim.posteriors.families.beta import BetaFamily
+from bandit_sim.posteriors.families.dirichlet import DirichletFamily
+from bandit_sim.posteriors.families.normal import NormalFamily
+from bandit_sim.posteriors.families.student import StudentFamily
+from bandit_sim.posteriors.models import Model
+from bandit_sim.posteriors.priors.forms import Prior, model_of
 from bandit_sim.posteriors.protocol import Posterior
+from bandit_sim.posteriors.rewards import Rewards
 from bandit_sim.posteriors.worth import Worth
 from bandit_sim.stopping.settings import Stop
 
 _DEFAULT_GRID = 11
 
-# What an agent chooses by: the rewards themselves; a posterior's draws and estimates; its
-# distribution functions too; or arithmetic that holds only for plain, independent posteriors.
-Basis = Literal["rewards", "draws", "distributions", "conjugacy"]
-_REASONS = {
-    "rewards": "goes by the mean of the rewards",
-    "distributions": "needs each arm's own distribution function",
-    "conjugacy": "is worked out for independent, conjugate posteriors of the mean",
-}
+# What most built-in agents can do. The first are those that keep no posterior.
+BY_COUNTS = frozenset({OfAgent.OPEN_ARMS, OfAgent.CHANCES, OfAgent.COUNTS, OfAgent.BATCHES})
+BY_POSTERIOR = BY_COUNTS | {OfAgent.BY_POSTERIOR}
 
 
 @dataclass(frozen=True)
@@ -41,19 +47,31 @@ class Problem:
     """All that an agent is told. The true means are not here."""
 
     arms: int
+    in_play: int  # of those, at the start; fewer in a subsample
     horizon: int
     rewards: Rewards
     model: Model
     batch: int = 1  # how many pulls are made between one delivery of rewards and the next
+    is_masked: bool = False  # whether the agent will find some arms closed
     is_fast: bool = True  # whether to use fast paths, whose state is more than what was learnt
+    mask: Mask | None = None  # the run's, which the builder fills in
+
+    @property
+    def open_arms(self) -> OpenArms:
+        return self.mask if self.is_masked and self.mask else AllArms(self.arms)
+
+    @property
+    def as_played(self) -> "Problem":
+        """A subsample that is not masked meets only its own arms, under new numbers."""
+        return self if self.is_masked else replace(self, arms=self.in_play)
 
     @property
     def posterior_bounds(self) -> tuple[float, float]:
-        """Of the rewards that reach the posterior."""
-        low, high = float(self.rewards.low), float(self.rewards.high)
-        if self.model.family.name == "normal":
-            return (-high, -low) if self.model.worth.lowest else (low, high)
-        return (low, high) if self.model.worth.prices else (0.0, 1.0)
+        """The least and the greatest reward that can reach the posterior."""
+        bounds = float(self.rewards.low), float(self.rewards.high)
+        if self.model.family.has_outcomes:
+            return bounds if self.model.worth.prices else (0.0, 1.0)
+        return self.model.worth.oriented(bounds, lambda ends: (-ends[1], -ends[0]))
 
 
 class AgentSettings(Settings):
@@ -67,95 +85,70 @@ class AgentSettings(Settings):
     stop: Stop | None = None
     """A stopping rule of its own, in place of the config's."""
 
-    needs_bounds: ClassVar[bool] = False
+    abilities: ClassVar[Set[Ability]] = frozenset()
+    needs: ClassVar[tuple[Ability, ...]] = ()
     keeps_posterior: ClassVar[bool] = False
-    needs_chances: ClassVar[bool] = False  # of being best, in order to know its own
-    can_drop_arms: ClassVar[bool] = False
+    uses_best_arm: ClassVar[bool] = False  # whether its chances follow from those of being best
     is_compiled: ClassVar[bool] = True
     own_keys: ClassVar[tuple[str, ...]] = ()  # of those above, any that a plug-in takes for itself
 
-    def chooses_by(self) -> Basis:
-        return "rewards"
+    def build(self, problem: Problem, posterior: Posterior) -> Agent:
+        """Make a fresh agent. One that keeps a posterior takes this one, and becomes its owner."""
+        raise NotImplementedError
 
-    def path_matters(self) -> str:
-        """Why its choice depends on more than the counts; empty for a `CountingAgent`."""
-        return ""
-
-    def has_probabilities(self) -> bool:
-        """Whether a formula gives its chances, where its posterior has distribution functions."""
-        return True
-
-    def takes_batches(self) -> bool:
-        """Whether a batch's pulls may be drawn at once from those chances."""
-        return self.has_probabilities() and not self.path_matters()
+    def check_problem(self, problem: Problem) -> None:
+        """Raise `Mistakes` if the problem's numbers are beyond this agent."""
 
     def plans_for_horizon(self, problem: Problem) -> bool:
         return False
 
+    def has_streaks(self, problem: Problem) -> bool:
+        """Say whether the agent that `build` makes has `streak_left` and `update_streak`."""
+        return False
+
+    def settings_in_use(self) -> dict[Feature, object]:
+        """Give the features of this type's own settings, each with whether it is in use."""
+        return {}
+
+    def compares(self) -> str:
+        """Name the point of each posterior by which it chooses, if there is one, for a trace."""
+        return ""
+
+    def users_code(self, problem: Problem) -> object:
+        """Give whatever decides the agent's behaviour, besides its settings and our own code."""
+        return None
+
+    def model(self, rewards: Rewards, arms: int, horizon: int) -> Model:
+        """An agent that keeps no posterior gets the default, for a stopping rule to read."""
+        return model_of("uniform", _family(rewards, None, None), arms)
+
     def without_rule(self) -> Self:
         return self if "stop" in self.own_keys else self.model_copy(update={"stop": None})
-
-    def problem(self, arms: int, horizon: int, rewards: Rewards, worth: Worth) -> Problem:
-        """Raises `Mistakes` if this agent cannot serve it."""
-        model = replace(self.model(rewards, arms), worth=worth)
-        self._check_worth(model, rewards)
-        problem = Problem(arms, horizon, rewards.paid(worth), model)
-        if model.kind and (model.worth.cvar or self.needs_plain_posterior()):
-            what = "`cvar`" if model.worth.cvar else f"`{self.type}`, as it is set,"
-            raise mistake(
-                f"{what} needs a plain conjugate posterior, and cannot serve {model.kind}"
-            )
-        if model.differs_by_arm and self.played(problem).arms < arms:
-            raise mistake("needs arms that are alike, in their prior, price and noise", "subsample")
-        self.check_problem(self.played(problem))
-        return problem
-
-    def played(self, problem: Problem) -> Problem:
-        """The problem that the agent itself meets, within any subsample."""
-        if self.subsample is None or "subsample" in self.own_keys:
-            return problem
-        return replace(problem, arms=min(self.subsample, problem.arms))
-
-    def needs_plain_posterior(self) -> bool:
-        return self.chooses_by() == "conjugacy"
 
     def first_pulls(self, problem: Problem) -> int:
         return max(self.initial_pulls, problem.model.first_pulls)
 
-    def _check_worth(self, model: Model, rewards: Rewards) -> None:
-        if model.worth.is_mean:
-            return
-        key = "prices" if model.worth.prices else "cvar"
-        if self.chooses_by() == "conjugacy" or (key == "cvar" and self.chooses_by() != "draws"):
-            reason = _REASONS[self.chooses_by()]
-            raise mistake(f"`{self.type}` cannot serve `{key}`, since it {reason}; try `thompson`")
-        if model.family != rewards.family:
-            raise mistake(f"with `{key}`, a posterior must follow the rewards", "posterior")
+    def problem(
+        self, arms: int, horizon: int, rewards: Rewards, worth: Worth, stop: Stop | None = None
+    ) -> Problem:
+        model = replace(self.model(rewards, arms, horizon), worth=worth)
+        in_play = arms if "subsample" in self.own_keys else min(self.subsample or arms, arms)
+        is_masked = in_play < arms and bool(stop or model.differs_by_arm)
+        is_masked |= bool(stop and stop.drops_arms)
+        return Problem(arms, in_play, horizon, rewards.paid(worth), model, is_masked=is_masked)
 
-    def model(self, rewards: Rewards, arms: int) -> Model:
-        """The posterior and prior. An agent without them gets the default, for a stopping rule."""
-        if self.needs_bounds and not rewards.bounded:
-            raise mistake(f"`{self.type}` needs bounded rewards; give the environment a `clip`")
-        family = _family(rewards, None, None)
-        return model_of("uniform", family, arms)
-
-    def check_problem(self, problem: Problem) -> None:
-        """Raise `Mistakes` if this agent cannot serve the problem."""
-
-    def make_beliefs(self, problem: Problem) -> Posterior:
-        """The agent's posterior, about what the arms are worth."""
-        return problem.model.valued(self.make_posterior(problem))
-
-    def make_posterior(self, problem: Problem) -> Posterior:
-        return problem.model.start(problem.arms)
-
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        """A fresh agent. One that keeps a posterior takes this one, and becomes its owner."""
-        raise NotImplementedError
-
-    def users_code(self, problem: Problem) -> object:
-        """Whatever decides the agent's behaviour, besides its settings and our own code."""
-        return None
+    def features(self, problem: Problem) -> Sequence[Feature]:
+        """List all that this agent brings to a job."""
+        abilities = {*self.abilities, *([OfAgent.STREAKS] if self.has_streaks(problem) else [])}
+        family, natural = problem.model.family, problem.rewards.family
+        in_use = self.settings_in_use() | {
+            known.OTHER_FAMILY: family.has_outcomes and family != natural,
+            known.INITIAL_PULLS: self.first_pulls(problem),
+            known.SUBSAMPLE: problem.in_play < problem.arms,
+            known.MASKED_SUBSAMPLE: problem.in_play < problem.arms and problem.is_masked,
+        }
+        own = Feature(f"`{self.type}`", (OfAgent,), abilities, self.needs)
+        return [own, *(feature for feature in in_use if in_use[feature]), *problem.model.features]
 
 
 class BayesianSettings(AgentSettings):
@@ -163,7 +156,7 @@ class BayesianSettings(AgentSettings):
 
     prior: Prior = "uniform"
     """The prior of every arm."""
-    posterior: Choice[Literal[FamilyName, "student"]] | None = None
+    posterior: Choice[Literal["beta", "dirichlet", "normal", "student"]] | None = None
     """By default it follows the rewards. For `beta` or `dirichlet`, any other bounded reward is
     rounded at random to the grid, with its mean kept. For `normal`, bounded rewards have a noise of
     half their range. `student` is a Normal of unknown variance, with the prior `uniform`,
@@ -172,36 +165,26 @@ class BayesianSettings(AgentSettings):
     """For a Dirichlet: round to this many evenly spaced values (11 for continuous rewards)."""
 
     keeps_posterior: ClassVar[bool] = True
-    families: ClassVar[tuple[FamilyName, ...]] = ("beta", "dirichlet", "normal")
 
-    def chooses_by(self) -> Basis:
-        return "draws"
-
-    def model(self, rewards: Rewards, arms: int) -> Model:
-        family = _family(
-            rewards, "normal" if self.posterior == "student" else self.posterior, self.grid
-        )
-        if family.name not in self.families:
-            fix = "set `posterior: beta`" if rewards.bounded else "`clip` the rewards, and use that"
-            needed = " or ".join(name.title() for name in self.families)
-            raise mistake(
-                f"`{self.type}` needs a {needed} posterior, not a {family.name.title()}; {fix}"
-            )
+    def model(self, rewards: Rewards, arms: int, horizon: int) -> Model:
+        family = _family(rewards, self.posterior, self.grid)
         with under("prior"):
-            if self.posterior == "student":
-                return student_model(self.prior, family)
             return model_of(self.prior, family, arms)
 
 
-def _family(rewards: Rewards, name: FamilyName | None, grid: int | None) -> Family:
-    name = name or rewards.family.name
+def _family(rewards: Rewards, name: str | None, grid: int | None) -> Family:
+    natural = rewards.family
+    name = name or natural.name
     if grid and name != "dirichlet":
         raise mistake("`grid` is for a Dirichlet; add `posterior: dirichlet`", "grid")
-    if name == rewards.family.name != "beta" and not grid:
-        return rewards.family
-    if not rewards.bounded:
-        raise mistake(f"a {name.title()} needs bounded rewards; `clip` them", "posterior")
-    if name == "normal":  # with the most noise that bounded rewards can have
-        return Family(name, noise=(rewards.high - rewards.low) / 2)
-    points = 2 if name == "beta" or rewards.on_grid else _DEFAULT_GRID
-    return Family(name, tuple(np.linspace(rewards.low, rewards.high, grid or points).tolist()))
+    if name in ("normal", "student"):
+        most_noise = (rewards.high - rewards.low) / 2
+        noise = most_noise if natural.has_outcomes else natural.noise
+        kind = NormalFamily if name == "normal" else StudentFamily
+        return kind(noise=noise, noises=natural.noises)
+    if name == natural.name == "dirichlet" and not grid:
+        return natural
+    refuse_clashes([known.OTHER_FAMILY, rewards.feature()], ["posterior"])
+    points = grid or (2 if name == "beta" or rewards.on_grid else _DEFAULT_GRID)
+    values = tuple(np.linspace(rewards.low, rewards.high, points).tolist())
+    return BetaFamily(values) if name == "beta" else DirichletFamily(values)

@@ -1,15 +1,18 @@
 """Bayes-UCB (Kaufmann, Cappé and Garivier, 2012)."""
 
 import math
+from collections.abc import Set
 from typing import Any, ClassVar, NamedTuple, cast
 
-from bandit_sim.agents.base import Basis, BayesianSettings, Problem
-from bandit_sim.agents.parts.skipping import RisingIndex, by_highest_rising
+from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings, Problem
+from bandit_sim.agents.parts.ranking import by_highest
+from bandit_sim.agents.parts.skipping import RisingIndex, by_highest_rising, can_skip
+from bandit_sim.combinations.abilities import Ability, OfPosterior
 from bandit_sim.engine.compiler import compiled, forwarding
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.special import logit_distribution
 from bandit_sim.inputs.settings import Fraction
-from bandit_sim.posteriors.models import FamilyName
+from bandit_sim.posteriors.best_arm.methods import PLAIN_BETAS
 from bandit_sim.posteriors.protocol import Posterior
 from bandit_sim.posteriors.quantile import upper_point
 
@@ -18,10 +21,6 @@ from bandit_sim.posteriors.quantile import upper_point
 class BayesUcb(NamedTuple):
     posterior: Posterior
     tail: float  # the mass above the index, or 0 for 1 / step
-
-    @property
-    def updates_one_arm(self) -> bool:
-        return self.tail > 0 and self.posterior.updates_one_arm
 
     def score(self, arm: int, step: int, floor: float) -> float:
         tail = self.tail if self.tail else 1 / step
@@ -54,14 +53,18 @@ class BayesUcbSettings(BayesianSettings):
     quantile: Fraction | None = None
     """A fixed order, in place of 1 - 1/t."""
 
-    families: ClassVar[tuple[FamilyName, ...]] = ("beta", "normal")
+    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR
+    needs: ClassVar[tuple[Ability, ...]] = (OfPosterior.EXACT_DISTRIBUTION,)
 
-    def chooses_by(self) -> Basis:
-        return "distributions"
+    def has_streaks(self, problem: Problem) -> bool:
+        return self.quantile is None and can_skip(problem)
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
         tail = 0.0 if self.quantile is None else 1 - self.quantile
         index = BayesUcb(posterior, tail)
-        if posterior.law != "beta" or tail or not problem.is_fast:
-            return by_highest_rising(index, problem)
-        return by_highest_rising(cast(RisingIndex, BetaBayesUcb(index)), problem)
+        if not self.has_streaks(problem):
+            is_local = tail > 0 and problem.model.can(OfPosterior.ONE_ARM)
+            return by_highest(index, problem, is_local)
+        if problem.model.can(*PLAIN_BETAS):
+            return by_highest_rising(cast(RisingIndex, BetaBayesUcb(index)), problem)
+        return by_highest_rising(index, problem)

@@ -1,49 +1,66 @@
 """Exp3 (Auer, Cesa-Bianchi, Freund and Schapire, 2002)."""
 
 import math
-from typing import ClassVar, NamedTuple
+from collections.abc import Set
+from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 
 from bandit_sim.agents.base import AgentSettings, Problem
 from bandit_sim.agents.parts.chances import Chances
-from bandit_sim.agents.parts.tally import Tally
 from bandit_sim.arrays import Floats
+from bandit_sim.combinations.abilities import Ability, OfAgent, OfRewards
 from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.protocols import Agent
+from bandit_sim.engine.saved import Saved
 from bandit_sim.engine.special import softmax
+from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.inputs.settings import Probability
 from bandit_sim.posteriors.protocol import Posterior
 
 
+class _Choice(State):
+    chance: float  # that the arm last selected had
+
+
 @compiled
 class Exp3(NamedTuple):
-    tally: Tally
+    open_arms: OpenArms
+    arms: int  # in play
     gamma: float
-    log_weights: Floats
-    chances: Floats
-    chance_when_pulled: Floats  # at the arm's latest pull, which matters if feedback is late
+    low: float  # of the rewards
+    span: float
+    log_weights: Annotated[Floats, Saved("arm_log_weights")]
+    # That of the arm's latest pull, which matters if feedback is late.
+    chance_when_pulled: Annotated[Floats, Saved("chances_when_pulled", low=1e-300, high=1.000001)]
+    weights: Floats
+    choice: _Choice
 
     def select(self, rng: Stream) -> int:
-        arms = len(self.chances)
-        self._weigh(self.chances)
-        arm = rng.integers(arms) if rng.random() < self.gamma else rng.choice(self.chances)
-        self.chance_when_pulled[arm] = (1 - self.gamma) * self.chances[arm] + self.gamma / arms
+        self._weigh(self.weights)
+        explores = rng.random() < self.gamma
+        arm = self.open_arms.at_random(rng) if explores else rng.choice(self.weights)
+        even = self.gamma / self.open_arms.how_many()
+        self.choice.chance = (1 - self.gamma) * self.weights[arm] + even
         return arm
 
-    def probabilities(self, chances: Chances) -> bool:
+    def probabilities(self, chances: Chances) -> int:
         self._weigh(chances.by_arm)
         return chances.explore(self.gamma)
 
     def _weigh(self, weights: Floats) -> None:
         for arm in range(len(weights)):
-            weights[arm] = self.log_weights[arm]
+            weights[arm] = self.log_weights[arm] if self.open_arms.is_open(arm) else -math.inf
         softmax(weights)
 
+    def pulled(self, arm: int) -> None:
+        self.chance_when_pulled[arm] = self.choice.chance
+
     def update(self, arm: int, reward: float) -> None:
-        estimate = self.tally.rescale(reward) / self.chance_when_pulled[arm]
-        self.log_weights[arm] += self.gamma * estimate / len(self.chances)
+        estimate = (reward - self.low) / self.span / self.chance_when_pulled[arm]
+        self.log_weights[arm] += self.gamma * estimate / self.arms
 
 
 class Exp3Settings(AgentSettings):
@@ -52,17 +69,23 @@ class Exp3Settings(AgentSettings):
     gamma: Probability | None = None
     """The share of exploration. By default min(1, sqrt(K ln K / ((e - 1) horizon)))."""
 
-    needs_bounds: ClassVar[bool] = True
-
-    def path_matters(self) -> str:
-        return "weighs each reward by the chance that it then had"
+    abilities: ClassVar[Set[Ability]] = {OfAgent.OPEN_ARMS, OfAgent.CHANCES}
+    needs: ClassVar[tuple[Ability, ...]] = (OfRewards.BOUNDED,)
 
     def plans_for_horizon(self, problem: Problem) -> bool:
         return self.gamma is None
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        arms = problem.arms
+        arms, rewards = problem.in_play, problem.rewards
         tuned = min(1.0, math.sqrt(arms * math.log(arms) / ((math.e - 1) * problem.horizon)))
-        gamma = tuned if self.gamma is None else self.gamma
-        even = np.full(arms, 1 / arms)
-        return Exp3(Tally.create(problem), gamma, np.zeros(arms), np.zeros(arms), even)
+        return Exp3(
+            open_arms=problem.open_arms,
+            arms=arms,
+            gamma=tuned if self.gamma is None else self.gamma,
+            low=float(rewards.low),
+            span=float(rewards.high - rewards.low),
+            log_weights=np.zeros(problem.arms),
+            chance_when_pulled=np.full(problem.arms, 1 / arms),
+            weights=np.zeros(problem.arms),
+            choice=_Choice.create(chance=1 / arms),
+        )

@@ -2,32 +2,37 @@
 
 import math
 import threading
+from collections.abc import Set
 from functools import lru_cache
-from typing import Annotated, Any, ClassVar, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from bandit_sim.agents.base import Basis, BayesianSettings, Problem
+from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings, Problem
 from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.agents.parts.gittins_index import index_to_depth, look_ahead
 from bandit_sim.arrays import Floats, Ints
+from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.arena import Memo
 from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.protocols import Agent
+from bandit_sim.engine.saved import STEPS, Saved
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.inputs.settings import Fraction, mistake
-from bandit_sim.posteriors.models import FamilyName
-from bandit_sim.posteriors.protocol import BetaPosterior, Posterior, as_beta
+from bandit_sim.posteriors.best_arm.methods import PLAIN_BETAS
+from bandit_sim.posteriors.protocol import BetaPosterior, Posterior
 
 _LONGEST = 5000  # finite horizon; an index costs its square
 _MEMO_ROWS = 1 << 17
+_UNKNOWN = 2.0  # a ceiling above any index
 
 
-class _LookAhead(State):
-    depth: int  # in steps; without a discount, those that are left
+class _Seen(State):
+    rewards: Annotated[int, Saved("rewards_seen", high=STEPS)]
 
 
 class _Remembered(State):
@@ -43,26 +48,29 @@ class Gittins(NamedTuple):
     least the arm's mean, and it never rises while the arm rests."""
 
     posterior: BetaPosterior
+    open_arms: OpenArms
     discount: float
-    ahead: _LookAhead
-    ceilings: Floats  # by arm: the index when last computed, or infinity after a pull
-    computed_at: Ints  # the depth at which that was
+    seen: _Seen
+    # By arm: the index when last computed, and the depth that it had. Ties among these ceilings
+    # use up random numbers, so a loaded agent needs them in order to make the same choices.
+    ceilings: Annotated[Floats, Saved("index_ceilings", high=_UNKNOWN)]
+    computed_at: Annotated[Ints, Saved("index_depths")]
     gains: Floats
     times: Floats
     memo: NDArray[Any]  # a hash table of `_Remembered`
 
     def select(self, rng: Stream) -> int:
         while True:
-            top, runner_up = rng.argmax(self.ceilings), -math.inf
+            top, runner_up = self.open_arms.highest(self.ceilings, rng), -math.inf
             for arm in range(len(self.ceilings)):
-                if arm != top:
+                if arm != top and self.open_arms.is_open(arm):
                     runner_up = max(runner_up, self.ceilings[arm])
-            is_current = self.ceilings[top] < math.inf and self.computed_at[top] == self.ahead.depth
+            is_current = self.ceilings[top] < _UNKNOWN and self.computed_at[top] == self._depth()
             if is_current or self.posterior.mean(top) > runner_up:
                 return top
             self._compute(top)
 
-    def probabilities(self, chances: Chances) -> bool:
+    def probabilities(self, chances: Chances) -> int:
         for arm in range(len(self.ceilings)):
             self._compute(arm)
         return chances.among_highest(self.ceilings)
@@ -72,12 +80,15 @@ class Gittins(NamedTuple):
 
     def add(self, arm: int, reward: float, times: float) -> None:
         self.posterior.add(arm, reward, times)
-        self.ceilings[arm] = math.inf
-        if self.discount == 1:
-            self.ahead.depth -= int(times)
+        self.ceilings[arm] = _UNKNOWN
+        self.seen.rewards += int(times)
+
+    def _depth(self) -> int:
+        """Count the steps that an index looks ahead: without a discount, those that are left."""
+        return len(self.gains) - 1 - (self.seen.rewards if self.discount == 1 else 0)
 
     def _compute(self, arm: int) -> None:
-        (a, b), depth = self.posterior.parameters(arm), self.ahead.depth
+        (a, b), depth = self.posterior.parameters(arm), self._depth()
         slot = (int(a) % 65536 * 7919 + int(b) % 65536 * 433 + depth * 30011) % len(self.memo)
         known = self.memo[slot]
         if (known.alpha, known.beta, known.depth) != (a, b, depth):
@@ -97,10 +108,8 @@ class GittinsSettings(BayesianSettings):
     discount: Annotated[Fraction, Field(le=0.999)] | None = None
     """Of later rewards, each step. Without it, the index looks as far as the horizon."""
 
-    families: ClassVar[tuple[FamilyName, ...]] = ("beta",)
-
-    def chooses_by(self) -> Basis:
-        return "conjugacy"
+    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR
+    needs: ClassVar[tuple[Ability, ...]] = PLAIN_BETAS
 
     def check_problem(self, problem: Problem) -> None:
         if self.discount is None and problem.horizon > _LONGEST:
@@ -114,10 +123,11 @@ class GittinsSettings(BayesianSettings):
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
         discount, depth = self.discount or 1.0, self.depth(problem)
         return Gittins(
-            posterior=as_beta(posterior),
+            posterior=cast(BetaPosterior, posterior),
+            open_arms=problem.open_arms,
             discount=discount,
-            ahead=_LookAhead.create(depth=depth),
-            ceilings=np.full(problem.arms, math.inf),
+            seen=_Seen.create(),
+            ceilings=np.full(problem.arms, _UNKNOWN),
             computed_at=np.zeros(problem.arms, np.int64),
             gains=np.zeros(depth + 1),
             times=np.zeros(depth + 1),

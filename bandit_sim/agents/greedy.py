@@ -1,18 +1,23 @@
 """Greedy agents: pure, with random exploration, and after a spell of exploration."""
 
 import math
-from typing import Literal, NamedTuple
+from collections.abc import Set
+from typing import Annotated, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.base import Basis, BayesianSettings, Problem
+from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings, Problem
 from bandit_sim.agents.parts.chances import Chances, CountingAgent
 from bandit_sim.agents.parts.ranking import Index, by_highest
 from bandit_sim.agents.parts.rounds import Rounds
 from bandit_sim.agents.parts.tally import Tally
 from bandit_sim.arrays import Ints
+from bandit_sim.combinations import features as known
+from bandit_sim.combinations.abilities import Ability, Feature, OfAgent, OfPosterior
 from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.protocols import Agent
+from bandit_sim.engine.saved import LAST_ARM, STEPS, Saved
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.inputs.settings import Choice, Count, NonNegative, mistake
@@ -23,10 +28,6 @@ from bandit_sim.posteriors.protocol import Posterior
 class PosteriorEstimate(NamedTuple):
     posterior: Posterior
     by_mode: bool
-
-    @property
-    def updates_one_arm(self) -> bool:
-        return self.posterior.updates_one_arm
 
     def score(self, arm: int, step: int, floor: float) -> float:
         return self.posterior.mode(arm) if self.by_mode else self.posterior.mean(arm)
@@ -42,10 +43,6 @@ class SampleMean(NamedTuple):
     tally: Tally
     posterior: Posterior
 
-    @property
-    def updates_one_arm(self) -> bool:
-        return True
-
     def score(self, arm: int, step: int, floor: float) -> float:
         return self.tally.mean(arm) if self.tally.pulls[arm] else math.inf
 
@@ -55,23 +52,23 @@ class SampleMean(NamedTuple):
 
 
 class _Seen(State):
-    rewards: int
+    rewards: Annotated[int, Saved("rewards_seen", high=STEPS)]
 
 
 @compiled
 class EpsilonGreedy(NamedTuple):
     greedy: CountingAgent
-    arms: int
+    open_arms: OpenArms
     epsilon: float
     decay: float
     seen: _Seen
 
     def select(self, rng: Stream) -> int:
         if rng.random() < self._epsilon_now():
-            return rng.integers(self.arms)
+            return self.open_arms.at_random(rng)
         return self.greedy.select(rng)
 
-    def probabilities(self, chances: Chances) -> bool:
+    def probabilities(self, chances: Chances) -> int:
         self.greedy.probabilities(chances)
         return chances.explore(min(self._epsilon_now(), 1.0))
 
@@ -87,38 +84,50 @@ class EpsilonGreedy(NamedTuple):
 
 
 class _Commitment(State):
-    awaited: int  # rewards still to be seen, of all arms
-    made: bool
-    arm: int
+    proposed: int  # by the latest greedy choice, or -1
+    arm: Annotated[int, Saved("committed_arm", low=-1, high=LAST_ARM)]
 
 
 @compiled
 class ExploreThenCommit(NamedTuple):
     greedy: CountingAgent
-    rounds: Rounds
-    awaited: Ints  # by arm
+    rounds: Annotated[Rounds, Saved("exploring_round")]
+    awaited: Annotated[Ints, Saved("rewards_awaited")]  # by arm
     commitment: _Commitment
 
     def select(self, rng: Stream) -> int:
-        if self.commitment.awaited > 0:
+        if self._is_committed():
+            return self.commitment.arm
+        if self._is_exploring():
             return self.rounds.select(rng)
-        if not self.commitment.made:
-            self.commitment.arm = self.greedy.select(rng)
-            self.commitment.made = True
-        return self.commitment.arm
+        self.commitment.proposed = self.greedy.select(rng)
+        return self.commitment.proposed
 
-    def probabilities(self, chances: Chances) -> bool:
-        if self.commitment.awaited > 0:
+    def probabilities(self, chances: Chances) -> int:
+        if self._is_committed():
+            return chances.only(self.commitment.arm)
+        if self._is_exploring():
             return self.rounds.probabilities(chances)
-        if not self.commitment.made:
-            return self.greedy.probabilities(chances)
-        return chances.only(self.commitment.arm)
+        return self.greedy.probabilities(chances)
+
+    def pulled(self, arm: int) -> None:
+        if arm == self.commitment.proposed:
+            self.commitment.arm = arm
+        else:
+            self.rounds.pulled(arm)
 
     def update(self, arm: int, reward: float) -> None:
         self.greedy.update(arm, reward)
-        if self.awaited[arm] > 0:
-            self.awaited[arm] -= 1
-            self.commitment.awaited -= 1
+        self.awaited[arm] = max(self.awaited[arm] - 1, 0)
+
+    def _is_committed(self) -> bool:
+        return self.commitment.arm >= 0 and self.rounds.open_arms.is_open(self.commitment.arm)
+
+    def _is_exploring(self) -> bool:
+        for arm in range(len(self.awaited)):
+            if self.awaited[arm] > 0 and self.rounds.open_arms.is_open(arm):
+                return True
+        return False
 
 
 class GreedySettings(BayesianSettings):
@@ -127,17 +136,22 @@ class GreedySettings(BayesianSettings):
     estimate: Choice[Literal["mean", "mode", "mle"]] = "mean"
     """The posterior mean or mode, or the sample mean, which tries every arm once first."""
 
-    def chooses_by(self) -> Basis:
-        return "rewards" if self.estimate == "mle" else "draws"
+    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR
+
+    def settings_in_use(self) -> dict[Feature, object]:
+        return {known.SAMPLE_MEAN: self.estimate == "mle"}
+
+    def compares(self) -> str:
+        return "" if self.estimate == "mle" else self.estimate
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
         return self.greedy(problem, posterior)
 
     def greedy(self, problem: Problem, posterior: Posterior) -> CountingAgent:
         estimate: Index = PosteriorEstimate(posterior, self.estimate == "mode")
-        if self.estimate == "mle":
+        if is_mle := self.estimate == "mle":
             estimate = SampleMean(Tally(np.zeros(problem.arms), np.zeros(problem.arms)), posterior)
-        return by_highest(estimate, problem.arms)
+        return by_highest(estimate, problem, problem.model.can(OfPosterior.ONE_ARM) or is_mle)
 
 
 class EpsilonGreedySettings(GreedySettings):
@@ -154,7 +168,7 @@ class EpsilonGreedySettings(GreedySettings):
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
         greedy = self.greedy(problem, posterior)
-        return EpsilonGreedy(greedy, problem.arms, self.epsilon, self.decay, _Seen.create())
+        return EpsilonGreedy(greedy, problem.open_arms, self.epsilon, self.decay, _Seen.create())
 
 
 class ExploreThenCommitSettings(GreedySettings):
@@ -163,10 +177,12 @@ class ExploreThenCommitSettings(GreedySettings):
     pulls: Count = 20
     """It commits once it has seen this many rewards of every arm."""
 
-    def path_matters(self) -> str:
-        return "keeps to the arm that it once chose"
+    abilities: ClassVar[Set[Ability]] = {OfAgent.BY_POSTERIOR, OfAgent.OPEN_ARMS, OfAgent.CHANCES}
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        greedy, rounds = self.greedy(problem, posterior), Rounds.create(problem.arms)
-        commitment = _Commitment.create(awaited=self.pulls * problem.arms)
+        greedy, rounds = (
+            self.greedy(problem, posterior),
+            Rounds.create(problem.arms, problem.open_arms),
+        )
+        commitment = _Commitment.create(proposed=-1, arm=-1)
         return ExploreThenCommit(greedy, rounds, np.full(problem.arms, self.pulls), commitment)

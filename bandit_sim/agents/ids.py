@@ -1,25 +1,29 @@
 """Information-directed sampling for Bernoulli arms (Russo and Van Roy, 2014)."""
 
 import math
-from typing import ClassVar, NamedTuple
+from collections.abc import Set
+from typing import ClassVar, NamedTuple, cast
 
 import numpy as np
 
-from bandit_sim.agents.base import Basis, BayesianSettings, Problem
-from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings, Problem
+from bandit_sim.agents.parts.chances import EXACT, Chances
 from bandit_sim.agents.parts.information_grid import InformationGrid
 from bandit_sim.arrays import Floats
+from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.special import bernoulli_kl
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.models import FamilyName
-from bandit_sim.posteriors.protocol import BetaPosterior, Posterior, as_beta
+from bandit_sim.posteriors.best_arm.methods import PLAIN_BETAS
+from bandit_sim.posteriors.protocol import BetaPosterior, Posterior
 
 
 @compiled
 class Ids(NamedTuple):
     posterior: BetaPosterior
+    open_arms: OpenArms
     grid: InformationGrid
     regrets: Floats  # expected, by arm
     gains: Floats  # of information about the best arm
@@ -29,22 +33,22 @@ class Ids(NamedTuple):
         return self._any_twin(bold if rng.random() < share else safe, rng)
 
     def _mixture(self) -> tuple[int, int, float]:
-        """Two arms, and the share of the second."""
-        self.compute()
+        """Give two arms, and the share of the second."""
+        self.weigh_arms()
         safe, bold, share, least = 0, 0, 0.0, math.inf
         for one in range(len(self.gains)):
             for other in range(len(self.gains)):
                 mix, ratio = self.best_mixture(one, other)
-                if ratio < least:
+                if ratio < least and self.open_arms.is_open(one) and self.open_arms.is_open(other):
                     safe, bold, share, least = one, other, mix, ratio
         return safe, bold, share
 
-    def probabilities(self, chances: Chances) -> bool:
+    def probabilities(self, chances: Chances) -> int:
         safe, bold, share = self._mixture()
         chances.only(-1)
         self._share_among_twins(safe, 1 - share, chances.by_arm)
         self._share_among_twins(bold, share, chances.by_arm)
-        return True
+        return EXACT
 
     def update(self, arm: int, reward: float) -> None:
         self.add(arm, reward, 1.0)
@@ -53,8 +57,8 @@ class Ids(NamedTuple):
         self.posterior.add(arm, reward, times)
         self.grid.add(arm, reward, times)
 
-    def compute(self) -> None:
-        self.grid.integrate()
+    def weigh_arms(self) -> None:
+        self.grid.integrate(self.open_arms)
         chances, means = self.grid.probabilities, self.grid.means
         for arm in range(len(chances)):
             mean = total = regret = gain = 0.0
@@ -79,18 +83,26 @@ class Ids(NamedTuple):
         """Arms with one posterior differ only by rounding, so choose among them at random."""
         twin, twins = chosen, 0
         for arm in range(len(self.gains)):
-            if self.posterior.parameters(arm) == self.posterior.parameters(chosen):
+            if self._are_twins(arm, chosen):
                 twins += 1
                 if rng.integers(twins) == 0:
                     twin = arm
         return twin
 
     def _share_among_twins(self, chosen: int, share: float, by_arm: Floats) -> None:
-        own, twins = self.posterior.parameters(chosen), 0
+        twins = 0
         for arm in range(len(by_arm)):
-            twins += self.posterior.parameters(arm) == own
+            twins += self._are_twins(arm, chosen)
         for arm in range(len(by_arm)):
-            by_arm[arm] += share / twins if self.posterior.parameters(arm) == own else 0.0
+            by_arm[arm] += share / twins if self._are_twins(arm, chosen) else 0.0
+
+    def _are_twins(self, arm: int, chosen: int) -> bool:
+        is_alike = self.posterior.parameters(arm) == self.posterior.parameters(chosen)
+        return is_alike and self.open_arms.is_open(arm)
+
+    def after_loading(self, steps: int) -> None:
+        for (arm, outcome), times in np.ndenumerate(self.posterior.state - self.grid.prior):
+            self.grid.add(arm, float(outcome), times)
 
 
 @compiled
@@ -111,15 +123,13 @@ def _excess(u: float) -> float:
 class IdsSettings(BayesianSettings):
     """Over mixtures of two arms, the least squared expected regret per information on the best."""
 
-    families: ClassVar[tuple[FamilyName, ...]] = ("beta",)
-
-    def chooses_by(self) -> Basis:
-        return "conjugacy"
+    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR
+    needs: ClassVar[tuple[Ability, ...]] = PLAIN_BETAS
 
     def plans_for_horizon(self, problem: Problem) -> bool:
         return True
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        betas = as_beta(posterior)
+        betas = cast(BetaPosterior, posterior)
         grid = InformationGrid.create(betas.state, problem.horizon)
-        return Ids(betas, grid, np.zeros(problem.arms), np.zeros(problem.arms))
+        return Ids(betas, problem.open_arms, grid, np.zeros(problem.arms), np.zeros(problem.arms))

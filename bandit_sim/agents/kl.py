@@ -2,13 +2,16 @@
 reward. With p an arm's sample mean, n its pulls and t the step. An untried arm goes first."""
 
 import math
+from collections.abc import Set
 from typing import ClassVar, NamedTuple
 
-from bandit_sim.agents.base import AgentSettings, Problem
+from bandit_sim.agents.base import BY_COUNTS, AgentSettings, Problem
 from bandit_sim.agents.parts.ranking import by_highest
-from bandit_sim.agents.parts.skipping import by_highest_rising
+from bandit_sim.agents.parts.skipping import by_highest_rising, can_skip
 from bandit_sim.agents.parts.tally import Tally
+from bandit_sim.combinations.abilities import Ability, OfRewards
 from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.special import bernoulli_kl
 from bandit_sim.engine.state import State
@@ -21,10 +24,6 @@ class KlUcb(NamedTuple):
     tally: Tally
     constant: float
     plus: bool
-
-    @property
-    def updates_one_arm(self) -> bool:
-        return False
 
     def score(self, arm: int, step: int, floor: float) -> float:
         n = self.tally.pulls[arm]
@@ -66,29 +65,34 @@ def kl_upper_bound(p: float, distance: float) -> float:
 
 class _Best(State):
     sample_mean: float
+    is_known: bool
+    changes: int  # of the open arms, when it was found
 
 
 @compiled
 class Imed(NamedTuple):
     tally: Tally
+    open_arms: OpenArms
     best: _Best
-
-    @property
-    def updates_one_arm(self) -> bool:
-        return False
 
     def score(self, arm: int, step: int, floor: float) -> float:
         n = self.tally.pulls[arm]
         if n == 0:
             return math.inf
-        return -(n * bernoulli_kl(self.tally.mean(arm), self.best.sample_mean) + math.log(n))
+        return -(n * bernoulli_kl(self.tally.mean(arm), self._best_mean()) + math.log(n))
 
     def add(self, arm: int, reward: float, times: float) -> None:
         self.tally.add(arm, reward, times)
-        self.best.sample_mean = 0
-        for other in range(len(self.tally.pulls)):
-            if self.tally.pulls[other]:
-                self.best.sample_mean = max(self.best.sample_mean, self.tally.mean(other))
+        self.best.is_known = False
+
+    def _best_mean(self) -> float:
+        best = self.best
+        if not best.is_known or best.changes != self.open_arms.changes():
+            best.sample_mean, best.is_known, best.changes = 0.0, True, self.open_arms.changes()
+            for arm in range(len(self.tally.pulls)):
+                if self.tally.pulls[arm] and self.open_arms.is_open(arm):
+                    best.sample_mean = max(best.sample_mean, self.tally.mean(arm))
+        return best.sample_mean
 
 
 class KlUcbSettings(AgentSettings):
@@ -99,7 +103,11 @@ class KlUcbSettings(AgentSettings):
     plus: bool = False
     """KL-UCB+: use t / n in place of t."""
 
-    needs_bounds: ClassVar[bool] = True
+    abilities: ClassVar[Set[Ability]] = BY_COUNTS
+    needs: ClassVar[tuple[Ability, ...]] = (OfRewards.BOUNDED,)
+
+    def has_streaks(self, problem: Problem) -> bool:
+        return can_skip(problem)
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
         return by_highest_rising(KlUcb(Tally.create(problem), self.constant, self.plus), problem)
@@ -109,7 +117,8 @@ class ImedSettings(AgentSettings):
     """The least n kl(p, best p) + ln n (Honda and Takemura, 2015). For any bounded reward, kl is
     the Bernoulli divergence of the rescaled means, and not their divergence of distributions."""
 
-    needs_bounds: ClassVar[bool] = True
+    abilities: ClassVar[Set[Ability]] = BY_COUNTS
+    needs: ClassVar[tuple[Ability, ...]] = (OfRewards.BOUNDED,)
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        return by_highest(Imed(Tally.create(problem), _Best.create()), problem.arms)
+        return by_highest(Imed(Tally.create(problem), problem.open_arms, _Best.create()), problem)

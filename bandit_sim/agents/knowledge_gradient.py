@@ -1,10 +1,13 @@
 """The online knowledge gradient (Ryzhov, Powell and Frazier, 2012)."""
 
-from typing import NamedTuple
+from collections.abc import Set
+from typing import ClassVar, NamedTuple
 
-from bandit_sim.agents.base import Basis, BayesianSettings, Problem
+from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings, Problem
 from bandit_sim.agents.parts.ranking import by_highest
+from bandit_sim.combinations.abilities import Ability, OfPosterior
 from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.state import State
 from bandit_sim.posteriors.protocol import Posterior
@@ -13,21 +16,19 @@ from bandit_sim.posteriors.protocol import Posterior
 class _TopMeans(State):
     first: float
     second: float
-    known: bool
+    is_known: bool
+    changes: int  # of the open arms, when they were found
 
 
 @compiled
 class KnowledgeGradient(NamedTuple):
     posterior: Posterior
+    open_arms: OpenArms
     horizon: int
     top: _TopMeans
 
-    @property
-    def updates_one_arm(self) -> bool:
-        return False
-
     def score(self, arm: int, step: int, floor: float) -> float:
-        if not self.top.known:
+        if not self.top.is_known or self.top.changes != self.open_arms.changes():
             self._find_top()
         mean = self.posterior.mean(arm)
         rival = self.top.second if mean == self.top.first else self.top.first
@@ -35,28 +36,29 @@ class KnowledgeGradient(NamedTuple):
 
     def add(self, arm: int, reward: float, times: float) -> None:
         self.posterior.add(arm, reward, times)
-        self.top.known = False
+        self.top.is_known = False
 
     def _find_top(self) -> None:
         first = second = -1e150
         for arm in range(self.posterior.arms()):
-            mean = self.posterior.mean(arm)
-            first, second = max(first, mean), max(second, min(first, mean))
-        self.top.first, self.top.second, self.top.known = first, second, True
+            if self.open_arms.is_open(arm):
+                mean = self.posterior.mean(arm)
+                first, second = max(first, mean), max(second, min(first, mean))
+        self.top.first, self.top.second = first, second
+        self.top.is_known, self.top.changes = True, self.open_arms.changes()
 
 
 class KnowledgeGradientSettings(BayesianSettings):
     """The posterior mean, plus the steps left times the expected rise in the best mean."""
 
-    def chooses_by(self) -> Basis:
-        return "distributions"
-
-    def needs_plain_posterior(self) -> bool:
-        return True
+    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR
+    needs: ClassVar[tuple[Ability, ...]] = (OfPosterior.CONJUGATE, OfPosterior.DISTRIBUTION)
 
     def plans_for_horizon(self, problem: Problem) -> bool:
         return True
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        scorer = KnowledgeGradient(posterior, problem.horizon, _TopMeans.create())
-        return by_highest(scorer, problem.arms)
+        scorer = KnowledgeGradient(
+            posterior, problem.open_arms, problem.horizon, _TopMeans.create()
+        )
+        return by_highest(scorer, problem)

@@ -1,15 +1,18 @@
 """Non-parametric Thompson sampling (Riou and Honda, 2020)."""
 
-from typing import ClassVar, Literal, NamedTuple
+from collections.abc import Set
+from typing import Annotated, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
 from bandit_sim.agents.base import AgentSettings, Problem
 from bandit_sim.agents.lazy.nonparametric import LazyNonparametric
-from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.arrays import Floats, Ints
+from bandit_sim.combinations.abilities import Ability, OfAgent, OfRewards
 from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.protocols import Agent
+from bandit_sim.engine.saved import LAST_ARM, STEPS, Saved
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.inputs.settings import Choice
@@ -17,16 +20,17 @@ from bandit_sim.posteriors.protocol import Posterior
 
 
 class _InUse(State):
-    atoms: int
+    atoms: Annotated[int, Saved("atoms", high=STEPS)]
 
 
 @compiled
 class Nonparametric(NamedTuple):
     """Equal rewards of an arm are one atom, whose weight is a Gamma: the sum of their flat ones."""
 
-    owners: Ints  # by atom
-    shortfalls: Floats  # how far its reward is below the upper bound
-    repeats: Floats
+    open_arms: OpenArms
+    owners: Annotated[Ints, Saved("atom_arms", high=LAST_ARM)]
+    shortfalls: Annotated[Floats, Saved("atom_shortfalls")]  # below the upper bound
+    repeats: Annotated[Floats, Saved("atom_repeats", high=STEPS)]
     in_use: _InUse
     high: float
     totals: Floats  # by arm
@@ -42,10 +46,7 @@ class Nonparametric(NamedTuple):
             self.weights[arm] += weight
         for arm in range(len(self.totals)):
             self.totals[arm] /= -self.weights[arm]
-        return rng.argmax(self.totals)
-
-    def probabilities(self, chances: Chances) -> bool:
-        return False
+        return self.open_arms.highest(self.totals, rng)
 
     def update(self, arm: int, reward: float) -> None:
         self.add(arm, reward, 1.0)
@@ -60,6 +61,10 @@ class Nonparametric(NamedTuple):
         self.repeats[atom] += times
         self.in_use.atoms = max(self.in_use.atoms, atom + 1)
 
+    def after_loading(self, steps: int) -> None:
+        if self.in_use.atoms > len(self.repeats) or self.repeats[self.in_use.atoms :].any():
+            raise ValueError("`atoms` is not the number in use")
+
 
 class NonparametricSettings(AgentSettings):
     """Averages each arm's rewards, and one at the upper bound, with flat Dirichlet weights."""
@@ -68,21 +73,21 @@ class NonparametricSettings(AgentSettings):
     """On continuous rewards, `lazy` seldom weighs those of the most pulled arm. The law is the
     same."""
 
-    needs_bounds: ClassVar[bool] = True
-
-    def has_probabilities(self) -> bool:
-        return False
+    abilities: ClassVar[Set[Ability]] = {OfAgent.OPEN_ARMS, OfAgent.COUNTS}
+    needs: ClassVar[tuple[Ability, ...]] = (OfRewards.BOUNDED,)
 
     def plans_for_horizon(self, problem: Problem) -> bool:
         return not problem.rewards.on_grid
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        if self.sampler == "lazy" and problem.is_fast and not problem.rewards.on_grid:
+        is_lazy = self.sampler == "lazy" and problem.is_fast and not problem.is_masked
+        if is_lazy and not problem.rewards.on_grid:
             return LazyNonparametric.create(
                 problem.arms, problem.horizon, float(problem.rewards.high)
             )
         atoms, arms = most_atoms(problem), problem.arms
         return Nonparametric(
+            open_arms=problem.open_arms,
             owners=np.zeros(atoms, np.int64),
             shortfalls=np.zeros(atoms),
             repeats=np.zeros(atoms),

@@ -1,13 +1,17 @@
 """Boltzmann exploration."""
 
-from typing import NamedTuple
+import math
+from collections.abc import Set
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.base import BayesianSettings, Problem
-from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings, Problem
+from bandit_sim.agents.parts.chances import EXACT, Chances
 from bandit_sim.arrays import Floats
+from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.special import softmax
 from bandit_sim.engine.streams import Stream
@@ -18,6 +22,7 @@ from bandit_sim.posteriors.protocol import Posterior
 @compiled
 class Softmax(NamedTuple):
     posterior: Posterior
+    open_arms: OpenArms
     temperature: float
     weights: Floats
 
@@ -25,13 +30,14 @@ class Softmax(NamedTuple):
         self._weigh(self.weights)
         return rng.choice(self.weights)
 
-    def probabilities(self, chances: Chances) -> bool:
+    def probabilities(self, chances: Chances) -> int:
         self._weigh(chances.by_arm)
-        return True
+        return EXACT
 
     def _weigh(self, weights: Floats) -> None:
         for arm in range(len(weights)):
-            weights[arm] = self.posterior.mean(arm) / self.temperature
+            is_open = self.open_arms.is_open(arm)
+            weights[arm] = self.posterior.mean(arm) / self.temperature if is_open else -math.inf
         softmax(weights)
 
     def update(self, arm: int, reward: float) -> None:
@@ -47,5 +53,11 @@ class SoftmaxSettings(BayesianSettings):
     temperature: Positive = 0.1
     """In units of reward."""
 
+    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR
+
+    def compares(self) -> str:
+        return "mean"
+
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        return Softmax(posterior, self.temperature / problem.model.span, np.zeros(problem.arms))
+        temperature = self.temperature / problem.model.span
+        return Softmax(posterior, problem.open_arms, temperature, np.zeros(problem.arms))

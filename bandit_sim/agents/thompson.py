@@ -1,39 +1,50 @@
 """Thompson sampling (Thompson, 1933): draw from every posterior, and pull the highest draw."""
 
+from collections.abc import Set
+from dataclasses import replace
 from typing import Annotated, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
-from bandit_sim.agents.base import BayesianSettings, Problem
-from bandit_sim.agents.lazy import can_be_lazy, make_lazy
+from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings, Problem
+from bandit_sim.agents.lazy import make_lazy
 from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.arrays import Floats
+from bandit_sim.combinations import features as known
+from bandit_sim.combinations.abilities import Ability, Feature, OfAgent, OfPosterior
 from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.protocols import Agent, Watches
 from bandit_sim.engine.streams import Stream
-from bandit_sim.inputs.settings import Choice, Count, Probability, Real, mistake
+from bandit_sim.inputs.settings import Choice, Count, Probability, Real
+from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.protocol import Posterior
-from bandit_sim.posteriors.wrappers.forgetting import discounted, windowed
-from bandit_sim.posteriors.wrappers.reshaped import reshaped
+from bandit_sim.posteriors.rewards import Rewards
 
 
 @compiled
 class Thompson(NamedTuple):
     posterior: Posterior
+    open_arms: OpenArms
     draws: Floats
-    optimistic: bool = False
+    optimistic: bool
+
+    @classmethod
+    def create(cls, problem: Problem, posterior: Posterior, optimistic: bool = False) -> "Thompson":
+        return cls(posterior, problem.open_arms, np.zeros(problem.arms), optimistic)
 
     def select(self, rng: Stream) -> int:
         for arm in range(len(self.draws)):
-            self.draws[arm] = self.posterior.draw(arm, rng)
-            if self.optimistic:
-                mean = self.posterior.score(self.posterior.mean(arm))
-                self.draws[arm] = max(self.draws[arm], mean)
-        return rng.argmax(self.draws)
+            if self.open_arms.is_open(arm):
+                self.draws[arm] = self.posterior.draw(arm, rng)
+                if self.optimistic:
+                    mean = self.posterior.score(self.posterior.mean(arm))
+                    self.draws[arm] = max(self.draws[arm], mean)
+        return self.open_arms.highest(self.draws, rng)
 
-    def probabilities(self, chances: Chances) -> bool:
-        return not self.optimistic and chances.of_being_best()
+    def probabilities(self, chances: Chances) -> int:
+        return chances.of_being_best()
 
     def watches(self) -> Watches:
         return {"draws": self.draws}
@@ -61,41 +72,26 @@ class ThompsonSettings(BayesianSettings):
     """`lazy` skips the draws that cannot matter, and plays a large batch at once, where those
     apply. The law is the same."""
 
-    needs_chances: ClassVar[bool] = True
-    can_drop_arms: ClassVar[bool] = True
+    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR | {OfAgent.LAZY_DRAWS}
+    uses_best_arm: ClassVar[bool] = True
 
-    def check(self) -> None:
-        if self.window and self.discount < 1:
-            raise mistake("give `discount` or `window`, not both", "window")
+    def settings_in_use(self) -> dict[Feature, object]:
+        return {known.OPTIMISTIC: self.optimistic, known.DIRECT: self.sampler == "direct"}
 
-    def path_matters(self) -> str:
-        return "forgets old rewards" if self.window or self.discount < 1 else ""
+    def model(self, rewards: Rewards, arms: int, horizon: int) -> Model:
+        model, window = super().model(rewards, arms, horizon), min(self.window or 0, horizon)
+        return replace(model, reshape=self.reshape, discount=self.discount, window=window)
 
-    def has_probabilities(self) -> bool:
-        return not self.optimistic
+    def compares(self) -> str:
+        return "draw"
 
-    def takes_batches(self) -> bool:
-        return self.sampler == "lazy" and super().takes_batches()
-
-    def needs_plain_posterior(self) -> bool:
-        return self.reshape != 1 or bool(self.path_matters())
-
-    def make_posterior(self, problem: Problem) -> Posterior:
-        prior = problem.model.start(problem.arms)
-        if self.reshape != 1:
-            prior = reshaped(prior, self.reshape)
-        if self.window:
-            return windowed(prior, min(self.window, problem.horizon))
-        if self.discount < 1:
-            return discounted(prior, self.discount)
-        return prior
+    def has_streaks(self, problem: Problem) -> bool:
+        """The lazy sampler has them. It needs a sleeping arm's belief to stand still."""
+        is_wanted = self.sampler == "lazy" and problem.is_fast and not self.optimistic
+        is_possible = problem.model.can(OfPosterior.TAIL_BOUNDS, OfPosterior.ONE_ARM)
+        return is_wanted and is_possible and not problem.is_masked
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        if (
-            self.sampler == "lazy"
-            and problem.is_fast
-            and not self.optimistic
-            and can_be_lazy(posterior)
-        ):
-            return make_lazy(posterior)
-        return Thompson(posterior, np.zeros(problem.arms), self.optimistic)
+        if self.has_streaks(problem):
+            return make_lazy(posterior, problem.model)
+        return Thompson.create(problem, posterior, self.optimistic)

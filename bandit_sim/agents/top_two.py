@@ -1,22 +1,24 @@
 """Top-two Thompson sampling (Russo, 2016), which seeks the best arm rather than low regret."""
 
 import math
+from collections.abc import Set
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.base import Basis, BayesianSettings, Problem
-from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings, Problem
+from bandit_sim.agents.parts.chances import EXACT, UNKNOWN, Chances
 from bandit_sim.agents.thompson import Thompson
 from bandit_sim.arrays import Floats
+from bandit_sim.combinations.abilities import Ability, OfAgent, OfPosterior
 from bandit_sim.engine.arena import Memo
 from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.special import softmax
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.inputs.settings import Probability, mistake
-from bandit_sim.posteriors.models import FamilyName
 from bandit_sim.posteriors.protocol import Posterior
 
 _REDRAWS, _LIKELY = 3, 0.25  # plain redraws are tried first where a bound is above this
@@ -42,20 +44,22 @@ class TopTwo(NamedTuple):
 
     def select(self, rng: Stream) -> int:
         leader = self._draw(rng)
-        if len(self.bounds) == 1 or rng.random() < self.leader_share:
+        open_arms = self.thompson.open_arms
+        if open_arms.how_many() == 1 or rng.random() < self.leader_share:
             return leader
         posterior: Any = self.thompson.posterior
-        is_likely = bound_challengers(posterior, leader, self.bounds, self.known) > _LIKELY
-        for _ in range(_REDRAWS if is_likely else 0):
-            challenger = self._draw(rng)
-            if challenger != leader:
-                return challenger
-        return draw_challenger(posterior, leader, self.bounds, rng)
+        if bound_challengers(posterior, open_arms, leader, self.bounds, self.known) > _LIKELY:
+            for _ in range(_REDRAWS):
+                challenger = self._draw(rng)
+                if challenger != leader:
+                    return challenger
+        return draw_challenger(posterior, open_arms, leader, self.bounds, rng)
 
-    def probabilities(self, chances: Chances) -> bool:
+    def probabilities(self, chances: Chances) -> int:
         """With p the chances of being best, j challenges i with chance p[j] / (1 - p[i])."""
-        if not chances.of_being_best():
-            return False
+        trust = chances.of_being_best()
+        if trust != EXACT or chances.open_arms.how_many() == 1:
+            return trust
         best, first = chances.best_arm.probabilities, 0
         for arm in range(len(best)):
             first = arm if best[arm] > best[first] else first
@@ -63,10 +67,12 @@ class TopTwo(NamedTuple):
         for arm in range(len(best)):
             if arm != first:
                 rest, odds = rest + best[arm], odds + best[arm] / (1 - best[arm])
-        for arm in range(len(best) if rest > 0 else 0):
+        if rest == 0:
+            return UNKNOWN
+        for arm in range(len(best)):
             own = 0.0 if arm == first else best[first] / rest - best[arm] / (1 - best[arm])
             chances.by_arm[arm] *= self.leader_share + (1 - self.leader_share) * (odds + own)
-        return rest > _RESOLVED or len(best) == 1
+        return EXACT if rest > _RESOLVED else UNKNOWN
 
     def update(self, arm: int, reward: float) -> None:
         self.add(arm, reward, 1.0)
@@ -80,7 +86,9 @@ class TopTwo(NamedTuple):
 
 
 @compiled
-def bound_challengers(posterior: Any, leader: int, bounds: Floats, known: Memo) -> float:
+def bound_challengers(
+    posterior: Any, open_arms: OpenArms, leader: int, bounds: Floats, known: Memo
+) -> float:
     """Fill in each arm's share of the bounds on beating the leader, and give the largest bound."""
     largest = -math.inf
     for arm in range(len(bounds)):
@@ -88,7 +96,7 @@ def bound_challengers(posterior: Any, leader: int, bounds: Floats, known: Memo) 
         if arm != leader and both != (own.a, own.b, own.leader_a, own.leader_b):
             own.log_bound = posterior.log_win_bound(arm, leader)
             own.a, own.b, own.leader_a, own.leader_b = both
-        bounds[arm] = -math.inf if arm == leader else own.log_bound
+        bounds[arm] = own.log_bound if arm != leader and open_arms.is_open(arm) else -math.inf
         largest = max(largest, bounds[arm])
     softmax(bounds)
     return math.exp(largest)
@@ -96,8 +104,10 @@ def bound_challengers(posterior: Any, leader: int, bounds: Floats, known: Memo) 
 
 @compiled
 @out_of_line
-def draw_challenger(posterior: Any, leader: int, bounds: Floats, rng: Stream) -> int:
-    """The winner of a draw, given that it is not the leader.
+def draw_challenger(
+    posterior: Any, open_arms: OpenArms, leader: int, bounds: Floats, rng: Stream
+) -> int:
+    """Give the winner of a draw, given that it is not the leader.
 
     Redrawing until that happens takes exponentially long once the leader is clear. Instead, pick
     an arm in proportion to a bound on its chance of beating the leader, thin that to the true
@@ -109,7 +119,8 @@ def draw_challenger(posterior: Any, leader: int, bounds: Floats, rng: Stream) ->
         score = posterior.propose_win(challenger, leader, rng)
         wins = challenger != leader and not math.isnan(score)
         for arm in range(len(bounds)):
-            wins = wins and (arm in (leader, challenger) or posterior.draw(arm, rng) <= score)
+            if wins and arm not in (leader, challenger) and open_arms.is_open(arm):
+                wins = posterior.draw(arm, rng) <= score
         if wins:
             return challenger
 
@@ -120,22 +131,21 @@ class TopTwoSettings(BayesianSettings):
     leader_share: Probability = 0.5
     """How often the first winner is pulled; the paper's beta."""
 
-    needs_chances: ClassVar[bool] = True
-    families: ClassVar[tuple[FamilyName, ...]] = ("beta", "normal")
-
-    def chooses_by(self) -> Basis:
-        return "conjugacy"
-
-    def takes_batches(self) -> bool:
-        """Quadrature cannot tell the challengers of a clear leader apart."""
-        return False
+    # Quadrature cannot tell the challengers of a clear leader apart, as a batch would need.
+    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR - {OfAgent.BATCHES}
+    needs: ClassVar[tuple[Ability, ...]] = (
+        OfPosterior.OF_THE_MEAN,
+        OfPosterior.CONJUGATE,
+        OfPosterior.EXACT_DISTRIBUTION,
+    )
+    uses_best_arm: ClassVar[bool] = True
 
     def check_problem(self, problem: Problem) -> None:
         prior = problem.model.prior  # past these ends, rounding would upset the bounds
-        if problem.model.family.name == "beta" and not 1e-6 <= prior.min() <= prior.max() <= 1e12:
+        if problem.model.can(OfPosterior.BETA) and not 1e-6 <= prior.min() <= prior.max() <= 1e12:
             raise mistake("top-two sampling needs concentrations from 1e-6 to 1e12", "prior")
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        thompson = Thompson(posterior, np.zeros(problem.arms))
+        thompson = Thompson.create(problem, posterior)
         bounds, known = np.zeros(problem.arms), _Known.array_of(problem.arms).view(Memo)
         return TopTwo(thompson, self.leader_share, bounds, known)

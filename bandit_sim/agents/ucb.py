@@ -2,18 +2,22 @@
 and K the number of arms. An untried arm goes first."""
 
 import math
-from typing import ClassVar, Literal, NamedTuple
+from collections.abc import Set
+from typing import Annotated, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.base import AgentSettings, Problem
+from bandit_sim.agents.base import BY_COUNTS, AgentSettings, Problem
 from bandit_sim.agents.parts.ranking import by_highest
-from bandit_sim.agents.parts.skipping import by_highest_rising
+from bandit_sim.agents.parts.skipping import by_highest_rising, can_skip
 from bandit_sim.agents.parts.tally import Tally
 from bandit_sim.arrays import Floats
+from bandit_sim.combinations import features as known
+from bandit_sim.combinations.abilities import Ability, Feature, OfRewards
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Agent
-from bandit_sim.inputs.settings import Choice, NonNegative, mistake
+from bandit_sim.engine.saved import Saved
+from bandit_sim.inputs.settings import Choice, NonNegative
 from bandit_sim.posteriors.protocol import Posterior
 
 _WORTH_SKIPPING = 5000  # steps; `ucb1` is so cheap that skipping arms pays only over a long run
@@ -24,11 +28,6 @@ class Ucb1(NamedTuple):
     tally: Tally
     constant: float
     chapelle_li: bool
-    is_bounded: bool
-
-    @property
-    def updates_one_arm(self) -> bool:
-        return False
 
     def score(self, arm: int, step: int, floor: float) -> float:
         n = self.tally.pulls[arm]
@@ -36,7 +35,7 @@ class Ucb1(NamedTuple):
 
     def stays_above(self, arm: int, step: int, pulls: int, floor: float) -> bool:
         n = self.tally.pulls[arm] + pulls
-        is_known = self.is_bounded or pulls == 0
+        is_known = self.tally.is_bounded or pulls == 0
         return is_known and self._index(self.tally.total[arm] / n, n, step) > floor
 
     def _index(self, p: float, n: float, step: int) -> float:
@@ -52,11 +51,7 @@ class Ucb1(NamedTuple):
 @compiled
 class UcbTuned(NamedTuple):
     tally: Tally
-    squares: Floats
-
-    @property
-    def updates_one_arm(self) -> bool:
-        return False
+    squares: Annotated[Floats, Saved("squared_rewards")]
 
     def score(self, arm: int, step: int, floor: float) -> float:
         n, level = self.tally.pulls[arm], math.log(step)
@@ -81,17 +76,14 @@ class UcbTuned(NamedTuple):
 @compiled
 class Moss(NamedTuple):
     tally: Tally
+    arms: int
     horizon: int  # or 0, to use the step
-
-    @property
-    def updates_one_arm(self) -> bool:
-        return self.horizon > 0
 
     def score(self, arm: int, step: int, floor: float) -> float:
         n = self.tally.pulls[arm]
         if n == 0:
             return math.inf
-        share = (self.horizon if self.horizon else step) / (len(self.tally.pulls) * n)
+        share = (self.horizon if self.horizon else step) / (self.arms * n)
         return self.tally.mean(arm) + (math.sqrt(math.log(share) / n) if share > 1 else 0.0)
 
     def add(self, arm: int, reward: float, times: float) -> None:
@@ -106,24 +98,32 @@ class Ucb1Settings(AgentSettings):
     form: Choice[Literal["hoeffding", "chapelle_li"]] = "hoeffding"
     """`chapelle_li` is p + sqrt(p L / n) + L / n, with L = constant ln t, as in their paper."""
 
-    def check_problem(self, problem: Problem) -> None:
-        if self.form == "chapelle_li" and not problem.rewards.bounded:
-            raise mistake("needs bounded rewards; give the environment a `clip`", "form")
+    abilities: ClassVar[Set[Ability]] = BY_COUNTS
+
+    def settings_in_use(self) -> dict[Feature, object]:
+        return {known.CHAPELLE_LI: self.form == "chapelle_li"}
+
+    def has_streaks(self, problem: Problem) -> bool:
+        return problem.horizon >= _WORTH_SKIPPING and can_skip(problem)
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
         chapelle_li = self.form == "chapelle_li"
         usual = 1.0 if chapelle_li else 2.0
         constant = usual if self.constant is None else self.constant
-        index = Ucb1(Tally.create(problem), constant, chapelle_li, problem.rewards.bounded)
-        if problem.horizon < _WORTH_SKIPPING:
-            return by_highest(index, problem.arms)
-        return by_highest_rising(index, problem)
+        index = Ucb1(Tally.create(problem), constant, chapelle_li)
+        if self.has_streaks(problem):
+            return by_highest_rising(index, problem)
+        return by_highest(index, problem)
 
 
 class UcbTunedSettings(AgentSettings):
     """p + sqrt(ln t / n * min(1/4, variance + sqrt(2 ln t / n))) (Auer et al., 2002)."""
 
-    needs_bounds: ClassVar[bool] = True
+    abilities: ClassVar[Set[Ability]] = BY_COUNTS
+    needs: ClassVar[tuple[Ability, ...]] = (OfRewards.BOUNDED,)
+
+    def has_streaks(self, problem: Problem) -> bool:
+        return can_skip(problem)
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
         return by_highest_rising(UcbTuned(Tally.create(problem), np.zeros(problem.arms)), problem)
@@ -135,9 +135,12 @@ class MossSettings(AgentSettings):
     anytime: bool = False
     """Use the step in place of the horizon."""
 
+    abilities: ClassVar[Set[Ability]] = BY_COUNTS
+
     def plans_for_horizon(self, problem: Problem) -> bool:
         return not self.anytime
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
         horizon = 0 if self.anytime else problem.horizon
-        return by_highest(Moss(Tally.create(problem), horizon), problem.arms)
+        index = Moss(Tally.create(problem), problem.in_play, horizon)
+        return by_highest(index, problem, is_local=not self.anytime)

@@ -1,10 +1,13 @@
 """The even split of a classical A/B test."""
 
+from collections.abc import Set
 from typing import ClassVar, NamedTuple
 
-from bandit_sim.agents.base import BayesianSettings, Problem
+from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings, Problem
 from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.protocol import Posterior
@@ -13,11 +16,12 @@ from bandit_sim.posteriors.protocol import Posterior
 @compiled
 class Uniform(NamedTuple):
     posterior: Posterior
+    open_arms: OpenArms
 
     def select(self, rng: Stream) -> int:
-        return rng.integers(self.posterior.arms())
+        return self.open_arms.at_random(rng)
 
-    def probabilities(self, chances: Chances) -> bool:
+    def probabilities(self, chances: Chances) -> int:
         return chances.explore(1.0)
 
     def update(self, arm: int, reward: float) -> None:
@@ -30,7 +34,7 @@ class Uniform(NamedTuple):
 class UniformSettings(BayesianSettings):
     """Pulls an arm at random. Its posterior serves only the final recommendation."""
 
-    can_drop_arms: ClassVar[bool] = True
+    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        return Uniform(posterior)
+        return Uniform(posterior, problem.open_arms)

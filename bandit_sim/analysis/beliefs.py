@@ -14,6 +14,7 @@ from pydantic import Field
 from bandit_sim.analysis.arguments import Data, table_of
 from bandit_sim.analysis.evidence import Evidence
 from bandit_sim.arrays import Floats
+from bandit_sim.combinations.abilities import OfPosterior
 from bandit_sim.config.paths import as_yaml
 from bandit_sim.errors import DataWarning, shorten
 from bandit_sim.inputs.document import to_data
@@ -142,9 +143,9 @@ def _table(prior: str, model: Model, evidence: Evidence, options: _Options) -> p
             "arm": range(len(means)),
             "label": evidence.labels,
             "trials": evidence.trials.astype(int),
-            "posterior": [model.name(row) for row in model.prior],
+            "posterior": [model.describe(row) for row in model.prior],
             "mean": means,
-            "mode": means if model.family.name == "normal" else _modes(model),
+            "mode": _modes(model) if model.family.has_outcomes else means,
             **({} if model.worth.is_mean else {"worth": worths}),
             **summary._asdict(),
             "chosen": merits == merits.max(),
@@ -166,7 +167,7 @@ def _caution(table: pd.DataFrame, evidence: Evidence) -> str:
 
 def _modes(model: Model) -> list[float]:
     """The mean reward at each posterior's mode, where it has one."""
-    if model.kind:
+    if not model.can(OfPosterior.CONJUGATE):
         return [math.nan] * len(model.prior)
 
     def mode(concentration: Floats) -> float:

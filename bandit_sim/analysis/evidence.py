@@ -18,9 +18,11 @@ from bandit_sim.inputs.counts import Counts
 from bandit_sim.inputs.document import given
 from bandit_sim.inputs.settings import Real, Text, mistake
 from bandit_sim.inputs.sources import Events
-from bandit_sim.posteriors.families.student import EXPONENTS, StudentModel
-from bandit_sim.posteriors.models import BINARY, Family, Model, Rewards
-from bandit_sim.posteriors.priors.forms import FitSource, model_of, student_model
+from bandit_sim.posteriors.families.base import Family
+from bandit_sim.posteriors.families.student import EXPONENTS, StudentFamily
+from bandit_sim.posteriors.models import Model
+from bandit_sim.posteriors.priors.forms import FitSource, model_of
+from bandit_sim.posteriors.rewards import BINARY, Rewards
 from bandit_sim.posteriors.worth import Worth
 
 _FEW_EVENTS, _FEW_SALES = 30, 10
@@ -69,13 +71,13 @@ class Evidence(NamedTuple):
         return " ".join(filter(None, sentences))
 
     def _in_words(self, model: Model) -> str:
-        if isinstance(model, StudentModel):
+        if isinstance(model.family, StudentFamily):
             return "Student(degrees, centre, scale) takes rewards as Normal, with an unknown sd."
-        if self.family.name == "normal":
+        if not self.family.has_outcomes:
             return (
                 "Normal posteriors: an approximation that takes each arm's sd in the log as known."
             )
-        if self.family.name == "beta":
+        if self.family == BINARY.family:
             return ""
         names = [f"{shorten(column)} = " for column in self.family.columns]
         pairs = sorted(
@@ -87,18 +89,16 @@ class Evidence(NamedTuple):
     def update(self, prior: Any) -> Model:
         """The model that starts from this prior's posterior, with a row an arm."""
         if self.moments is not None and isinstance(prior, str) and prior in EXPONENTS:
-            model = student_model(prior, self.family).after(self.moments)
+            model = model_of(prior, StudentFamily(noise=self.family.noise), 1).after(self.moments)
         else:
-            sums = self.sums if self.family.name == "normal" else self.family.pooled(self.sums)
+            sums = self.family.state_of(self.sums) if self.family.has_outcomes else self.sums
             model = model_of(prior, self.family, len(self.labels)).after(sums)
-        if model.kind and self.worth.cvar:
-            raise mistake(f"`cvar` needs a plain Dirichlet, not {model.kind}")
         return replace(model, worth=self.worth)
 
     @property
     def observed_merits(self) -> Floats:
         """Each arm's worth by its data alone, signed so that more is better; -inf with none."""
-        vanishing = "uniform" if self.family.name == "normal" else [1e-50] * len(self.family.values)
+        vanishing = [1e-50] * len(self.family.values) if self.family.has_outcomes else "uniform"
         model = self.update(vanishing)
         return np.where(self.trials > 0, self.worth.sign * model.worths(model.prior), -np.inf)
 
@@ -138,7 +138,7 @@ def _of_log(source: _Source) -> Evidence:
         log.table.require(column, is_listed | is_elsewhere, "is not one of the `values`")
     listed = sorted(set(source.values or ()))
     rewards = Rewards.among(listed) if listed else Rewards.of_sample(log.rewards)
-    if rewards.family.name != "normal":
+    if rewards.family.has_outcomes:
         read = Counts.of_events(log, rewards.family.values, prices)
         return _of_counts(source, source.split(read), rewards)
     trials, worth = np.bincount(log.arms), source.worth(rewards, len(log.labels))

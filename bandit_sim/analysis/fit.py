@@ -18,6 +18,7 @@ from bandit_sim.inputs.settings import checked, mistake
 from bandit_sim.posteriors.distributions import Beta, Dirichlet, Mixture
 from bandit_sim.posteriors.priors.fitting import Fit, fit_counts
 from bandit_sim.posteriors.priors.two_levels import Levels, fit_levels
+from bandit_sim.posteriors.rewards import BINARY
 from bandit_sim.report.formatting import format_number
 
 
@@ -165,7 +166,7 @@ def fit_table(
     file, frame = table_of(data)
     with checked():
         evidence = Evidence.read(to_data({"file": file, **settings}), frame)
-        if (family := evidence.family).name == "normal":
+        if not (family := evidence.family).has_outcomes:
             raise mistake(
                 "is not on a short, even scale, as a Dirichlet needs; round it first", "reward"
             )
@@ -176,7 +177,7 @@ def fit_table(
         counts = evidence.sums[evidence.trials > 0]
         best = fit_counts(counts, str(file))
     columns = [*family.columns] or [f"{value:g}" for value in family.values]
-    table = FittedTable(best, counts, None if family.name == "beta" else columns)
+    table = FittedTable(best, counts, None if family == BINARY.family else columns)
     if table.fit.caution:
         warnings.warn(f"{file}: {table.fit.caution}", DataWarning, stacklevel=3)
     if plot is not None:

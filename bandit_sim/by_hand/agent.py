@@ -11,24 +11,28 @@ import numpy as np
 
 from bandit_sim.agents import AGENTS
 from bandit_sim.agents.base import AgentSettings, BayesianSettings
-from bandit_sim.agents.parts.chances import Chances
-from bandit_sim.agents.parts.rounds import with_initial_pulls
-from bandit_sim.agents.wrappers.subsample import Subsampled
+from bandit_sim.agents.parts.chances import EXACT, SAMPLED
 from bandit_sim.analysis.arguments import Data, table_of
 from bandit_sim.analysis.evidence import Evidence
-from bandit_sim.by_hand import saved
+from bandit_sim.arrays import Floats
+from bandit_sim.by_hand import statistics
 from bandit_sim.by_hand.arms import Arm, Arms
+from bandit_sim.by_hand.migrations import from_format_1
 from bandit_sim.by_hand.setup import Setup
 from bandit_sim.by_hand.stream import PythonStream
+from bandit_sim.combinations.abilities import OfAgent, can
+from bandit_sim.combinations.decide import refuse_clashes
+from bandit_sim.combinations.features import FROM_COUNTS
 from bandit_sim.engine.arena import copy_parts
 from bandit_sim.errors import InputError, shorten
 from bandit_sim.inputs.document import given, to_data
 from bandit_sim.inputs.settings import Seed, Settings, by_type, checked, mistake
-from bandit_sim.posteriors.best_arm.methods import best_arm_of, has_exact_quadrature
+from bandit_sim.posteriors.best_arm.sampling import DRAWS
 from bandit_sim.posteriors.priors.forms import without_files
-from bandit_sim.simulation.assembly import build_agent
+from bandit_sim.simulation.builder import build_agent
 
-FORMAT = 1
+FORMAT = 2
+_REPEATS = 10  # of chances that are themselves sampled, to measure their error
 
 
 class Probabilities(dict[Arm, float]):
@@ -44,24 +48,22 @@ class Agent:
         self._settings, self._setup = settings, setup
         self._problem, self._arms = setup.problem(settings), Arms(setup.arms)
         self._rng, self._steps = PythonStream.of(seed), 0
-        played = settings.played(self._problem)
-        self._posterior = self._settings.make_beliefs(played)
-        part = build_agent(self._settings, played, self._posterior, self._rng)
-        self._within: Any = with_initial_pulls(part, settings.first_pulls(played), played.arms)
-        self._part, self._played = self._within, np.arange(played.arms)
-        if played.arms < len(setup.arms):
-            self._part = Subsampled.create(self._within, played.arms, len(setup.arms))
-            self._part.pick(self._rng)
-            self._played = self._part.picked
+        self._built = build_agent(settings, self._problem, self._rng)
+        self._part = self._built.agent
+        if self._built.subsample:
+            self._built.subsample.pick(self._rng)
 
     @property
     def arms(self) -> list[Arm]:
         return list(self._arms.names)
 
     def select(self) -> Arm:
+        """Choose an arm. The agent takes it that this arm is then pulled."""
         self._check_horizon()
         with np.errstate(all="ignore"):
-            return self._arms.names[self._part.select(self._rng)]
+            arm = self._part.select(self._rng)
+            self._part.pulled(arm)
+        return self._arms.names[arm]
 
     def update(self, arm: Arm, reward: float) -> None:
         """Learn what a pull paid. With prices, a success may be given as 1 or as the price."""
@@ -78,26 +80,17 @@ class Agent:
         if not self._settings.keeps_posterior:
             raise InputError(f"`{self._settings.type}` keeps no posterior")
         model = self._problem.model
-        own = self._posterior.watches()["posterior"]
-        state = model.unpulled(own, len(self.arms))
-        state[self._played] = own
+        state, renumbered = self._built.watches["posterior"], self._built.watches.get("renumbered")
+        if renumbered is not None:
+            state = model.widened(state, renumbered, len(self.arms))
         return dict(zip(self.arms, map(model.distribution, model.mirror(state)), strict=True))
 
     def probabilities(self, draws: int = 4000) -> Probabilities:
         """Each arm's chance at the next `select`, to log as its propensity. Where no formula
         gives it, it is the share of `draws` trial choices. Asking changes no later choice."""
         self._check_horizon()
-        rng, beliefs = PythonStream.of([*map(int, self._rng.save())]), self._posterior
-        chances = Chances.create(best_arm_of(beliefs), has_exact_quadrature(beliefs), rng)
         with np.errstate(all="ignore"):
-            if copy_parts(self._within).probabilities(chances):
-                weights = np.bincount(self._played, chances.by_arm, len(self.arms))
-                shares, error = weights / weights.sum(), 0.0
-            else:
-                choices = self._trial_choices(draws, rng)
-                shares = np.bincount(choices, minlength=len(self.arms)) / draws
-                smoothed = (shares * draws + 1) / (draws + 2)
-                error = math.sqrt((smoothed * (1 - smoothed)).max() / draws)
+            shares, error = self._chances(draws, PythonStream.of([*map(int, self._rng.save())]))
         found = Probabilities(zip(self._arms.names, shares.tolist(), strict=True))
         found.standard_error = error
         return found
@@ -113,20 +106,49 @@ class Agent:
             "setup": self._setup.as_data(),
             "steps": self._steps,
             "stream": self._rng.save(),
-            "state": saved.save(self._part),
+            "state": statistics.save(self._built),
         }
         return json.dumps(content, allow_nan=False)
 
     def __repr__(self) -> str:
         return f"<{self._settings.type} agent: {len(self.arms)} arms, {self._steps:,} rewards>"
 
-    def _trial_choices(self, draws: int, rng: PythonStream) -> list[int]:
+    def _chances(self, draws: int, rng: PythonStream) -> tuple[Floats, float]:
+        """Give the chances by arm, and their largest standard error."""
+        part, chances = copy_parts(self._part), self._built.chances(rng)
+        trust = part.probabilities(chances)
+        if trust == EXACT:
+            return chances.by_arm / chances.by_arm.sum(), 0.0
+        if trust == SAMPLED:
+            repeats = [chances.by_arm.copy()]
+            while len(repeats) < _REPEATS:
+                part.probabilities(chances)
+                repeats.append(chances.by_arm.copy())
+            error = np.std(repeats, axis=0, ddof=1).max() / math.sqrt(_REPEATS)
+            return np.mean(repeats, axis=0), max(float(error), 1 / (_REPEATS * DRAWS))
         if draws < 1:
             raise InputError("draws must be at least 1")
-        if self._settings.path_matters():  # then choosing may itself leave a trace
-            return [copy_parts(self._part).select(rng) for _ in range(draws)]
-        part = copy_parts(self._part)
-        return [part.select(rng) for _ in range(draws)]
+        is_pure = can(
+            self._settings.features(self._problem), OfAgent.COUNTS
+        )  # a plug-in may not be
+        choices = [(part if is_pure else copy_parts(part)).select(rng) for _ in range(draws)]
+        shares = np.bincount(choices, minlength=len(self.arms)) / draws
+        smoothed = (shares * draws + 1) / (draws + 2)
+        return shares, math.sqrt((smoothed * (1 - smoothed)).max() / draws)
+
+    def _restore(self, content: Mapping[str, Any]) -> None:
+        self._steps, state = content["steps"], content["state"]
+        try:
+            if type(self._steps) is not int or not 0 <= self._steps <= self._problem.horizon:
+                raise ValueError("`steps` is not a number of steps that it could have had")
+            self._rng.restore(content["stream"])
+            if content["format"] == 1:
+                state = from_format_1(state, self._settings, self._built)
+            statistics.restore(self._built, state, self._steps)
+        except ValueError as error:
+            raise InputError(
+                f"this saved agent is damaged: {error}; load an earlier copy"
+            ) from None
 
     def _check_horizon(self) -> None:
         if self._steps >= self._problem.horizon:
@@ -149,13 +171,12 @@ class Agent:
 
     def _start_from(self, evidence: Evidence, rows: list[int]) -> None:
         """`rows` has the table's row of each arm."""
-        if reason := self._settings.path_matters():
-            raise mistake(f"`{self._settings.type}` cannot start from counts, since it {reason}")
+        refuse_clashes([FROM_COUNTS, *self._settings.features(self._problem)], ["data"])
         self._steps = round(evidence.sums.sum())
         self._check_horizon()
         for (place, outcome), times in np.ndenumerate(evidence.sums[rows]):
-            for own in np.flatnonzero(self._played == place) if times else ():
-                self._within.add(own, self._paid(place, evidence.family.values[outcome]), times)
+            if times:
+                self._part.add(place, self._paid(place, evidence.family.values[outcome]), times)
 
 
 class _Seed(Settings):
@@ -211,7 +232,7 @@ def _with_table(
     told: dict[str, Any], evidence: Evidence, settings: AgentSettings
 ) -> tuple[dict[str, Any], list[int]]:
     """Give the set-up with what the table adds, and the table's row of each arm."""
-    if evidence.family.name not in ("beta", "dirichlet"):
+    if not evidence.family.has_outcomes:
         raise mistake("these rewards are not counts; list their `values`, or use `update`", "data")
     arms = told.get("arms", evidence.labels)
     if (arms if isinstance(arms, int) else len(arms)) != len(evidence.labels):
@@ -240,9 +261,7 @@ def load_agent(text: str | bytes) -> Agent:
             raise InputError("a later version saved this agent; upgrade bandit-sim")
         with checked():
             agent = Agent(_read(content["agent"]), Setup.model_validate(content["setup"]), 0)
-        agent._steps = int(content["steps"])
-        agent._rng.restore(content["stream"])
-        saved.restore(agent._part, content["state"])
+        agent._restore(content)
     except InputError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError):

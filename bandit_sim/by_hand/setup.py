@@ -8,9 +8,10 @@ from pydantic import Field, PlainValidator
 from bandit_sim import limits
 from bandit_sim.agents.base import AgentSettings, Problem
 from bandit_sim.by_hand.arms import Arm
+from bandit_sim.combinations.decide import refuse_clashes
 from bandit_sim.environments.valued import WorthSettings
 from bandit_sim.inputs.settings import Count, Pair, Positive, Real, mistake
-from bandit_sim.posteriors.models import BINARY, Rewards
+from bandit_sim.posteriors.rewards import BINARY, Rewards
 
 
 def _names(arms: Any) -> list[Arm]:
@@ -40,12 +41,15 @@ class Setup(WorthSettings):
     def problem(self, agent: AgentSettings) -> Problem:
         arms = len(self.arms)
         worth = self.worth(self.rewards, arms)
-        problem = agent.problem(arms, self.horizon or 1, self.rewards, worth)
-        problem = replace(problem, batch=self.batch, is_fast=False)
         if agent != agent.without_rule():
             raise mistake("a rule is for simulations; by hand, use `posterior` to decide", "stop")
-        if not agent.plans_for_horizon(problem):
-            return replace(problem, horizon=limits.HORIZON)
-        if self.horizon is None:
-            raise mistake(f"`{agent.type}` plans for a number of steps; give it", "horizon")
+        problem = agent.problem(arms, limits.HORIZON, self.rewards, worth)
+        problem = replace(problem, batch=self.batch, is_fast=False)
+        features = [*agent.features(problem), self.rewards.feature()]
+        refuse_clashes(features, type(agent).model_fields)
+        if agent.plans_for_horizon(problem):
+            if self.horizon is None:
+                raise mistake(f"`{agent.type}` plans for a number of steps; give it", "horizon")
+            problem = replace(problem, horizon=self.horizon)
+        agent.check_problem(problem.as_played)
         return problem

@@ -38,6 +38,8 @@ class PythonStream(Stream):
         return [str(word) for word in self.generator.bit_generator.state["state"]["state"]]
 
     def restore(self, words: list[str]) -> None:
+        if len(words) != 4:
+            raise ValueError("its stream must have four words")
         state = {"state": np.array([*map(int, words)], np.uint64)}
         bits = self.generator.bit_generator
         bits.state = {**bits.state, "state": state}

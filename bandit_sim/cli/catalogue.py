@@ -52,9 +52,8 @@ def _default(field: FieldInfo) -> str:
 
 
 def _needs(kind: type[Settings]) -> str:
-    if issubclass(kind, BayesianSettings) and kind.families != BayesianSettings.families:
-        return f"It needs a {' or '.join(map(str.title, kind.families))} posterior."
-    return "It needs bounded rewards." if getattr(kind, "needs_bounds", False) else ""
+    needs = [ability.value for ability in getattr(kind, "needs", ())]
+    return f"It needs {'; '.join(needs)}." if needs else ""
 
 
 def _choices(schema: Mapping[str, Any]) -> list[str]:

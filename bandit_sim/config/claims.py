@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from bandit_sim.agents.allocation import AllocationSettings
 from bandit_sim.agents.gittins import GittinsSettings
 from bandit_sim.agents.optimal import OptimalSettings, solve
-from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.agents.parts.gittins_index import gittins_index
 from bandit_sim.beta_order import alpha_beta
 from bandit_sim.config.paper import BY_ARM, BY_STEP, EXACT, Paper, Published
@@ -23,9 +22,9 @@ from bandit_sim.inputs.document import Mistake
 from bandit_sim.inputs.labels import find_label
 from bandit_sim.inputs.settings import Mistakes, collect, mistake, under
 from bandit_sim.measures.table import nameable_columns
-from bandit_sim.posteriors.best_arm.methods import best_arm_of
 from bandit_sim.posteriors.best_arm.summary import summarise_arms
 from bandit_sim.simulation.assembly import has_measure
+from bandit_sim.simulation.builder import build_agent
 from bandit_sim.simulation.job import Job
 from bandit_sim.storage.manifest import Claim, PaperEntry
 
@@ -150,15 +149,16 @@ def _claim(paper: Paper, part: str, tied: Tied, planned: PlannedJob) -> Claim:
 def _exact(published: Published, job: Job) -> float:
     """From the agent's prior, with no simulation."""
     model, agent = job.problem.model, job.agent
-    prior = model.start(job.problem.arms).state
+    model = replace(model, reshape=1.0)
+    prior = model.unpulled(model.prior, job.problem.arms)
     if published.measure == "prob_best":
         by_arm = replace(model, prior=model.mirror(prior))
         return summarise_arms(by_arm).prob_best[published.arm or 0]
     if published.measure == "first_chance":
-        allocation: Any = agent.build(job.problem, beliefs := agent.make_beliefs(job.problem))
-        chances = Chances.create(best_arm_of(beliefs), True, Stream.seeded())
+        built = build_agent(agent, job.problem, rng := Stream.seeded())
+        chances = built.chances(rng)
         with np.errstate(all="ignore"):
-            allocation.probabilities(chances)
+            built.agent.probabilities(chances)
         return chances.by_arm[published.arm or 0]
     if isinstance(agent, GittinsSettings):
         alpha, beta = alpha_beta(prior[0])

@@ -95,7 +95,7 @@ def _job_entry(planned: PlannedJob) -> JobEntry:
 
 def prior_shapes(model: Model) -> list[PriorShape]:
     rows = np.unique(model.prior, axis=0)[:_PRIORS_SHOWN]
-    rows = rows[[model.name(row) != "flat" for row in rows]]  # which has no shape to draw
+    rows = rows[[model.describe(row) != "flat" for row in rows]]  # which has no shape to draw
     return [_shape(model, row) for row in rows]
 
 
@@ -103,7 +103,7 @@ def _shape(model: Model, state: Floats) -> PriorShape:
     belief: Any = model.marginals(state)
     parts = getattr(belief, "parts", belief)
     return PriorShape(
-        name=model.name(state),
+        name=model.describe(state),
         a=parts.a.tolist(),
         b=parts.b.tolist(),
         weights=None if parts is belief else belief.weights.tolist(),

@@ -8,9 +8,11 @@ from pydantic import Field, model_validator
 
 from bandit_sim import limits
 from bandit_sim.agents.wrappers.feedback import Feedback
+from bandit_sim.combinations.decide import refuse_clashes
 from bandit_sim.config.paths import get, put
 from bandit_sim.environments.base import Bandit
 from bandit_sim.errors import DataWarning
+from bandit_sim.exact.size import check_horizon
 from bandit_sim.inputs.document import keyword
 from bandit_sim.inputs.figures import FigureSettings
 from bandit_sim.inputs.settings import (
@@ -21,7 +23,6 @@ from bandit_sim.inputs.settings import (
     Seed,
     Settings,
     Text,
-    mistake,
     under,
 )
 from bandit_sim.simulation.job import Scenario
@@ -93,9 +94,7 @@ class StudySettings(Settings):
         if self.stop:
             with under("stop"):
                 self.stop.check_against(self.horizon, bandit.arms, bandit.labels)
-        if tasks > 1 and not bandit.tells_gaps:
-            raise mistake("a log is one task; remove this", "tasks")
-        return Scenario(
+        scenario = Scenario(
             bandit,
             self.horizon,
             self.seed,
@@ -105,3 +104,8 @@ class StudySettings(Settings):
             tasks,
             self.method == "exact",
         )
+        refuse_clashes([*scenario.features, *bandit.worth.features], ["method", "tasks"])
+        if self.method == "exact":
+            with under("method"):
+                check_horizon(bandit.arms, self.horizon)
+        return scenario

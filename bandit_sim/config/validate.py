@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 from bandit_sim import limits
 from bandit_sim.agents import AGENTS
+from bandit_sim.combinations.decide import Path
 from bandit_sim.config.paths import get
 from bandit_sim.config.settings import StudySettings
 from bandit_sim.config.source import Config
 from bandit_sim.config.sweep import Cell, Key, cells, fill
 from bandit_sim.environments import ENVIRONMENTS
 from bandit_sim.environments.base import Bandit, EnvironmentSettings
-from bandit_sim.exact import scope
+from bandit_sim.exact.size import check_priors
 from bandit_sim.execution import costs
 from bandit_sim.inputs.document import Mistake
 from bandit_sim.inputs.labels import find_label
@@ -92,8 +93,9 @@ class _Validator:
                 agent = agent.model_copy(update={"name": name})
                 if scenario:
                     job = Job.create(scenario.scenario, agent)
-                    if not job.scenario.is_exact or _can_be_exact(job, found):
-                        jobs.append(ValidJob(job, scenario, position, own))
+                    if job.path is Path.EXACT:
+                        check_priors(job)
+                    jobs.append(ValidJob(job, scenario, position, own))
                 elif built.bandit:  # whatever else is wrong, the agent can be tried on that
                     Job.create(Scenario(built.bandit, 1), agent.without_rule())
         return jobs
@@ -124,17 +126,6 @@ class _Validator:
                 settings = by_type(data, ENVIRONMENTS, self.config.folder)
                 self.environments[text] = _Built(settings, settings.build(), [])
         return self.environments[text]
-
-
-def _can_be_exact(job: Job, found: list[Mistake]) -> bool:
-    """The scenario's mistakes go to `found`, and the agent's are raised."""
-    own: list[Mistake] = []
-    with collect(own, "method"):
-        scope.check_scenario(job)
-    found += own
-    if not own:
-        scope.check_agent(job)
-    return not own
 
 
 def _picks(cell: Cell) -> tuple[int, ...]:

@@ -8,7 +8,7 @@ from bandit_sim.arrays import Ints, Words
 from bandit_sim.engine.arena import Arena
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.ledger import Ledger
-from bandit_sim.engine.protocols import EXHAUSTED, Agent, ChangingEnvironment, Environment
+from bandit_sim.engine.protocols import EXHAUSTED, ChangingEnvironment, Environment, HearingAgent
 from bandit_sim.engine.recorder import Recorder
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
@@ -59,7 +59,7 @@ class Player(Protocol):
 @compiled
 class Stepwise(NamedTuple):
     environment: Environment
-    agent: Agent
+    agent: HearingAgent
     streams: Streams
     ledger: Ledger
 
@@ -70,6 +70,7 @@ class Stepwise(NamedTuple):
         if reward == EXHAUSTED:
             self.ledger.status.ended = True
         else:
+            self.agent.pulled(arm)
             self.agent.update(arm, reward)
             self.ledger.add(arm, 1, reward, gap)
 

@@ -14,11 +14,21 @@ Watches = dict[str, NDArray[Any]]  # by name, a part's arrays that measures may 
 
 
 class Agent(Protocol):
+    """A step is three events: a choice, a pull, and the arrival of a reward, which may be late."""
+
     def select(self, rng: Stream) -> int:
-        """The arm to pull."""
+        """Choose an open arm. This changes nothing but caches and the stream, since a wrapper may
+        ask once for many pulls, or pull without asking."""
 
     def update(self, arm: int, reward: float) -> None:
         """Learn what a pull paid."""
+
+
+class HearingAgent(Agent, Protocol):
+    """The builder makes every agent one of these."""
+
+    def pulled(self, arm: int) -> None:
+        """Hear that an arm was pulled, before its reward is known."""
 
 
 class Environment(Protocol):

@@ -1,6 +1,6 @@
 """Named numbers that a part changes as it plays."""
 
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,8 @@ class State(_Element):
     _layout: ClassVar[np.dtype[Any]]
 
     def __init_subclass__(cls) -> None:
-        fields = np.dtype(list(cls.__annotations__.items()), align=True)
+        kinds = get_type_hints(cls)  # without any marks
+        fields = np.dtype([(name, kinds[name]) for name in cls.__annotations__], align=True)
         cls._layout = np.dtype((cls, fields))
         for name in cls.__annotations__:
             if hasattr(np.void, name):

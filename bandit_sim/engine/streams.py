@@ -7,7 +7,7 @@ import numpy as np
 
 from bandit_sim.arrays import Floats, Ints, Words
 from bandit_sim.engine.compiler import compiled, out_of_line
-from bandit_sim.engine.special import expit
+from bandit_sim.engine.special import expit, softmax
 from bandit_sim.engine.ziggurat import (
     EXPONENTIAL_EDGES,
     EXPONENTIAL_HEIGHTS,
@@ -181,6 +181,12 @@ class Stream(NamedTuple):
     def beta(self, alpha: float, beta: float) -> float:
         """Beta(alpha, beta)."""
         return expit(self.log_gamma(alpha) - self.log_gamma(beta))
+
+    def dirichlet(self, concentrations: Floats, probabilities: Floats) -> None:
+        """Fill in `probabilities` with a draw."""
+        for outcome in range(len(probabilities)):
+            probabilities[outcome] = self.log_gamma(concentrations[outcome])
+        softmax(probabilities)
 
 
 @compiled

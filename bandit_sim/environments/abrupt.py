@@ -13,7 +13,7 @@ from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import Bandit, Gaps, listed_gaps
 from bandit_sim.environments.valued import ValuedSettings
 from bandit_sim.inputs.settings import ByArm, Count, OneOrMore, Probability, mistake
-from bandit_sim.posteriors.models import BINARY
+from bandit_sim.posteriors.rewards import BINARY
 
 
 class _Now(State):

@@ -1,6 +1,7 @@
 """What environments share: their settings, and the gaps between their arms."""
 
 import math
+from collections.abc import Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,13 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bandit_sim.arrays import Floats, Ints
+from bandit_sim.combinations.abilities import Ability, Feature, OfArms
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Environment
 from bandit_sim.engine.streams import first_uniforms
 from bandit_sim.inputs.settings import Settings
 from bandit_sim.posteriors.families.marginals import Marginals
-from bandit_sim.posteriors.models import Model, Rewards
+from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.priors.forms import model_of
+from bandit_sim.posteriors.rewards import Rewards
 from bandit_sim.posteriors.worth import Worth
 from bandit_sim.storage.digest import digest
 from bandit_sim.storage.manifest import LOWEST_REGRET, GapBound, Objective
@@ -38,6 +41,13 @@ class Bandit:
     prior: Any = None  # that the arms are drawn from, as a config gives it
     sizes: tuple["Bandit", ...] = ()  # if tests differ in size, a bandit for each that a run may be
     users_code: str = ""  # a digest of the plug-in file, if it came from one
+    type: str = ""  # of its environment
+    abilities: Set[Ability] = frozenset()
+
+    @property
+    def features(self) -> list[Feature]:
+        own = Feature(f"this `{self.type}`", (OfArms,), self.abilities)
+        return [own, self.rewards.feature(self.type)]
 
     @property
     def arms(self) -> int:

@@ -7,6 +7,7 @@ from scipy.special import rel_entr
 
 from bandit_sim.arrays import Floats
 from bandit_sim.beta_order import ALPHA, alpha_beta, by_outcome
+from bandit_sim.combinations.abilities import Ability, OfArms
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Watches, watches_of
@@ -21,7 +22,7 @@ from bandit_sim.environments.drawn import (
 )
 from bandit_sim.inputs.settings import ByArm, Probability
 from bandit_sim.posteriors.families.marginals import Marginals
-from bandit_sim.posteriors.models import BINARY
+from bandit_sim.posteriors.rewards import BINARY
 
 
 @compiled
@@ -74,12 +75,19 @@ class BernoulliSettings(RateSettings):
 
 def bernoulli_bandit(environment: Bernoulli) -> Bandit:
     probabilities = environment.probabilities
+    abilities: set[Ability] = {OfArms.STEADY_RATES, OfArms.PLAIN_PAY}
+    if isinstance(probabilities, FixedProbabilities | DirichletProbabilities):
+        abilities.add(OfArms.KNOWN_RATES)
     if isinstance(probabilities, DirichletProbabilities | MixtureProbabilities):
         prior = Marginals(*alpha_beta(probabilities.concentration), 0.0, 1.0)
-        return Bandit(environment, BINARY, redrawn=True, gap_bound=drawn_gaps(prior))
+        return Bandit(
+            environment, BINARY, redrawn=True, gap_bound=drawn_gaps(prior), abilities=abilities
+        )
     means = probabilities.table[:, ALPHA]
     best = means.max()
     worse = means[means < best * (1 - 1e-6)]
     divergence = rel_entr(worse, best) + rel_entr(1 - worse, 1 - best)
     bound = float(((best - worse) / np.maximum(divergence, 1e-300)).sum())
-    return Bandit(environment, BINARY, lai_robbins=bound, gap_bound=listed_gaps(means))
+    return Bandit(
+        environment, BINARY, lai_robbins=bound, gap_bound=listed_gaps(means), abilities=abilities
+    )

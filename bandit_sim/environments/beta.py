@@ -9,8 +9,8 @@ from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import Bandit
 from bandit_sim.environments.bernoulli import Bernoulli, RateSettings, bernoulli_bandit
-from bandit_sim.posteriors.models import BINARY
 from bandit_sim.posteriors.priors.forms import Concentration
+from bandit_sim.posteriors.rewards import BINARY
 
 
 @compiled
@@ -43,5 +43,9 @@ class BetaSettings(RateSettings):
         rates, rewards = self.bernoulli(), replace(BINARY, on_grid=False)
         environment = BetaRewards(rates.means, rates, self.strength)
         return replace(
-            bernoulli_bandit(rates), environment=environment, rewards=rewards, lai_robbins=None
+            bernoulli_bandit(rates),
+            environment=environment,
+            rewards=rewards,
+            lai_robbins=None,
+            abilities=frozenset(),
         )

@@ -20,7 +20,7 @@ from bandit_sim.environments.drawn import (
 )
 from bandit_sim.inputs.document import Mistake
 from bandit_sim.inputs.settings import ByArm, Mistakes, Probability, Real, mistake
-from bandit_sim.posteriors.models import Rewards
+from bandit_sim.posteriors.rewards import Rewards
 
 
 @compiled

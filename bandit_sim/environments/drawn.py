@@ -6,16 +6,18 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from bandit_sim.arrays import Floats
+from bandit_sim.combinations.abilities import Feature, OfArms
+from bandit_sim.combinations.decide import refuse_clashes
+from bandit_sim.combinations.features import MIXED_ARMS
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.protocols import Watches
-from bandit_sim.engine.special import softmax
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import Bandit
 from bandit_sim.environments.valued import ValuedSettings
 from bandit_sim.inputs.settings import ArmCount, mistake, under
-from bandit_sim.posteriors.models import Family
+from bandit_sim.posteriors.families.base import Family
 from bandit_sim.posteriors.priors.forms import Prior, as_mixture, parameters
 
 
@@ -68,8 +70,11 @@ class DrawableSettings(ValuedSettings):
         )
 
     def prior_by_arm(self, family: Family) -> Floats:
+        """Give the parameters of each arm's prior, for an environment that has no mixtures."""
         assert self.arms
         with under("prior"):
+            if as_mixture(self.prior):
+                refuse_clashes([MIXED_ARMS, Feature(f"`{self.type}`", (OfArms,))])
             rows = parameters(self.prior or self.default_prior, family, self.arms)
         return _by_arm(rows, self.arms)
 
@@ -107,14 +112,7 @@ class DirichletProbabilities(NamedTuple):
     @out_of_line
     def draw(self, rng: Stream) -> None:
         for arm in range(len(self.table)):
-            _draw_dirichlet(self.concentration[arm], self.table[arm], rng)
-
-
-@compiled
-def _draw_dirichlet(concentration: Floats, probabilities: Floats, rng: Stream) -> None:
-    for outcome in range(len(probabilities)):
-        probabilities[outcome] = rng.log_gamma(concentration[outcome])
-    softmax(probabilities)
+            rng.dirichlet(self.concentration[arm], self.table[arm])
 
 
 class _Picked(State):
@@ -138,4 +136,4 @@ class MixtureProbabilities(NamedTuple):
         for arm in range(len(self.table)):
             if self.by_arm or self.picked.component < 0:
                 self.picked.component = rng.choice(self.weights)
-            _draw_dirichlet(self.concentration[self.picked.component, arm], self.table[arm], rng)
+            rng.dirichlet(self.concentration[self.picked.component, arm], self.table[arm])

@@ -9,8 +9,8 @@ from bandit_sim.environments.base import Bandit, Gaps, any_gap
 from bandit_sim.environments.drawn import DrawableSettings
 from bandit_sim.inputs.settings import ArmCount, Probability
 from bandit_sim.posteriors.families.beta import BetaArms
-from bandit_sim.posteriors.models import BINARY
 from bandit_sim.posteriors.protocol import BetaPosterior
+from bandit_sim.posteriors.rewards import BINARY
 from bandit_sim.posteriors.wrappers.forgetting import discounted
 
 
@@ -51,7 +51,8 @@ class DriftSettings(DrawableSettings):
 
     def plain(self) -> Bandit:
         gaps, prior = Gaps.create(self.arms), self.prior_by_arm(BINARY.family)
-        belief = cast(BetaPosterior, discounted(BetaArms(prior.copy()), 1 - self.rate))
+        fading = discounted(BetaArms(prior.copy()), 1 - self.rate, BINARY.family.fading(prior))
+        belief = cast(BetaPosterior, fading)
         return Bandit(
             Drift(gaps.means, gaps, belief), BINARY, redrawn=True, gap_bound=any_gap(BINARY)
         )

@@ -15,8 +15,9 @@ from bandit_sim.environments.base import Bandit, Gaps, any_gap, drawn_gaps, list
 from bandit_sim.environments.drawn import DrawableSettings
 from bandit_sim.inputs.settings import ByArm, Pair, Positive, Real, SameOrByArm, mistake
 from bandit_sim.posteriors.families.marginals import Marginals
-from bandit_sim.posteriors.models import BINARY, Family, Rewards
+from bandit_sim.posteriors.families.normal import NormalFamily
 from bandit_sim.posteriors.priors.forms import AlphaBeta, Interval, MeanSd, MeanStrength, Prior
+from bandit_sim.posteriors.rewards import BINARY, Rewards
 
 
 @compiled
@@ -96,7 +97,7 @@ class GaussianSettings(DrawableSettings):
         elif is_beta:
             prior = np.column_stack(alpha_beta(self.prior_by_arm(BINARY.family)))
         else:
-            prior = self.prior_by_arm(Family("normal"))
+            prior = self.prior_by_arm(NormalFamily())
         gaps, centres = Gaps.create(len(prior)), np.zeros(len(prior))
         low, high = self.clip or (-math.inf, math.inf)
         means, sds = map(constant, prior.T)
@@ -108,7 +109,7 @@ class GaussianSettings(DrawableSettings):
         if self.means and not self.clip:
             bound = float((2 * noises**2 / np.where(shortfalls > 1e-100, shortfalls, np.inf)).sum())
         known = noises.clip(0, (high - low) / 2).tolist()  # clipped rewards can vary no more
-        family = Family("normal", noise=max(known), noises=tuple(known) if np.ptp(known) else ())
+        family = NormalFamily(noise=max(known), noises=tuple(known) if np.ptp(known) else ())
         rewards = Rewards(family, low, high, on_grid=False)
         drawn = Marginals(means, sds, 0.0, 1.0) if is_beta else Marginals(means, sds)
         gap_bound = listed_gaps(means) if self.means else drawn_gaps(drawn)

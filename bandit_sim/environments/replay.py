@@ -25,7 +25,7 @@ from bandit_sim.environments.valued import WorthSettings
 from bandit_sim.errors import DataWarning, shorten
 from bandit_sim.inputs.settings import Choice, Positive, Text, mistake, under
 from bandit_sim.inputs.sources import Events, TableSource
-from bandit_sim.posteriors.models import Rewards
+from bandit_sim.posteriors.rewards import Rewards
 from bandit_sim.storage.manifest import GapBound, Objective
 
 _WASTEFUL = 0.15  # share of events kept
@@ -98,8 +98,6 @@ class ReplaySettings(TableSource, WorthSettings, EnvironmentSettings):
             raise mistake("name the log's columns: `arm` and `reward`, or else add `wide: true`")
         if self.propensity and (self.split or self.wide):
             raise mistake("cannot go with `split` or `wide`; remove one", "propensity")
-        if self.cvar:
-            raise mistake("a replay is judged by its mean reward; for CVaR use a `table`", "cvar")
 
     def build(self) -> Bandit:
         with under("file"):
@@ -137,6 +135,7 @@ class ReplaySettings(TableSource, WorthSettings, EnvironmentSettings):
             gap_bound=GapBound(gap=np.ptp(means), basis="the spread of the log's means"),
             worth=worth,
             caution=caution,
+            type=self.type,
         )
 
     def _thinning(self, log: Events) -> tuple[NDArray[np.float32], str]:

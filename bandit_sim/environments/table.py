@@ -20,7 +20,7 @@ from bandit_sim.environments.drawn import FixedProbabilities, TrueProbabilities
 from bandit_sim.environments.valued import ValuedSettings
 from bandit_sim.inputs.counts import CountSource
 from bandit_sim.inputs.settings import ArmCount, Text, mistake, under
-from bandit_sim.posteriors.models import Rewards
+from bandit_sim.posteriors.rewards import Rewards
 from bandit_sim.posteriors.worth import Worth
 from bandit_sim.storage.manifest import GapBound
 

@@ -8,14 +8,17 @@ from pydantic import Field
 
 from bandit_sim import limits
 from bandit_sim.arrays import Floats, Ints
+from bandit_sim.combinations.abilities import OfArms
+from bandit_sim.combinations.decide import refuse_clashes
 from bandit_sim.engine.arena import constant, copy_parts
 from bandit_sim.engine.compiler import compiled, forwarding
 from bandit_sim.engine.protocols import ChangingEnvironment, Environment, Watches, watches_of
 from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import Bandit, EnvironmentSettings, Gaps, any_gap
 from bandit_sim.inputs.settings import ByArm, Choice, Fraction, Positive, Settings, Text, mistake
-from bandit_sim.posteriors.models import BINARY, Rewards
-from bandit_sim.posteriors.worth import Worth, lower_tail_mean
+from bandit_sim.posteriors.rewards import Rewards
+from bandit_sim.posteriors.worth import Worth
+from bandit_sim.posteriors.wrappers.cvar import lower_tail_mean
 from bandit_sim.storage.manifest import GapBound
 
 
@@ -99,13 +102,13 @@ class WorthSettings(Settings):
         if prices is not None and self.prices:
             raise mistake("give `price` or `prices`, not both", "prices")
         listed = tuple(self.prices or ([] if prices is None else prices.tolist()))
-        if listed and rewards != BINARY:
-            raise mistake("a price is paid for a success, so rewards must be 0 or 1", "prices")
+        worth = Worth(self.best == "lowest", listed, self.cvar or 0.0)
+        refuse_clashes(
+            [*worth.features, rewards.feature(getattr(self, "type", ""))], ["prices", "cvar"]
+        )
         if listed and len(listed) != arms:
             raise mistake(f"has {len(listed)} prices for {arms} arms; give one each", "prices")
-        if self.cvar and rewards.family.name != "dirichlet":
-            raise mistake("needs rewards with listed values, such as ratings", "cvar")
-        return Worth(self.best == "lowest", listed, self.cvar or 0.0)
+        return worth
 
 
 class ValuedSettings(WorthSettings, EnvironmentSettings):
@@ -127,7 +130,9 @@ class ValuedSettings(WorthSettings, EnvironmentSettings):
         return replace(bandit, labels=tuple(self.names))
 
     def _with_worth(self, bandit: Bandit) -> Bandit:
-        bandit = replace(bandit, sizes=tuple(map(self._with_worth, bandit.sizes)))
+        sizes = tuple(map(self._with_worth, bandit.sizes))
+        abilities = {*bandit.abilities, OfArms.SIMULATED}
+        bandit = replace(bandit, sizes=sizes, type=self.type, abilities=abilities)
         prices = np.array(bandit.worth.prices) if bandit.worth.prices else None
         worth = self.worth(bandit.rewards, bandit.arms, prices)
         if worth == Worth():
@@ -141,7 +146,7 @@ class ValuedSettings(WorthSettings, EnvironmentSettings):
 
 def _valued(bandit: Bandit, worth: Worth) -> Environment:
     inner, values = bandit.environment, worth.sign * np.array(bandit.rewards.family.values)
-    prices = constant(np.array(worth.prices) if worth.prices else np.ones(bandit.arms))
+    prices = worth.price_by_arm(bandit.arms)
     merit_of: Merit = ByMean(inner.means, constant(worth.sign * prices))
     if worth.cvar:
         order, table = constant(np.argsort(values)), inner.probabilities.table  # type: ignore[attr-defined]

@@ -23,7 +23,7 @@ class Slabs(NamedTuple):
     successes: Ints  # by arm, in the state that a loop has reached
 
     def count_on(self, slab: int) -> None:
-        """To the next state, or from the slab's last to the next one's first."""
+        """Move to the next state, or from the slab's last to the next one's first."""
         for arm in range(len(self.successes)):
             if self.successes[arm] < self.pulls[slab, arm]:
                 self.successes[arm] += 1
@@ -48,18 +48,18 @@ class Layer:
         return np.add.reduceat(values, self.slabs.starts[:-1])
 
     def following(self) -> tuple["Layer", Ints]:
-        """The next layer; and by slab and arm, where the slab starts that a pull leads to."""
+        """Give the next layer; and by slab and arm, where the slab starts that a pull leads to."""
         arms = self.pulls.shape[1]
         after = (self.pulls[:, None] + np.eye(arms, dtype=np.int64)).reshape(-1, arms)
         pulls, places = np.unique(after, axis=0, return_inverse=True)
         layer = Layer(np.ascontiguousarray(pulls))
         return layer, layer.slabs.starts[places].reshape(-1, arms)
 
-    def successes(self) -> Ints:
-        """By state, of all arms together."""
+    def rewards(self, prices: Floats) -> Floats:
+        """Give what all the arms have paid, by state."""
         slab = np.repeat(np.arange(len(self.pulls)), np.diff(self.slabs.starts))
-        place, total = np.arange(self.states) - self.slabs.starts[slab], np.zeros_like(slab)
-        for pulls in self.pulls.T:
+        place, total = np.arange(self.states) - self.slabs.starts[slab], np.zeros(self.states)
+        for pulls, price in zip(self.pulls.T, prices, strict=True):
             place, own = np.divmod(place, pulls[slab] + 1)
-            total += own
+            total += price * own
         return total

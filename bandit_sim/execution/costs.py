@@ -14,9 +14,10 @@ from bandit_sim.agents.base import Problem
 from bandit_sim.agents.nonparametric import most_atoms
 from bandit_sim.agents.optimal import count_states
 from bandit_sim.agents.parts.information_grid import count_cells
+from bandit_sim.combinations.decide import Path
 from bandit_sim.engine.arena import writable_bytes
 from bandit_sim.engine.compiler import can_compile
-from bandit_sim.exact import scope
+from bandit_sim.exact import size
 from bandit_sim.simulation.job import Job
 
 PROCESS_BYTES = 300e6  # Python and the libraries
@@ -29,10 +30,7 @@ Guess = Callable[[Any, Problem], float]  # from an agent's settings
 def _thompson(agent: Any, problem: Problem) -> float:
     outcomes = len(problem.model.grid)
     direct = 10 + 10 * outcomes * problem.arms
-    forgets = agent.window or agent.discount < 1
-    if agent.sampler == "direct" or agent.optimistic or forgets:
-        return direct
-    if problem.model.family.name == "normal" or problem.model.kind:
+    if not agent.has_streaks(problem):
         return direct
     unsettled = min(1.0, 300 * problem.arms / problem.horizon)
     each = 12 * math.log2(problem.arms) ** 1.5 * (1 if outcomes == 2 else outcomes)
@@ -57,7 +55,7 @@ def _cells(problem: Problem) -> int:
 
 def _optimal_bytes(agent: Any, problem: Problem) -> float:
     last_step = math.comb(problem.horizon + 2 * problem.arms - 1, 2 * problem.arms - 1)
-    return count_states(problem.arms, problem.horizon) + 32 * last_step
+    return 2 * count_states(problem.arms, problem.horizon, problem.is_masked) + 32 * last_step
 
 
 _AGENT_STEP: dict[str, Guess] = {
@@ -90,13 +88,13 @@ _ENVIRONMENT_RUN: dict[str, Callable[[Any, Problem], float]] = {  # by the name 
 
 
 def run_seconds(job: Job) -> float:
-    if job.scenario.is_exact:
-        return scope.seconds(job)
+    if job.path is Path.EXACT:
+        return size.seconds(job)
     scenario, problem, environment = job.scenario, job.problem, job.scenario.bandit.environment
     choice = _AGENT_STEP.get(job.agent.type, lambda _, p: 10 + 10 * p.arms)(job.agent, problem)
     if scenario.feedback.draw == "batch":
         choice /= problem.batch
-    elif job.agent.takes_batches() and not (job.stop or scenario.feedback.delay):
+    elif job.path is Path.BATCHES:
         choice = min(choice, 12_000 * problem.arms / problem.batch)
     step = 4 + choice
     if not (job.agent.is_compiled and can_compile(environment)):
@@ -114,7 +112,7 @@ def worker_bytes(job: Job) -> float:
     agent = _AGENT_BYTES.get(job.agent.type, lambda *_: 0)(job.agent, problem)
     feedback = 48 * scenario.feedback.capacity(problem.horizon)
     environment = 2 * writable_bytes(scenario.bandit.environment)
-    exact = scope.memory_bytes(job) if scenario.is_exact else 0
+    exact = size.memory_bytes(job) if job.path is Path.EXACT else 0
     record = problem.arms * (360 + 72 * problem.model.prior.shape[1])
     return agent + feedback + environment + record + exact + _BLOCK_BYTES
 

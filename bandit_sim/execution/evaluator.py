@@ -14,10 +14,10 @@ from bandit_sim.engine.compiler import native
 from bandit_sim.engine.loop import Control, play_runs
 from bandit_sim.errors import RunError
 from bandit_sim.execution import costs, ladder
+from bandit_sim.execution.blocks import compute_block
 from bandit_sim.execution.forks import can_fork, forked_map
 from bandit_sim.simulation.job import Job
 from bandit_sim.simulation.playing import uncompiled
-from bandit_sim.simulation.simulate import simulate
 from bandit_sim.storage.blocks import Block
 from bandit_sim.storage.store import Memory, Store, read_runs
 
@@ -64,7 +64,7 @@ class Threads:
                 )
 
     def submit(self, job: Job, runs: range, compiled: bool, control: Control) -> Future[Block]:
-        return self.pool.submit(simulate, job, runs, compiled, control)
+        return self.pool.submit(compute_block, job, runs, compiled, control)
 
     def check(self) -> None:
         pass

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from bandit_sim.engine.loop import Control
 from bandit_sim.errors import RunError, is_users_file
+from bandit_sim.execution.blocks import compute_block
 from bandit_sim.simulation.job import Job
-from bandit_sim.simulation.simulate import simulate
 from bandit_sim.storage.blocks import Block
 from bandit_sim.version import NUMBERS_VERSION, __version__
 
@@ -54,7 +54,7 @@ def pack_job(job: Job) -> bytes:
 def simulate_packed(
     packed: bytes, runs: range, compiled: bool, control: Control | None = None
 ) -> Block:
-    return simulate(_unpack(packed), runs, compiled, control)
+    return compute_block(_unpack(packed), runs, compiled, control)
 
 
 @lru_cache(maxsize=16)

@@ -1,6 +1,6 @@
 """What the loop recorded of some runs, which is all that a measure may read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -19,9 +19,11 @@ class Record:
     checkpoints: Ints
     model: Model
     redrawn: bool  # whether each run has its own means
+    control: int  # of the stopping rule, or -1
+    margin: float  # by which a superior arm must beat it
     finals: Watches  # each watch at the end of each run
-    history: Watches  # some of them during the first run
-    history_steps: Ints
+    history: Watches = field(default_factory=dict)  # some of them during the first run
+    history_steps: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
 
     def __getitem__(self, watch: str) -> NDArray[Any]:
         return self.finals[watch]
@@ -45,7 +47,7 @@ class Record:
 
     @cached_property
     def beliefs(self) -> Marginals:
-        """By run and arm, at the end."""
+        """By run and arm: the final belief about the mean reward."""
         return self.model.marginals(self.model.mirror(self["posterior"]))
 
     @property
@@ -54,19 +56,17 @@ class Record:
         return self.model.has_mean(self["posterior"])
 
     @property
-    def is_open(self) -> Flags:
-        """By run and arm: whether the agent could still pull it at the end."""
-        is_open = np.full(self["pulls"].shape, not self.has("subsample"))
-        if self.has("subsample"):
-            np.put_along_axis(is_open, self["subsample"], True, axis=1)
-        return is_open & (self["dropped_at"] == 0) if self.has("stop") else is_open
-
-    @property
-    def believed_merits(self) -> Floats:
-        """The worths that the final posteriors expect, signed so that more is better."""
-        return self.model.worth.sign * self.model.worths(self.model.mirror(self["posterior"]))
+    def standing(self) -> Floats:
+        """By run and arm: a score that is highest for the arm that the agent would recommend."""
+        if self.has("standing"):
+            return self["standing"]
+        scores = self["pulls"]
+        if self.has("posterior"):
+            worths = self.model.worths(self.model.mirror(self["posterior"]))
+            scores = np.where(self.has_mean, self.model.worth.sign * worths, -1e300)
+        return np.where(self["is_open"], scores, -np.inf)
 
     @property
     def merits(self) -> Floats:
-        """The true ones."""
+        """By run and arm: the true worth, signed so that more is better."""
         return self["merits" if self.has("merits") else "means"]

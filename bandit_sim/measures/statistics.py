@@ -23,6 +23,34 @@ class Sample(NamedTuple):
         return self.values[~np.isnan(self.values)]
 
 
+class Law(NamedTuple):
+    """The distribution of a measure over runs, as exact evaluation finds it."""
+
+    values: Floats  # increasing, with any NaN last
+    masses: Floats
+
+    @classmethod
+    def of(cls, values: Floats, masses: Floats) -> "Law":
+        distinct, places = np.unique(values, return_inverse=True)
+        return cls(distinct, np.bincount(places, masses, len(distinct)).astype(float))
+
+    @property
+    def mean(self) -> float:
+        """The mean over the runs that have a value."""
+        known = ~np.isnan(self.values)
+        masses = self.masses[known]
+        return masses @ self.values[known] / masses.sum() if known.any() else math.nan
+
+    def sd(self) -> float:
+        return math.sqrt(self.masses @ (self.values - self.mean) ** 2)
+
+    def quantile(self, level: float) -> float:
+        return self.values[self.masses.cumsum().searchsorted(level)]
+
+    def worst_twentieth(self) -> float:
+        return np.diff(np.maximum(self.masses.cumsum(), 0.95), prepend=0.95) @ self.values / 0.05
+
+
 class Shown(NamedTuple):
     """Where and how a column appears in the tables for reading."""
 
@@ -40,6 +68,7 @@ class Column(NamedTuple):
     error_name: str | None = None  # if the standard error has a column too
     best: Literal["lowest", "highest"] | None = None  # if not as for its measure
     is_centre: bool = False  # whether it tends to the measure's expectation
+    of_law: Callable[[Law], float] | None = None  # for exact evaluation, if it is no centre
 
     def estimate(self, sample: Sample) -> float:
         if sample.exact is None:
@@ -88,19 +117,27 @@ def sd(name: str) -> Column:
     def estimate(sample: Sample) -> float:
         return standard_error(sample.values) * math.sqrt(len(sample.values))
 
-    return Column(name, "The standard deviation over runs", estimate, best="lowest")
+    return Column(name, "The standard deviation over runs", estimate, best="lowest", of_law=Law.sd)
 
 
 def quantile(name: str, level: float, shown: Shown | None = None) -> Column:
     def estimate(sample: Sample) -> float:
         return float(np.quantile(sample.values, level))
 
-    return Column(name, f"The {level:.0%} point", estimate, shown)
+    return Column(
+        name, f"The {level:.0%} point", estimate, shown, of_law=lambda law: law.quantile(level)
+    )
 
 
 def worst(name: str, shown: Shown) -> Column:
     meaning = "The mean of the worst 5% of runs"
-    return Column(name, meaning, lambda sample: worst_twentieth(sample.values), shown)
+    return Column(
+        name,
+        meaning,
+        lambda sample: worst_twentieth(sample.values),
+        shown,
+        of_law=Law.worst_twentieth,
+    )
 
 
 def reached_by(name: str, level: float, shown: Shown) -> Column:
@@ -108,7 +145,11 @@ def reached_by(name: str, level: float, shown: Shown) -> Column:
         return np.sort(sample.values)[math.ceil(level * len(sample.values)) - 1]  # NaN sorts last
 
     return Column(
-        name, f"The {level:.0%} point over all runs; blank if too few stop", estimate, shown
+        name,
+        f"The {level:.0%} point over all runs; blank if too few stop",
+        estimate,
+        shown,
+        of_law=lambda law: law.quantile(level),
     )
 
 
@@ -118,7 +159,14 @@ def share(
     def error(sample: Sample) -> float:
         return standard_error(holds(sample.values))
 
-    return Column(name, meaning, lambda sample: holds(sample.values).mean(), shown, error)
+    return Column(
+        name,
+        meaning,
+        lambda sample: holds(sample.values).mean(),
+        shown,
+        error,
+        of_law=lambda law: law.masses @ holds(law.values),
+    )
 
 
 def rate(name: str, shown: Shown | None = None) -> tuple[Column, ...]:

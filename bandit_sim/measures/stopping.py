@@ -20,13 +20,26 @@ def has_winner(record: Record) -> Flags:
     return np.isin(outcome(record, "decision"), (BEST, SUPERIOR))
 
 
+def of_kept_arm(record: Record, by_arm: Floats) -> Floats:
+    return np.take_along_axis(by_arm, record["stop"]["arm"], axis=1)[:, 0]
+
+
+def has_true_winner(record: Record) -> Flags:
+    """A best arm is no true winner if all the arms are equal."""
+    gaps, decision = record["stop_gaps"], outcome(record, "decision")
+    gap = of_kept_arm(record, gaps)
+    is_superior = gaps[:, record.control] - gap > record.margin + 1e-12 * abs(record.margin)
+    is_best = (gap == 0) & gaps.any(axis=1)
+    return np.where(decision == SUPERIOR, is_superior, (decision == BEST) & is_best)
+
+
 def sample_size(record: Record) -> Ints:
     return record["stop_pulls"].sum(axis=1)
 
 
 def winner_bias(record: Record) -> Floats:
-    believed = np.take_along_axis(record.beliefs.mean(), record["stop"]["arm"], axis=1)[:, 0]
-    return np.where(has_winner(record), believed - outcome(record, "true_mean"), np.nan)
+    errors = record.beliefs.mean() - record["stop_means"]
+    return np.where(has_winner(record), of_kept_arm(record, errors), np.nan)
 
 
 def by_arm(record: Record) -> Block:

@@ -67,16 +67,15 @@ def _stuck(record: Record) -> Floats:
 
 
 def _of_the_recommended(record: Record, value: Callable[[Floats], NDArray[Any]]) -> Floats:
-    """Some function of that arm's gap."""
-    merit = record["pulls"]
-    if record.has("posterior"):
-        merit = np.where(record.has_mean, record.believed_merits, -1e300)
-    found = _at_highest(np.where(record.is_open, merit, -np.inf), value(record["gaps"]))
-    return (
-        np.where(stopped(record), value(outcome(record, "gap")), found)
-        if record.has("stop")
-        else found
-    )
+    """Give some function of the recommended arm's gap, by run."""
+    found = _at_highest(record.standing, value(record["gaps"]))
+    if not record.has("stop"):
+        return found
+    return np.where(stopped(record), value(_gap_at_stop(record)), found)
+
+
+def _gap_at_stop(record: Record) -> Floats:
+    return stopping.of_kept_arm(record, record["stop_gaps"])
 
 
 def _bias(record: Record) -> Floats:
@@ -198,7 +197,7 @@ MEASURES = (
     Measure(
         name="wrong",
         meaning="1 if the rule declared a winner that was not then a best arm",
-        by_run=lambda record: has_winner(record) & (outcome(record, "gap") > 0),
+        by_run=lambda record: has_winner(record) & (_gap_at_stop(record) > 0),
         needs=("stop", "gaps"),
         columns=(stat.mean("wrong_rate", Shown("stopping", "wrong arm", "percent")),),
         best="lowest",
@@ -207,7 +206,7 @@ MEASURES = (
         name="true_winner",
         meaning="1 if it declared a best arm the winner, and the arms were not all equal; or under "
         "`superior`, an arm that did beat the control by the margin",
-        by_run=lambda record: outcome(record, "is_true"),
+        by_run=stopping.has_true_winner,
         needs=("stop", "gaps"),
         columns=stat.rate("power", Shown("design", "power", "rate")),
         best="highest",
@@ -215,7 +214,7 @@ MEASURES = (
     Measure(
         name="false_winner",
         meaning="1 if it declared any other winner",
-        by_run=lambda record: has_winner(record) & ~record["stop"]["is_true"][:, 0],
+        by_run=lambda record: has_winner(record) & ~stopping.has_true_winner(record),
         needs=("stop", "gaps"),
         columns=stat.rate("false_winner_rate", Shown("design", "false winners", "rate")),
         best="lowest",

@@ -7,19 +7,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bandit_sim.agents.base import Problem
-from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.arrays import Floats
+from bandit_sim.combinations.abilities import OfPosterior
 from bandit_sim.engine.arena import constant
-from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.compiler import compiled, forwarding
 from bandit_sim.engine.protocols import Agent, Environment
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.best_arm.methods import best_arm_of
-from bandit_sim.posteriors.protocol import BestArmChances, Posterior
+from bandit_sim.posteriors.best_arm.methods import BestArmChances, best_arm_of
+from bandit_sim.posteriors.protocol import Posterior
 from bandit_sim.posteriors.quantile import upper_point
 
 
-class _Appraised(State):
+class _Cache(State):
     is_current: bool
 
 
@@ -34,25 +34,26 @@ class UsersPosterior(NamedTuple):
     state: Floats  # their concentrations, by arm
     has_distribution: bool
     best_arm: BestArmChances
-    appraised: _Appraised
+    cache: _Cache
 
     @classmethod
     def create(cls, posterior: Posterior, problem: Problem) -> "UsersPosterior":
         model, state = problem.model, posterior.watches()["posterior"]
         low, high = problem.posterior_bounds
         values = model.seen_grid
-        if model.family.name == "normal":
+        if not model.family.has_outcomes:
             low, high, values = -math.inf, math.inf, constant(np.zeros(0))
-        best_arm, has_distribution = best_arm_of(posterior), not model.worth.cvar
-        return cls(
-            posterior, low, high, values, state, has_distribution, best_arm, _Appraised.create()
+        best_arm, has_distribution = (
+            best_arm_of(posterior, model),
+            model.can(OfPosterior.DISTRIBUTION),
         )
+        return cls(posterior, low, high, values, state, has_distribution, best_arm, _Cache.create())
 
     def update(self, arm: int, reward: float) -> None:
         if not (self.low <= reward <= self.high and math.isfinite(1.0 * reward)):
             raise ValueError("a reward must be finite and, for a Beta or Dirichlet, in [0, 1]")
         self.posterior.update(self._checked(arm), 1.0 * reward)
-        self.appraised.is_current = False
+        self.cache.is_current = False
 
     def mean(self, arm: int) -> float:
         return self.posterior.mean(self._checked(arm))
@@ -88,9 +89,9 @@ class UsersPosterior(NamedTuple):
         return self.concentration(arm, outcome) / total
 
     def prob_best(self, arm: int, rng: Stream) -> float:
-        if not self.appraised.is_current:
+        if not self.cache.is_current:
             self.best_arm.compute(rng)
-            self.appraised.is_current = True
+            self.cache.is_current = True
         return self.best_arm.probabilities[self._checked(arm)]
 
     def _need_distribution(self) -> None:
@@ -117,11 +118,17 @@ class UsersAgent(NamedTuple):
             raise ValueError("select returned an arm outside 0 to arms - 1")
         return arm
 
-    def probabilities(self, chances: Chances) -> bool:
-        return False
-
     def update(self, arm: int, reward: float) -> None:
         self.agent.update(arm, reward)
+
+
+@compiled
+@forwarding
+class HearingUsersAgent(NamedTuple):
+    checked: Any
+
+    def pulled(self, arm: int) -> None:
+        self.checked.agent.pulled(arm)
 
 
 @compiled

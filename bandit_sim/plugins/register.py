@@ -5,15 +5,17 @@ The parameters of that become the YAML settings, except for the few that are fil
 """
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, TypeVar
+from types import FunctionType
+from typing import Annotated, Any, ClassVar, TypeVar, cast
 
 import numpy as np
 from pydantic import BeforeValidator, create_model
 
 from bandit_sim.agents import AGENTS
 from bandit_sim.agents.base import AgentSettings, BayesianSettings, Problem
+from bandit_sim.combinations.abilities import Ability, OfAgent, OfArms
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.environments import ENVIRONMENTS
@@ -22,9 +24,15 @@ from bandit_sim.errors import users_line
 from bandit_sim.inputs.document import keyword
 from bandit_sim.inputs.numbers import whole
 from bandit_sim.inputs.settings import File, Real, Settings, Text, mistake
-from bandit_sim.plugins.checked import UsersAgent, UsersEnvironment, UsersPosterior
-from bandit_sim.posteriors.models import Rewards
+from bandit_sim.plugins.checked import (
+    HearingUsersAgent,
+    UsersAgent,
+    UsersEnvironment,
+    UsersPosterior,
+)
 from bandit_sim.posteriors.protocol import Posterior
+from bandit_sim.posteriors.rewards import Rewards
+from bandit_sim.storage.digest import names_in
 
 Class = TypeVar("Class", bound=type)
 
@@ -43,6 +51,8 @@ _KINDS = {
 
 def register_agent(name: str) -> Callable[[Class], Class]:
     """Make a class with `select(rng)` and `update(arm, reward)` an agent type.
+
+    It may also have `pulled(arm)`, to hear of each pull before its reward arrives.
 
     A parameter called `arms`, `horizon` or `posterior` is filled in. One called `posterior`
     also gives the agent the `prior` setting. One called `bounds`, if it has no default and the
@@ -105,10 +115,7 @@ class _AgentPlugin(_Plugin, AgentSettings):
     asks_for_bounds: ClassVar[bool] = False
 
     def check_problem(self, problem: Problem) -> None:
-        self.try_to_make(lambda: self.build(problem, self.make_beliefs(problem)))
-
-    def path_matters(self) -> str:
-        return "is a plug-in, which may remember anything"
+        self.try_to_make(lambda: self.build(problem, problem.model.start(problem.arms)))
 
     def plans_for_horizon(self, problem: Problem) -> bool:
         return "horizon" in _parameters(self.users_class)
@@ -121,15 +128,15 @@ class _AgentPlugin(_Plugin, AgentSettings):
         given = {"arms": problem.arms, "horizon": problem.horizon, "posterior": checked}
         if self.asks_for_bounds and getattr(self, "bounds", None) is None:
             given["bounds"] = bounds
-        agent = self.make(**given)
-        return UsersAgent(agent, problem.arms)
+        agent = UsersAgent(self.make(**given), problem.arms)
+        return cast(Agent, HearingUsersAgent(agent)) if _hears_pulls(self.users_class) else agent
 
     def users_code(self, problem: Problem) -> object:
-        return self.build(problem, self.make_beliefs(problem)), self.file_digest
+        return self.build(problem, problem.model.start(problem.arms)), self.file_digest
 
 
 class _BayesianPlugin(_AgentPlugin, BayesianSettings):
-    pass
+    abilities: ClassVar[Set[Ability]] = {OfAgent.BY_POSTERIOR}
 
 
 class _EnvironmentPlugin(_Plugin, EnvironmentSettings):
@@ -146,7 +153,22 @@ class _EnvironmentPlugin(_Plugin, EnvironmentSettings):
             raise mistake("the class needs `means`: a NumPy array of floats, one an arm")
         values = constant(np.array(rewards.family.values if rewards.on_grid else ()))
         checked = UsersEnvironment(means, environment, rewards.low, rewards.high, values)
-        return Bandit(checked, rewards, gap_bound=any_gap(rewards), users_code=self.file_digest)
+        return Bandit(
+            checked,
+            rewards,
+            gap_bound=any_gap(rewards),
+            users_code=self.file_digest,
+            type=self.type,
+            abilities={OfArms.SIMULATED},
+        )
+
+
+def _hears_pulls(kind: type) -> bool:
+    """A `pulled` that the class's other methods use is a helper of its own, and not the event."""
+    methods = dict(inspect.getmembers_static(kind, lambda one: isinstance(one, FunctionType)))
+    pulled = methods.pop("pulled", None)
+    is_helper = any("pulled" in names_in(method.__code__) for method in methods.values())
+    return bool(pulled and len(inspect.signature(pulled).parameters) == 2 and not is_helper)
 
 
 def _factory(kind: type) -> Callable[..., Any]:

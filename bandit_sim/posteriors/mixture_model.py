@@ -8,6 +8,8 @@ import numpy as np
 from scipy import special
 
 from bandit_sim.arrays import Floats
+from bandit_sim.combinations import features as known
+from bandit_sim.combinations.abilities import Feature
 from bandit_sim.posteriors.distributions import Mixture, log_ways
 from bandit_sim.posteriors.families.marginals import Marginals, MixedMarginals
 from bandit_sim.posteriors.models import Model
@@ -28,14 +30,14 @@ class MixtureModel(Model):
         concentrations = np.stack(np.broadcast_arrays(*(one.prior for one in components)), axis=1)
         with np.errstate(divide="ignore"):
             state = _state(concentrations, np.log(weights))
-        return cls(components[0].family, components[0].grid, state, shared=shared)
+        return cls(components[0].family, state, shared=shared)
 
-    @property
-    def kind(self) -> str:
-        return "a mixture"
+    def _features_of_prior(self) -> list[Feature]:
+        mixture = known.MIXTURE if self.shared == "none" else known.SHARED_MIXTURE
+        return [mixture, self.family.feature()]
 
     def split(self, state: Floats) -> Floats:
-        """With an axis of components."""
+        """Give a view of the state with an axis of components."""
         return state.reshape(*state.shape[:-1], -1, len(self.grid) + 2)
 
     def concentrations(self, state: Floats) -> Floats:
@@ -45,17 +47,15 @@ class MixtureModel(Model):
         return self.split(state)[..., WEIGHT]
 
     def component(self, concentrations: Floats) -> Model:
-        return Model(self.family, self.grid, concentrations, self.worth)
+        return Model(self.family, concentrations, self.worth)
 
-    def mirror(self, state: Floats) -> Floats:
-        if not self.worth.lowest:
-            return state
+    def _mirror_image(self, state: Floats) -> Floats:
         parts = self.split(state).copy()
-        parts[..., :WEIGHT] = self.concentrations(state)[..., ::-1]
+        parts[..., :WEIGHT] = self.family.mirror(self.concentrations(state))
         return parts.reshape(state.shape)
 
-    def posterior_of(self, state: Floats) -> Conjugate:
-        plain = super().posterior_of
+    def _posterior_of(self, state: Floats) -> Conjugate:
+        plain = super()._posterior_of
         return cast(
             Conjugate, MixtureArms.create(state, len(self.grid), plain, self.shared != "none")
         )
@@ -82,20 +82,33 @@ class MixtureModel(Model):
         parts = super().marginals(self.concentrations(state))
         return cast(Marginals, MixedMarginals(parts, self.weights(state)))
 
-    def name(self, state: Floats) -> str:
-        weights, plain = self.weights(state), self.component(self.concentrations(state))
+    def _probabilities(self, state: Floats) -> Floats:
+        by_component = super()._probabilities(self.concentrations(state))
+        return (self.weights(state)[..., None] * by_component).sum(axis=-2)
+
+    def describe(self, state: Floats) -> str:
+        weights = self.weights(state)
         if len(weights) > _MOST_NAMED:
             return f"a mixture of {len(weights)}, with mean {self.marginals(state).mean():.4g}"
-        terms = zip(weights, map(plain.name, plain.prior), strict=True)
+        terms = zip(weights, map(self.family.describe, self.concentrations(state)), strict=True)
         return " + ".join(f"{weight:.3g} {name}" for weight, name in terms)
 
     def distribution(self, state: Floats) -> Any:
         components = tuple(map(super().distribution, self.concentrations(state)))
         return Mixture(components, tuple(self.weights(state).tolist()), self.shared)
 
-    def parameters(self, state: Floats) -> dict[str, Floats]:
+    def traced(self, state: Floats) -> dict[str, Floats]:
         by_component = np.moveaxis(self.weights(state), -1, 0)
         return {f"weight_of_{place}": weights for place, weights in enumerate(by_component)}
+
+    def statistics(self, state: Floats) -> dict[str, Floats]:
+        log_weights = {"log_weights": self.split(state)[..., LOG_WEIGHT]}
+        return self.family.statistics(self.concentrations(state)) | log_weights
+
+    def is_sound(self, state: Floats) -> bool:
+        logs = self.split(state)[..., LOG_WEIGHT]
+        is_shared_alike = self.shared == "none" or (logs == logs[0]).all()
+        return is_shared_alike and self.family.is_sound(self.concentrations(state))
 
 
 def _state(concentrations: Floats, log_weights: Floats) -> Floats:

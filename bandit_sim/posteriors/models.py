@@ -1,119 +1,60 @@
-"""A model ties a posterior family and its prior to the rewards of one environment.
+"""A model ties a family and its prior to one environment's rewards, and to what arms are worth.
 
 Inside the loop, Beta and Dirichlet posteriors see rewards rescaled to [0, 1], and any posterior
-sees them mirrored where the lowest is best. The model knows the way there and back.
+sees them mirrored where the lowest is best. The model knows the way there and back. Its methods
+take states in the user's terms, unless they say otherwise.
 """
 
-import math
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self, cast
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
-from bandit_sim import limits
-from bandit_sim.arrays import Flags, Floats
-from bandit_sim.beta_order import alpha_beta
+from bandit_sim.arrays import Flags, Floats, Ints
+from bandit_sim.combinations import features as known
+from bandit_sim.combinations.abilities import Ability, Feature, can
 from bandit_sim.engine.arena import constant
-from bandit_sim.inputs.settings import mistake
-from bandit_sim.posteriors.distributions import Beta, Dirichlet
-from bandit_sim.posteriors.families.beta import BetaArms
-from bandit_sim.posteriors.families.dirichlet import DirichletArms, matched_beta
+from bandit_sim.posteriors.families.base import Family
 from bandit_sim.posteriors.families.marginals import Marginals
-from bandit_sim.posteriors.families.normal import COUNT, TOTAL, NormalArms
 from bandit_sim.posteriors.protocol import Conjugate, Posterior
-from bandit_sim.posteriors.worth import Cvar, Priced, Worth
-
-FamilyName = Literal["beta", "dirichlet", "normal"]
-
-_MOST_STEPS = 10  # in a scale of ratings
-
-
-@dataclass(frozen=True)
-class Family:
-    """What a prior is a prior over."""
-
-    name: FamilyName
-    values: tuple[float, ...] = (0.0, 1.0)  # of the outcomes, in the order that the user gave
-    noise: float = 1.0  # Normal only
-    columns: tuple[str, ...] = ()  # the outcomes' names, where a table gives them
-    noises: tuple[float, ...] = ()  # by arm, if they differ; `noise` is then the greatest
-
-    def pooled(self, by_outcome: Floats) -> Floats:
-        """Counts or concentrations by rising value. Outcomes of equal value pool exactly."""
-        grid, places = np.unique(self.values, return_inverse=True)
-        sums = np.zeros((len(by_outcome), len(grid)))
-        np.add.at(sums.T, places, by_outcome.T)
-        return sums
-
-
-@dataclass(frozen=True)
-class Rewards:
-    """What an agent may know about an environment's rewards."""
-
-    family: Family  # the posterior that suits them
-    low: float = 0.0
-    high: float = 1.0
-    on_grid: bool = True  # whether every reward is one of the family's values
-
-    @classmethod
-    def among(cls, values: Any, columns: Any = ()) -> "Rewards":
-        return cls(
-            Family("dirichlet", tuple(values), 1.0, tuple(columns)), min(values), max(values)
-        )
-
-    @classmethod
-    def stated(cls, values: Any, bounds: Any, sd: float | None) -> "Rewards":
-        """As a user states them, in just one of these ways."""
-        if values is not None and bounds is None and sd is None and len(set(values)) > 1:
-            return BINARY if list(values) == [0, 1] else cls.among([*map(float, values)])
-        if bounds is not None and values is None and sd is None and bounds[0] < bounds[1]:
-            return cls(Family("beta"), float(bounds[0]), float(bounds[1]), on_grid=False)
-        if sd is not None and values is None and bounds is None and sd > 0:
-            return cls(Family("normal", noise=float(sd)), -math.inf, math.inf, on_grid=False)
-        raise mistake("say what is paid with one of values=[0, 1], bounds=(0, 1) and sd=1")
-
-    @classmethod
-    def of_sample(cls, rewards: Floats) -> "Rewards":
-        """Binary; or ratings on a short, even scale; or else Normal, with the sample's sd."""
-        values = np.unique(rewards)
-        if np.isin(values, (0, 1)).all():
-            return BINARY
-        if values[-1] - values[0] < 1 / limits.MAGNITUDE:
-            raise mistake("every event has the same reward, so there is nothing to learn", "reward")
-        steps = (values - values[0]) / np.diff(values).min()
-        if steps[-1] < _MOST_STEPS + 0.5 and np.allclose(steps, steps.round(), atol=0.05):
-            return cls.among(values.tolist())
-        family = Family("normal", noise=float(rewards.std()))
-        return cls(family, float(values[0]), float(values[-1]), on_grid=False)
-
-    def paid(self, worth: Worth) -> "Rewards":
-        """With prices, a success pays more than 1."""
-        if worth.prices:
-            return Rewards(self.family, 0.0, max(worth.prices))
-        return self
-
-    @property
-    def bounded(self) -> bool:
-        return math.isfinite(self.high - self.low)
-
-
-BINARY = Rewards(Family("beta"))
+from bandit_sim.posteriors.worth import Worth
+from bandit_sim.posteriors.wrappers.forgetting import discounted, windowed
+from bandit_sim.posteriors.wrappers.reshaped import reshaped
 
 
 @dataclass(frozen=True)
 class Model:
     family: Family
-    grid: Floats  # the distinct values, increasing; for a Normal, just 0 and 1
-    prior: Floats  # the posterior's starting state; one row, or one an arm
+    prior: Floats  # a state of one row, or of one for each arm
     worth: Worth = Worth()  # noqa: RUF009  (it is frozen)
+    reshape: float = 1.0  # divides the parameters
+    discount: float = 1.0
+    window: int = 0  # how many rewards are remembered; 0 for all
 
     @classmethod
     def create(cls, family: Family, parameters: Floats) -> "Model":
-        """From rows of concentrations in the order of the values, or of (mean, sd)."""
-        if family.name == "normal":
-            count = np.clip(family.noise / parameters[:, 1], 1e-50, 1e50) ** 2
-            return cls(family, np.arange(2.0), np.column_stack([count, count * parameters[:, 0]]))
-        return cls(family, np.unique(family.values), family.pooled(parameters))
+        return cls(family, family.state_of(parameters))
+
+    @cached_property
+    def features(self) -> list[Feature]:
+        in_use = {
+            known.RESHAPE: self.reshape != 1,
+            known.WINDOW: self.window,
+            known.DISCOUNT: self.discount < 1,
+        }
+        wrappers = (feature for feature in in_use if in_use[feature])
+        return [*self.worth.features, *self._features_of_prior(), *wrappers]
+
+    def _features_of_prior(self) -> list[Feature]:
+        return [self.family.feature(self.prior / self.reshape)]
+
+    def can(self, *abilities: Ability) -> bool:
+        return can(self.features, *abilities)
+
+    @property
+    def grid(self) -> Floats:
+        return self.family.grid
 
     @property
     def low(self) -> float:
@@ -121,6 +62,7 @@ class Model:
 
     @property
     def span(self) -> float:
+        """The reward that 1 on the loop's scale stands for."""
         return float(self.grid[-1] - self.grid[0])
 
     @property
@@ -129,24 +71,12 @@ class Model:
 
     @property
     def seen_grid(self) -> Floats:
-        """The rewards that a Beta or Dirichlet is given, increasing."""
-        return constant(1 - self.unit_grid[::-1]) if self.worth.lowest else self.unit_grid
-
-    def mirror(self, state: Floats) -> Floats:
-        """From the user's terms to the loop's, or back."""
-        if not self.worth.lowest:
-            return state
-        return state * [1, -1] if self.family.name == "normal" else state[..., ::-1]
-
-    @property
-    def kind(self) -> str:
-        """In words, unless it is a plain conjugate family, which every agent can serve."""
-        return ""
+        """The rewards that a Beta or Dirichlet is given in the loop, increasing."""
+        return constant(self.worth.oriented(self.unit_grid, lambda grid: 1 - grid[::-1]))
 
     @property
     def first_pulls(self) -> int:
-        """Of each arm, before its posterior is of any use."""
-        return 0
+        return self.family.first_pulls(self.prior)
 
     @property
     def outlasts_tasks(self) -> bool:
@@ -156,98 +86,75 @@ class Model:
     def differs_by_arm(self) -> bool:
         return len(self.prior) > 1 or bool(self.worth.prices or self.family.noises)
 
-    def start(self, arms: int) -> Conjugate:
-        return self.posterior_of(Model.unpulled(self, self.prior, arms))
+    def mirror(self, state: Floats) -> Floats:
+        """Take a state from the user's terms to the loop's, or back."""
+        return self.worth.oriented(state, self._mirror_image)
+
+    def _mirror_image(self, state: Floats) -> Floats:
+        return self.family.mirror(state)
 
     def unpulled(self, state: Floats, arms: int) -> Floats:
-        """In the loop's terms: the state of fresh arms, beside some arms that are in this one."""
+        """Give the state of fresh arms, beside arms in this one. Both are in the loop's terms."""
         shape = *state.shape[:-2], arms, state.shape[-1]
-        return np.broadcast_to(self.mirror(self.prior), shape).copy()
+        return np.broadcast_to(self.mirror(self.prior) / self.reshape, shape).copy()
 
-    def posterior_of(self, state: Floats) -> Conjugate:
-        if self.family.name == "beta":
-            return BetaArms(state)
-        if self.family.name == "normal":
-            noise = self.family.noise
-            precisions = (noise / np.array(self.family.noises or [noise] * len(state))) ** 2
-            return NormalArms(state, noise, constant(precisions))
-        return DirichletArms.create(state, self.seen_grid)
+    def widened(self, state: Floats, picked: Ints, arms: int) -> Floats:
+        """Give the state of all the arms, from that of the picked ones, in the loop's terms."""
+        whole = self.unpulled(state, arms)
+        np.put_along_axis(whole, picked[..., None], state, axis=-2)
+        return whole
+
+    def start(self, arms: int) -> Posterior:
+        """Make the posterior that an agent begins with, about what the arms are worth."""
+        posterior: Any = self._posterior_of(Model.unpulled(self, self.prior, arms))
+        if self.reshape != 1:
+            posterior = reshaped(posterior, self.reshape)
+        if self.window:
+            posterior = windowed(posterior, self.window)
+        if self.discount < 1:
+            posterior = discounted(posterior, self.discount, self.family.fading(self.prior))
+        return self.worth.beliefs(posterior, self.seen_grid)
+
+    def _posterior_of(self, state: Floats) -> Conjugate:
+        return self.family.posterior_of(state, self.seen_grid)
 
     def after(self, sums: Floats) -> Self:
-        """The model whose prior is the posterior, given each arm's counts of the grid's values."""
-        return replace(self, prior=self.prior + sums)
-
-    def valued(self, posterior: Posterior) -> Posterior:
-        """The posterior, as beliefs about what the arms are worth."""
-        if self.worth.prices:
-            prices = constant(np.array(self.worth.prices))
-            floors = prices.max() - prices if self.worth.lowest else 0 * prices
-            return cast(Posterior, Priced(posterior, constant(floors), prices, prices.max()))
-        if self.worth.cvar:
-            dirichlets, weights = cast(DirichletArms, posterior), np.zeros(len(self.grid))
-            return cast(Posterior, Cvar(dirichlets, self.seen_grid, self.worth.cvar, weights))
-        return posterior
+        """Give the model whose prior is the posterior, from each arm's sufficient statistics."""
+        return replace(self, prior=self.family.after(self.prior, sums))
 
     def worths(self, state: Floats) -> Floats:
-        """Of each arm, if its outcomes had the probabilities that this state expects."""
-        if not self.worth.cvar:
-            return self.marginals(state).mean() * (self.worth.prices or 1)
-        tails = np.minimum(
-            self.mirror(state).cumsum(-1) / state.sum(-1)[..., None], self.worth.cvar
-        )
-        values = self.grid[::-1] if self.worth.lowest else self.grid
-        return np.diff(tails, prepend=0) @ values / self.worth.cvar
+        """Give each arm's worth, if its outcomes had the probabilities that this state expects."""
+        if self.worth.cvar:
+            return self.worth.cvar_of(self._probabilities(state), self.grid)
+        return self.marginals(state).mean() * (self.worth.prices or 1)
 
-    def has_mean(self, state: Floats) -> Flags:
-        """Say, for each arm, whether it has a posterior mean. A flat belief has none."""
-        if self.family.name == "normal":
-            return state[..., COUNT] > 1e-90
-        return np.ones(state.shape[:-1], bool)
-
-    def name(self, state: Floats) -> str:
-        """One arm's prior or posterior in the usual notation; a Dirichlet's by rising value."""
-        numbers = state
-        if not self.has_mean(state):
-            return "flat"
-        if self.family.name != "dirichlet":
-            marginal = self.marginals(state)
-            numbers = np.array([marginal.a, marginal.b])
-        texts = (f"{number:.0f}" if 1e4 < number < 1e15 else f"{number:.5g}" for number in numbers)
-        return f"{self.family.name.title()}({', '.join(texts)})"
+    def _probabilities(self, state: Floats) -> Floats:
+        return state / state.sum(axis=-1, keepdims=True)
 
     def mean_of_score(self, scores: Floats) -> Floats:
-        """The means, in the user's terms, that a posterior's draws stand for."""
-        if self.family.name == "normal":
-            return self.worth.sign * scores
-        shares = scores.clip(0) / (1 + scores.clip(0)) if self.family.name == "beta" else scores
-        return self.low + self.span * (1 - shares if self.worth.lowest else shares)
+        """Give the means that a posterior's draws stand for."""
+        pivot, means = float(self.family.has_outcomes), self.family.mean_of_score(scores)
+        return self.low + self.span * self.worth.oriented(means, lambda means: pivot - means)
 
-    def distribution(self, state: Floats) -> Any:
-        """One arm's prior or posterior, as users are given it."""
-        if self.family.name == "normal":
-            from scipy import stats
-
-            return stats.norm(*self.marginals(state)[:2])
-        if self.family.name == "beta":
-            return Beta(*map(float, alpha_beta(state)))
-        return Dirichlet(state)
-
-    def parameters(self, state: Floats) -> dict[str, Floats]:
-        """By name, as a trace gives them."""
-        if self.family.name == "normal":
-            return {"sd": self.marginals(state).b}
-        if self.family.name == "beta":
-            return dict(zip(("alpha", "beta"), alpha_beta(state), strict=True))
-        return {f"concentration_of_{value:g}": state[..., at] for at, value in enumerate(self.grid)}
+    # A mixture has its own answers to the rest. For a plain prior, they are the family's.
 
     def marginals(self, state: Floats) -> Marginals:
-        """Exact, except for a Dirichlet on three or more values: see `DirichletArms`."""
-        if self.family.name == "normal":
-            count = state[..., COUNT]
-            return Marginals(state[..., TOTAL] / count, self.family.noise / np.sqrt(count))
-        if len(self.grid) == 2:
-            return Marginals(*alpha_beta(state), self.low, self.span)
-        values = self.unit_grid
-        high, low = (state * values).sum(axis=-1), (state * (1 - values)).sum(axis=-1)
-        spread = (state * (values - (high / (high + low))[..., None]) ** 2).sum(axis=-1)
-        return Marginals(*matched_beta(high, low, spread), self.low, self.span)
+        return self.family.marginals(state)
+
+    def has_mean(self, state: Floats) -> Flags:
+        return self.family.has_mean(state)
+
+    def describe(self, state: Floats) -> str:
+        return self.family.describe(state)
+
+    def distribution(self, state: Floats) -> Any:
+        return self.family.distribution(state)
+
+    def traced(self, state: Floats) -> dict[str, Floats]:
+        return self.family.traced(state)
+
+    def statistics(self, state: Floats) -> dict[str, Floats]:
+        return self.family.statistics(state)
+
+    def is_sound(self, state: Floats) -> bool:
+        return self.family.is_sound(state)

@@ -4,7 +4,7 @@ A posterior has one owner, the agent that it was built for, and only that agent 
 other part, such as a stopping rule, is given it as `Beliefs`, which can only be read.
 """
 
-from typing import Protocol, cast, runtime_checkable
+from typing import Protocol
 
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.protocols import Watches
@@ -18,10 +18,6 @@ class Beliefs(Protocol):
     alike. *Scores* are what draws are compared by: they keep apart draws that would round to the
     same mean. The *line* is unbounded, and is where the distribution function is evaluated.
     """
-
-    @property
-    def law(self) -> str:
-        """The family of an arm's draws, such as "beta"."""
 
     def watches(self) -> Watches: ...
 
@@ -57,29 +53,21 @@ class Beliefs(Protocol):
         """The reverse. A mean that is out of range gets a point that is far out."""
 
 
-@runtime_checkable
-class BestArmChances(Protocol):
-    """A way to find each arm's chance of being best, and its expected loss against the best."""
+class OutcomeBeliefs(Beliefs, Protocol):
+    """Beliefs about each outcome's probability. Each method fills in weights, of any total."""
 
-    @property
-    def probabilities(self) -> Floats: ...
+    def weigh_by_mean(self, arm: int, weights: Floats) -> None: ...
 
-    @property
-    def losses(self) -> Floats: ...
+    def weigh_by_mode(self, arm: int, weights: Floats) -> None: ...
 
-    def compute(self, rng: Stream) -> None:
-        """Fill those in."""
+    def weigh_by_draw(self, arm: int, weights: Floats, rng: Stream) -> None: ...
 
 
 class Posterior(Beliefs, Protocol):
-    @property
-    def updates_one_arm(self) -> bool:
-        """Whether an update leaves the beliefs about all other arms as they were."""
-
     def update(self, arm: int, reward: float) -> None: ...
 
     def add(self, arm: int, reward: float, times: float) -> None:
-        """Update as if the reward were seen this many times."""
+        """Update as if the reward were seen this many times. One that forgets cannot."""
 
 
 class Conjugate(Posterior, Protocol):
@@ -99,10 +87,3 @@ class Conjugate(Posterior, Protocol):
 class BetaPosterior(Conjugate, Protocol):
     def parameters(self, arm: int) -> tuple[float, float]:
         """Alpha and beta."""
-
-
-def as_beta(posterior: Posterior) -> BetaPosterior:
-    """For an agent whose arithmetic holds only for independent Betas."""
-    if posterior.law != "beta" or not posterior.updates_one_arm:
-        raise TypeError(f"expected independent Betas, not {posterior!r}")
-    return cast(BetaPosterior, posterior)

@@ -1,6 +1,6 @@
 """One run, step by step."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bandit_sim.arrays import Floats, Ints
+from bandit_sim.combinations.abilities import OfPosterior
 from bandit_sim.measures.record import Record
 
 
@@ -17,8 +18,8 @@ class Trace:
     record: Record
     start: Floats  # the state of the posterior
     labels: Sequence[str]
-    agent: Mapping[str, Any]  # its settings
-    is_prompt: bool
+    compares: str  # the point of each posterior that each choice went by, if that can be shown
+    initial_pulls: int  # of each arm, which went by nothing
 
     @cached_property
     def _rows(self) -> slice:
@@ -65,30 +66,20 @@ class Trace:
         by_arm = {"true_mean": self.history("means")}
         if record.has("posterior"):
             state = model.mirror(self.history("posterior"))
-            by_arm |= {"posterior_mean": model.marginals(state).mean(), **model.parameters(state)}
+            by_arm |= {"posterior_mean": model.marginals(state).mean(), **model.traced(state)}
         parts = (pd.DataFrame(values).add_prefix(f"{name}_") for name, values in by_arm.items())
         return pd.concat([pd.DataFrame(columns), *parts], axis=1)
 
     def acted_on(self, row: int) -> tuple[str, Floats] | None:
         """What the agent compared at this step, by arm, if that was a point of each posterior."""
-        kind, model, state = self.agent["type"], self.record.model, self.state_before(row)
-        if self.is_thinned or not (self.is_prompt and model.worth.is_mean):
+        model, state = self.record.model, self.state_before(row)
+        if self.is_thinned or row < self.initial_pulls * len(state):
             return None
-        if row < self.agent["initial_pulls"] * len(state) or "subsample" in self.agent:
-            return None
-        if kind == "thompson":
+        if self.compares == "draw":
             return self._draws(row, state)
-        if (
-            self.agent.get("estimate") == "mode"
-            and model.family.name != "normal"
-            and not model.kind
-        ):
-            excess = np.maximum(state - 1, 0)
-            shares = np.where(excess.any(axis=1, keepdims=True), excess, state)
-            return "mode", shares @ model.grid / shares.sum(axis=1)
-        if self.agent.get("estimate") == "mean" or kind == "softmax":
-            return "mean", model.marginals(state).mean()
-        return None
+        if self.compares == "mode" and model.can(OfPosterior.CONJUGATE):
+            return "mode", model.family.modes(state)
+        return ("mean", model.marginals(state).mean()) if self.compares == "mean" else None
 
     def _draws(self, row: int, state: Floats) -> tuple[str, Floats] | None:
         model = self.record.model

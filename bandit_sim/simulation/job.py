@@ -9,10 +9,15 @@ import numpy as np
 from bandit_sim.agents.base import AgentSettings, Problem
 from bandit_sim.agents.wrappers.feedback import Feedback
 from bandit_sim.arrays import Ints
+from bandit_sim.combinations import features as known
+from bandit_sim.combinations.abilities import Feature
+from bandit_sim.combinations.decide import Path, choose_path, refuse_clashes
 from bandit_sim.engine.checkpoints import checkpoints
+from bandit_sim.engine.protocols import Watches
 from bandit_sim.environments.base import Bandit
 from bandit_sim.errors import DataWarning
-from bandit_sim.inputs.settings import mistake, under
+from bandit_sim.inputs.settings import under
+from bandit_sim.measures.record import Record
 from bandit_sim.posteriors.mixture_model import MixtureModel
 from bandit_sim.posteriors.priors.forms import ORACLE
 from bandit_sim.stopping.settings import Stop
@@ -37,6 +42,13 @@ class Scenario:
     def checkpoints(self) -> Ints:
         return checkpoints(self.horizon, self.extra_checkpoints)
 
+    @property
+    def features(self) -> list[Feature]:
+        """Those of all but its rule, which an agent may replace."""
+        in_use = {known.TASKS: self.tasks > 1, known.EXACT: self.is_exact}
+        own = [feature for feature in in_use if in_use[feature]]
+        return [*own, *self.bandit.features, *self.feedback.features]
+
 
 @dataclass(frozen=True, eq=False)
 class Job:
@@ -49,43 +61,64 @@ class Job:
     def create(cls, scenario: Scenario, agent: AgentSettings) -> "Job":
         """Raises `Mistakes` if the agent cannot serve the scenario."""
         bandit = scenario.bandit
+        stop = _rule_of(agent, scenario)
         told = agent
         if getattr(agent, "prior", None) == ORACLE and bandit.prior is not None:
             told = agent.model_copy(update={"prior": bandit.prior})
-        problem = told.problem(bandit.arms, scenario.horizon, bandit.rewards, bandit.worth)
+        problem = told.problem(bandit.arms, scenario.horizon, bandit.rewards, bandit.worth, stop)
         problem = replace(problem, batch=scenario.feedback.batch)
         sizes = tuple(cls.create(replace(scenario, bandit=one), agent) for one in bandit.sizes)
         job = cls(scenario, agent, problem, sizes)
-        if job.stop:
-            job._check_rule(job.stop)
+        refuse_clashes(job.features, type(agent).model_fields)
+        agent.check_problem(problem.as_played)
+        if stop:
+            job._check_rule(stop)
         return job
 
     @property
     def stop(self) -> Stop | None:
-        own = None if "stop" in self.agent.own_keys else self.agent.stop
-        return own or self.scenario.stop
+        return _rule_of(self.agent, self.scenario)
+
+    @property
+    def control(self) -> int:
+        """The number of its rule's control arm, or -1."""
+        labels = self.scenario.bandit.labels
+        return self.stop.control_among(self.problem.arms, labels) if self.stop else -1
+
+    @property
+    def features(self) -> list[Feature]:
+        of_rule = self.stop.features if self.stop else []
+        return [*self.agent.features(self.problem), *self.scenario.features, *of_rule]
+
+    @cached_property
+    def path(self) -> Path:
+        return choose_path(self.features)
 
     def _check_rule(self, stop: Stop) -> None:
-        agent, scenario, bandit = self.agent, self.scenario, self.scenario.bandit
+        bandit = self.scenario.bandit
         with under("stop"):
-            stop.check_against(scenario.horizon, bandit.arms, bandit.labels)
-        if scenario.tasks > 1:
-            raise mistake("a `stop` rule ends one test, so it cannot go with `tasks`; remove one")
-        if agent.played(self.problem).arms < bandit.arms:
-            raise mistake("cannot go with `stop`, whose rule weighs all the arms", "subsample")
-        if stop.drops_arms and not agent.can_drop_arms:
-            raise mistake(
-                f"`{agent.type}` cannot leave out an arm that the rule drops; use `allocation`, "
-                "`thompson` or `uniform`, or give it a `stop` of its own"
-            )
-        if getattr(agent, "reshape", 1) != 1:
+            stop.check_against(self.scenario.horizon, bandit.arms, bandit.labels)
+        if self.problem.model.reshape != 1:
             warnings.warn(
-                f"`{agent.name}`: `reshape` also alters the posterior that the stopping rule "
+                f"`{self.agent.name}`: `reshape` also alters the posterior that the stopping rule "
                 "reads, and so its error rates; to temper only the pulls, use `allocation` with "
                 "`power`",
                 DataWarning,
                 stacklevel=1,
             )
+
+    def record(self, runs: Ints, finals: Watches) -> Record:
+        """Put what some runs left beside all else that a measure may read."""
+        superior = self.stop.superior if self.stop else None
+        return Record(
+            runs=runs,
+            checkpoints=self.scenario.checkpoints,
+            model=self.problem.model,
+            redrawn=self.scenario.bandit.redrawn,
+            control=self.control,
+            margin=superior.margin if superior else 0.0,
+            finals=finals,
+        )
 
     @cached_property
     def knows_the_components(self) -> bool:
@@ -104,9 +137,9 @@ class Job:
         if self.agent.keeps_posterior:
             counted_elsewhere |= {"prior", "posterior", "grid"}
         settings = self.agent.model_dump(exclude=counted_elsewhere, exclude_defaults=True)
-        rule = self.stop and self.stop.as_data(defaults=False)
-        if rule and self.stop and self.stop.control is not None:
-            rule["control"] = self.stop.control_among(self.problem.arms, scenario.bandit.labels)
+        rule = self.stop.as_data(defaults=False) if self.stop else {}
+        if self.control >= 0:
+            rule["control"] = self.control
         return {
             "version": str(NUMBERS_VERSION),
             "horizon": str(scenario.horizon),
@@ -118,9 +151,14 @@ class Job:
             "checkpoints": digest(scenario.checkpoints),
             "environment": scenario.bandit.key,
             "agent": digest(settings, self.problem.rewards, self.problem.model),
-            "plug-in": digest(self.agent.users_code(self.agent.played(self.problem))),
+            "plug-in": digest(self.agent.users_code(self.problem.as_played)),
         }
 
     @cached_property
     def key(self) -> str:
         return digest(self.depends_on)
+
+
+def _rule_of(agent: AgentSettings, scenario: Scenario) -> Stop | None:
+    own = None if "stop" in agent.own_keys else agent.stop
+    return own or scenario.stop

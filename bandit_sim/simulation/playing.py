@@ -1,11 +1,13 @@
 """Playing one task of some runs, compiled where the job's parts allow."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numba.core.errors import NumbaError
 
 from bandit_sim.arrays import Ints
+from bandit_sim.combinations.decide import Path
 from bandit_sim.engine.arena import Arena, copy_parts, pack
 from bandit_sim.engine.compiler import can_compile, missing_from_cache, native
 from bandit_sim.engine.ledger import Status
@@ -93,30 +95,19 @@ class Play(NamedTuple):
         problem, steps = self.job.problem, assembly.player.ledger.checkpoints
         finals = records.finals.read(assembly.watches)
         history = records.history.read(_followed(assembly.watches))
-        if "subsample" in finals and "posterior" in finals:
-            for found, picked in (
-                (finals, finals["subsample"]),
-                (history, finals["subsample"][:1]),
-            ):
-                state = problem.model.unpulled(found["posterior"], problem.arms)
-                np.put_along_axis(state, picked[..., None], found["posterior"], axis=1)
-                found["posterior"] = state
-        return Record(
-            runs=self.runs,
-            checkpoints=steps,
-            model=problem.model,
-            redrawn=self.job.scenario.bandit.redrawn,
-            finals=finals,
-            history=history,
-            history_steps=steps[records.history_at >= 0],
-        )
+        if "renumbered" in finals and "posterior" in finals:
+            picked, model = finals["renumbered"], problem.model
+            finals["posterior"] = model.widened(finals["posterior"], picked, problem.arms)
+            history["posterior"] = model.widened(history["posterior"], picked[:1], problem.arms)
+        record, kept = self.job.record(self.runs, finals), steps[records.history_at >= 0]
+        return replace(record, checkpoints=steps, history=history, history_steps=kept)
 
 
 def uncompiled(job: Job) -> dict[str, tuple[Any, ...]]:
     """If the job's loop could be in the cache and is not: its name there, with arguments that
     play no runs."""
     environment = job.scenario.bandit.environment
-    if job.scenario.is_exact or not (job.agent.is_compiled and can_compile(environment)):
+    if job.path is Path.EXACT or not (job.agent.is_compiled and can_compile(environment)):
         return {}
     starts = {"status": Status.array_of(0)[:, None]}
     nothing = Play(job, np.zeros(0, np.int64), starts, Control.create(), None)

@@ -10,7 +10,6 @@ from bandit_sim.engine.ledger import Status
 from bandit_sim.engine.loop import Control
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.errors import RunError, users_line
-from bandit_sim.exact.evaluate import evaluate
 from bandit_sim.measures import tasks
 from bandit_sim.measures.block import finish, make_block
 from bandit_sim.measures.record import Record
@@ -19,21 +18,17 @@ from bandit_sim.simulation.playing import Play
 from bandit_sim.storage.blocks import Block, interleave
 
 
-def simulate(job: Job, runs: range, compiled: bool = True, control: Control | None = None) -> Block:
-    """The measurements of these runs; empty if they were called off."""
-    control = Control.create() if control is None else control
+def simulate(job: Job, runs: range, compiled: bool, control: Control) -> Block:
+    """Give the measurements of these runs, or an empty block if they were called off."""
     total: Block = {}
-    with blamed_on(job):
-        if job.scenario.is_exact:
-            return evaluate(job, control)
-        for records in play_tasks(job, np.arange(runs.start, runs.stop), compiled, control):
-            blocks = [make_block(record) for record in records]
-            if job.scenario.tasks > 1:
-                for block, record in zip(blocks, records, strict=True):
-                    block |= tasks.by_run(record, block, job.knows_the_components)
-            block = interleave(blocks, job.problem.arms) if job.sizes else blocks[0]
-            total = tasks.add(total, block, job.scenario.tasks) if job.scenario.tasks > 1 else block
-        return {} if control.cancelled else finish(total)
+    for records in play_tasks(job, np.arange(runs.start, runs.stop), compiled, control):
+        blocks = [make_block(record) for record in records]
+        if job.scenario.tasks > 1:
+            for block, record in zip(blocks, records, strict=True):
+                block |= tasks.by_run(record, block, job.knows_the_components)
+        block = interleave(blocks, job.problem.arms) if job.sizes else blocks[0]
+        total = tasks.add(total, block, job.scenario.tasks) if job.scenario.tasks > 1 else block
+    return {} if control.cancelled else finish(total)
 
 
 @contextmanager
@@ -88,6 +83,6 @@ def _starts(job: Job, task: int, runs: int, brought: Watches) -> Watches:
     status["task"] = task
     starts = {"status": status[:, None]} | brought
     if "posterior" in brought:
-        arms = job.agent.played(job.problem).arms
+        arms = job.problem.as_played.arms
         starts["posterior"] = job.problem.model.unpulled(brought["posterior"], arms)
     return starts

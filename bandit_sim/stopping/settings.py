@@ -7,6 +7,8 @@ import numpy as np
 from pydantic import Field
 
 from bandit_sim.arrays import Ints
+from bandit_sim.combinations import features as known
+from bandit_sim.combinations.abilities import Feature
 from bandit_sim.errors import shorten, suggest
 from bandit_sim.inputs.document import keyword
 from bandit_sim.inputs.settings import (
@@ -99,7 +101,7 @@ class Stop(Settings):
         self.control_among(arms, labels)
 
     def control_among(self, arms: int, labels: Sequence[str]) -> int:
-        """Its number, or -1 if there is none."""
+        """Give the control's number, or -1 if there is none."""
         if self.control is None:
             return -1
         for names, wanted in (
@@ -116,12 +118,23 @@ class Stop(Settings):
         raise mistake(f"there is no arm `{shorten(self.control)}`; {advice}", "control")
 
     @property
+    def features(self) -> list[Feature]:
+        in_use = {
+            known.STOP: True,
+            known.DROP_BELOW: self.drop_below,
+            known.SUPERIOR: self.superior,
+            known.FUTILITY: self.futility,
+            known.EQUIVALENCE: self.equivalence,
+        }
+        return [feature for feature in in_use if in_use[feature]]
+
+    @property
     def drops_arms(self) -> bool:
         return bool(self.drop_below or self.futility)
 
     @property
     def look_steps(self) -> Ints:
-        """Those that are listed, or else the first."""
+        """The steps that are listed, or else the first at which it looks."""
         return np.array(self.looks or [max(-(-self.minimum // self.every), 1) * self.every])
 
     def looks_at(self, step: int) -> bool:

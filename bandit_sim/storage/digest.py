@@ -6,6 +6,7 @@ object cannot be seen through, the hash errs towards never matching.
 
 import hashlib
 from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -64,6 +65,8 @@ def _contents(value: Any) -> list[Any]:
         return sorted(map(repr, value))
     if isinstance(value, list | tuple | np.ndarray):
         return [type(value), *value]
+    if is_dataclass(value) and type(value).__module__.startswith("bandit_sim."):
+        return [type(value), *(getattr(value, field.name) for field in fields(value))]  # no caches
     if hasattr(value, "py_func"):  # compiled by Numba
         return [value.py_func]
     bare = hasattr(value, "__dict__") and repr(value) == object.__repr__(value)
@@ -75,16 +78,18 @@ def _function_contents(function: FunctionType) -> list[Any]:
     code = function.__code__
     if not is_users_file(code.co_filename):
         return [function.__qualname__]
-    reached = [function.__globals__[name] for name in _names(code) if name in function.__globals__]
+    reached = [
+        function.__globals__[name] for name in names_in(code) if name in function.__globals__
+    ]
     enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
     return [code, function.__defaults__, function.__kwdefaults__, reached, enclosed]
 
 
-def _names(code: CodeType) -> Iterator[str]:
+def names_in(code: CodeType) -> Iterator[str]:
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names(constant)
+            yield from names_in(constant)
 
 
 def _is_data(value: object) -> bool:

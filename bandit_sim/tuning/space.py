@@ -9,6 +9,7 @@ import numpy as np
 
 from bandit_sim.arrays import Floats
 from bandit_sim.beta_order import alpha_beta
+from bandit_sim.combinations.abilities import OfPosterior
 from bandit_sim.config.paths import get, put, resolve
 from bandit_sim.config.plan import Plan, make_plan
 from bandit_sim.config.ranges import Range, Scale
@@ -224,7 +225,7 @@ def _plain_step(step: str | int) -> str | int:
 
 def beta_numbers(model: Model) -> dict[str, float]:
     """A Beta prior in each of its forms; nothing for any other prior."""
-    if model.family.name != "beta" or len(model.prior) > 1 or model.kind:
+    if len(model.prior) > 1 or not model.can(OfPosterior.BETA, OfPosterior.CONJUGATE):
         return {}
     alpha, beta = map(float, alpha_beta(model.prior[0]))
     return {"alpha": alpha, "beta": beta, "mean": alpha / (alpha + beta), "strength": alpha + beta}

@@ -19,7 +19,8 @@ from bandit_sim.agents.lazy.tails import ABOVE, BELOW
 from bandit_sim.engine.compiler import forwarding, native
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.summary import summarise_arms
-from bandit_sim.posteriors.models import Family, Model
+from bandit_sim.posteriors.families.base import Family
+from bandit_sim.posteriors.models import Model
 from bandit_sim.simulation.players.streaks import Streaks
 from tests.helpers import SIGMAS, by_agent, config, frequencies_fit, sigmas
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from bandit_sim.agents import AGENTS
-from bandit_sim.simulation.simulate import simulate
+from bandit_sim.execution.blocks import compute_block
 from bandit_sim.version import NUMBERS_VERSION
 from tests.audit import features
 from tests.helpers import ROOT, config, job_of
@@ -99,7 +99,7 @@ def source_of(case):
 def measured(source, compiled=False, runs=3):
     """The job's key, and a weighted sum of each stored array, which allows for rounding."""
     job = job_of(source)
-    block = simulate(job, range(runs), compiled)
+    block = compute_block(job, range(runs), compiled)
     arrays = {name: np.nan_to_num(block[name].astype(float)).ravel() for name in sorted(block)}
     sums = [values @ np.sqrt(np.arange(len(values)) + 1) for values in arrays.values()]
     return [job.key, *(float(f"{total:.10g}") for total in sums)]

@@ -17,6 +17,7 @@ from bandit_sim.agents.parts import skipping
 from bandit_sim.by_hand.stream import PythonStream
 from bandit_sim.engine.compiler import native
 from bandit_sim.engine.streams import Stream
+from bandit_sim.execution.blocks import compute_block
 from bandit_sim.posteriors.best_arm.collocation import BetaCollocation
 from bandit_sim.posteriors.best_arm.quadrature import Quadrature
 from bandit_sim.posteriors.best_arm.summary import compute
@@ -24,7 +25,6 @@ from bandit_sim.posteriors.families import beta_rejection
 from bandit_sim.posteriors.families.beta import BetaArms
 from bandit_sim.simulation.assembly import assemble
 from bandit_sim.simulation.players.batches import Batches
-from bandit_sim.simulation.simulate import simulate
 from tests.helpers import SIGMAS, by_agent, config, frequencies_fit, job_of, name_of, sigmas
 
 RISING = [{"type": name} for name in ("ucb1", "ucb_tuned", "kl_ucb", "bayes_ucb")]
@@ -34,7 +34,9 @@ RISING += [{"type": "ucb1", "form": "chapelle_li"}, {"type": "kl_ucb", "plus": T
 def same_pulls(agent, compiled, **keys):
     job = job_of(config(agent, **keys))
     plain = replace(job, problem=replace(job.problem, is_fast=False))
-    fast, slow = (simulate(one, range(20 if compiled else 2), compiled) for one in (job, plain))
+    fast, slow = (
+        compute_block(one, range(20 if compiled else 2), compiled) for one in (job, plain)
+    )
     return np.array_equal(fast["sum.pulls"], slow["sum.pulls"])
 
 

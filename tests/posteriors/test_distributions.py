@@ -9,7 +9,8 @@ from pytest import approx  # noqa: PT013
 from scipy import stats
 
 from bandit_sim import Beta, Dirichlet
-from bandit_sim.posteriors.models import Family, Model
+from bandit_sim.posteriors.families.base import Family
+from bandit_sim.posteriors.models import Model
 
 concentrations = st.floats(-1, 4).map(lambda power: 10**power)
 counts = st.integers(0, 300)

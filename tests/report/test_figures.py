@@ -63,7 +63,7 @@ def test_no_two_labels_are_cut_alike():
 
 def test_report_takes_new_settings_and_makes_no_runs(cli, monkeypatch):
     store(config(*AGENTS[:2]))
-    monkeypatch.setattr(evaluator, "simulate", None)
+    monkeypatch.setattr(evaluator, "compute_block", None)
     cli("report", "out", "--set", "figures={width: 3.25, agents: [b]}", "--format", "pdf")
     assert b"/MediaBox [ 0 0 234 " in Path("out/regret.pdf").read_bytes()
     assert "only `figures`" in cli("report", "out", "--set", "runs=9", status=2).err

@@ -21,13 +21,13 @@ STUDY = config("thompson", "greedy", horizon=2000, runs=3000)
 @pytest.fixture
 def computed(monkeypatch):
     """The agent and run of everything that is simulated."""
-    log, simulate = [], evaluator.simulate
+    log, simulate = [], evaluator.compute_block
 
     def spy(job, runs, *rest):
         log.extend((job.agent.name, run) for run in runs)
         return simulate(job, runs, *rest)
 
-    monkeypatch.setattr(evaluator, "simulate", spy)
+    monkeypatch.setattr(evaluator, "compute_block", spy)
     return log
 
 

@@ -56,7 +56,7 @@ def test_it_matches_a_grid_and_reports_fresh_runs(cli, monkeypatch):
     assert Path("out/landscape.png").exists()
     stored = [{path.name for path in Path(at, "blocks").iterdir()} for at in ("out", "out/search")]
     assert not stored[0] & stored[1]
-    monkeypatch.setattr(evaluator, "simulate", None)
+    monkeypatch.setattr(evaluator, "compute_block", None)
     assert tune("a.yaml", out="out", workers=1).best == {EPSILON: best}
 
 

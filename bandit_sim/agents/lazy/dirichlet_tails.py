@@ -39,10 +39,6 @@ class DirichletTails(NamedTuple):
     scales: Floats  # [arm, outcome]: 1 / (1 - t (value - x))
     threshold: _Threshold
 
-    @staticmethod
-    def serves(posterior: Posterior) -> bool:
-        return posterior.law == "dirichlet" and not cast(DirichletArms, posterior).careful
-
     @classmethod
     def create(cls, posterior: Posterior) -> "DirichletTails":
         dirichlets, arms = cast(DirichletArms, posterior), posterior.arms()

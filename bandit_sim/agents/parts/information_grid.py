@@ -1,7 +1,7 @@
 """Every Beta arm's mean given that another is best, approximated on a grid.
 
-`Quadrature` is accurate, but starts afresh each time. Here a reward changes one arm's table only, so
-the integrals can be had at every step. The grid is even in arcsin(sqrt(rate)), where a posterior's
+Information-directed sampling needs these at every step, and here a reward changes only one arm's
+table. The grid is even in arcsin(sqrt(rate)), where a posterior's
 sd is about 1 / (2 sqrt(n)) at any rate. Its cells are under half of the least such sd.
 """
 
@@ -16,6 +16,7 @@ from bandit_sim.arrays import Floats
 from bandit_sim.beta_order import alpha_beta, by_outcome
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled, in_vector_lanes, out_of_line
+from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.special import LANES, dot, multiply
 
 _NEGLIGIBLE, _FAR = 1e-18, 50.0  # a chance, and a fall in a log mass
@@ -29,6 +30,7 @@ def count_cells(prior: Floats, horizon: int) -> int:
 class InformationGrid(NamedTuple):
     """The arms' posteriors on the grid, and what they imply about the best arm."""
 
+    prior: Floats
     rates: Floats  # the cells' middles
     log_likelihoods: Floats  # [outcome, cell]
     log_masses: Floats  # [arm, cell]
@@ -52,6 +54,7 @@ class InformationGrid(NamedTuple):
         lower, upper = special.betainc(a, b, edges), special.betaincc(a, b, edges)
         masses = np.where(lower[:, 1:] < 0.5, np.diff(lower), -np.diff(upper))
         return cls(
+            prior=constant(prior.copy()),
             rates=rates,
             log_likelihoods=constant(np.log(by_outcome(rates, 1 - rates).T)),
             log_masses=np.log(np.maximum(masses, 1e-300)),
@@ -93,19 +96,23 @@ class InformationGrid(NamedTuple):
             below[cell] *= scale
 
     @out_of_line
-    def integrate(self) -> None:
-        """Fill in `probabilities` and `means`."""
+    def integrate(self, open_arms: OpenArms) -> None:
+        """Fill in `probabilities` and `means`, among the open arms."""
         arms, first = len(self.probabilities), 0
         for arm in range(arms):
             if self.stale[arm]:
                 self._tabulate(arm)
-            while self.below[arm, first + LANES - 1] < _NEGLIGIBLE:
+            while open_arms.is_open(arm) and self.below[arm, first + LANES - 1] < _NEGLIGIBLE:
                 first += LANES
         all_below, weights = self.all_below[first:], self.weights[first:]
-        multiply(self.below[0, first:], self.ones[first:], all_below)
-        for arm in range(1, arms):
-            multiply(self.below[arm, first:], all_below, all_below)
+        multiply(self.ones[first:], self.ones[first:], all_below)
+        for arm in range(arms):
+            if open_arms.is_open(arm):
+                multiply(self.below[arm, first:], all_below, all_below)
         for best in range(arms):
+            if not open_arms.is_open(best):
+                self.probabilities[best] = 0.0
+                continue
             multiply(self.hazards[best, first:], all_below, weights)
             chance = self.probabilities[best] = dot(weights, self.ones[first:]) + 1e-300
             for arm in range(arms):

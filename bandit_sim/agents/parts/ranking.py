@@ -1,60 +1,61 @@
 """Pulling the arm with the highest index, ties at random."""
 
 import math
-from typing import NamedTuple, Protocol
+from typing import Annotated, NamedTuple, Protocol
 
 import numpy as np
 
-from bandit_sim.agents.parts.chances import Chances, CountingAgent
+from bandit_sim.agents.base import Problem
+from bandit_sim.agents.parts.chances import EXACT, Chances, CountingAgent
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.engine.open_arms import OpenArms
+from bandit_sim.engine.saved import LAST_ARM, STEPS, Saved
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 
 
 class Index(Protocol):
-    @property
-    def updates_one_arm(self) -> bool:
-        """Whether an arm's index changes only when that arm is pulled, whatever the step."""
-
     def score(self, arm: int, step: int, floor: float) -> float:
-        """The arm's index; `step` is one more than the number of rewards seen. An index that is
-        costly may return -inf as soon as it is known to lie below `floor`."""
+        """Give the arm's index. `step` is one more than the number of rewards seen. An index that
+        is costly may return -inf as soon as it is known to lie below `floor`."""
 
     def add(self, arm: int, reward: float, times: float) -> None: ...
 
 
-def by_highest(index: Index, arms: int) -> CountingAgent:
-    if index.updates_one_arm:
-        return Tournament.create(index, arms)
-    return Scan(index, np.zeros(arms, np.int64), _ScanState.create())
+def by_highest(index: Index, problem: Problem, is_local: bool = False) -> CountingAgent:
+    """An index `is_local` if it changes only with its own arm's rewards, whatever the step."""
+    if is_local and not problem.is_masked:
+        return Tournament.create(index, problem.arms)
+    return Scan(index, problem.open_arms, np.zeros(problem.arms, np.int64), _ScanState.create())
 
 
 class _ScanState(State):
-    seen: int  # rewards
+    seen: Annotated[int, Saved("rewards_seen", high=STEPS)]
+    leader: Annotated[int, Saved("last_leader", high=LAST_ARM)]  # it decides the order of ties
+    changes: int  # of the open arms, when the winners were found
     tied: int  # how many winners there are; 0 if they are out of date
 
 
 @compiled
 class Scan(NamedTuple):
-    """Scores every arm after each reward, starting with the last winner."""
+    """Scores every open arm after each reward, starting with the last winner."""
 
     scorer: Index
+    open_arms: OpenArms
     winners: Ints
     state: _ScanState
 
     def select(self, rng: Stream) -> int:
-        if self.state.tied == 0:
-            self._find_winners()
+        self._find_winners()
         return self.winners[rng.integers(self.state.tied) if self.state.tied > 1 else 0]
 
-    def probabilities(self, chances: Chances) -> bool:
-        if self.state.tied == 0:
-            self._find_winners()
+    def probabilities(self, chances: Chances) -> int:
+        self._find_winners()
         chances.only(-1)
         for place in range(self.state.tied):
             chances.by_arm[self.winners[place]] = 1 / self.state.tied
-        return True
+        return EXACT
 
     def update(self, arm: int, reward: float) -> None:
         self.add(arm, reward, 1.0)
@@ -65,14 +66,18 @@ class Scan(NamedTuple):
         self.state.tied = 0
 
     def _find_winners(self) -> None:
-        arm, step, best, tied = self.winners[0], self.state.seen + 1, -math.inf, 0
+        state = self.state
+        if state.tied and state.changes == self.open_arms.changes():
+            return
+        arm, step, best, tied = state.leader, state.seen + 1, -math.inf, 0
         for _ in range(len(self.winners)):
-            score = self.scorer.score(arm, step, best)
-            if score >= best:
-                tied = tied + 1 if score == best else 1
-                self.winners[tied - 1], best = arm, score
+            if self.open_arms.is_open(arm):
+                score = self.scorer.score(arm, step, best)
+                if score >= best:
+                    tied = tied + 1 if score == best else 1
+                    self.winners[tied - 1], best = arm, score
             arm = arm + 1 if arm + 1 < len(self.winners) else 0
-        self.state.tied = tied
+        state.tied, state.leader, state.changes = tied, self.winners[0], self.open_arms.changes()
 
 
 class _TournamentState(State):
@@ -81,7 +86,7 @@ class _TournamentState(State):
 
 @compiled
 class Tournament(NamedTuple):
-    """For an index that changes only when its arm is pulled: a step costs log(arms).
+    """Serves an index that changes only when its arm is pulled. A step costs log(arms).
 
     Node n has children 2n and 2n + 1, and holds the best score below it and how many arms have
     that score. The leaves, from node `arms` on, are the arms.
@@ -109,7 +114,7 @@ class Tournament(NamedTuple):
                 node, pick = node + 1, pick - on_left
         return node - arms
 
-    def probabilities(self, chances: Chances) -> bool:
+    def probabilities(self, chances: Chances) -> int:
         if not self.state.filled:
             self._enter_all()
         return chances.among_highest(self.best[len(self.best) // 2 :])

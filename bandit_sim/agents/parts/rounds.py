@@ -1,69 +1,65 @@
-"""Pulling every arm in turn."""
+"""Pulling every open arm in turn."""
 
-from typing import NamedTuple, cast
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.parts.chances import Chances, CountingAgent
+from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.arrays import Ints
-from bandit_sim.engine.compiler import compiled, forwarding
-from bandit_sim.engine.protocols import Agent
+from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.open_arms import OpenArms
+from bandit_sim.engine.saved import LAST_ARM, Saved
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 
 
-class _Dealt(State):
-    pulls: int
+class _Round(State):
+    pulled: Annotated[int, Saved("pulled")]  # arms
 
 
 @compiled
 class Rounds(NamedTuple):
-    """Each round is in a fresh random order, so a round cut short favours no position."""
+    """Each round is in a fresh random order, so a round cut short favours no position. A round
+    begins when an arm is asked for, and no pull before that counts."""
 
-    order: Ints
-    dealt: _Dealt
+    order: Annotated[Ints, Saved("order", high=LAST_ARM)]  # the arms pulled this round come first
+    places: Ints  # by arm, in that order
+    progress: _Round
+    open_arms: OpenArms
 
     @classmethod
-    def create(cls, arms: int) -> "Rounds":
-        return cls(np.arange(arms), _Dealt.create())
+    def create(cls, arms: int, open_arms: OpenArms) -> "Rounds":
+        return cls(np.arange(arms), np.arange(arms), _Round.create(pulled=arms), open_arms)
 
     def select(self, rng: Stream) -> int:
-        place = self.dealt.pulls % len(self.order)
-        other = place + rng.integers(len(self.order) - place)
-        self.order[place], self.order[other] = self.order[other], self.order[place]
-        self.dealt.pulls += 1
-        return self.order[place]
+        first = self.progress.pulled = self._first_due()
+        while True:
+            arm = self.order[first + rng.integers(len(self.order) - first)]
+            if self.open_arms.is_open(arm):
+                return arm
 
-    def probabilities(self, chances: Chances) -> bool:
-        chances.only(-1)
-        first = self.dealt.pulls % len(self.order)
-        for place in range(first, len(self.order)):
-            chances.by_arm[self.order[place]] = 1 / (len(self.order) - first)
-        return True
+    def pulled(self, arm: int) -> None:
+        first, place = self.progress.pulled, self.places[arm]
+        if place >= first:
+            other = self.order[first]
+            self.order[first], self.order[place] = arm, other
+            self.places[other], self.places[arm] = place, first
+            self.progress.pulled += 1
 
+    def probabilities(self, chances: Chances) -> int:
+        first = self._first_due()
+        for arm in range(len(self.order)):
+            chances.by_arm[arm] = self.places[arm] >= first
+        return chances.among_highest(chances.by_arm)
 
-@compiled
-@forwarding
-class InitialPulls(NamedTuple):
-    agent: CountingAgent
-    rounds: Rounds
-    steps: int
+    def _first_due(self) -> int:
+        """Give the place from which arms are still due, or 0 if it is time for a new round."""
+        for place in range(self.progress.pulled, len(self.order)):
+            if self.open_arms.is_open(self.order[place]):
+                return self.progress.pulled
+        return 0
 
-    def select(self, rng: Stream) -> int:
-        if self.rounds.dealt.pulls < self.steps:
-            return self.rounds.select(rng)
-        return self.agent.select(rng)
-
-    def probabilities(self, chances: Chances) -> bool:
-        if self.rounds.dealt.pulls < self.steps:
-            return self.rounds.probabilities(chances)
-        return self.agent.probabilities(chances)
-
-    def update(self, arm: int, reward: float) -> None:
-        self.agent.update(arm, reward)
-
-
-def with_initial_pulls(agent: Agent, pulls: int, arms: int) -> Agent:
-    if not pulls:
-        return agent
-    return InitialPulls(cast(CountingAgent, agent), Rounds.create(arms), pulls * arms)
+    def after_loading(self, steps: int) -> None:
+        if len(set(self.order)) < len(self.order) or self.progress.pulled > len(self.order):
+            raise ValueError("a round must list each arm once")
+        self.places[self.order] = np.arange(len(self.order))

@@ -17,6 +17,7 @@ import numpy as np
 from bandit_sim.agents.base import Problem
 from bandit_sim.agents.parts.ranking import Index, by_highest
 from bandit_sim.arrays import Floats, Ints
+from bandit_sim.combinations.abilities import OfPosterior
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.state import State
@@ -27,13 +28,17 @@ _ROUNDING = 1e-9
 
 class RisingIndex(Index, Protocol):
     def stays_above(self, arm: int, step: int, pulls: int, floor: float) -> bool:
-        """Whether the arm's index is sure to, from this step on, over so many more pulls."""
+        """Say whether the index is sure to stay above the floor over so many more pulls."""
+
+
+def can_skip(problem: Problem) -> bool:
+    return problem.is_fast and not problem.is_masked and problem.model.can(OfPosterior.CONJUGATE)
 
 
 def by_highest_rising(index: RisingIndex, problem: Problem) -> Agent:
     arms = problem.arms
-    if index.updates_one_arm or not problem.is_fast or problem.model.kind:
-        return by_highest(index, arms)
+    if not can_skip(problem):
+        return by_highest(index, problem)
     return Skipping(
         scorer=index,
         ceilings=np.full(arms, math.inf),

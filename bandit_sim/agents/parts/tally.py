@@ -1,28 +1,30 @@
 """Sample statistics, for agents that keep no posterior."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from bandit_sim.agents.base import Problem
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.saved import STEPS, Saved
 
 
 @compiled
 class Tally(NamedTuple):
     """Rewards are rescaled to [0, 1]. Unbounded ones get a noise sd of 1/2, to match."""
 
-    pulls: Floats
-    total: Floats
+    pulls: Annotated[Floats, Saved("pulls", high=STEPS)]
+    total: Annotated[Floats, Saved("reward_totals", low=-1e300)]
     low: float = 0.0
     span: float = 1.0
+    is_bounded: bool = False
 
     @classmethod
     def create(cls, problem: Problem) -> "Tally":
         rewards, pulls, total = problem.rewards, np.zeros(problem.arms), np.zeros(problem.arms)
         if rewards.bounded:
-            return cls(pulls, total, rewards.low, rewards.high - rewards.low)
+            return cls(pulls, total, rewards.low, rewards.high - rewards.low, True)
         return cls(pulls, total, 0.0, 2 * rewards.family.noise)
 
     def rescale(self, reward: float) -> float:
@@ -34,3 +36,8 @@ class Tally(NamedTuple):
 
     def mean(self, arm: int) -> float:
         return self.total[arm] / self.pulls[arm]
+
+    def after_loading(self, steps: int) -> None:
+        is_possible = (self.total >= 0) & (self.total <= self.pulls * (1 + 1e-9))
+        if self.is_bounded and not is_possible.all():
+            raise ValueError("an arm's total lies outside what its pulls could pay")

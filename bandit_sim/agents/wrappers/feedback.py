@@ -1,70 +1,22 @@
-"""What happens to a reward on its way to the agent: it may be late, rounded or mirrored."""
+"""Rewards that reach the agent late, and choices that are held for a batch."""
 
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from bandit_sim.agents.base import Problem
+from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.arrays import Floats, Ints
+from bandit_sim.combinations import features as known
+from bandit_sim.combinations.abilities import Feature
 from bandit_sim.engine.compiler import compiled, forwarding
+from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.inputs.settings import Choice, Count, Settings, Whole
 
-
-@compiled
-@forwarding
-class Rounded(NamedTuple):
-    """Rounds a reward at random to a neighbour on the grid, keeping its mean, and passes on
-    that point's place in [0, 1]. A reward on the grid stays as it is."""
-
-    agent: Any
-    grid: Floats
-    unit_grid: Floats
-    rng: Stream
-
-    def select(self, rng: Stream) -> int:
-        return self.agent.select(rng)
-
-    def update(self, arm: int, reward: float) -> None:
-        below, share = self._place(reward)
-        self.agent.update(arm, self.unit_grid[below + (self.rng.random() < share)])
-
-    def add(self, arm: int, reward: float, times: float) -> None:
-        below, share = self._place(reward)
-        raised = times if share >= 1 else self.rng.successes(share, int(times) if share else 0)
-        self.agent.add(arm, self.unit_grid[below], times - raised)
-        self.agent.add(arm, self.unit_grid[below + 1], 1.0 * raised)
-
-    def _place(self, reward: float) -> tuple[int, float]:
-        """The point below, and the share of the way to the next."""
-        below = 0
-        for inner in range(1, len(self.grid) - 1):
-            below += reward >= self.grid[inner]
-        return below, (reward - self.grid[below]) / (self.grid[below + 1] - self.grid[below])
-
-
-@compiled
-@forwarding
-class Mirrored(NamedTuple):
-    """Where the lowest is best: passes on pivot - reward, which lies from low to high."""
-
-    agent: Any
-    pivot: float
-    low: float
-    high: float
-
-    def select(self, rng: Stream) -> int:
-        return self.agent.select(rng)
-
-    def update(self, arm: int, reward: float) -> None:
-        self.agent.update(arm, self._mirror(reward))
-
-    def add(self, arm: int, reward: float, times: float) -> None:
-        self.agent.add(arm, self._mirror(reward), times)
-
-    def _mirror(self, reward: float) -> float:
-        return min(max(self.pivot - reward, self.low), self.high)
+_LARGE_BATCH = 20  # pulls; a smaller one is no quicker for being played at once
 
 
 class _Queue(State):
@@ -74,36 +26,34 @@ class _Queue(State):
 
 
 @compiled
+@forwarding
 class Delayed(NamedTuple):
     """Holds rewards in a ring. At the end of each batch, delivers those `delay` or more old."""
 
     agent: Agent
     arms: Ints
     rewards: Floats
-    post: _Queue
+    queue: _Queue
     delay: int
     batch: int
 
-    def select(self, rng: Stream) -> int:
-        return self.agent.select(rng)
-
     def update(self, arm: int, reward: float) -> None:
-        ring, post = len(self.arms) - 1, self.post
-        self.arms[post.paid & ring], self.rewards[post.paid & ring] = arm, reward
-        post.paid += 1
-        post.until_batch -= 1
-        if post.until_batch == 0:
-            post.until_batch = self.batch
-            self._deliver(post.paid - self.delay)
+        ring, queue = len(self.arms) - 1, self.queue
+        self.arms[queue.paid & ring], self.rewards[queue.paid & ring] = arm, reward
+        queue.paid += 1
+        queue.until_batch -= 1
+        if queue.until_batch == 0:
+            queue.until_batch = self.batch
+            self._deliver(queue.paid - self.delay)
 
     def deliver_all(self) -> None:
-        self._deliver(self.post.paid)
+        self._deliver(self.queue.paid)
 
     def _deliver(self, until: int) -> None:
         ring = len(self.arms) - 1
-        for step in range(self.post.delivered, until):
+        for step in range(self.queue.delivered, until):
             self.agent.update(self.arms[step & ring], self.rewards[step & ring])
-            self.post.delivered = step + 1
+            self.queue.delivered = step + 1
 
 
 class _Hold(State):
@@ -115,23 +65,31 @@ class _Hold(State):
 @compiled
 @forwarding
 class Held(NamedTuple):
-    """Asks the agent once a batch, and keeps to its arm."""
+    """Asks the agent once a batch, and keeps to its arm. If that is closed, it asks again."""
 
-    agent: Agent
+    agent: Any
+    open_arms: OpenArms
     hold: _Hold
     batch: int
 
     def select(self, rng: Stream) -> int:
-        if not self.hold.chosen:
-            self.hold.arm = self.agent.select(rng)
-            self.hold.chosen = True
+        if not self._is_holding():
+            self.hold.arm, self.hold.chosen = self.agent.select(rng), True
         return self.hold.arm
 
-    def update(self, arm: int, reward: float) -> None:
+    def probabilities(self, chances: Chances) -> int:
+        if self._is_holding():
+            return chances.only(self.hold.arm)
+        return self.agent.probabilities(chances)
+
+    def pulled(self, arm: int) -> None:
         self.hold.steps_left -= 1
         if self.hold.steps_left == 0:
             self.hold.chosen, self.hold.steps_left = False, self.batch
-        self.agent.update(arm, reward)
+        self.agent.pulled(arm)
+
+    def _is_holding(self) -> bool:
+        return self.hold.chosen and self.open_arms.is_open(self.hold.arm)
 
 
 class Feedback(Settings):
@@ -149,14 +107,25 @@ class Feedback(Settings):
         """The step after which the first reward is known."""
         return (self.delay // self.batch + 1) * self.batch
 
+    @property
+    def features(self) -> list[Feature]:
+        in_use = {
+            known.DELAY: self.delay,
+            known.BATCH: self.batch > 1,
+            known.LARGE_BATCH: self.batch >= _LARGE_BATCH,
+            known.HELD_BATCH: self.batch > 1 and self.draw == "batch",
+        }
+        return [feature for feature in in_use if in_use[feature]]
+
     def capacity(self, horizon: int) -> int:
         return 1 << min(self.delay + self.batch, horizon).bit_length()
 
-    def wrap(self, agent: Agent, horizon: int, always: bool = False) -> Agent:
+    def wrap(self, agent: Any, problem: Problem, always: bool = False) -> Any:
+        """With `always`, even prompt rewards go through the queue."""
         if self.delay or self.batch > 1 or always:
-            size, post = self.capacity(horizon), _Queue.create(until_batch=self.batch)
+            size, queue = self.capacity(problem.horizon), _Queue.create(until_batch=self.batch)
             arms = np.zeros(size, np.int64)
-            agent = Delayed(agent, arms, np.zeros(size), post, self.delay, self.batch)
+            agent = Delayed(agent, arms, np.zeros(size), queue, self.delay, self.batch)
         if self.draw == "batch" and self.batch > 1:
-            agent = Held(agent, _Hold.create(steps_left=self.batch), self.batch)
+            agent = Held(agent, problem.open_arms, _Hold.create(steps_left=self.batch), self.batch)
         return agent

@@ -5,13 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bandit_sim.arrays import Flags, Floats, Ints
+from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled, forwarding, out_of_line
+from bandit_sim.engine.open_arms import Mask
 from bandit_sim.engine.protocols import Agent, Environment, Watches
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
-from bandit_sim.stopping.rules import BEST, GO_ON, SUPERIOR, Rule
+from bandit_sim.stopping.rules import GO_ON, Rule
 from bandit_sim.stopping.settings import Stop
 
 
@@ -25,60 +27,44 @@ class Outcome(State):
     step: int  # 0 until the rule stops
     decision: int
     arm: int
-    gap: float  # of that arm, at that step
-    true_mean: float
-    is_true: bool  # whether a winner was declared, and rightly
-
-
-@compiled
-class Judge(NamedTuple):
-    """Only this part sees the truth. A best arm is no true winner if all arms are equal."""
-
-    environment: Environment
-    control: int
-    margin: float
-
-    def is_true(self, decision: int, arm: int) -> bool:
-        gap, worst = self.environment.gap(arm), 0.0
-        if decision == SUPERIOR:
-            return self.environment.gap(self.control) - gap > self.margin + 1e-12 * abs(self.margin)
-        for other in range(len(self.environment.means)):
-            worst = max(worst, self.environment.gap(other))
-        return decision == BEST and gap == 0 and worst > 0
 
 
 @compiled
 class Stopping(NamedTuple):
-    agent: Agent
+    agent: Any
     rule: Rule
-    judge: Judge
+    environment: Environment  # which is read only to record the truth at the stop
     look_steps: Ints
     every: int  # after the last of those; 0 for no more
-    is_open: Flags
+    mask: Mask
     merits: Floats
     pulls: Ints  # by arm, up to the stop
     rewards: Floats
     dropped_at: Ints
+    gaps: Floats  # by arm, at the stop
+    means: Floats
     clock: _Clock
     outcome: Outcome
     rng: Stream
 
     @classmethod
     def create(
-        cls, agent: Agent, stop: Stop, rule: Rule, judge: Judge, is_open: Flags, rng: Stream
+        cls, agent: Agent, stop: Stop, rule: Rule, environment: Environment, mask: Mask, rng: Stream
     ) -> "Stopping":
-        arms = len(is_open)
+        arms = len(mask.flags)
         return cls(
             agent=agent,
             rule=rule,
-            judge=judge,
+            environment=environment,
             look_steps=constant(stop.look_steps),
             every=0 if stop.looks else stop.every,
-            is_open=is_open,
+            mask=mask,
             merits=np.zeros(arms),
             pulls=np.zeros(arms, np.int64),
             rewards=np.zeros(arms),
             dropped_at=np.zeros(arms, np.int64),
+            gaps=np.zeros(arms),
+            means=np.zeros(arms),
             clock=_Clock.create(next_look=stop.look_steps[0]),
             outcome=Outcome.create(),
             rng=rng,
@@ -90,16 +76,21 @@ class Stopping(NamedTuple):
             "stop_pulls": self.pulls,
             "stop_rewards": self.rewards,
             "dropped_at": self.dropped_at,
+            "stop_gaps": self.gaps,
+            "stop_means": self.means,
         }
 
     def select(self, rng: Stream) -> int:
-        """A pull of an arm that was dropped goes to an open one at random."""
+        return self.outcome.arm if self.outcome.step else self.agent.select(rng)
+
+    def probabilities(self, chances: Chances) -> int:
         if self.outcome.step:
-            return self.outcome.arm
-        arm = self.agent.select(rng)
-        while not self.is_open[arm]:
-            arm = rng.integers(len(self.is_open))
-        return arm
+            return chances.only(self.outcome.arm)
+        return self.agent.probabilities(chances)
+
+    def pulled(self, arm: int) -> None:
+        if not self.outcome.step:
+            self.agent.pulled(arm)
 
     def update(self, arm: int, reward: float) -> None:
         if not self.outcome.step:
@@ -119,41 +110,47 @@ class Stopping(NamedTuple):
 
     @out_of_line
     def look(self) -> None:
+        self._date_the_open_arms(self.clock.step)
         decision = self.rule.look(self.merits, self.rng)
-        for arm in range(len(self.is_open)):
-            if not (self.is_open[arm] or self.dropped_at[arm]):
-                self.dropped_at[arm] = self.clock.step
+        self._date_the_open_arms(0)  # so that only those just dropped keep this step
         if decision != GO_ON:
-            outcome, arm = self.outcome, self.rng.argmax(self.merits)
-            outcome.step, outcome.decision, outcome.arm = self.clock.step, decision, arm
-            outcome.gap = self.judge.environment.gap(arm)
-            outcome.true_mean = self.judge.environment.means[arm]
-            outcome.is_true = self.judge.is_true(decision, arm)
+            outcome, kept = self.outcome, self.mask.highest(self.merits, self.rng)
+            outcome.step, outcome.decision, outcome.arm = self.clock.step, decision, kept
+            for arm in range(len(self.gaps)):
+                self.gaps[arm] = self.environment.gap(arm)
+                self.means[arm] = self.environment.means[arm]
+
+    def _date_the_open_arms(self, step: int) -> None:
+        for arm in range(len(self.dropped_at)):
+            if self.mask.is_open(arm):
+                self.dropped_at[arm] = step
 
 
 @compiled
 @forwarding
 class FinalLook(NamedTuple):
     stopping: Stopping
-    post: Any  # which holds the late rewards
+    late: Any  # the agent within, which holds the late rewards
     horizon: int
 
     def update(self, arm: int, reward: float) -> None:
         self.stopping.update(arm, reward)
         if self.stopping.clock.step == self.horizon and not self.stopping.outcome.step:
-            self.post.deliver_all()
+            self.late.deliver_all()
             self.stopping.look()
 
 
 @compiled
+@forwarding
 class Observed(NamedTuple):
     """Keeps a posterior for the rule to read, beside an agent that has none."""
 
-    agent: Agent
-    observer: Agent
+    agent: Any
+    observer: Any
 
-    def select(self, rng: Stream) -> int:
-        return self.agent.select(rng)
+    def add(self, arm: int, reward: float, times: float) -> None:
+        self.agent.add(arm, reward, times)
+        self.observer.add(arm, reward, times)
 
     def update(self, arm: int, reward: float) -> None:
         self.agent.update(arm, reward)

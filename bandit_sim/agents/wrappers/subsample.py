@@ -1,41 +1,93 @@
 """Playing only some of the arms (Bayati, Hamidi, Johari and Khosravi, 2020)."""
 
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
+from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.agents.parts.rounds import Rounds
 from bandit_sim.arrays import Ints
-from bandit_sim.engine.compiler import compiled, out_of_line
-from bandit_sim.engine.protocols import Agent, Watches
+from bandit_sim.engine.compiler import compiled, forwarding, out_of_line
+from bandit_sim.engine.open_arms import AllArms, Mask
+from bandit_sim.engine.saved import Saved
 from bandit_sim.engine.streams import Stream
 
 
 @compiled
-class Subsampled(NamedTuple):
-    agent: Any  # for the fewer arms
-    rounds: Rounds  # whose first few are those
-    picked: Ints
-    places: Ints  # by arm: the agent's number for it, or -1
+class Subsample(NamedTuple):
+    """The arms that come first in one round of them all."""
+
+    rounds: Annotated[Rounds, Saved("subsample")]
+    picked: Ints  # a view of the start of that round
+    mask: Mask  # in which it closes the others
 
     @classmethod
-    def create(cls, agent: Agent, fewer: int, arms: int) -> "Subsampled":
-        return cls(agent, Rounds.create(arms), np.zeros(fewer, np.int64), np.full(arms, -1))
+    def create(cls, size: int, mask: Mask) -> "Subsample":
+        rounds = Rounds.create(len(mask.flags), AllArms(len(mask.flags)))
+        return cls(rounds, rounds.order[:size], mask)
 
-    def watches(self) -> Watches:
-        return {"subsample": self.picked}
+    def is_picked(self) -> bool:
+        return self.rounds.progress.pulled == len(self.picked)
 
     @out_of_line
     def pick(self, rng: Stream) -> None:
-        for place in range(len(self.picked)):
-            self.picked[place] = self.rounds.select(rng)
-            self.places[self.picked[place]] = place
+        for _ in range(len(self.picked)):
+            self.rounds.pulled(self.rounds.select(rng))
+        self._close_the_others()
+
+    def _close_the_others(self) -> None:
+        for place in range(len(self.picked), len(self.rounds.order)):
+            self.mask.close(self.rounds.order[place])
+
+    def after_loading(self, steps: int) -> None:
+        if not self.is_picked():
+            raise ValueError("its subsample has another size")
+        self.mask.open_all()
+        self._close_the_others()
+
+
+@compiled
+@forwarding
+class Subsampled(NamedTuple):
+    """Picks the arms before the run's first choice."""
+
+    agent: Any
+    subsample: Subsample
 
     def select(self, rng: Stream) -> int:
-        if self.rounds.dealt.pulls == 0:
-            self.pick(rng)
-        return self.picked[self.agent.select(rng)]
+        if not self.subsample.is_picked():
+            self.subsample.pick(rng)
+        return self.agent.select(rng)
+
+
+@compiled
+class Renumbered(NamedTuple):
+    """A fast path for a subsample of arms that are alike, with no stopping rule.
+
+    The agent is built for just that many arms, and so its cost does not grow with the others. It
+    knows nothing of an arm before the first pull, so which one bears which number cannot matter.
+    """
+
+    agent: Any
+    subsample: Subsample
+
+    def select(self, rng: Stream) -> int:
+        return self.subsample.picked[self.agent.select(rng)]
+
+    def pulled(self, arm: int) -> None:
+        self.agent.pulled(self.subsample.rounds.places[arm])
 
     def update(self, arm: int, reward: float) -> None:
-        if self.places[arm] >= 0:
-            self.agent.update(self.places[arm], reward)
+        if self.subsample.mask.is_open(arm):
+            self.agent.update(self.subsample.rounds.places[arm], reward)
+
+    def add(self, arm: int, reward: float, times: float) -> None:
+        if self.subsample.mask.is_open(arm):
+            self.agent.add(self.subsample.rounds.places[arm], reward, times)
+
+    def probabilities(self, chances: Chances) -> int:
+        """It allocates, so only Python may call it."""
+        own = np.zeros(len(self.subsample.picked))
+        trust = self.agent.probabilities(chances._replace(by_arm=own))
+        chances.copy(np.bincount(self.subsample.picked, own, len(chances.by_arm)).astype(float))
+        return trust

@@ -1,10 +1,10 @@
-"""The chances of being best for well-fed Betas, from their densities alone.
+"""The chances of being best for Betas with both parameters from 3 to 1e6, from their densities.
 
 A Beta's distribution function grows costly with its counts. Here each is instead the integral of
 the density, carried leftwards from panel to panel by Gauss-Legendre collocation. No peak can be
 missed: the logit of a Beta is log-concave, with a known mode and width, and no panel is wider than
-a few sds of any arm that has mass in it. The absolute error is about 1e-8, as for `Quadrature`, which
-serves other counts.
+a few sds of any arm that has mass in it. The absolute error is about 1e-8, as for `Quadrature`,
+which serves other counts.
 """
 
 import math
@@ -19,7 +19,8 @@ from bandit_sim.engine.compiler import compiled, in_vector_lanes, out_of_line
 from bandit_sim.engine.special import expit, logit_density
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.best_arm.quadrature import NODES, WEIGHTS, Quadrature
+from bandit_sim.posteriors.best_arm.panels import NODES, WEIGHTS
+from bandit_sim.posteriors.best_arm.quadrature import Quadrature
 
 _LEAST, _MOST = 3.0, 1e6  # alpha and beta
 _WIDTH = 3.6  # of a panel, in sds
@@ -81,7 +82,7 @@ class BetaCollocation(NamedTuple):
             self.losses[arm] = max(best - self.posterior.mean(arm), 0.0)
 
     def _enter(self, arm: int, a: float, b: float) -> float:
-        """Gives its end, which is found by a tangent to its log density."""
+        """Start an arm's sweep, and give its end, which a tangent to its log density finds."""
         own, mode = self.arms[arm], math.log(a / b)
         own.swept = self.probabilities[arm] = 0.0
         own.log_constant = (
@@ -108,7 +109,7 @@ class BetaCollocation(NamedTuple):
 
     @in_vector_lanes
     def _panel(self, left: float, right: float) -> tuple[float, float]:
-        """Its part of the expected best mean, and the chance that all arms lie below it."""
+        """Give a panel's part of the expected best mean, and the chance that all lie below it."""
         logits, softplus, below, above = self.nodes
         half, unswept, best = (right - left) / 2, 1.0, 0.0
         for node in range(_DEGREE):
@@ -137,7 +138,8 @@ class BetaCollocation(NamedTuple):
             below[node] *= WEIGHTS[node]
             above[node] = below[node] * math.exp(logits[node] - softplus[node])
         for arm in range(len(self.arms)):
-            for node in range(_DEGREE if self.arms[arm].end > left else 0):
-                self.probabilities[arm] += self.hazards[arm, node] * below[node]
-                best += self.hazards[arm, node] * above[node]
+            if self.arms[arm].end > left:
+                for node in range(_DEGREE):
+                    self.probabilities[arm] += self.hazards[arm, node] * below[node]
+                    best += self.hazards[arm, node] * above[node]
         return best, unswept

@@ -12,14 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bandit_sim.arrays import Flags, Floats
 from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.engine.open_arms import Mask
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.best_arm.methods import has_quadrature
-from bandit_sim.posteriors.best_arm.quadrature import EDGES, NODES, WEIGHTS, is_divisible
+from bandit_sim.posteriors.best_arm.panels import NODES, Panels
 from bandit_sim.posteriors.best_arm.sampling import DRAWS
 from bandit_sim.posteriors.protocol import Beliefs
-from bandit_sim.posteriors.wrappers.masked import open_arms
 
 _ROUGHNESS = np.polynomial.legendre.legvander(NODES, len(NODES) - 1)[:, -2:].copy()
 _TOLERANCE, _SMOOTH = 1e-7, 3e-6
@@ -28,24 +26,24 @@ _TOLERANCE, _SMOOTH = 1e-7, 3e-6
 @compiled
 class Differences(NamedTuple):
     beliefs: Beliefs
-    is_open: Flags
-    edges: Floats  # a stack
+    open_arms: Mask
+    panels: Panels
 
     def lead(self, arm: int, control: int, margin: float, rng: Stream) -> float:
         return self._expect(control, arm, margin)
 
     def within(self, margin: float, rng: Stream) -> float:
         chance = 0.0
-        for lowest in range(len(self.is_open)):
-            if self.is_open[lowest]:
+        for lowest in range(self.beliefs.arms()):
+            if self.open_arms.is_open(lowest):
                 chance += self._expect(lowest, -1, margin)
         return chance
 
     def is_within(self, margin: float, prob: float, rng: Stream) -> bool:
         """The two arms that lie furthest apart often settle it, for a fraction of the work."""
         highest = lowest = -1
-        for arm in range(len(self.is_open)):
-            if self.is_open[arm]:
+        for arm in range(self.beliefs.arms()):
+            if self.open_arms.is_open(arm):
                 mean = self.beliefs.mean(arm)
                 highest = arm if highest < 0 or mean > self.beliefs.mean(highest) else highest
                 lowest = arm if lowest < 0 or mean < self.beliefs.mean(lowest) else lowest
@@ -54,62 +52,57 @@ class Differences(NamedTuple):
         return self.within(margin, rng) >= prob
 
     def _given(self, own: int, point: float, rival: int, margin: float) -> float:
-        """Given one arm's point: that the rival leads it, or with none that all lie just above."""
+        """Give the chance that the rival leads one arm's point by the margin. With no rival, give
+        the chance that all other arms lie within the margin above it."""
         raised = self.beliefs.point_at(self.beliefs.mean_at(point) + margin) if margin else point
         if rival >= 0:
             return self.beliefs.distribution(rival, raised)[1]
         chance = 1.0
-        for arm in range(len(self.is_open)):
-            if self.is_open[arm] and arm != own and chance > 1e-12:
+        for arm in range(self.beliefs.arms()):
+            if self.open_arms.is_open(arm) and arm != own and chance > 1e-12:
                 below = self.beliefs.distribution(arm, point)[0]
                 chance *= self.beliefs.distribution(arm, raised)[0] - below
         return chance
 
     @out_of_line
     def _expect(self, own: int, rival: int, margin: float) -> float:
-        centre, spread = self.beliefs.centre(own)
-        stacked = len(EDGES) - 1
-        for edge in range(stacked):
-            self.edges[edge] = EDGES[edge]
-        right, unswept, total = EDGES[-1], 1.0, 0.0
-        while stacked > 0:
-            left = self.edges[stacked - 1]
-            below = self.beliefs.distribution(own, centre + spread * math.sinh(left))[0]
-            half, missed, part, odd, even = (right - left) / 2, unswept - below, 0.0, 0.0, 0.0
-            for node in range(len(NODES) if missed > _TOLERANCE else 0):
-                t = left + half * (1 + NODES[node])
-                point = centre + spread * math.sinh(t)
-                mass = WEIGHTS[node] * half * spread * math.cosh(t)
-                mass *= self.beliefs.distribution(own, point)[2]
-                here = mass * self._given(own, point, rival, margin)
-                missed, part = missed - mass, part + here
-                even, odd = even + here * _ROUGHNESS[node, 0], odd + here * _ROUGHNESS[node, 1]
-            is_rough = abs(missed) > _TOLERANCE or abs(even) + abs(odd) > _SMOOTH
-            if is_rough:
-                if stacked < len(self.edges) and is_divisible(left, right, centre, spread):
-                    self.edges[stacked] = left + half
-                    stacked += 1
+        """Integrate `_given` over one arm's posterior."""
+        panels, (centre, spread) = self.panels, self.beliefs.centre(own)
+        panels.begin(centre, spread)
+        unswept, total = 1.0, 0.0
+        while panels.remain():
+            below = self.beliefs.distribution(own, panels.point(0.0))[0]
+            missed, part, odd, even = unswept - below, 0.0, 0.0, 0.0
+            if missed > _TOLERANCE:
+                for node in range(len(NODES)):
+                    point, weight = panels.node(node)
+                    mass = weight * self.beliefs.distribution(own, point)[2]
+                    here = mass * self._given(own, point, rival, margin)
+                    missed, part = missed - mass, part + here
+                    even, odd = even + here * _ROUGHNESS[node, 0], odd + here * _ROUGHNESS[node, 1]
+            if abs(missed) > _TOLERANCE or abs(even) + abs(odd) > _SMOOTH:
+                if panels.halve():
                     continue
-                middle = centre + spread * math.sinh(left + half)
-                part += missed * self._given(own, middle, rival, margin)
-            right, unswept, stacked, total = left, below, stacked - 1, total + part
+                part += missed * self._given(own, panels.point(0.5), rival, margin)
+            unswept, total = below, total + part
+            panels.move_on()
         return total
 
 
 @compiled
 class SampledDifferences(NamedTuple):
     beliefs: Beliefs
-    is_open: Flags
+    open_arms: Mask
 
     @out_of_line
     def lead(self, arm: int, control: int, margin: float, rng: Stream) -> float:
         leads = 0
         for _ in range(DRAWS):
             difference = 0.0
-            for one in range(len(self.is_open)):  # a joint draw is of all the arms
-                difference += self.beliefs.sample(one, rng) * (
-                    (one == arm) - 1.0 * (one == control)
-                )
+            for one in range(self.beliefs.arms()):  # a joint draw is of all the arms
+                if self.open_arms.is_open(one):
+                    sign = (one == arm) - 1.0 * (one == control)
+                    difference += sign * self.beliefs.sample(one, rng)
             leads += difference > margin
         return leads / DRAWS
 
@@ -118,8 +111,8 @@ class SampledDifferences(NamedTuple):
         close = 0
         for _ in range(DRAWS):
             low, high = math.inf, -math.inf
-            for arm in range(len(self.is_open)):
-                if self.is_open[arm]:
+            for arm in range(self.beliefs.arms()):
+                if self.open_arms.is_open(arm):
                     worth = self.beliefs.sample(arm, rng)
                     low, high = min(low, worth), max(high, worth)
             close += high - low < margin
@@ -127,9 +120,3 @@ class SampledDifferences(NamedTuple):
 
     def is_within(self, margin: float, prob: float, rng: Stream) -> bool:
         return self.within(margin, rng) >= prob
-
-
-def differences_of(beliefs: Beliefs) -> Differences | SampledDifferences:
-    if has_quadrature(beliefs):
-        return Differences(beliefs, open_arms(beliefs), np.zeros(500))
-    return SampledDifferences(beliefs, open_arms(beliefs))

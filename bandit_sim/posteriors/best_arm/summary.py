@@ -59,7 +59,7 @@ def _by_component(model: MixtureModel, mass: float, draws: int | None, seed: int
 
 
 def _by_quadrature(model: Model, mass: float) -> ArmSummary:
-    best_arm = Quadrature.create(model.valued(model.start(len(model.prior))))
+    best_arm = Quadrature.create(model.start(len(model.prior)))
     native(compute, best_arm, Stream.seeded())
     beliefs, loss = model.marginals(model.prior), model.span * best_arm.losses.clip(0)
     ends = beliefs.quantile((1 - mass) / 2), beliefs.quantile((1 + mass) / 2)
@@ -73,7 +73,7 @@ def compute(best_arm: Quadrature, rng: Stream) -> None:
 def _by_sampling(model: Model, mass: float, draws: int, seed: int) -> ArmSummary:
     """A Dirichlet's mean reward has no closed-form distribution."""
     arms, means = len(model.prior), model.worth.sign * model.worths(model.prior)
-    posterior, rng = model.valued(model.start(arms)), Stream.seeded(seed)
+    posterior, rng = model.start(arms), Stream.seeded(seed)
     tail, leader = (1 - mass) / 2, int(means.argmax())
     blur = math.sqrt(tail * (1 - tail) / draws)  # the standard error of a quantile's level
     levels = np.add.outer([tail, 1 - tail], [-blur, 0, blur]).clip(0, 1)

@@ -147,7 +147,7 @@ class BetaTables(NamedTuple):
                     self.scratch[node] *= lower[node]
 
     def moments_of_best(self) -> tuple[float, float]:
-        """Of the highest rate, for the current `rows`."""
+        """Give the first two moments of the highest rate, for the state of the last `compute`."""
         mean = square = 0.0
         for arm in range(len(self.rows)):
             self._weigh(arm, -1)

@@ -1,15 +1,23 @@
 """Beta posteriors, for rewards of 0 or 1."""
 
 import math
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
 
 from bandit_sim.arrays import Floats
-from bandit_sim.beta_order import ALPHA, BETA
+from bandit_sim.beta_order import ALPHA, BETA, alpha_beta
+from bandit_sim.combinations.abilities import Ability, OfPosterior
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.special import expit, logit_distribution, logit_of
 from bandit_sim.engine.streams import Stream
+from bandit_sim.inputs.settings import mistake
+from bandit_sim.posteriors.distributions import Beta
+from bandit_sim.posteriors.families.base import OutcomeFamily
 from bandit_sim.posteriors.families.beta_rejection import log_win_bound, propose_win
+from bandit_sim.posteriors.families.marginals import Marginals
+from bandit_sim.posteriors.protocol import Conjugate
 
 _FAR = 600.0  # the logit past which odds would soon leave the range of a float
 
@@ -19,14 +27,6 @@ class BetaArms(NamedTuple):
     """The score of a rate is its odds, and the line is the logit."""
 
     state: Floats
-
-    @property
-    def law(self) -> str:
-        return "beta"
-
-    @property
-    def updates_one_arm(self) -> bool:
-        return True
 
     def with_state(self, state: Floats) -> "BetaArms":
         return self._replace(state=state)
@@ -127,3 +127,38 @@ def score_of_logit(logit: float) -> float:
     if logit < -_FAR:
         return logit
     return math.exp(logit) if logit < _FAR else math.exp(_FAR) * (1 + math.log(logit / _FAR))
+
+
+class BetaFamily(OutcomeFamily):
+    name = "beta"
+    abilities: ClassVar[set[Ability]] = {
+        *(OfPosterior.BETA, OfPosterior.OUTCOMES, OfPosterior.CONJUGATE, OfPosterior.SUMS),
+        *(OfPosterior.OF_THE_MEAN, OfPosterior.DISTRIBUTION, OfPosterior.EXACT_DISTRIBUTION),
+        *(OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM, OfPosterior.TAIL_BOUNDS),
+    }
+
+    def from_concentrations(self, concentrations: list[float]) -> Floats:
+        if len(concentrations) == 2:
+            raise mistake("for a Beta, write {alpha: ..., beta: ...}; alpha counts successes")
+        return super().from_concentrations(concentrations)
+
+    def posterior_of(self, state: Floats, values: Floats) -> Conjugate:
+        return BetaArms(state)
+
+    def marginals(self, state: Floats) -> Marginals:
+        return Marginals(*alpha_beta(state), float(self.grid[0]), float(np.ptp(self.grid)))
+
+    def mean_of_score(self, scores: Floats) -> Floats:
+        return scores.clip(0) / (1 + scores.clip(0))
+
+    def describe(self, state: Floats) -> str:
+        return self._notation(alpha_beta(state))
+
+    def distribution(self, state: Floats) -> Any:
+        return Beta(*map(float, alpha_beta(state)))
+
+    def traced(self, state: Floats) -> dict[str, Floats]:
+        return self.statistics(state)
+
+    def statistics(self, state: Floats) -> dict[str, Floats]:
+        return {"alpha": state[..., ALPHA], "beta": state[..., BETA]}

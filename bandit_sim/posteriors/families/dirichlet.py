@@ -1,22 +1,33 @@
 """Dirichlet posteriors, for rewards on a fixed grid of values."""
 
 import math
-from typing import NamedTuple, TypeVar
+from dataclasses import replace
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
 from bandit_sim.arrays import Floats
+from bandit_sim.beta_order import alpha_beta
+from bandit_sim.combinations.abilities import Ability, Feature, OfPosterior
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.special import expit, logit_distribution, logit_of
 from bandit_sim.engine.streams import Stream
+from bandit_sim.posteriors.distributions import Dirichlet
+from bandit_sim.posteriors.families.base import OutcomeFamily
 from bandit_sim.posteriors.families.beta import logit_centre
+from bandit_sim.posteriors.families.marginals import Marginals
+from bandit_sim.posteriors.protocol import Conjugate
 
 Number = TypeVar("Number", float, Floats)
 
 _CAREFUL_BELOW = 0.5  # concentration; at 0.5, two draws round to one value with chance 1e-16
 _CAREFUL_ABOVE = 1e9  # a draw then lies within about 1e-9 of one value
 _NEAR = 1e-7  # distance from a grid value within which a careful score is stretched
+
+
+def _needs_care(state: Floats) -> bool:
+    return bool(state.min() < _CAREFUL_BELOW or state.max() > _CAREFUL_ABOVE)
 
 
 @compiled
@@ -34,16 +45,7 @@ class DirichletArms(NamedTuple):
 
     @classmethod
     def create(cls, state: Floats, values: Floats) -> "DirichletArms":
-        careful = state.min() < _CAREFUL_BELOW or state.max() > _CAREFUL_ABOVE
-        return cls(state, values, bool(careful), np.zeros(len(values)))
-
-    @property
-    def law(self) -> str:
-        return "dirichlet"
-
-    @property
-    def updates_one_arm(self) -> bool:
-        return True
+        return cls(state, values, _needs_care(state), np.zeros(len(values)))
 
     def with_state(self, state: Floats) -> "DirichletArms":
         return self.create(state, self.values)
@@ -88,6 +90,18 @@ class DirichletArms(NamedTuple):
     def mode(self, arm: int) -> float:
         weighted, total = self.sums(arm, 1.0)
         return weighted / total if total > 0 else self.mean(arm)
+
+    def weigh_by_mean(self, arm: int, weights: Floats) -> None:
+        for outcome in range(len(weights)):
+            weights[outcome] = self.state[arm, outcome]
+
+    def weigh_by_mode(self, arm: int, weights: Floats) -> None:
+        discount = 1.0 if self.sums(arm, 1.0)[1] > 0 else 0.0
+        for outcome in range(len(weights)):
+            weights[outcome] = max(self.state[arm, outcome] - discount, 0.0)
+
+    def weigh_by_draw(self, arm: int, weights: Floats, rng: Stream) -> None:
+        rng.dirichlet(self.state[arm], weights)
 
     def variance(self, arm: int) -> float:
         a, b = self.matched(arm)
@@ -171,3 +185,42 @@ def matched_beta(high: Number, low: Number, spread: Number) -> tuple[Number, Num
     narrowing = high * low / (total * spread)  # 1 with two values, and more with more
     factor = narrowing + abs(narrowing - 1) / total
     return high * factor, low * factor
+
+
+class DirichletFamily(OutcomeFamily):
+    name = "dirichlet"
+    abilities: ClassVar[set[Ability]] = {
+        *(OfPosterior.OUTCOMES, OfPosterior.CONJUGATE, OfPosterior.SUMS, OfPosterior.OF_THE_MEAN),
+        *(OfPosterior.DISTRIBUTION, OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM),
+    }
+
+    def feature(self, prior: Floats | None = None) -> Feature:
+        """The bounds on its tails do not allow for the stretched scores of careful draws."""
+        if prior is None or _needs_care(prior):
+            return super().feature()
+        return replace(super().feature(), has={*self.abilities, OfPosterior.TAIL_BOUNDS})
+
+    def posterior_of(self, state: Floats, values: Floats) -> Conjugate:
+        return DirichletArms.create(state, values)
+
+    def marginals(self, state: Floats) -> Marginals:
+        """On three or more values, these are the Betas of the same mean and variance."""
+        least, span = float(self.grid[0]), float(np.ptp(self.grid))
+        if len(self.grid) == 2:
+            return Marginals(*alpha_beta(state), least, span)
+        values = (self.grid - least) / span
+        high, low = (state * values).sum(axis=-1), (state * (1 - values)).sum(axis=-1)
+        spread = (state * (values - (high / (high + low))[..., None]) ** 2).sum(axis=-1)
+        return Marginals(*matched_beta(high, low, spread), least, span)
+
+    def describe(self, state: Floats) -> str:
+        return self._notation(state)
+
+    def distribution(self, state: Floats) -> Any:
+        return Dirichlet(state)
+
+    def traced(self, state: Floats) -> dict[str, Floats]:
+        return {f"concentration_of_{value:g}": state[..., at] for at, value in enumerate(self.grid)}
+
+    def statistics(self, state: Floats) -> dict[str, Floats]:
+        return {"concentrations": state}

@@ -1,15 +1,24 @@
 """Normal posteriors, for rewards with a known noise variance."""
 
 import math
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple, NoReturn
 
-from bandit_sim.arrays import Floats
+import numpy as np
+
+from bandit_sim.arrays import Flags, Floats
+from bandit_sim.combinations.abilities import Ability, OfPosterior
+from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.special import normal_cdf, normal_density
 from bandit_sim.engine.streams import Stream
+from bandit_sim.inputs.settings import mistake
+from bandit_sim.posteriors.families.base import Family
+from bandit_sim.posteriors.families.marginals import Marginals
+from bandit_sim.posteriors.protocol import Conjugate
 
 COUNT, TOTAL = 0, 1  # columns of the state; the prior counts as (noise / prior sd)^2 rewards
+_FLAT = 1e50  # the sd of a flat prior, in noise sds; one reward leaves no trace of it
 _TANGENT_FROM = 0.4  # sds
 
 
@@ -20,14 +29,6 @@ class NormalArms(NamedTuple):
     state: Floats
     noise: float  # the standard deviation of a reward
     precisions: Floats  # by arm: how many such rewards one of its own counts for
-
-    @property
-    def law(self) -> str:
-        return "normal"
-
-    @property
-    def updates_one_arm(self) -> bool:
-        return True
 
     def with_state(self, state: Floats) -> "NormalArms":
         return self._replace(state=state)
@@ -116,3 +117,67 @@ class NormalArms(NamedTuple):
         share = self.sd(arm) / spread
         standard = share * (z + excess) + self.sd(leader) / spread * rng.normal()
         return self.mean(arm) + self.sd(arm) * standard if is_upset else math.nan
+
+
+class NormalFamily(Family):
+    """A prior's parameters are its mean and sd."""
+
+    name = "normal"
+    abilities: ClassVar[set[Ability]] = {
+        *(OfPosterior.CONJUGATE, OfPosterior.SUMS, OfPosterior.OF_THE_MEAN),
+        *(OfPosterior.DISTRIBUTION, OfPosterior.EXACT_DISTRIBUTION),
+        *(OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM),
+    }
+
+    def from_name(self, name: str) -> Floats:
+        if name == "reference":
+            raise mistake("`reference` is for `posterior: student`")
+        return _refuse() if name == "laplace" else np.array([0.0, _FLAT * self.noise])
+
+    def from_beta(self, alpha: float, beta: float) -> Floats:
+        _refuse()
+
+    def from_concentrations(self, concentrations: list[float]) -> Floats:
+        _refuse()
+
+    def from_mean_and_sd(self, mean: float, sd: float) -> Floats:
+        return np.array([mean, sd])
+
+    def state_of(self, parameters: Floats) -> Floats:
+        count = np.clip(self.noise / parameters[:, 1], 1 / _FLAT, _FLAT) ** 2
+        return np.column_stack([count, count * parameters[:, 0]])
+
+    def posterior_of(self, state: Floats, values: Floats) -> Conjugate:
+        precisions = (self.noise / np.array(self.noises or [self.noise] * len(state))) ** 2
+        return NormalArms(state, self.noise, constant(precisions))
+
+    def mirror(self, state: Floats) -> Floats:
+        return state * [1, -1]
+
+    def marginals(self, state: Floats) -> Marginals:
+        count = state[..., COUNT]
+        return Marginals(state[..., TOTAL] / count, self.noise / np.sqrt(count))
+
+    def has_mean(self, state: Floats) -> Flags:
+        return state[..., COUNT] > 1e-90
+
+    def describe(self, state: Floats) -> str:
+        return self._notation(self.marginals(state)[:2]) if self.has_mean(state) else "flat"
+
+    def distribution(self, state: Floats) -> Any:
+        from scipy import stats
+
+        return stats.norm(*self.marginals(state)[:2])
+
+    def traced(self, state: Floats) -> dict[str, Floats]:
+        return {"sd": self.marginals(state).b}
+
+    def statistics(self, state: Floats) -> dict[str, Floats]:
+        return {"posterior_count": state[..., COUNT], "posterior_total": state[..., TOTAL]}
+
+    def is_sound(self, state: Floats) -> bool:
+        return bool((state[..., COUNT] > 0).all())
+
+
+def _refuse() -> NoReturn:
+    raise mistake("the posterior here is a Normal; write the prior as {mean: ..., sd: ...}")

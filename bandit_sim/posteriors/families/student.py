@@ -6,18 +6,19 @@ degrees of freedom. Every arm is first pulled until v is 2. Before that, its bel
 """
 
 import math
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self, cast
+from typing import Any, ClassVar, NamedTuple, NoReturn, cast
 
 import numpy as np
 
-from bandit_sim.arrays import Floats
+from bandit_sim.arrays import Flags, Floats
+from bandit_sim.combinations.abilities import Ability, OfPosterior
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.special import logit_distribution
 from bandit_sim.engine.streams import Stream
+from bandit_sim.inputs.settings import mistake
+from bandit_sim.posteriors.families.base import Family
 from bandit_sim.posteriors.families.marginals import Marginals, StudentMarginals
-from bandit_sim.posteriors.models import Family, Model
 from bandit_sim.posteriors.protocol import Conjugate
 
 EXPONENTS = {"uniform": -0.5, "reference": 0.0, "jeffreys": 0.5}  # a, by the prior's name
@@ -33,13 +34,11 @@ class StudentArms(NamedTuple):
     state: Floats
     noise: float  # only to say what is flat and what is sharp
 
-    @property
-    def law(self) -> str:
-        return "student"
+    def with_state(self, state: Floats) -> "StudentArms":
+        return self._replace(state=state)
 
-    @property
-    def updates_one_arm(self) -> bool:
-        return True
+    def weight(self) -> float:
+        return 1.0
 
     def watches(self) -> Watches:
         return {"posterior": self.state}
@@ -51,12 +50,17 @@ class StudentArms(NamedTuple):
         self.add(arm, reward, 1.0)
 
     def add(self, arm: int, reward: float, times: float) -> None:
-        """Welford's update."""
+        """This is Welford's update. A window takes a reward back with `times` of -1."""
         own, deviation = self.state[arm], reward - self.state[arm, MEAN]
         own[COUNT] += times
         own[DEGREES] += times
+        if own[COUNT] == 0:
+            own[MEAN] = own[SQUARES] = 0.0
+            return
         own[MEAN] += deviation * (times / own[COUNT])
-        own[SQUARES] += times * deviation * (reward - own[MEAN])
+        change = times * deviation * (reward - own[MEAN])
+        is_residue = own[SQUARES] + change < -1e-12 * change
+        own[SQUARES] = 0.0 if is_residue else max(own[SQUARES] + change, 0.0)
 
     def mean(self, arm: int) -> float:
         return self.state[arm, MEAN]
@@ -105,48 +109,79 @@ class StudentArms(NamedTuple):
         return mean
 
 
-@dataclass(frozen=True)
-class StudentModel(Model):
-    @classmethod
-    def named(cls, family: Family, prior: str) -> Self:
-        return cls(family, np.arange(2.0), np.array([[0, 0, 0, 2 * EXPONENTS[prior] - 1]]))
+class StudentFamily(Family):
+    name = "student"
+    abilities: ClassVar[set[Ability]] = {
+        *(OfPosterior.SUMS, OfPosterior.OF_THE_MEAN),
+        *(OfPosterior.DISTRIBUTION, OfPosterior.EXACT_DISTRIBUTION),
+        *(OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM),
+    }
 
-    @property
-    def kind(self) -> str:
-        return "an unknown variance"
+    def from_name(self, name: str) -> Floats:
+        return np.array([0, 0, 0, 2 * EXPONENTS[name] - 1]) if name in EXPONENTS else _refuse()
 
-    @property
-    def first_pulls(self) -> int:
-        return round(2 - self.prior[0, DEGREES])
+    def from_beta(self, alpha: float, beta: float) -> Floats:
+        _refuse()
+
+    def from_concentrations(self, concentrations: list[float]) -> Floats:
+        _refuse()
+
+    def from_mean_and_sd(self, mean: float, sd: float) -> Floats:
+        _refuse()
+
+    def state_of(self, parameters: Floats) -> Floats:
+        """All arms share one prior, since it decides how often each is pulled first."""
+        return parameters if len(parameters) == 1 else _refuse()
+
+    def first_pulls(self, prior: Floats) -> int:
+        return round(2 - prior[0, DEGREES])
+
+    def posterior_of(self, state: Floats, values: Floats) -> Conjugate:
+        return cast(Conjugate, StudentArms(state, self.noise))
+
+    def after(self, prior: Floats, sums: Floats) -> Floats:
+        """The statistics are each arm's count, mean and sum of squared deviations."""
+        return prior + sums[:, [COUNT, MEAN, SQUARES, COUNT]]
 
     def mirror(self, state: Floats) -> Floats:
-        return state * [1, self.worth.sign, 1, 1]
+        return state * [1, -1, 1, 1]
 
-    def posterior_of(self, state: Floats) -> Conjugate:
-        return cast(Conjugate, StudentArms(state, self.family.noise))
-
-    def after(self, sums: Floats) -> Self:
-        """For a prior, and rows of each arm's count, mean and sum of squared deviations."""
-        return replace(self, prior=self.prior + sums[:, [COUNT, MEAN, SQUARES, COUNT]])
+    def fading(self, state: Floats) -> Flags:
+        return np.arange(state.shape[-1]) != MEAN
 
     def marginals(self, state: Floats) -> Marginals:
+        return cast(Marginals, self._shapes(state))
+
+    def _shapes(self, state: Floats) -> StudentMarginals:
         count, mean, squares, degrees = np.moveaxis(state, -1, 0)
-        least = _SHARP * np.maximum(self.family.noise, np.abs(mean))
+        least = _SHARP * np.maximum(self.noise, np.abs(mean))
         scale = np.sqrt(squares / np.maximum(count * degrees, 1)).clip(least)
-        scale = np.where(degrees < 2, _FLAT * self.family.noise, scale)
-        return cast(Marginals, StudentMarginals(np.maximum(degrees, 2), mean, scale))
+        scale = np.where(degrees < 2, _FLAT * self.noise, scale)
+        return StudentMarginals(np.maximum(degrees, 2), mean, scale)
 
-    def _numbers(self, state: Floats) -> StudentMarginals:
-        return cast(StudentMarginals, self.marginals(state))
+    def has_mean(self, state: Floats) -> Flags:
+        return state[..., COUNT] > 0
 
-    def name(self, state: Floats) -> str:
-        degrees, mean, scale = self._numbers(state)
+    def describe(self, state: Floats) -> str:
+        degrees, mean, scale = self._shapes(state)
         return "flat" if state[DEGREES] < 2 else f"Student({degrees:.0f}, {mean:.5g}, {scale:.5g})"
 
     def distribution(self, state: Floats) -> Any:
         from scipy import stats
 
-        return stats.t(*self._numbers(state))
+        return stats.t(*self._shapes(state))
 
-    def parameters(self, state: Floats) -> dict[str, Floats]:
-        return {"degrees": self._numbers(state).degrees, "scale": self._numbers(state).scale}
+    def traced(self, state: Floats) -> dict[str, Floats]:
+        return {"degrees": self._shapes(state).degrees, "scale": self._shapes(state).scale}
+
+    def statistics(self, state: Floats) -> dict[str, Floats]:
+        names = "sample_count", "sample_mean", "squared_deviations", "degrees"
+        return {name: state[..., column] for column, name in enumerate(names)}
+
+    def is_sound(self, state: Floats) -> bool:
+        count, _, squares, degrees = np.moveaxis(state, -1, 0)
+        return bool(((count >= 0) & (squares >= 0) & (np.abs(count - degrees - 1) < 1.001)).all())
+
+
+def _refuse() -> NoReturn:
+    raise mistake(f"with `posterior: student`, choose from {', '.join(EXPONENTS)}")

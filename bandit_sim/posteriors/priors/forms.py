@@ -25,7 +25,10 @@ from scipy import special
 
 from bandit_sim import limits
 from bandit_sim.arrays import Floats
-from bandit_sim.beta_order import alpha_beta, by_outcome
+from bandit_sim.beta_order import alpha_beta
+from bandit_sim.combinations.abilities import OfPosterior
+from bandit_sim.combinations.decide import refuse_clashes
+from bandit_sim.combinations.features import MIXTURE
 from bandit_sim.errors import DataWarning, shorten, suggest
 from bandit_sim.inputs.counts import CountSource
 from bandit_sim.inputs.document import keyword
@@ -45,15 +48,15 @@ from bandit_sim.inputs.settings import (
     under,
 )
 from bandit_sim.posteriors.distributions import NAMED, Beta, Dirichlet, Mixture
-from bandit_sim.posteriors.families.student import EXPONENTS, StudentModel
+from bandit_sim.posteriors.families.base import Family
+from bandit_sim.posteriors.families.student import EXPONENTS
 from bandit_sim.posteriors.mixture_model import MixtureModel, Shared
-from bandit_sim.posteriors.models import Family, Model
+from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.priors.fitting import fit_counts
 from bandit_sim.posteriors.priors.two_levels import fit_levels
 
 ORACLE = "environment"  # as an agent's prior: the one that the arms are drawn from
 _PRINTED = re.compile(r"(beta|normal) ?\(([^,]+),([^,]+)\)", re.IGNORECASE)
-_FLAT = 1e50  # the sd of a flat Normal prior, in noise sds; one reward leaves no trace of it
 
 Concentration = Annotated[
     float, Field(ge=1 / limits.MAGNITUDE, le=limits.COUNT), BeforeValidator(real)
@@ -70,7 +73,7 @@ class AlphaBeta(Form):
     beta: Concentration
 
     def parameters(self, family: Family) -> Floats:
-        return _beta(self.alpha, self.beta, family)
+        return family.from_beta(self.alpha, self.beta)
 
 
 class MeanStrength(Form):
@@ -79,7 +82,7 @@ class MeanStrength(Form):
 
     def parameters(self, family: Family) -> Floats:
         alpha = self.mean * self.strength
-        return _beta(alpha, self.strength - alpha, family)
+        return family.from_beta(alpha, self.strength - alpha)
 
 
 class Interval(Form):
@@ -105,18 +108,14 @@ class Interval(Form):
             alpha = np.exp(brentq(excess, -20, 25))
         except ValueError:
             raise mistake("no usable Beta has this interval; widen it", "interval") from None
-        return _beta(alpha, beta_for(alpha), family)
+        return family.from_beta(alpha, beta_for(alpha))
 
 
 class Concentrations(Form):
     concentration: OneOrMore[Concentration]
 
     def parameters(self, family: Family) -> Floats:
-        if len(self.concentration) == 1:
-            return _by_value(self.concentration * len(family.values), family)
-        if family.name == "beta" and len(self.concentration) == 2:
-            raise mistake("for a Beta, write {alpha: ..., beta: ...}; alpha counts successes")
-        return _by_value(self.concentration, family)
+        return family.from_concentrations(self.concentration)
 
 
 class MeanSd(Form):
@@ -124,13 +123,7 @@ class MeanSd(Form):
     sd: Positive
 
     def parameters(self, family: Family) -> Floats:
-        if family.name != "normal":
-            form = "{mean: ..., strength: ...}" if family.name == "beta" else "{concentration: ...}"
-            raise mistake(
-                f"`mean` and `sd` make a Normal prior, but here it must be a {family.name.title()};"
-                f" use {form}"
-            )
-        return np.array([self.mean, self.sd])
+        return family.from_mean_and_sd(self.mean, self.sd)
 
 
 class FitSource(CountSource):
@@ -176,15 +169,15 @@ class Fitted(Form):
         if caution:
             warnings.warn(f"{self.fit.file}: {caution}", DataWarning, stacklevel=1)
         if values is None:
-            return _beta(*alpha_beta(concentration), family)
-        if family.name == "beta":
+            return family.from_beta(*alpha_beta(concentration))
+        if OfPosterior.BETA in family.abilities:
             raise mistake("a Beta is fitted to `successes` and `trials`", "fit", "counts")
         names, own_names = [*map(keyword, self.fit.counts or ())], [*map(keyword, family.columns)]
         if names and set(names) == set(own_names):
             concentration = [concentration[names.index(name)] for name in own_names]
         elif self.fit.has_own_values and sorted(values) == sorted(family.values):
             concentration = [concentration[values.index(value)] for value in family.values]
-        return _by_value(concentration, family)
+        return family.from_concentrations(concentration)
 
 
 @lru_cache(maxsize=8)
@@ -267,11 +260,8 @@ class Mixed(Form):
         return weights / weights.sum()
 
     def components(self, family: Family, arms: int) -> list[Floats]:
-        """The parameters of each."""
-        if family.name == "normal":
-            raise mistake(
-                "a mixture is of Betas or Dirichlets, but here the prior must be a Normal"
-            )
+        """Give the parameters of each."""
+        refuse_clashes([MIXTURE, family.feature()])
         if arms * len(self.mixture) * len(family.values) > 10 * limits.ARMS:
             raise mistake(f"arms times components times values may be {10 * limits.ARMS:,} at most")
         found = []
@@ -298,12 +288,6 @@ def model_of(prior: Any, family: Family, arms: int) -> Model:
     return Model.create(family, parameters(prior, family, arms))
 
 
-def student_model(prior: Any, family: Family) -> Model:
-    if not (isinstance(prior, str) and prior in EXPONENTS):
-        raise mistake(f"with `posterior: student`, choose from {', '.join(EXPONENTS)}")
-    return StudentModel.named(family, prior)
-
-
 def parameters(prior: Any, family: Family, arms: int) -> Floats:
     """A prior's parameters: one row for all arms, or a row for each."""
     if not isinstance(prior, PerArm):
@@ -328,7 +312,9 @@ def without_files(prior: Any, family: Family) -> Any:
     if prior.fit.has_two_levels:
         return prior.two_levels.as_data()
     found = prior.parameters(family)
-    return [*alpha_beta(found)] if family.name == "beta" else {"concentration": found.tolist()}
+    if OfPosterior.BETA in family.abilities:
+        return [*alpha_beta(found)]
+    return {"concentration": found.tolist()}
 
 
 def _row(prior: Any, family: Family) -> Floats:
@@ -339,32 +325,5 @@ def _row(prior: Any, family: Family) -> Floats:
     if isinstance(prior, Form):
         return prior.parameters(family)
     if isinstance(prior, list):
-        return _beta(prior[0], prior[1], family) if len(prior) == 2 else _by_value(prior, family)
-    if prior not in NAMED:
-        raise mistake(f"`{prior}` is for `posterior: student`")
-    if family.name == "normal" and prior != "laplace":
-        return np.array([0.0, _FLAT * family.noise])
-    return _by_value([NAMED[prior]] * len(family.values), family)
-
-
-def _beta(alpha: float, beta: float, family: Family) -> Floats:
-    if family.name == "dirichlet" and len(family.values) != 2:
-        raise mistake(
-            f"this is a Beta prior, but rewards take {len(family.values)} values; "
-            "use {concentration: [...]}, or in an agent set `posterior: beta`"
-        )
-    if not min(alpha, beta) >= 1 / limits.MAGNITUDE or max(alpha, beta) > limits.COUNT:
-        raise mistake(f"this gives Beta({alpha:g}, {beta:g}); both must lie within 1e-100 to 1e15")
-    rising = by_outcome(alpha, beta).tolist()
-    return _by_value(rising if family.values[0] < family.values[1] else rising[::-1], family)
-
-
-def _by_value(concentration: list[float], family: Family) -> Floats:
-    if family.name == "normal":
-        raise mistake("the posterior here is a Normal; write the prior as {mean: ..., sd: ...}")
-    if len(concentration) != len(family.values):
-        raise mistake(
-            f"has {len(concentration)} concentrations, but the {family.name.title()} posterior "
-            f"needs {len(family.values)}"
-        )
-    return np.array(concentration)
+        return family.from_beta(*prior) if len(prior) == 2 else family.from_concentrations(prior)
+    return family.from_name(prior)

@@ -1,13 +1,14 @@
 """Two ways for a posterior to forget, for environments that change. Each wraps a posterior that
 has seen nothing yet, and becomes its owner."""
 
-from typing import NamedTuple, cast
+from typing import Annotated, NamedTuple, cast
 
 import numpy as np
 
-from bandit_sim.arrays import Floats, Ints
+from bandit_sim.arrays import Flags, Floats, Ints
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled, forwarding
+from bandit_sim.engine.saved import LAST_ARM, STEPS, Saved
 from bandit_sim.engine.state import State
 from bandit_sim.posteriors.protocol import Conjugate, Posterior
 
@@ -15,35 +16,30 @@ from bandit_sim.posteriors.protocol import Conjugate, Posterior
 @compiled
 @forwarding
 class Discounted(NamedTuple):
-    """Before each update, all parameters move to factor * state + (1 - factor) * prior."""
+    """Before each update, each sum moves to factor * state + (1 - factor) * prior."""
 
     posterior: Conjugate
     state: Floats
     prior: Floats
-    factor: float
-
-    @property
-    def updates_one_arm(self) -> bool:
-        return False
+    factors: Floats  # by column
 
     def update(self, arm: int, reward: float) -> None:
         for row in range(self.state.shape[0]):
             for column in range(self.state.shape[1]):
-                kept = self.factor * self.state[row, column]
-                self.state[row, column] = kept + (1 - self.factor) * self.prior[row, column]
+                kept = self.factors[column] * self.state[row, column]
+                faded = (1 - self.factors[column]) * self.prior[row, column]
+                self.state[row, column] = kept + faded
         self.posterior.update(arm, reward)
 
-    def add(self, arm: int, reward: float, times: float) -> None:
-        for _ in range(int(times)):
-            self.update(arm, reward)
 
-
-def discounted(prior: Conjugate, factor: float) -> Posterior:
-    return cast(Posterior, Discounted(prior, prior.state, constant(prior.state.copy()), factor))
+def discounted(prior: Conjugate, factor: float, is_sum: Flags) -> Posterior:
+    """`is_sum` says which columns of the state fade."""
+    factors = constant(np.where(is_sum, factor, 1.0))
+    return cast(Posterior, Discounted(prior, prior.state, constant(prior.state.copy()), factors))
 
 
 class _Seen(State):
-    rewards: int
+    rewards: Annotated[int, Saved("rewards_seen", high=STEPS)]
 
 
 @compiled
@@ -57,13 +53,9 @@ class Windowed(NamedTuple):
     prior: Floats
     recent: Conjugate
     scale: float  # how many observations a reward counts for
-    window_arms: Ints
-    window_rewards: Floats
+    window_arms: Annotated[Ints, Saved("window_arms", high=LAST_ARM)]
+    window_rewards: Annotated[Floats, Saved("window_rewards", low=-1e300)]
     seen: _Seen
-
-    @property
-    def updates_one_arm(self) -> bool:
-        return False
 
     def update(self, arm: int, reward: float) -> None:
         slot = self.seen.rewards % len(self.window_arms)
@@ -73,9 +65,14 @@ class Windowed(NamedTuple):
         self.window_arms[slot], self.window_rewards[slot] = arm, reward
         self.seen.rewards += 1
 
-    def add(self, arm: int, reward: float, times: float) -> None:
-        for _ in range(int(times)):
-            self.update(arm, reward)
+    def after_loading(self, steps: int) -> None:
+        """Sum the window again. That must give the posterior that was loaded beside it."""
+        loaded = self.state.copy()
+        self.state[...] = self.prior
+        for slot in range(min(self.seen.rewards, len(self.window_arms))):
+            self._count(self.window_arms[slot], self.window_rewards[slot], 1.0)
+        if not np.allclose(self.state, loaded, atol=1e-6 * (1 + np.abs(loaded).max())):
+            raise ValueError("the window does not add up to the posterior")
 
     def _count(self, arm: int, reward: float, times: float) -> None:
         self.recent.add(arm, reward, times)

@@ -1,43 +1,26 @@
-"""Beliefs in which an arm that a rule has dropped can no longer be best."""
+"""Beliefs in which a closed arm can no longer be best."""
 
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-import numpy as np
-
-from bandit_sim.arrays import Flags
 from bandit_sim.engine.compiler import compiled, forwarding
+from bandit_sim.engine.open_arms import CLOSED_SCORE, OpenArms
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.protocol import Beliefs, Posterior
-
-_LOWEST = -1e300
+from bandit_sim.posteriors.protocol import Beliefs
 
 
 @compiled
 @forwarding
-class OpenArms(NamedTuple):
-    posterior: Posterior
-    is_open: Flags  # the rule alone writes it
-
-    @property
-    def updates_one_arm(self) -> bool:
-        return False
+class Masked(NamedTuple):
+    beliefs: Beliefs
+    open_arms: OpenArms
 
     def mean(self, arm: int) -> float:
-        return self.posterior.mean(arm) if self.is_open[arm] else _LOWEST
+        return self.beliefs.mean(arm) if self.open_arms.is_open(arm) else CLOSED_SCORE
 
     def sample(self, arm: int, rng: Stream) -> float:
-        return self.posterior.sample(arm, rng) if self.is_open[arm] else _LOWEST
-
-    def draw(self, arm: int, rng: Stream) -> float:
-        return self.posterior.draw(arm, rng) if self.is_open[arm] else _LOWEST
+        return self.beliefs.sample(arm, rng) if self.open_arms.is_open(arm) else CLOSED_SCORE
 
     def distribution(self, arm: int, point: float) -> tuple[float, float, float]:
-        return self.posterior.distribution(arm, point) if self.is_open[arm] else (1.0, 0.0, 0.0)
-
-
-def droppable(posterior: Posterior) -> Posterior:
-    return cast(Posterior, OpenArms(posterior, np.ones(posterior.arms(), bool)))
-
-
-def open_arms(beliefs: Beliefs) -> Flags:
-    return beliefs.is_open if isinstance(beliefs, OpenArms) else np.ones(beliefs.arms(), bool)
+        if self.open_arms.is_open(arm):
+            return self.beliefs.distribution(arm, point)
+        return 1.0, 0.0, 0.0

@@ -55,14 +55,6 @@ class MixtureArms(NamedTuple):
             joint=_JointDraw.create(number=1, component=-1),
         )
 
-    @property
-    def law(self) -> str:
-        return "shared" if self.is_shared else f"{self.components.law} mixture"
-
-    @property
-    def updates_one_arm(self) -> bool:
-        return not self.is_shared
-
     def watches(self) -> Watches:
         return {"posterior": self.state}
 
@@ -77,10 +69,21 @@ class MixtureArms(NamedTuple):
 
     @out_of_line
     def add(self, arm: int, reward: float, times: float) -> None:
-        largest, total = -math.inf, 0.0
         for place in self._places(arm):
             self.log_weights[place] += self._log_predictive(place, reward, times)
             self.components.add(place, reward, times)
+        self._normalise(arm)
+        if self.is_shared:
+            self._share_weights_of(arm)
+            self._begin_joint_draw()
+
+    def after_loading(self, steps: int) -> None:
+        for arm in range(self.arms()):
+            self._normalise(arm)
+
+    def _normalise(self, arm: int) -> None:
+        largest, total = -math.inf, 0.0
+        for place in self._places(arm):
             largest = max(largest, self.log_weights[place])
         for place in self._places(arm):
             self.log_weights[place] -= largest
@@ -88,9 +91,6 @@ class MixtureArms(NamedTuple):
             total += self.weights[place]
         for place in self._places(arm):
             self.weights[place] /= total
-        if self.is_shared:
-            self._share_weights_of(arm)
-            self._begin_joint_draw()
 
     def _log_predictive(self, place: int, reward: float, times: float) -> float:
         own, total = self.components.state[place, self.components.outcome(reward)], 0.0
@@ -125,6 +125,20 @@ class MixtureArms(NamedTuple):
 
     def sample(self, arm: int, rng: Stream) -> float:
         return self.components.sample(self._pick(arm, rng), rng)
+
+    def weigh_by_mean(self, arm: int, weights: Floats) -> None:
+        for outcome in range(len(weights)):
+            weights[outcome] = 0.0
+        for place in self._places(arm):
+            share = self.weights[place] / self.components.sums(place, 0.0)[1]
+            for outcome in range(len(weights)):
+                weights[outcome] += share * self.components.concentration(place, outcome)
+
+    def weigh_by_mode(self, arm: int, weights: Floats) -> None:
+        self.components.weigh_by_mode(self._likeliest(arm), weights)
+
+    def weigh_by_draw(self, arm: int, weights: Floats, rng: Stream) -> None:
+        self.components.weigh_by_draw(self._pick(arm, rng), weights, rng)
 
     def score(self, mean: float) -> float:
         return self.components.score(mean)

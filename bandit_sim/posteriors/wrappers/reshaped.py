@@ -23,5 +23,5 @@ class Reshaped(NamedTuple):
 
 
 def reshaped(prior: Conjugate, divisor: float) -> Conjugate:
-    """The posterior whose parameters are always the usual ones over `divisor`."""
-    return cast(Conjugate, Reshaped(prior.with_state(prior.state / divisor), 1 / divisor))
+    """Keep the parameters at the usual ones over `divisor`. The prior's are divided already."""
+    return cast(Conjugate, Reshaped(prior, 1 / divisor))

@@ -85,7 +85,7 @@ def _posteriors(ax: Axes, trace: Trace, row: int) -> None:
     proper = [
         (one, pens.line(name))
         for arm, one, name in zip(arms, beliefs, names, strict=True)
-        if model.name(state[arm]) != "flat"
+        if model.describe(state[arm]) != "flat"
     ]
     if proper:
         densities(ax, proper)

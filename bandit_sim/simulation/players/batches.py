@@ -1,29 +1,29 @@
 """Playing a batch at once, on Bernoulli arms.
 
-Within a batch the agent learns nothing, so only the number of pulls of each arm matters. A *splitter*
-draws those numbers, each arm's stream pays its rewards as ever, and the agent is told the counts at
-the end. A batch is dealt in stretches that end at the scenario's checkpoints. A stretch's pulls are
-in random order, which is drawn only for a trace, and from a stream that nothing else then uses.
+Within a batch the agent learns nothing, so only the number of pulls of each arm matters. A
+*splitter* draws those numbers, each arm's stream pays its rewards as ever, and the agent is told
+the counts at the end. A batch is split in stretches that end at the scenario's checkpoints. A
+stretch's pulls are in random order, which is drawn only for a trace, and from a stream that nothing
+else then uses.
 """
 
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from bandit_sim.agents.lazy import LazyThompson
 from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.arrays import Ints
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.ledger import Ledger
 from bandit_sim.engine.loop import Streams
+from bandit_sim.engine.protocols import Environment
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream, from_urn
-from bandit_sim.environments.bernoulli import Bernoulli
 
 
 class Splitter(Protocol):
-    def deal(self, counts: Ints, pulls: int, is_new_batch: bool, rng: Stream) -> None:
+    def split(self, counts: Ints, pulls: int, is_new_batch: bool, rng: Stream) -> None:
         """Add that many pulls to the counts."""
 
 
@@ -34,7 +34,7 @@ class ByChances(NamedTuple):
     agent: Any
     chances: Chances
 
-    def deal(self, counts: Ints, pulls: int, is_new_batch: bool, rng: Stream) -> None:
+    def split(self, counts: Ints, pulls: int, is_new_batch: bool, rng: Stream) -> None:
         if is_new_batch:
             self.agent.probabilities(self.chances)
         shares, rest = self.chances.by_arm, 0.0
@@ -50,9 +50,9 @@ class ByChances(NamedTuple):
 class ByLazyDraws(NamedTuple):
     """One choice a pull, but for the sampler's streaks. For a small batch it is the quicker."""
 
-    agent: LazyThompson
+    agent: Any
 
-    def deal(self, counts: Ints, pulls: int, is_new_batch: bool, rng: Stream) -> None:
+    def split(self, counts: Ints, pulls: int, is_new_batch: bool, rng: Stream) -> None:
         while pulls > 0:
             arm = self.agent.select(rng)
             repeats = min(self.agent.streak_left(), pulls - 1)
@@ -63,26 +63,26 @@ class ByLazyDraws(NamedTuple):
 
 @compiled
 class ByOneChoice(NamedTuple):
-    """For `draw: batch`."""
+    """The agent chooses once for the whole batch, as `draw: batch` asks."""
 
     agent: Any
     chosen: Ints
 
-    def deal(self, counts: Ints, pulls: int, is_new_batch: bool, rng: Stream) -> None:
+    def split(self, counts: Ints, pulls: int, is_new_batch: bool, rng: Stream) -> None:
         if is_new_batch:
             self.chosen[0] = self.agent.select(rng)
         counts[self.chosen[0]] = pulls
 
 
 class _Stretch(State):
-    left: int  # pulls that are dealt, and not yet played
+    left: int  # pulls that are planned, and not yet played
     last_arm: int
     checkpoint: int  # the next one
 
 
 @compiled
 class Batches(NamedTuple):
-    environment: Bernoulli
+    environment: Environment
     agent: Any
     splitter: Splitter
     streams: Streams
@@ -90,14 +90,14 @@ class Batches(NamedTuple):
     size: int
     checkpoints: Ints
     stretch: _Stretch
-    dealt: Ints  # by arm
+    planned: Ints  # by arm
     pulls: Ints  # in this batch
     successes: Ints
 
     @classmethod
     def create(
         cls,
-        environment: Bernoulli,
+        environment: Environment,
         agent: Any,
         splitter: Splitter,
         streams: Streams,
@@ -112,39 +112,40 @@ class Batches(NamedTuple):
     def play(self, most: int) -> None:
         stretch = self.stretch
         if stretch.left == 0:
-            self._deal()
+            self._split()
         if most >= stretch.left:
-            for arm in range(len(self.dealt)):
-                if self.dealt[arm]:
-                    self._pull(arm, self.dealt[arm])
+            for arm in range(len(self.planned)):
+                if self.planned[arm]:
+                    self._pull(arm, self.planned[arm])
             self.ledger.status.last_arm = stretch.last_arm
         else:
-            self.dealt[stretch.last_arm] -= 1
-            arm = from_urn(self.dealt, stretch.left - 1, self.streams.extra)
-            self.dealt[stretch.last_arm] += 1
+            self.planned[stretch.last_arm] -= 1
+            arm = from_urn(self.planned, stretch.left - 1, self.streams.extra)
+            self.planned[stretch.last_arm] += 1
             self._pull(arm, 1)
         if self.ledger.totals.steps % self.size == 0:
             self._deliver()
 
-    def _deal(self) -> None:
+    def _split(self) -> None:
         stretch, steps = self.stretch, self.ledger.totals.steps
         stretch.checkpoint += self.checkpoints[stretch.checkpoint] == steps
         within = steps % self.size
         stretch.left = min(self.size - within, self.checkpoints[stretch.checkpoint] - steps)
-        self.splitter.deal(self.dealt, stretch.left, within == 0, self.streams.agent)
-        stretch.last_arm = from_urn(self.dealt, stretch.left, self.streams.agent)
+        self.splitter.split(self.planned, stretch.left, within == 0, self.streams.agent)
+        stretch.last_arm = from_urn(self.planned, stretch.left, self.streams.agent)
 
     def _pull(self, arm: int, pulls: int) -> None:
         successes = self.streams.of_arm(arm).successes(self.environment.means[arm], pulls)
         self.ledger.add(arm, pulls, 1.0 * successes, self.environment.gap(arm))
         self.stretch.left -= pulls
-        self.dealt[arm] -= pulls
+        self.planned[arm] -= pulls
         self.pulls[arm] += pulls
         self.successes[arm] += successes
 
     def _deliver(self) -> None:
         for arm in range(len(self.pulls)):
-            for reward in range(2 if self.pulls[arm] else 0):
-                times = self.successes[arm] if reward else self.pulls[arm] - self.successes[arm]
-                self.agent.add(arm, 1.0 * reward, 1.0 * times)
+            if self.pulls[arm]:
+                for reward in range(2):
+                    times = self.successes[arm] if reward else self.pulls[arm] - self.successes[arm]
+                    self.agent.add(arm, 1.0 * reward, 1.0 * times)
             self.pulls[arm] = self.successes[arm] = 0

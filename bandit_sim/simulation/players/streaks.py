@@ -6,36 +6,27 @@ random numbers as they would one by one, so every run is the same to the last pu
 
 from typing import Any, NamedTuple
 
-from bandit_sim.agents.lazy import LazyThompson
-from bandit_sim.agents.parts.rounds import InitialPulls
-from bandit_sim.agents.parts.skipping import Skipping
 from bandit_sim.agents.wrappers.stopping import Outcome
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.ledger import Ledger
 from bandit_sim.engine.loop import Stepwise, Streams
-from bandit_sim.engine.protocols import Agent
-from bandit_sim.environments.bernoulli import Bernoulli
+from bandit_sim.engine.protocols import Environment
 
 _LONGEST = 10**8  # pulls at once, so that Ctrl-C is heard
 
 
 @compiled
 class Streaks(NamedTuple):
-    environment: Bernoulli
+    environment: Environment
     agent: Any
     streams: Streams
     ledger: Ledger
-
-    @staticmethod
-    def serves(agent: Agent) -> bool:
-        """A streak goes straight to the agent, so no wrapper may need to hear of its steps."""
-        within = agent.agent if isinstance(agent, InitialPulls) else agent
-        return isinstance(within, LazyThompson | Skipping)
 
     def play(self, most: int) -> None:
         arm = self.agent.select(self.streams.agent)
         rng = self.streams.of_arm(arm)
         reward = self.environment.pull(arm, rng)
+        self.agent.pulled(arm)
         self.agent.update(arm, reward)
         repeats = min(self.agent.streak_left(), most - 1)
         if repeats > 0:
@@ -49,7 +40,7 @@ class Streaks(NamedTuple):
 class AfterStop(NamedTuple):
     """Once a rule has stopped, the rest of the run is one streak."""
 
-    environment: Bernoulli
+    environment: Environment
     before: Stepwise
     outcome: Outcome
     streams: Streams

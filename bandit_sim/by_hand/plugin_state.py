@@ -1,4 +1,4 @@
-"""All that a part has learnt, as plain data with the names of its fields."""
+"""All that a user's agent remembers, as plain data under the names of its attributes."""
 
 import math
 from collections.abc import Iterator
@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from bandit_sim.engine.arena import Memo
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.errors import InputError
-from bandit_sim.posteriors.protocol import BestArmChances
+from bandit_sim.plugins.checked import UsersPosterior
 
 _TAGGED = {"tuple": tuple, "set": set, "dict": dict}
 
@@ -20,16 +19,19 @@ def save(part: Any) -> dict[str, Any]:
 
 
 def restore(part: Any, saved: dict[str, Any]) -> None:
-    """Into a fresh part of the same settings. Arrays are filled in place, since views may share
-    them. A user's object may since have gained attributes, or changed an array's shape."""
+    """Fill in a fresh object of the same settings. Arrays are filled in place, since views may
+    share them. The saved object may have gained attributes, or changed an array's shape."""
     if missing := [path for path, _, _ in _slots(part, "") if path not in saved]:
-        raise KeyError(missing[0])
+        raise ValueError(f"`{missing[0]}` is missing")
     for path, data in saved.items():
         *steps, name = path.split(".")
         owner = part
         for step in steps:
-            owner = vars(owner)[step] if _is_object(owner) else owner[owner._fields.index(step)]
-        old, new = getattr(owner, name, None), _decode(data)
+            if not isinstance(owner, UsersPosterior):
+                owner = vars(owner)[step] if _is_object(owner) else owner[owner._fields.index(step)]
+        if isinstance(owner, UsersPosterior):  # which format 1 kept among the rest
+            continue
+        old, new = getattr(owner, name, None), decode(data)
         if isinstance(old, np.ndarray) and old.shape == np.shape(new):
             old[...] = new
         elif _is_object(owner):
@@ -44,13 +46,13 @@ def _is_object(value: Any) -> bool:
 
 
 def _slots(part: Any, start: str) -> Iterator[tuple[str, Any, str]]:
-    """The path, owner and name of each thing that can change."""
+    """Yield the path, owner and name of each thing that can change."""
     if isinstance(part, State):
         yield from ((start + name, part, name) for name in type(part).__annotations__)
         return
     for name, value in (vars(part) if _is_object(part) else part._asdict()).items():
-        if isinstance(value, Stream | Memo | BestArmChances) or callable(value):
-            continue  # saved apart, or worked out afresh
+        if isinstance(value, Stream | UsersPosterior) or callable(value):
+            continue  # these are saved apart
         if isinstance(value, State) or _is_object(value) or hasattr(value, "_fields"):
             yield from _slots(value, f"{start}{name}.")
         elif value.flags.writeable if isinstance(value, np.ndarray) else _is_object(part):
@@ -75,12 +77,12 @@ def _encode(value: Any, path: str) -> Any:
     return items if type(value) is list else {type(value).__name__: items}
 
 
-def _decode(data: Any) -> Any:
+def decode(data: Any) -> Any:
     if isinstance(data, list):
-        return [*map(_decode, data)]
+        return [*map(decode, data)]
     if not isinstance(data, dict):
         return data
     ((kind, content),) = data.items()
     if kind == "float":
         return float(content)
-    return _TAGGED[kind](_decode(content)) if kind in _TAGGED else np.array(_decode(content), kind)
+    return _TAGGED[kind](decode(content)) if kind in _TAGGED else np.array(decode(content), kind)

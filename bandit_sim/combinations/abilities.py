@@ -1,0 +1,79 @@
+"""What a part of a job may be able to do. Each value ends the sentence "It needs ...".
+
+Nothing has an ability unless it declares it. So a new agent, environment or wrapper is served by
+the plain loop, and is refused wherever more is needed.
+"""
+
+from collections.abc import Iterable, Set
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Ability(Enum):
+    """Each subclass holds the abilities of one subject."""
+
+
+class OfRewards(Ability):
+    BOUNDED = "bounded rewards"
+    BINARY = "rewards of 0 or 1"
+    LISTED = "rewards with listed values, such as ratings"
+
+
+class OfArms(Ability):
+    SIMULATED = "simulated arms, and not a log"
+    MIXABLE = "Bernoulli, Beta or categorical arms, since there is no mixture of Normals or drifts"
+    STEADY_RATES = "Bernoulli arms whose rates stand still in a run"
+    KNOWN_RATES = "Bernoulli arms that are fixed, or drawn from one Beta prior each"
+    PLAIN_PAY = "arms that are worth their mean reward, with the highest best"
+
+
+class OfPosterior(Ability):
+    BETA = "a Beta posterior"
+    OUTCOMES = "a Beta or Dirichlet posterior"
+    CONJUGATE = "one Beta, Dirichlet or Normal for each arm"
+    SUMS = "a posterior whose parameters are plain sums over all the rewards seen"
+    OF_THE_MEAN = "arms that are ranked by their mean reward"
+    DISTRIBUTION = "each arm's distribution function, or an approximation to it"
+    EXACT_DISTRIBUTION = "each arm's exact distribution function"
+    INDEPENDENT = "independent beliefs about the arms"
+    ONE_ARM = "an update that leaves the other arms' beliefs as they were"
+    TAIL_BOUNDS = "bounds on the tails of each arm's posterior"
+
+
+class OfAgent(Ability):
+    BY_POSTERIOR = "an agent that chooses by a posterior on the rewards' own values"
+    OPEN_ARMS = "an agent that can leave out closed arms"
+    CHANCES = "a formula for each arm's chance of being chosen"
+    COUNTS = "a choice that depends only on the counts so far"
+    BATCHES = "an agent whose pulls in a batch can be drawn at once"
+    STREAKS = "an agent that knows when it will keep to one arm"
+    LAZY_DRAWS = "an agent whose single choices are quick"
+
+
+class OfRun(Ability):
+    ONE_TASK = "a run of one task"
+    EVERY_ARM = "every arm to be in play"
+    CHOICE_EACH_STEP = "a fresh choice at each step"
+    RANKING_RULES = "any stopping rule to be `prob_best` or `expected_loss`"
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    """One setting that is in use.
+
+    A part `has` some abilities of its subject. A wrapper has those that it keeps. A job can do
+    something only if every feature that `touches` that subject has the ability.
+    """
+
+    name: str  # as a message gives it
+    touches: tuple[type[Ability], ...] = ()
+    has: Set[Ability] = frozenset()
+    needs: tuple[Ability, ...] = ()
+    key: str = ""  # of the config, to which a refusal points
+
+    def lacks(self, ability: Ability) -> bool:
+        return type(ability) in self.touches and ability not in self.has
+
+
+def can(features: Iterable[Feature], *abilities: Ability) -> bool:
+    return not any(feature.lacks(ability) for feature in features for ability in abilities)

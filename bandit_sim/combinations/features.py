@@ -1,0 +1,165 @@
+"""What each setting needs, and which abilities it keeps.
+
+Types of agent, environment and posterior declare theirs in their own files.
+"""
+
+from bandit_sim.combinations.abilities import (
+    Feature,
+    OfAgent,
+    OfArms,
+    OfPosterior,
+    OfRewards,
+    OfRun,
+)
+
+# What an arm is worth
+
+LOWEST = Feature(
+    "`best: lowest`",
+    touches=(OfArms,),
+    has={OfArms.SIMULATED, OfArms.STEADY_RATES, OfArms.KNOWN_RATES},
+)
+PRICES = Feature(
+    "`prices`",
+    touches=(OfArms, OfPosterior),
+    has={
+        *LOWEST.has,
+        *(OfPosterior.BETA, OfPosterior.OUTCOMES, OfPosterior.CONJUGATE, OfPosterior.SUMS),
+        *(OfPosterior.DISTRIBUTION, OfPosterior.EXACT_DISTRIBUTION),
+        *(OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM),
+    },
+    needs=(OfRewards.BINARY, OfPosterior.BETA),
+    key="prices",
+)
+CVAR = Feature(
+    "`cvar`",
+    touches=(OfArms, OfPosterior),
+    has={
+        OfArms.SIMULATED,
+        *(OfPosterior.OUTCOMES, OfPosterior.CONJUGATE, OfPosterior.SUMS),
+        *(OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM),
+    },
+    needs=(OfRewards.LISTED, OfArms.SIMULATED, OfAgent.BY_POSTERIOR),
+    key="cvar",
+)
+
+# Priors and posteriors
+
+MIXED_ARMS = Feature("arms drawn from a `mixture`", needs=(OfArms.MIXABLE,))
+SHARED_MIXTURE = Feature(
+    "a shared `mixture`",
+    touches=(OfPosterior,),
+    has={
+        *(OfPosterior.BETA, OfPosterior.OUTCOMES, OfPosterior.OF_THE_MEAN),
+        *(OfPosterior.DISTRIBUTION, OfPosterior.EXACT_DISTRIBUTION),
+    },
+    needs=(OfPosterior.OUTCOMES,),
+    key="prior",
+)
+MIXTURE = Feature(
+    "a `mixture`",
+    touches=(OfPosterior,),
+    has={*SHARED_MIXTURE.has, OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM},
+    needs=(OfPosterior.OUTCOMES,),
+    key="prior",
+)
+RESHAPE = Feature("`reshape`", needs=(OfPosterior.CONJUGATE,), key="reshape")
+WINDOW, DISCOUNT = (
+    Feature(
+        f"`{key}`",
+        touches=(OfPosterior, OfAgent),
+        has={
+            *(OfPosterior.BETA, OfPosterior.OUTCOMES, OfPosterior.CONJUGATE),
+            *(OfPosterior.OF_THE_MEAN, OfPosterior.INDEPENDENT),
+            *(OfPosterior.DISTRIBUTION, OfPosterior.EXACT_DISTRIBUTION),
+            *(OfAgent.BY_POSTERIOR, OfAgent.OPEN_ARMS, OfAgent.CHANCES),
+        },
+        needs=(OfPosterior.SUMS,),
+        key=key,
+    )
+    for key in ("window", "discount")
+)
+OTHER_FAMILY = Feature(
+    "a `posterior` or `grid` other than the rewards' own",
+    touches=(OfAgent,),
+    has={
+        *(OfAgent.OPEN_ARMS, OfAgent.CHANCES, OfAgent.COUNTS),
+        *(OfAgent.BATCHES, OfAgent.STREAKS, OfAgent.LAZY_DRAWS),
+    },
+    needs=(OfRewards.BOUNDED,),
+    key="posterior",
+)
+
+# Settings of some agents
+
+_BY_COUNTS = {OfAgent.BY_POSTERIOR, OfAgent.OPEN_ARMS, OfAgent.CHANCES, OfAgent.COUNTS}
+_BY_PATH = _BY_COUNTS - {OfAgent.COUNTS}
+
+OPTIMISTIC = Feature("`optimistic`", (OfAgent,), _BY_COUNTS - {OfAgent.CHANCES}, key="optimistic")
+DIRECT = Feature("`sampler: direct`", (OfAgent,), _BY_COUNTS, key="sampler")
+SAMPLE_MEAN = Feature(
+    "`estimate: mle`",
+    touches=(OfAgent,),
+    has={OfAgent.OPEN_ARMS, OfAgent.CHANCES, OfAgent.COUNTS, OfAgent.BATCHES},
+    key="estimate",
+)
+CHAPELLE_LI = Feature("`form: chapelle_li`", needs=(OfRewards.BOUNDED,), key="form")
+BURN_IN = Feature("`burn_in`", (OfAgent,), _BY_PATH, key="burn_in")
+EXACT_SPLIT = Feature(
+    "`split: exact`", (OfAgent,), _BY_PATH, needs=(OfRun.CHOICE_EACH_STEP,), key="split"
+)
+
+# Settings of every agent
+
+INITIAL_PULLS = Feature("`initial_pulls`", (OfAgent,), {*_BY_COUNTS, OfAgent.STREAKS})
+SUBSAMPLE = Feature(
+    "`subsample`",
+    touches=(OfAgent, OfRun),
+    has={*_BY_COUNTS, OfRun.ONE_TASK, OfRun.CHOICE_EACH_STEP, OfRun.RANKING_RULES},
+    key="subsample",
+)
+MASKED_SUBSAMPLE = Feature(
+    "`subsample` under a rule, or of arms with their own prior, price or noise",
+    needs=(OfAgent.OPEN_ARMS,),
+    key="subsample",
+)
+
+# When rewards arrive
+
+DELAY = Feature("`delay`", (OfAgent,), _BY_PATH)
+BATCH = Feature("`batch`", (OfAgent,), {*_BY_PATH, OfAgent.BATCHES, OfAgent.LAZY_DRAWS})
+LARGE_BATCH = Feature("a large `batch`")
+HELD_BATCH = Feature(
+    "`draw: batch`", (OfRun,), {OfRun.ONE_TASK, OfRun.EVERY_ARM, OfRun.RANKING_RULES}
+)
+
+# Stopping rules
+
+_UNDER_ANY_RULE = {OfRun.ONE_TASK, OfRun.EVERY_ARM, OfRun.CHOICE_EACH_STEP}
+
+STOP = Feature("`stop`", (OfAgent,), _BY_COUNTS, needs=(OfRun.ONE_TASK,), key="stop")
+DROP_BELOW = Feature("`drop_below`", (OfRun,), _UNDER_ANY_RULE, needs=(OfAgent.OPEN_ARMS,))
+SUPERIOR = Feature("`superior`", (OfRun,), _UNDER_ANY_RULE, needs=(OfRun.EVERY_ARM,))
+FUTILITY = Feature(
+    "`futility`", (OfRun,), _UNDER_ANY_RULE, needs=(OfRun.EVERY_ARM, OfAgent.OPEN_ARMS)
+)
+EQUIVALENCE = Feature("`equivalence`", (OfRun,), _UNDER_ANY_RULE)
+
+# The whole study
+
+TASKS = Feature(
+    "`tasks`",
+    touches=(OfRun,),
+    has={OfRun.EVERY_ARM, OfRun.CHOICE_EACH_STEP, OfRun.RANKING_RULES},
+    needs=(OfArms.SIMULATED,),
+    key="tasks",
+)
+EXACT = Feature(
+    "`method: exact`",
+    needs=(
+        *(OfArms.KNOWN_RATES, OfRun.ONE_TASK, OfRun.EVERY_ARM, OfRun.RANKING_RULES),
+        *(OfAgent.COUNTS, OfAgent.CHANCES, OfPosterior.BETA, OfPosterior.CONJUGATE),
+    ),
+    key="method",
+)
+FROM_COUNTS = Feature("a start from `data`", needs=(OfAgent.COUNTS,), key="data")

@@ -1,0 +1,88 @@
+"""Building an agent in all its wrappers. Simulation, exact evaluation, traces and agents that are
+held by hand all get theirs from here. docs/architecture.md says why the wrappers lie in this order.
+"""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from bandit_sim.agents.base import AgentSettings, Problem
+from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.wrappers.defaults import IgnoringPulls, WithoutFormula
+from bandit_sim.agents.wrappers.feedback import Feedback
+from bandit_sim.agents.wrappers.initial_pulls import InitialPulls
+from bandit_sim.agents.wrappers.rewards import mirrored, on_the_posteriors_scale
+from bandit_sim.agents.wrappers.stopping import FinalLook, Observed, Stopping
+from bandit_sim.agents.wrappers.subsample import Renumbered, Subsample, Subsampled
+from bandit_sim.combinations.abilities import OfAgent, OfPosterior, can
+from bandit_sim.engine.open_arms import Mask
+from bandit_sim.engine.protocols import Environment, Watches, watches_of
+from bandit_sim.engine.streams import Stream
+from bandit_sim.posteriors.best_arm.methods import BestArmChances, best_arm_of
+from bandit_sim.posteriors.protocol import Posterior
+from bandit_sim.stopping.rules import make_rule
+from bandit_sim.stopping.settings import Stop
+
+
+class Built(NamedTuple):
+    agent: Any  # which takes rewards as they are paid
+    posterior: Posterior
+    problem: Problem  # as the agent within the wrappers meets it
+    mask: Mask  # of all the arms
+    subsample: Subsample | None
+    watches: Watches
+
+    def chances(self, rng: Stream, best_arm: BestArmChances | None = None) -> Chances:
+        """Make room for the agent's `probabilities`. `best_arm` may be a quicker method."""
+        model, open_arms = self.problem.model, self.problem.open_arms
+        is_known = model.can(OfPosterior.INDEPENDENT, OfPosterior.EXACT_DISTRIBUTION)
+        best_arm = best_arm or best_arm_of(self.posterior, model, open_arms)
+        return Chances.create(len(self.mask.flags), best_arm, is_known, open_arms, rng)
+
+
+def build_agent(
+    settings: AgentSettings,
+    whole: Problem,
+    rng: Stream,
+    feedback: Feedback | None = None,
+    stop: Stop | None = None,
+) -> Built:
+    """`rng` rounds rewards. With `stop`, the agent is made ready for `under_rule`."""
+    mask = Mask.create(whole.arms)
+    problem = replace(whole.as_played, mask=mask)
+    posterior = problem.model.start(problem.arms)
+    agent: Any = settings.build(problem, posterior)
+    watches = watches_of(agent) | {"is_open": mask.flags}
+    if settings.keeps_posterior or stop:
+        watches |= posterior.watches()
+    if not hasattr(agent, "pulled"):
+        agent = IgnoringPulls(agent)
+    if not can(settings.features(whole), OfAgent.CHANCES):
+        agent = WithoutFormula(agent)
+    if settings.keeps_posterior:
+        agent = on_the_posteriors_scale(agent, problem, rng)
+    else:
+        agent = mirrored(agent, problem)
+        if stop:
+            agent = Observed(agent, on_the_posteriors_scale(posterior, problem, rng))
+    if feedback:
+        agent = feedback.wrap(agent, problem, always=bool(stop and stop.final_look))
+    if pulls := settings.first_pulls(problem):
+        agent = InitialPulls.create(agent, pulls, problem.arms, problem.open_arms)
+    subsample = Subsample.create(whole.in_play, mask) if whole.in_play < whole.arms else None
+    if subsample and not whole.is_masked:
+        agent, watches["renumbered"] = Renumbered(agent, subsample), subsample.picked
+    if subsample:
+        agent = Subsampled(agent, subsample)
+    return Built(agent, posterior, problem, mask, subsample, watches)
+
+
+def under_rule(
+    built: Built, stop: Stop, control: int, environment: Environment, rng: Stream
+) -> Built:
+    """`environment` is only read, to record the truth at the stop."""
+    posterior, problem = built.posterior, built.problem
+    best_arm = best_arm_of(posterior, problem.model, problem.open_arms)
+    rule = make_rule(stop, posterior, problem.model, best_arm, built.mask, control)
+    stopping = Stopping.create(built.agent, stop, rule, environment, built.mask, rng)
+    agent = FinalLook(stopping, built.agent, problem.horizon) if stop.final_look else stopping
+    return built._replace(agent=agent, watches=built.watches | stopping.watches())
