@@ -184,7 +184,7 @@ def read_config(config: Source, plugins: Iterable[Path], overrides: Mapping[str,
 
 
 def count_workers(plan: Plan, wanted: int | None) -> int:
-    """As many as are wanted, or as there are cores, and as fit in memory."""
+    """Count the workers: as many as are wanted, or as there are cores, and as fit in memory."""
     if wanted is not None and wanted < 1:
         raise InputError(f"workers must be at least 1, not {wanted}")
     room = (limits.memory_bytes() - plan.result_bytes) // plan.worker_bytes

@@ -123,7 +123,7 @@ def _numbers_a_row(job: Job) -> int:
 
 
 def _play(job: Job, run: int, compiled: bool) -> list[Trace]:
-    """By task."""
+    """Play a run, and give a trace of each task."""
     scenario, control = job.scenario, Control.create()
     rows = min(limits.TRACE_ROWS, limits.TRACE_NUMBERS // _numbers_a_row(job))
     most = max(rows // scenario.tasks, 1)

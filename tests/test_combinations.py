@@ -7,10 +7,9 @@ import pytest
 from matplotlib.figure import Figure
 
 from bandit_sim import InputError, run, trace, tune
-from tests.helpers import SIGMAS, config, plan_of, refusal, sigmas
+from tests.helpers import SIGMAS, by_agent, config, refusal, sigmas
 
 HELD = {"horizon": 400, "feedback": {"batch": 20, "draw": "batch"}}
-known_fault = pytest.mark.xfail(reason="a known fault", raises=AssertionError, strict=True)
 
 
 def test_an_arm_outside_the_subsample_is_never_recommended():
@@ -61,24 +60,18 @@ def test_a_batch_keeps_its_arm_past_a_checkpoint():
     assert (trace(source).arm.to_numpy().reshape(-1, 20).std(axis=1) == 0).all()
 
 
-@known_fault
 def test_burn_in_counts_pulls_when_batches_are_held():
     """The first batch has even shares in any case."""
     agents = "allocation", {"type": "allocation", "burn_in": 20}
-    plain, burnt = run(config(*agents, environment=[0.1, 0.9], **HELD)).summary.regret_mean
-    assert burnt < 2 * plain
+    plain, burnt = by_agent(run(config(*agents, environment=[0.1, 0.9], **HELD)))
+    assert burnt == pytest.approx(plain)
 
 
-@known_fault
 def test_an_exact_split_of_a_held_batch_is_refused():
     source = config({"type": "allocation", "split": "exact"}, **HELD)
-    try:
-        assert not plan_of(source)
-    except InputError:
-        assert "`draw: batch`" in refusal(source)
+    assert "`split: exact` cannot go with `draw: batch`" in refusal(source)
 
 
-@known_fault
 def test_a_held_batch_has_one_arm_after_a_drop():
     agent, stop = {"type": "uniform", "initial_pulls": 20}, {"drop_below": 0.001, "looks": [60]}
     source = config(agent, environment=[0.02, 0.9, 0.9], stop=stop, **HELD)
@@ -87,14 +80,12 @@ def test_a_held_batch_has_one_arm_after_a_drop():
     assert (batches.std(axis=1) == 0).all()
 
 
-@known_fault
 def test_arms_outside_a_subsample_have_the_reshaped_prior():
     agent = {"type": "thompson", "reshape": 0.1, "subsample": 2}
     first = trace(config(agent, environment=[0, 0, 0]), compiled=False).iloc[0]
     assert np.allclose(first.filter(like="alpha"), 10)
 
 
-@known_fault
 def test_a_mixture_of_normals_is_refused_for_the_true_reason():
     mixture = {"mixture": [{"mean": -0.5, "sd": 0.1}, {"mean": 0.5, "sd": 0.1}]}
     message = refusal(config(environment={"type": "gaussian", "arms": 2, "prior": mixture}))

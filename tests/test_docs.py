@@ -49,6 +49,7 @@ def test_python_and_yaml_examples_work_and_links_lead_somewhere(page):
 
 def test_generated_pages_are_up_to_date():
     assert (ROOT / "docs/reference.md").read_text("utf-8") == generate.reference()
+    assert (ROOT / "docs/combinations.md").read_text("utf-8") == generate.combinations()
     stored = json.loads((ROOT / "docs/config.schema.json").read_text("utf-8"))
     assert stored == json.loads(generate.schema())
 

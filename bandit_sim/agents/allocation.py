@@ -29,7 +29,7 @@ _LEAST = 1e-9  # chance; quadrature cannot tell smaller ones apart
 
 @compiled
 class Shares(NamedTuple):
-    """From chances p to shares in proportion to p^power, or to (p (1 - p))^power."""
+    """Turns chances p into shares in proportion to p^power, or to (p (1 - p))^power."""
 
     open_arms: OpenArms
     explores: bool

@@ -152,7 +152,7 @@ class AgentSettings(Settings):
 
 
 class BayesianSettings(AgentSettings):
-    """For an agent that keeps a posterior."""
+    """The settings of any agent that keeps a posterior."""
 
     prior: Prior = "uniform"
     """The prior of every arm."""

@@ -150,7 +150,9 @@ class GreedySettings(BayesianSettings):
     def greedy(self, problem: Problem, posterior: Posterior) -> CountingAgent:
         estimate: Index = PosteriorEstimate(posterior, self.estimate == "mode")
         if is_mle := self.estimate == "mle":
-            estimate = SampleMean(Tally(np.zeros(problem.arms), np.zeros(problem.arms)), posterior)
+            is_bounded = problem.posterior_bounds == (0.0, 1.0)
+            tally = Tally(np.zeros(problem.arms), np.zeros(problem.arms), is_bounded=is_bounded)
+            estimate = SampleMean(tally, posterior)
         return by_highest(estimate, problem, problem.model.can(OfPosterior.ONE_ARM) or is_mle)
 
 

@@ -64,7 +64,7 @@ def fit(
 
 
 def _rounded(number: float) -> float:
-    """To four digits. The likelihood is so flat at its peak that later ones vary by processor."""
+    """Keep four digits. The likelihood is so flat at its peak that later ones vary by processor."""
     return float(f"{number:.4g}")
 
 

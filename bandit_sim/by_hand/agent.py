@@ -36,7 +36,7 @@ _REPEATS = 10  # of chances that are themselves sampled, to measure their error
 
 
 class Probabilities(dict[Arm, float]):
-    """By arm. `standard_error` is the largest of any, and 0 where they are exact."""
+    """Each arm's chance. `standard_error` is the largest of any, and 0 where they are exact."""
 
     standard_error = 0.0
 

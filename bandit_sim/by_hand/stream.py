@@ -34,7 +34,7 @@ class PythonStream(Stream):
         return self.generator.binomial(trials, chance)
 
     def save(self) -> list[str]:
-        """As text, since many readers of JSON would round such numbers."""
+        """Give its state as text, since many readers of JSON would round such numbers."""
         return [str(word) for word in self.generator.bit_generator.state["state"]["state"]]
 
     def restore(self, words: list[str]) -> None:

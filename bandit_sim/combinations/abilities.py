@@ -21,10 +21,13 @@ class OfRewards(Ability):
 
 class OfArms(Ability):
     SIMULATED = "simulated arms, and not a log"
-    MIXABLE = "Bernoulli, Beta or categorical arms, since there is no mixture of Normals or drifts"
     STEADY_RATES = "Bernoulli arms whose rates stand still in a run"
     KNOWN_RATES = "Bernoulli arms that are fixed, or drawn from one Beta prior each"
     PLAIN_PAY = "arms that are worth their mean reward, with the highest best"
+
+
+class OfDraws(Ability):
+    MIXED = "Bernoulli, Beta or categorical arms, as there is no mixture of Normals"
 
 
 class OfPosterior(Ability):

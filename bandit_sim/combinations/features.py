@@ -7,6 +7,7 @@ from bandit_sim.combinations.abilities import (
     Feature,
     OfAgent,
     OfArms,
+    OfDraws,
     OfPosterior,
     OfRewards,
     OfRun,
@@ -39,13 +40,14 @@ CVAR = Feature(
         *(OfPosterior.OUTCOMES, OfPosterior.CONJUGATE, OfPosterior.SUMS),
         *(OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM),
     },
-    needs=(OfRewards.LISTED, OfArms.SIMULATED, OfAgent.BY_POSTERIOR),
+    needs=(OfRewards.LISTED, OfArms.SIMULATED, OfAgent.BY_POSTERIOR, OfPosterior.OUTCOMES),
     key="cvar",
 )
 
 # Priors and posteriors
 
-MIXED_ARMS = Feature("arms drawn from a `mixture`", needs=(OfArms.MIXABLE,))
+MIXED_ARMS = Feature("arms drawn from a `mixture`", needs=(OfDraws.MIXED,))
+UNMIXED_ARMS = Feature("`gaussian` or `drift`", touches=(OfDraws,))
 SHARED_MIXTURE = Feature(
     "a shared `mixture`",
     touches=(OfPosterior,),

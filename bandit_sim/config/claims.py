@@ -147,7 +147,7 @@ def _claim(paper: Paper, part: str, tied: Tied, planned: PlannedJob) -> Claim:
 
 
 def _exact(published: Published, job: Job) -> float:
-    """From the agent's prior, with no simulation."""
+    """Work out a published value from the agent's prior, with no simulation."""
     model, agent = job.problem.model, job.agent
     model = replace(model, reshape=1.0)
     prior = model.unpulled(model.prior, job.problem.arms)

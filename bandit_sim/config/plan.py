@@ -136,7 +136,7 @@ class _Labels:
         return key.values[pick] if value is None else value
 
     def of(self, key: Key, pick: int) -> Value:
-        """As tables show it: a number, or else text."""
+        """Give a swept value as tables show it: a number, or else text."""
         if key.value_names:
             return key.value_names[pick]
         value = relative_files(self.value(key, pick), self.folder, key.name)

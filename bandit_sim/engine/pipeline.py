@@ -175,12 +175,12 @@ class _LeanCompiler(Compiler):
 
 
 class EntryCompiler(_LeanCompiler):
-    """For a function that Python will call."""
+    """Compiles a function that Python will call."""
 
     library = _EntryLibrary
 
 
 class CalleeCompiler(_LeanCompiler):
-    """For a function that only compiled code will call."""
+    """Compiles a function that only compiled code will call."""
 
     library = _CalleeLibrary

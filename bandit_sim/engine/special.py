@@ -17,7 +17,7 @@ def expit(logit: float) -> float:
 
 @compiled
 def logit_of(share: float) -> float:
-    """Finite, even at 0 and 1 and beyond."""
+    """Give the logit, which is kept finite at 0 and 1 and beyond."""
     return math.log(share / (1 - share)) if 0 < share < 1 else math.copysign(1e200, share - 0.5)
 
 

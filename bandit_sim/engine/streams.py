@@ -199,7 +199,7 @@ def from_urn(counts: Ints, total: int, rng: Stream) -> int:
 
 
 def first_uniforms(seed: int, runs: Ints) -> Floats:
-    """One number a run, uniform on [0, 1), for a choice that is made before its streams begin."""
+    """Draw a uniform number for each run, for a choice that is made before its streams begin."""
     words = _mix(_mix(np.full(len(runs), seed, U)) ^ _mix(runs.astype(U)))  # type: ignore[arg-type]
     return np.asarray((words >> U(11)) * 2.0**-53, float)
 

@@ -59,7 +59,7 @@ class Bandit:
         return None if self.prior is None else model_of(self.prior, self.rewards.family, self.arms)
 
     def draw_sizes(self, seed: int, runs: Ints) -> Ints:
-        """For each run, a place among the `sizes`, drawn in proportion to their tests."""
+        """Draw a place among the `sizes` for each run, in proportion to their tests."""
         ends = np.cumsum([one.tests or 0 for one in self.sizes])
         return np.searchsorted(ends, first_uniforms(seed, runs) * ends[-1], "right")
 
@@ -71,7 +71,7 @@ class Bandit:
 
 
 def listed_gaps(means: Floats) -> GapBound:
-    """For rows of means, any of which may hold at a step."""
+    """Bound the gaps, given rows of means of which any may hold at a step."""
     return GapBound(gap=np.ptp(means, axis=-1).max())
 
 

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from bandit_sim.arrays import Floats
-from bandit_sim.combinations.abilities import Feature, OfArms
 from bandit_sim.combinations.decide import refuse_clashes
-from bandit_sim.combinations.features import MIXED_ARMS
+from bandit_sim.combinations.features import MIXED_ARMS, UNMIXED_ARMS
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.protocols import Watches
@@ -22,7 +21,7 @@ from bandit_sim.posteriors.priors.forms import Prior, as_mixture, parameters
 
 
 class DrawableSettings(ValuedSettings):
-    """For arms that are either listed, or drawn from a prior."""
+    """The settings of arms that are either listed, or drawn from a prior."""
 
     arms: ArmCount | None = None
     """Draw this many arms afresh in each run."""
@@ -74,7 +73,7 @@ class DrawableSettings(ValuedSettings):
         assert self.arms
         with under("prior"):
             if as_mixture(self.prior):
-                refuse_clashes([MIXED_ARMS, Feature(f"`{self.type}`", (OfArms,))])
+                refuse_clashes([MIXED_ARMS, UNMIXED_ARMS])
             rows = parameters(self.prior or self.default_prior, family, self.arms)
         return _by_arm(rows, self.arms)
 

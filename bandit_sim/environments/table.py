@@ -31,7 +31,7 @@ class _Drawn(State):
 
 @compiled
 class GroupProbabilities(NamedTuple):
-    """One real test a run, drawn with replacement."""
+    """Draws one real test for each run, with replacement."""
 
     table: Floats
     groups: Floats  # [group, arm, outcome]

@@ -112,7 +112,7 @@ class WorthSettings(Settings):
 
 
 class ValuedSettings(WorthSettings, EnvironmentSettings):
-    """For an environment that takes any worth."""
+    """The settings of an environment whose arms may have any worth."""
 
     names: Annotated[list[Text], Field(min_length=1, max_length=limits.ARMS)] | None = None
     """Of the arms."""

@@ -21,7 +21,7 @@ from bandit_sim.simulation.job import Job
 
 
 class Sums(NamedTuple):
-    """By slab: expectations, each over only the probability that it was given."""
+    """Expectations by slab. Each is over only the probability that it was given."""
 
     mass: Floats
     is_best: Floats  # [slab, arm]

@@ -98,7 +98,7 @@ class Evaluator:
     progress: bool | None = False  # None for only on a terminal
 
     def evaluate(self, requests: Iterable[Request]) -> list[Block]:
-        """For each request, its runs as one block."""
+        """Give each request's runs as one block."""
         requests = list(requests)
         self.compute(requests)
         return [read_runs(self.store, job.key, ladder.blocks(job, runs)) for job, runs in requests]

@@ -20,7 +20,7 @@ _POWER = 0.8
 
 
 def _log_gains(differences: Floats, bound: float) -> tuple[Floats, Floats]:
-    """For each share: the mean and the standard deviation of the growth in log wealth."""
+    """Give the mean and the standard deviation of the growth in log wealth, for each share."""
     scaled = differences / bound
     growths = (np.log1p(share * scaled) for share in _SHARES)
     mean, sd = np.transpose([(growth.mean(), growth.std()) for growth in growths])
@@ -35,7 +35,7 @@ def is_positive(differences: Floats, bound: float, error: float) -> bool:
 
 
 def runs_needed(differences: Floats, bound: float, error: float) -> float:
-    """Roughly, for an 80% chance that `is_positive`, if further runs are like these."""
+    """Estimate the runs that give `is_positive` an 80% chance, if further runs are like these."""
     if not differences.sum() > 0:
         return math.inf
     mean, sd = _log_gains(differences, bound)

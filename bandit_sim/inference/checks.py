@@ -24,10 +24,9 @@ class Estimate(NamedTuple):
 
 
 def measure(claim: Claim, series: Series) -> Estimate:
-    name, block, runs = claim.measure, series.block, series.runs
+    name, block, runs = claim.measure, series.block, series.simulated_runs
     if claim.exact is not None:
         return Estimate(claim.exact)
-    runs = 0 if series.scenario.is_exact else runs
     if f"curve.{name}" in block:
         steps, last = list(block["first.steps"]), claim.step or series.scenario.horizon
         mean, error = series.curve(name)
@@ -58,7 +57,7 @@ class Check:
 
     @property
     def _expected_sd(self) -> float:
-        """Of one run: by the source, or by our record, or else as it is now."""
+        """The sd of one run, as the source gives it, or as we recorded it, or as it is now."""
         claim = self.claim
         if claim.sd is not None:
             return claim.sd
@@ -89,7 +88,7 @@ class Check:
 
     @property
     def has_moved(self) -> bool:
-        """From the value that it is pinned to."""
+        """Whether the measured value has left the one that it is pinned to."""
         if (ours := self.claim.ours) is None:
             return False
         error = self._expected_sd / math.sqrt(self.claim.our_runs)
@@ -121,7 +120,7 @@ def _last_digit(digits: Decimal | None) -> float:
 
 
 def checks(study: Study) -> list[Check]:
-    """None until the study is finished."""
+    """Check each published value. There are no checks until the study is finished."""
     if not study.manifest.paper or study.shortfall:
         return []
     series = study.series

@@ -53,7 +53,7 @@ class Comparison:
 
     @cached_property
     def run_variance(self) -> float:
-        """Of the mean difference, from the runs. More runs shrink it."""
+        """The variance of the mean difference that is due to the runs. More runs shrink it."""
         if self.series.scenario.is_exact:
             return 0.0
         return self.differences.var(ddof=1) / self.runs if self.runs > 1 else math.nan
@@ -72,7 +72,7 @@ class Comparison:
 
     @cached_property
     def data_variance(self) -> float:
-        """Of the mean difference, from a log or from the choice of tests. Runs do not shrink it."""
+        """The variance that is due to a log, or to the choice of tests. Runs do not shrink it."""
         own, other = self.series.by_test(), self.baseline.by_test()
         if self.tests is None or own is None or other is None or self.independent < 2:
             return log_variance(self.series.block, self.baseline.block)
@@ -87,7 +87,7 @@ class Comparison:
 
     @property
     def margin(self) -> float:
-        """Of Student's interval, which takes the mean difference to be Normal."""
+        """Half the width of Student's interval, which takes the mean difference to be Normal."""
         return self._critical * math.sqrt(self.run_variance + self.data_variance)
 
     @property
@@ -98,12 +98,12 @@ class Comparison:
 
     @property
     def gain(self) -> float:
-        """Over the baseline, in what the arms are worth."""
+        """How much more this agent earns than the baseline, in what the arms are worth."""
         return 0.0 - self.difference
 
     @property
     def relative_gain(self) -> float:
-        """As a share of the baseline's reward; NaN unless the rewards keep one sign."""
+        """The gain as a share of the baseline's reward. It is NaN unless rewards keep one sign."""
         rewards = self.baseline.block["run.reward"]
         if self.series.scenario.objective.per_step:
             rewards = self.baseline.loss
@@ -139,7 +139,7 @@ class Comparison:
 
     @property
     def runs_to_settle(self) -> float:
-        """For an 80% chance of that, if further runs are like these."""
+        """The runs that give `is_settled` an 80% chance, if further runs are like these."""
         needed = betting.runs_needed(self.differences, self.bound, self.error / 2)
         if self.data_variance > 0:
             room = (self.difference / self._critical) ** 2 - self.data_variance
@@ -151,7 +151,7 @@ class Comparison:
 
 
 def ranked(group: list[Series]) -> list[Series]:
-    """Best first. One that was given fewer runs than others had already lost."""
+    """Sort the series, best first. One that was given fewer runs than others had already lost."""
     return sorted(group, key=lambda series: (-series.entry.runs, series.loss.mean()))
 
 

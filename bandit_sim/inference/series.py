@@ -30,6 +30,10 @@ class Series:
         return len(self.block["run.run"])
 
     @property
+    def simulated_runs(self) -> int:
+        return 0 if self.scenario.is_exact else self.runs
+
+    @property
     def swept(self) -> Swept:
         return self.scenario.swept | self.entry.swept
 
@@ -101,7 +105,7 @@ class Series:
 
     def stopped_by(self) -> tuple[Floats, Floats]:
         """Some steps from 0, with the share of runs that have stopped by each."""
-        if self.scenario.is_exact:
+        if "sum.stops" in self.block:  # which exact evaluation gives in place of each run's stop
             return np.arange(self.scenario.horizon + 1.0), self.block["sum.stops"].cumsum()
         stops = self.block["run.stop_step"]
         steps, counts = np.unique(stops[np.isfinite(stops)], return_counts=True)
@@ -133,13 +137,13 @@ class Series:
         return values.mean(axis=0), np.array([*map(standard_error, values.T)])
 
     def by_test(self) -> tuple[Ints, Floats] | None:
-        """With a grouped table, by run and task: which test was played, and at what regret."""
+        """Give the test that each run and task played, and its regret, if the table is grouped."""
         if "run.task_test" in self.block:
             return self.block["run.task_test"], self.block["run.task_regret"]
         return (self.block["run.test"][:, None], self.loss[:, None]) if self.has("test") else None
 
     def best_arm_rate(self) -> Floats:
-        """At each checkpoint: the share of the pulls since the last one that went to a best arm."""
+        """Give the share of the pulls between checkpoints that went to a best arm."""
         steps = np.diff(self.block["first.steps"], prepend=0)
         return np.diff(self.block["sum.best"], prepend=0) / (steps * self.runs)
 

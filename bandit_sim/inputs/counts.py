@@ -129,7 +129,7 @@ class CountSource(TableSource):
         return self.split(self._count_events(price) if self.is_log else self._read(label, price))
 
     def split(self, read: Counts) -> Counts:
-        """Only the arms of the `tests` that are wanted."""
+        """Keep only the arms of the `tests` that are wanted."""
         if self.tests is None:
             return read
         start, stop = _HALVES[self.tests] if isinstance(self.tests, str) else self.tests

@@ -45,7 +45,8 @@ class FigureSettings(Settings):
     """By agent: any colour that Matplotlib knows."""
 
     def matched(self, known: Sequence[str], scenarios: int) -> "FigureSettings":
-        """With each agent spelled as in `known`. Raises `Mistakes` for what the study lacks."""
+        """Spell each agent's name as it is in `known`. Raises `Mistakes` for what the study
+        lacks."""
         found: list[Mistake] = []
         spelling = {}
         for key in ("agents", "labels", "colors"):

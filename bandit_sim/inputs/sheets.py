@@ -76,7 +76,7 @@ def _check_size(path: Path, size: int, most: int, unit: str) -> None:
 
 
 def frame_sheet(name: Path, columns: Sequence[str], frame: pd.DataFrame) -> Worksheet:
-    """Its rows are numbered as they would be in a CSV file."""
+    """Make a sheet of a DataFrame, with its rows numbered as they would be in a CSV file."""
     frame = frame.reset_index() if any(frame.index.names) else frame
     if not _is_header(header := [*map(str, frame.columns)], header, columns):
         raise _no_header(name, columns, [(1, header)])

@@ -112,7 +112,7 @@ class TableSource(Settings):
     def read_priced_events(
         self, price: str | None, *extra: str | None
     ) -> tuple[Events, Floats | None]:
-        """With a column of prices: those by arm, and each reward as 1 for a sale, or else 0."""
+        """Read a log and any prices. With prices, a reward is 1 for a sale, and otherwise 0."""
         events = self.read_events(price, *extra)
         if price is None:
             return events, None
@@ -162,7 +162,7 @@ def keep_arms(table: Table, rows: Flags, is_total: Flags, name: str | None) -> T
 
 
 def read_prices(table: Table, name: str, arms: Ints) -> Floats:
-    """By arm, from a column that may show a currency. `arms` has each row's."""
+    """Read each arm's price, from a column that may show a currency. `arms` has each row's."""
     if name not in table.columns:
         raise mistake("with `wide`, no column can hold the prices", "price")
     codes, texts, typed = table.columns[name]

@@ -56,7 +56,7 @@ class Condition(NamedTuple):
         return "date" if any(map(pd.notna, readings)) else "text"
 
     def outcomes(self, table: Table) -> list[tuple[Flags, Flags]]:
-        """For each likeliest reading of the column: the rows that pass, and those it can read."""
+        """Give the rows that pass and those that can be read, for each likely reading."""
         compare, (codes, texts, _) = _SIGNS[self.sign], table.columns[self.column]
         if self.kind == "text":
             return [(compare(np.strings.lower(texts), self.value.lower())[codes], codes >= 0)]

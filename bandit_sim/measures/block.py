@@ -11,7 +11,7 @@ _ARMS_FOLLOWED = 6
 
 
 def make_block(record: Record) -> Block:
-    """With some arrays still by run, which `finish` sums up."""
+    """Measure some runs. Some arrays are left by run, for `finish` to sum up."""
     block: Block = {"run.run": np.array(record.runs), "first.steps": record.checkpoints}
     for measure in table.MEASURES:
         if record.has(*measure.needs):
@@ -60,7 +60,7 @@ def _by_arm(record: Record) -> Block:
 
 
 def _ends(record: Record) -> Floats:
-    """By run, for its most pulled arm and its best: the number, pulls, mean and believed mean."""
+    """Give the number, pulls, mean and believed mean of each run's most pulled and best arms."""
     arms = np.column_stack([record["pulls"].argmax(axis=1), record["gaps"].argmin(axis=1)])
     believed = record.beliefs.mean() if record.has("posterior") else record["means"] * np.nan
     by_arm = record["pulls"], record["means"], believed

@@ -29,7 +29,8 @@ def sums(record: Record) -> Block:
 
 
 def log_variance(block: Block, other: Block | None = None) -> float:
-    """Of one agent's reward rate, or of its difference from another's. 0 if there is no log."""
+    """Give what a log adds to the variance of a reward rate, or of a difference. 0 if there is no
+    log."""
     if "first.log" not in block:
         return 0.0
     _, _, uncertainty = block["first.log"]

@@ -36,11 +36,11 @@ class Record:
         return int(self.checkpoints[-1])
 
     def total(self, name: str) -> NDArray[Any]:
-        """By run: one of the ledger's totals, at the end."""
+        """Give one of the ledger's totals, at the end of each run."""
         return self["curves"][name][:, -1]
 
     def leading_arms(self, most: int) -> list[int]:
-        """Of the first run: its best arm and its most pulled ones, in their own order."""
+        """List the first run's best arm and its most pulled ones, in their own order."""
         best = self["gaps"][0].argmin() if self.has("gaps") else self.merits[0].argmax()
         pulled = (-self["pulls"][0]).argsort(kind="stable")[:most].tolist()
         return sorted(list(dict.fromkeys([int(best), *pulled]))[:most])

@@ -43,7 +43,7 @@ def winner_bias(record: Record) -> Floats:
 
 
 def by_arm(record: Record) -> Block:
-    """By run and arm: pulls, reward, the step of being dropped, and whether it was kept."""
+    """Give each run and arm its pulls, reward, step of being dropped, and whether it was kept."""
     if not record.has("stop"):
         return {}
     is_kept = stopped(record)[:, None] & (

@@ -57,8 +57,9 @@ class Measure(NamedTuple):
 
 
 def _at_highest(merit: NDArray[Any], values: NDArray[Any]) -> Floats:
-    """By run, the value of the arm of highest merit, averaged over any that tie."""
-    highest = merit == merit.max(axis=1, keepdims=True)
+    """Give the value of each run's arm of highest merit, averaged over any that tie."""
+    most = merit.max(axis=1, keepdims=True)
+    highest = merit >= most - 1e-14 * np.abs(most)  # equal means may be rounded differently
     return (values * highest).sum(axis=1) / highest.sum(axis=1)
 
 
@@ -316,7 +317,8 @@ def summary_columns() -> dict[str, tuple[Measure, Column]]:
 
 
 def nameable_columns() -> dict[str, tuple[Measure, Column]]:
-    """Those, and their standard errors. A measure's own name stands for its first column."""
+    """Give the summary's columns and their standard errors. A measure's own name stands for its
+    first column."""
     columns = {one.name: (one, one.columns[0]) for one in MEASURES if one.columns}
     for measure, column in summary_columns().values():
         if column.error_name:

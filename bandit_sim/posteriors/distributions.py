@@ -60,7 +60,7 @@ class Dirichlet:
 
     @property
     def variance(self) -> Floats:
-        """Of each outcome's probability."""
+        """The variance of each outcome's probability."""
         total = self._array.sum()
         return self.mean * (self._others / total) / (total + 1)
 

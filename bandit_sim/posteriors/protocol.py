@@ -75,7 +75,7 @@ class Conjugate(Posterior, Protocol):
 
     @property
     def state(self) -> Floats:
-        """Those parameters, a row an arm."""
+        """The parameters, with a row for each arm."""
 
     def with_state(self, state: Floats) -> "Conjugate":
         """A plain posterior of the same family, with no wrapper."""

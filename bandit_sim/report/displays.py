@@ -81,7 +81,7 @@ def _of_summary(results: list[tuple[Series, Row]]) -> dict[str, Display]:
 
 
 def displays(study: Study, rows: list[Row]) -> dict[str, Display]:
-    """By name, those that apply. `rows` are the summary's."""
+    """Give the tables for reading that this study has, by name. `rows` are the summary's."""
     found, lines = _of_summary(list(zip(study.series, rows, strict=True))), []
     for group in study.groups:
         for pair in against_baseline(study, group):

@@ -59,7 +59,7 @@ def writing_files(
 
 
 def write_published(results: Results, folder: Folder, formats: list[str]) -> None:
-    """Only the table and the plot of published values."""
+    """Write only the table and the plot of published values."""
     folder.put("published.csv", to_csv(results.published))
     _put_plots(folder, _draw(results, formats, {}, 1, ["published"]))
 

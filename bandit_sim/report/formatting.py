@@ -26,7 +26,7 @@ _LATEX = {
 
 
 def format_number(number: float, digits: int = 3) -> str:
-    """To about this many significant digits, without an exponent where that reads well."""
+    """Write a number to about this many digits, without an exponent where that reads well."""
     if math.isnan(number):
         return ""
     if number == 0 or not 1e-5 <= abs(number) < 1e12:

@@ -59,7 +59,8 @@ def notes(study: Study, checks: list[Check]) -> list[str]:
 
 
 def tally(checks: Iterable[tuple[str, Check]]) -> list[str]:
-    """Of checks with their citations. A value counts once, however many set-ups try it."""
+    """Count the verdicts of some checks, which come with their citations. A value counts once,
+    however many set-ups try it."""
     by_value: dict[tuple[str, str], set[str]] = {}
     orders: Counter[str] = Counter()
     for citation, check in checks:

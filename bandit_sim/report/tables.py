@@ -9,8 +9,8 @@ import pandas as pd
 
 from bandit_sim.inference.comparisons import against_baseline
 from bandit_sim.inference.series import Series, Study
+from bandit_sim.inference.standings import standings
 from bandit_sim.measures import table as measures
-from bandit_sim.report.across import standings
 from bandit_sim.storage.labels import setting_text
 
 Row = dict[str, Any]
@@ -25,7 +25,7 @@ def summary(study: Study) -> pd.DataFrame:
 
 def summarise(series: Series, confidence: float) -> Row:
     row: Row = {
-        "runs": 0 if series.scenario.is_exact else series.runs,
+        "runs": series.simulated_runs,
         "horizon": series.scenario.horizon,
     }
     topics = {one.needs[:1] for one in measures.MEASURES if series.has(one.name)}
@@ -44,7 +44,7 @@ def runs(study: Study) -> pd.DataFrame:
         names = list(filter(series.has, names))
         return {name: _as_numbers(series.block[f"run.{name}"]) for name in names}
 
-    rows = [(series, row(series)) for series in study.series if not study.is_exact]
+    rows = [(series, row(series)) for series in study.series if series.simulated_runs]
     return _table(study, rows, ("run", "regret", "reward"))
 
 
@@ -130,7 +130,7 @@ def comparisons(study: Study) -> pd.DataFrame:
                 "low": low,
                 "high": high,
                 "measure": pair.series.objective.name,
-                "runs": 0 if study.is_exact else pair.runs,
+                "runs": min(pair.runs, pair.series.simulated_runs),
                 "baseline_label": pair.baseline.label,
                 "gain": pair.gain,
                 "gain_percent": 100 * pair.relative_gain,

@@ -45,7 +45,7 @@ class Trace:
         return self.labels[arm] if self.labels else f"arm {arm}"
 
     def state_before(self, row: int) -> Floats:
-        """In the user's terms."""
+        """Give the posterior's state before a row, in the user's terms."""
         return self.record.model.mirror(self.history("posterior")[row - 1] if row else self.start)
 
     def _since_last_row(self, total: str) -> Floats:

@@ -7,9 +7,9 @@ from scipy import special
 
 from bandit_sim.arrays import Floats
 from bandit_sim.inference.series import Series, Study
+from bandit_sim.inference.standings import loss_ratios
 from bandit_sim.measures.statistics import Sample
 from bandit_sim.measures.table import nameable_columns
-from bandit_sim.report.across import loss_ratios
 from bandit_sim.report.formatting import format_number, percent
 from bandit_sim.storage.labels import format_value
 from bandit_sim.storage.manifest import TuningEntry
@@ -76,7 +76,7 @@ def _measured(study: Study, search: TuningEntry) -> str:
 
 
 def _best_original(study: Study, search: TuningEntry) -> list[Series]:
-    """By scenario: the agent as the config had it, or if that is swept, its best setting."""
+    """Give the untuned agent's series by scenario, at its best setting if it is swept."""
     rows: dict[str, list[Series]] = {}
     for series in study.series:
         if series.entry.agent == search.original:
@@ -95,8 +95,8 @@ def _best_original(study: Study, search: TuningEntry) -> list[Series]:
 
 
 def _resampled(study: Study, row: list[Series], name: str) -> Floats:
-    """By scenario: the column, and then its bootstrap. All agents get the same resamples, which
-    are of whole tests where the runs come from a table of those."""
+    """Give each scenario's value of a column, and then its bootstrap. All agents get the same
+    resamples, which are of whole tests where the runs come from a table of those."""
     measure, column = nameable_columns()[name]
     found = []
     for series in row:

@@ -10,7 +10,8 @@ _IN_CHECKOUT = Path(__file__).parents[2] / "experiments" / "papers"
 
 
 def find(names: Sequence[str]) -> list[Path]:
-    """For each name: a path, a reproduction, or all that begin with it. For none, all."""
+    """Find what each name stands for: a path, a reproduction, or all that begin with it. For none,
+    all."""
     folder = _IN_WHEEL if _IN_WHEEL.is_dir() else _IN_CHECKOUT
     known = {path.stem: path for path in sorted(folder.glob("*.yaml"))}
     paths: list[Path] = []

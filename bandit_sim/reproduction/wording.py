@@ -49,7 +49,7 @@ def tally(outcomes: Sequence[Outcome], quick: bool) -> str:
 
 
 def power_table(caught: Mapping[str, Sequence[bool | None]]) -> Display:
-    """From whether each fault was caught, by reproduction."""
+    """Tabulate whether each reproduction caught each fault."""
     words = {True: "caught", False: "missed", None: ""}
     rows = [[name, *(words[one] for one in row)] for name, row in caught.items()]
     return Display(["reproduction", *FAULTS], [row for row in rows if any(row[1:])])

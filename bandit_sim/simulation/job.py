@@ -44,7 +44,7 @@ class Scenario:
 
     @property
     def features(self) -> list[Feature]:
-        """Those of all but its rule, which an agent may replace."""
+        """The features of all but its stopping rule, which an agent may replace."""
         in_use = {known.TASKS: self.tasks > 1, known.EXACT: self.is_exact}
         own = [feature for feature in in_use if in_use[feature]]
         return [*own, *self.bandit.features, *self.feedback.features]

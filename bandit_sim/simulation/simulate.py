@@ -45,7 +45,7 @@ def blamed_on(job: Job) -> Iterator[None]:
 def play_tasks(
     job: Job, runs: Ints, compiled: bool, control: Control, steps: Ints | None = None
 ) -> Iterator[list[Record]]:
-    """For each task: a record of the runs or, where tests differ in size, one for each size."""
+    """Yield each task's record of the runs, or one for each size where tests differ in size."""
     brought: Watches = {}
     for task in range(job.scenario.tasks):
         records, kept = [], Watches()

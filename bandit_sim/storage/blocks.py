@@ -35,7 +35,7 @@ def moments(values: Floats) -> Floats:
 
 
 def pool(blocks: Iterable[Block]) -> Block:
-    """One block from several of a job's, given in order of their runs."""
+    """Join several of a job's blocks, which are given in order of their runs."""
     totals: Block = {}
     by_run: dict[str, list[NDArray[Any]]] = {}
     earlier = 0
@@ -63,7 +63,7 @@ def _badness(block: Block) -> tuple[float, int]:
 
 
 def interleave(blocks: Sequence[Block], arms: int) -> Block:
-    """One block from several whose runs are intermingled, and have up to this many arms."""
+    """Join several blocks whose runs are intermingled, and have up to this many arms."""
     widened = []
     for block in blocks:
         present = np.full(len(block["sum.pulls"]), len(block["run.run"]))

@@ -13,7 +13,7 @@ class Store(Protocol):
     def write(self, key: str, runs: range, block: Block) -> None: ...
 
     def ranges(self, key: str) -> list[range]:
-        """Of the blocks that are stored, sound or not."""
+        """List the runs of each block that is stored, sound or not."""
 
 
 class Memory:

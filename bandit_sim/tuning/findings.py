@@ -57,7 +57,8 @@ def slices(landscape: Landscape, best: Floats) -> list[Slice]:
 
 
 def candidate_rows(landscape: Landscape, tried: list[Candidate]) -> list[dict[str, int | float]]:
-    """Best first, by the smoothed objective. Over scenarios, `se` is the mean standard error."""
+    """List the candidates, best first once smoothed. Over scenarios, `se` is the mean standard
+    error."""
     space = landscape.space
     places = np.array([space.point(one.values) for one in tried])
     smoothed = landscape.combined(landscape.measures(places))

@@ -9,7 +9,7 @@ from scipy.stats import qmc
 
 from bandit_sim.arrays import Floats
 from bandit_sim.errors import RunError
-from bandit_sim.report.across import loss_ratios
+from bandit_sim.inference.standings import loss_ratios
 from bandit_sim.tuning.space import Space, Values
 from bandit_sim.tuning.surface import Surface
 
@@ -59,7 +59,7 @@ class Landscape:
         return cls(space, surfaces, in_logs, pool)
 
     def measures(self, places: Floats) -> Floats:
-        """By scenario and place."""
+        """Give the smoothed measure, by scenario and place."""
         return self._natural(np.array([surface.mean(places) for surface in self.surfaces]))
 
     def _natural(self, heights: Floats) -> Floats:
@@ -70,7 +70,7 @@ class Landscape:
         return (self.space.signs * self.measures(self.pool)).min(axis=1, keepdims=True)
 
     def combined(self, measures: Floats, least_losses: Floats | None = None) -> Floats:
-        """Over the scenarios: the mean, the largest value, or the largest ratio."""
+        """Combine the scenarios into their mean, their largest value, or their largest ratio."""
         settings = self.space.settings
         if settings.across == "mean":
             return self.space.sign * (self.space.signs * measures).mean(axis=0)
@@ -102,7 +102,8 @@ class Landscape:
         return self.best_of(np.array([start, found.x]))
 
     def promising(self, count: int, rng: np.random.Generator) -> list[Floats]:
-        """For the worst case, a share of them seek each scenario's own best, which ratios need."""
+        """Pick places to try. For the worst case, half seek a scenario's own best, as ratios
+        need."""
         draws = self._natural(np.array([one.draws(self.pool, count, rng) for one in self.surfaces]))
         settings, places = self.space.settings, []
         for number, measures in enumerate(draws.swapaxes(0, 1)):

@@ -115,7 +115,7 @@ class Space:
         return make_plan(self.config.with_data(data), self.environments)
 
     def jobs(self, values: Values) -> list[Job]:
-        """By scenario."""
+        """Give the job that has these values in each scenario."""
         return [planned.job for planned in self.plan(values).jobs]
 
     def _tuned_agent(self) -> int:

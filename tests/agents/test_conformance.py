@@ -1,9 +1,14 @@
 """What every registered agent must do."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from bandit_sim import run, trace
+from bandit_sim.combinations.abilities import OfAgent, can
+from bandit_sim.engine.streams import Stream
+from bandit_sim.simulation.builder import build_agent
 from tests.helpers import (
     EVERY_AGENT,
     SIGMAS,
@@ -55,9 +60,48 @@ def test_a_trace_adds_up_to_its_run(agent):
 @pytest.mark.slow
 def test_the_simulator_has_the_exact_regret(agent):
     experiment = config(agent, environment=[0.2, 0.7, 0.5], horizon=9, runs=30_000)
-    settings = job_of(experiment).agent
-    if settings.path_matters() or not settings.has_probabilities():
-        assert "cannot be `exact`" in refusal(experiment, method="exact")
+    if not can(job_of(experiment).features, OfAgent.COUNTS, OfAgent.CHANCES):
+        assert "`method: exact` cannot go with" in refusal(experiment, method="exact")
         return
     expected = run(experiment | {"method": "exact"}).summary.regret_mean[0]
     assert sigmas(by_agent(run(experiment))[0], expected) < SIGMAS
+
+
+def built(agent, **keys):
+    job = job_of(config(agent, horizon=12, **keys))
+    return build_agent(
+        job.agent, replace(job.problem, is_fast=False), Stream.seeded(), stop=job.stop
+    )
+
+
+@np.errstate(all="ignore")
+def test_choosing_without_pulling_changes_no_chance(agent):
+    made, rng = built(agent | {"initial_pulls": 1}), Stream.seeded()
+    for step in range(8):
+        before, after = made.chances(rng), made.chances(rng)
+        made.agent.probabilities(before)
+        arms = [made.agent.select(rng) for _ in range(5)]
+        made.agent.probabilities(after)
+        assert np.allclose(before.by_arm, after.by_arm)
+        made.agent.pulled(arms[-1])
+        made.agent.update(arms[-1], step % 2)
+
+
+@np.errstate(all="ignore")
+def test_a_closed_arm_is_never_chosen_however_good(agent):
+    made, rng = built(agent, stop={"drop_below": 0.1}), Stream.seeded()
+    for step in range(12):
+        if step == 5:
+            made.mask.close(0)
+        arm, chances = made.agent.select(rng), made.chances(rng)
+        made.agent.probabilities(chances)
+        assert step < 5 or (arm != 0 and chances.by_arm[0] == 0)
+        made.agent.pulled(arm)
+        made.agent.update(arm, float(arm == 0))
+
+
+def test_it_has_the_methods_of_the_abilities_that_it_declares(agent):
+    job = job_of(config(agent, horizon=20 if agent["type"] == "optimal" else 5000))
+    part = job.agent.build(job.problem, job.problem.model.start(3))
+    assert hasattr(part, "update_streak") == job.agent.has_streaks(job.problem)
+    assert hasattr(built(agent).agent, "add") or not can(job.features, OfAgent.COUNTS)

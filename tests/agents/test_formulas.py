@@ -1,6 +1,7 @@
 """Each agent's rule, on a state worked out by hand or by SciPy."""
 
 import math
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:overflow encountered:RuntimeWarn
 
 def taught(history=HISTORY, horizon=100, **settings):
     job = job_of(config(settings, horizon=horizon))
-    agent = job.agent.build(job.problem, job.agent.make_posterior(job.problem))
+    agent = job.agent.build(job.problem, job.problem.model.start(3))
     for arm, reward in history:
         agent.update(arm, reward)
     return agent
@@ -162,7 +163,8 @@ def test_an_agent_follows_a_posterior_whose_update_moves_other_arms(kind):
     """The lazy sampler and the tournament would keep to what they knew of arm 1."""
     job = job_of(config({"type": kind, "prior": {"per_arm": [[900, 100], [10, 990], [1, 999]]}}))
     prior, rng = job.problem.model.start(3), Stream.seeded()
-    agent = job.agent.build(job.problem, Shared(prior))
+    forgetful = replace(job.problem, model=replace(job.problem.model, window=5))
+    agent = job.agent.build(forgetful, Shared(prior))
     assert {agent.select(rng) for _ in range(500)} == {0}
     agent.update(0, 1.0)
     assert {agent.select(rng) for _ in range(20)} == {1}
@@ -171,7 +173,6 @@ def test_an_agent_follows_a_posterior_whose_update_moves_other_arms(kind):
 @forwarding
 class Shared(NamedTuple):
     posterior: object
-    updates_one_arm: bool = False
 
     def update(self, arm, reward):
         self.add(arm, reward, 1)
@@ -184,8 +185,9 @@ def test_top_two():
     best, agent = chance_of_best(POSTERIORS), taught(type="top_two_thompson", leader_share=0.3)
     odds = best / (1 - best)
     assert frequencies_fit(counts(agent.select), best * (0.3 + 0.7 * (odds.sum() - odds)))
-    bound_challengers(agent.thompson.posterior, 0, agent.bounds, agent.known)
-    found = counts(lambda rng: draw_challenger(agent.thompson.posterior, 0, agent.bounds, rng))
+    posterior, arms = agent.thompson.posterior, agent.thompson.open_arms
+    bound_challengers(posterior, arms, 0, agent.bounds, agent.known)
+    found = counts(lambda rng: draw_challenger(posterior, arms, 0, agent.bounds, rng))
     assert frequencies_fit(found, [0, *best[1:] / best[1:].sum()])
 
 
@@ -194,14 +196,14 @@ def test_ids_regrets_and_gains_match_sampling():
     best, means = sample.argmax(axis=1), sample.mean(axis=0)
     gains = sum((best == arm).mean() * kl(sample[best == arm].mean(0), means) for arm in range(3))
     agent = taught(type="ids")
-    agent.compute()
+    agent.weigh_arms()
     assert agent.regrets == approx(sample.max(axis=1).mean() - means, abs=5e-4)
     assert agent.gains == approx(gains, rel=0.02)
 
 
 def test_the_grid_of_ids_agrees_with_quadrature():
     agent = taught(type="ids")
-    agent.compute()
+    agent.weigh_arms()
     assert agent.grid.probabilities == approx(chance_of_best(POSTERIORS), abs=2e-4)
 
 

@@ -16,12 +16,13 @@ from bandit_sim.agents.lazy import LazyThompson, make_lazy
 from bandit_sim.agents.lazy.beta_tails import BetaTails
 from bandit_sim.agents.lazy.dirichlet_tails import DirichletTails
 from bandit_sim.agents.lazy.tails import ABOVE, BELOW
+from bandit_sim.combinations.decide import FAST_PATHS, Path
 from bandit_sim.engine.compiler import forwarding, native
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.summary import summarise_arms
-from bandit_sim.posteriors.families.base import Family
+from bandit_sim.posteriors.families.beta import BetaFamily
+from bandit_sim.posteriors.families.dirichlet import DirichletFamily
 from bandit_sim.posteriors.models import Model
-from bandit_sim.simulation.players.streaks import Streaks
 from tests.helpers import SIGMAS, by_agent, config, frequencies_fit, sigmas
 
 DIRECT = {"name": "direct", "type": "thompson", "sampler": "direct"}
@@ -33,7 +34,7 @@ def _choose(agent, rng, counts, steps):
 
 
 def beta_model(parameters):
-    return Model.create(Family("beta"), np.array(parameters, float)[:, ::-1])
+    return Model.create(BetaFamily(), np.array(parameters, float)[:, ::-1])
 
 
 def choices(agent, steps=400_000, seed=0):
@@ -66,13 +67,13 @@ def rivals(draw):
 @example([(900, 100)] + [(6, 4)] * 40)
 def test_choices_match_quadrature(parameters):
     model = beta_model(parameters)
-    agent = make_lazy(model.start(len(parameters)))
+    agent = make_lazy(model.start(len(parameters)), model)
     assert frequencies_fit(choices(agent), summarise_arms(model).prob_best, level=1e-6)
 
 
 def test_an_envelope_5_percent_too_small_is_rejected():
     model = beta_model([(500, 500)] + [(8, 16)] * 4)
-    agent, expected = make_lazy(model.start(5)), summarise_arms(model).prob_best
+    agent, expected = make_lazy(model.start(5), model), summarise_arms(model).prob_best
     assert frequencies_fit(choices(agent), expected)
     assert agent.mean_sleep[1:].all()
     agent.tails.height[:] *= 0.95
@@ -85,10 +86,10 @@ def test_an_envelope_5_percent_too_small_is_rejected():
 @pytest.mark.slow
 def test_dirichlet_choices_match_numpy_draws(arms):
     rows = np.array([0.5 + 10**size * np.array(shares) * [0.5, 0.3, 0.2] for size, *shares in arms])
-    model = Model.create(Family("dirichlet", (0, 0.3, 1)), rows)
+    model = Model.create(DirichletFamily((0, 0.3, 1)), rows)
     draws = [Dirichlet(row).sample(200_000, arm) @ model.grid for arm, row in enumerate(rows)]
     direct = np.bincount(np.argmax(draws, axis=0), minlength=len(rows))
-    lazy = choices(make_lazy(model.start(len(rows))), 200_000)
+    lazy = choices(make_lazy(model.start(len(rows)), model), 200_000)
     assert (np.abs(lazy - direct) <= 4.5 * np.sqrt(lazy + direct)).all()
 
 
@@ -118,7 +119,7 @@ def test_the_bound_of_a_streak_holds_whatever_the_rewards(a, b, sds, luck):
 
 @given(st.tuples(sizes, sizes, sizes), st.floats(2, 8), st.sampled_from([0.0, 0.3, 1.0, None]))
 def test_the_bound_of_a_dirichlets_streak_holds_whatever_the_rewards(sizes, sds, reward):
-    model = Model.create(Family("dirichlet", (0, 0.3, 1)), np.array([sizes]) + 2)
+    model = Model.create(DirichletFamily((0, 0.3, 1)), np.array([sizes]) + 2)
     tails, rng = DirichletTails.create(model.start(1)), np.random.default_rng(0)
     tails.aim(tails.low_score(0, sds))
     start, (_, growth) = tails.mass(0, BELOW), tails.growth(0)
@@ -175,7 +176,7 @@ def test_playing_streaks_at_once_changes_no_run(monkeypatch):
     )
     run(experiment, compiled=False)
     assert sum(lengths) > 6000
-    monkeypatch.setattr(Streaks, "serves", lambda _: False)
+    monkeypatch.delitem(FAST_PATHS, Path.STREAKS)
     assert_frame_equal(run(experiment, compiled=False).runs, at_once, rtol=1e-12)
 
 

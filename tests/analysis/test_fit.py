@@ -83,3 +83,10 @@ def test_efron_and_morris_is_nearly_flat():
 def test_open_bandit_has_no_finite_fit():
     with pytest.raises(InputError, match="no finite fit"):
         fit(real_data("obd_random_men.csv"), arm="item_id", reward="click")
+
+
+def test_a_warning_points_to_the_callers_line():
+    table = {"s": [10, 17, 9, 19, 8, 14], "n": 45}
+    with pytest.warns(DataWarning, match="nearly flat") as caught:
+        fit(table, successes="s", trials="n")
+    assert caught[0].filename == __file__

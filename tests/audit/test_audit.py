@@ -19,11 +19,6 @@ from tests.audit.features import FEATURES, completed, config_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::bandit_sim.DataWarning")
 
-KNOWN_FAULTS = [
-    {"subsample", "reshape"},
-    {"held batch", "drop_below", "uniform"},
-    {"held batch", "burn_in"},
-]
 # These settings move no number of a run, or the tests that are named hold them to account.
 NOT_AUDITED = {
     *("title", "name", "names", "label", "baseline", "confidence", "figures", "paper", "sweep"),
@@ -46,8 +41,6 @@ def cases(sets):
     """The quick tests have every sixth."""
     for number, names in enumerate(sets):
         marks = [pytest.mark.slow] if number % 6 else []
-        if any(fault <= set(names) for fault in KNOWN_FAULTS):
-            marks.append(pytest.mark.xfail(reason="a known fault", raises=AssertionError))
         yield pytest.param(names, id=", ".join(names), marks=marks)
 
 

@@ -99,6 +99,20 @@ EXACT = {
         "agents": [{"type": "greedy", "prior": {"per_arm": [[3, 1], [1, 2], [1, 5]]}}],
         "environment": BERNOULLI | {"best": "lowest"},
     },
+    "prices": {"environment": BERNOULLI | {"prices": [4, 1, 1.5]}},
+    "prices, no posterior": {
+        "environment": BERNOULLI | {"prices": [4, 1, 1.5]},
+        "agents": ["ucb1"],
+    },
+    "drawn, prices, lowest, rule": {
+        "environment": {"type": "bernoulli", "arms": 2, "prices": [2, 1], "best": "lowest"},
+        "agents": ["greedy"],
+        "stop": {"expected_loss": 0.06, "looks": [3]},
+    },
+    "rule, lowest": {
+        "environment": BERNOULLI | {"best": "lowest"},
+        "stop": {"prob_best": 0.7, "every": 4},
+    },
     "rule": {"stop": {"prob_best": 0.7, "looks": [3, 6], "final_look": True}},
     "rule, no posterior": {"agents": ["ucb1"], "stop": {"expected_loss": 0.07, "every": 4}},
 }
@@ -114,3 +128,16 @@ def test_exact_evaluation_gives_the_mean_of_simulated_runs(case):
     for measure in columns.keys() & simulated.runs:
         values, expected = simulated.runs[measure].astype(float), exact.summary[columns[measure]][0]
         assert abs(values.mean() - expected) < SIGMAS * values.sem() + 5 / len(values), measure
+    squares = (simulated.runs.regret - exact.summary.regret_mean[0]) ** 2
+    assert sigmas(squares, exact.summary.regret_sd[0] ** 2) < SIGMAS
+
+
+@pytest.mark.parametrize("world", [BERNOULLI, {"type": "bernoulli", "arms": 3, "prior": [1, 2]}])
+@pytest.mark.parametrize("best", ["highest", "lowest"])
+def test_equal_prices_only_scale_an_exact_study(world, best):
+    """With prices the chances of being best come from quadrature, and without them from tables."""
+    source = config(horizon=6, method="exact", stop={"prob_best": 0.71, "every": 3})
+    plain = run(source | {"environment": world | {"best": best}}).summary
+    priced = run(source | {"environment": world | {"best": best, "prices": [3, 3, 3]}}).summary
+    in_money = [name for name in plain if "regret" in name or "reward" in name]
+    assert_alike(plain, priced, dict.fromkeys(in_money, 3))

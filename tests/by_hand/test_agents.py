@@ -97,7 +97,7 @@ def test_a_table_of_counts_is_the_same_as_its_rewards(kind):
         for trial in range(trials):
             other.update(ad, trial < successes)
     assert agent.probabilities() == pytest.approx(other.probabilities())
-    with pytest.raises(InputError, match="since it weighs each reward"):
+    with pytest.raises(InputError, match="`data` cannot go with `exp3`"):
         make_agent("exp3", data=table, successes="s", trials="n", horizon=99)
 
 
@@ -209,3 +209,12 @@ def test_arms_in_another_order_than_the_table_keep_their_own_counts_priors_and_p
         "greedy", ["y", "x"], **columns | {"data": table.assign(p=[9, 1])}, price="p"
     )
     assert agent.select() == "x"
+
+
+def test_sampled_chances_carry_their_error():
+    agent = make_agent("allocation", 2, values=[0, 1, 5], cvar=0.5)
+    chances = agent.probabilities()
+    assert chances.standard_error == pytest.approx(0.5 / 40_000**0.5, rel=0.6)
+    assert abs(chances[0] - 0.5) < 4 * 0.5 / 40_000**0.5
+    agent.select()  # which fixes the shares until the next reward
+    assert agent.probabilities().standard_error == 0

@@ -30,6 +30,7 @@ TABLE = {"type": "table", "file": "tests.csv", "successes": "clicks", "trials": 
         ({"type": "gaussian", "means": [2], "sd": 3}, 2, 9),
         ({"type": "gaussian", "arms": 1, "prior": {"mean": 1, "sd": 2}}, 1, 5),
         ({"type": "gaussian", "means": [0.9], "sd": 0.5, "clip": [0, 1]}, CLIPPED, None),
+        ({"type": "gaussian", "means": [0], "sd": 1, "clip": [0, 1000]}, (2 * np.pi) ** -0.5, None),
         ({"type": "beta", "means": [0.2], "strength": 9}, 0.2, 0.016),
     ],
     ids=lambda value: value["type"] if isinstance(value, dict) else "",

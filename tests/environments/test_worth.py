@@ -114,13 +114,14 @@ def test_prices_from_a_column(kind):
 @pytest.mark.parametrize(
     ("agent", "environment", "words"),
     [
-        ("ucb1", RATED, "`ucb1` cannot serve `cvar`, since it goes by the mean of the rewards"),
-        ({"type": "greedy", "estimate": "mle"}, RATED, "cannot serve `cvar`"),
-        ({"type": "thompson", "posterior": "beta"}, RATED, "a posterior must follow the rewards"),
-        ("gittins", PRICED, "`gittins` cannot serve `prices`"),
+        ("ucb1", RATED, "`cvar` cannot go with `ucb1`, since it needs an agent that chooses by a"),
+        ({"type": "greedy", "estimate": "mle"}, RATED, "cannot go with `estimate: mle`"),
+        ({"type": "thompson", "posterior": "beta"}, RATED, "other than the rewards' own"),
+        ({"type": "thompson", "posterior": "normal"}, RATED, "cannot go with a Normal posterior"),
+        ("gittins", PRICED, "`gittins` cannot go with `prices`"),
         ("thompson", PRICED | {"prices": [1, 2]}, "has 2 prices for 3 arms"),
         ("thompson", PRICED | {"prices": None, "cvar": 0.1}, "needs rewards with listed values"),
-        ("thompson", RATED | {"prices": [1, 2, 3]}, "rewards must be 0 or 1"),
+        ("thompson", RATED | {"prices": [1, 2, 3]}, "it needs rewards of 0 or 1"),
     ],
 )
 def test_refusals(agent, environment, words):

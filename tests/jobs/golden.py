@@ -58,6 +58,18 @@ CASES = {
         feedback={"batch": 25},
         stop={"drop_below": 0.1, "equivalence": {"margin": 0.3, "prob": 0.7}, "every": 25},
     ),
+    "masked subsample": config(
+        {"type": "ucb1", "subsample": 2},
+        environment={"type": "bernoulli", "means": [0.6, 0.4, 0.5], "prices": [1, 2, 3]},
+    ),
+    "dropped index": config("kl_ucb", stop={"drop_below": 0.2, "every": 10}),
+    "dropped plan": config("optimal", horizon=12, stop={"drop_below": 0.25, "every": 4}),
+    "student window": config({"type": "thompson", "posterior": "student", "window": 20}),
+    "student discount": config({"type": "thompson", "posterior": "student", "discount": 0.97}),
+    "cvar mixture": config(
+        {"type": "thompson", "prior": {"mixture": [[3, 1, 1], [1, 1, 3]]}},
+        environment=RATINGS | {"cvar": 0.5},
+    ),
     "batches": config(feedback={"batch": 300}, horizon=700),
     "small batches": config(feedback={"batch": 20}),
     "continuous": config("nonparametric_thompson", environment={"type": "beta", "arms": 3}),
@@ -75,6 +87,7 @@ EXACT = {
     "exact, initial_pulls": {"agents": [{"type": "thompson", "initial_pulls": 2}]},
     "exact, prior": {"agents": [{"type": "greedy", "prior": {"per_arm": [[1, 3], [2, 1]]}}]},
     "exact, reshape": {"agents": [{"type": "thompson", "reshape": 0.5}]},
+    "exact, prices": {"environment": {"type": "bernoulli", "means": [0.2, 0.5], "prices": [3, 1]}},
     "exact, no posterior": {"agents": ["ucb1"]},
 }
 for name, keys in EXACT.items():

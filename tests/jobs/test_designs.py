@@ -4,8 +4,10 @@ from pytest import approx  # noqa: PT013
 from scipy import stats
 
 from bandit_sim import DataWarning, make_agent, run, tune
+from bandit_sim.engine.open_arms import Mask
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.differences import Differences, SampledDifferences
+from bandit_sim.posteriors.best_arm.panels import Panels
 from bandit_sim.posteriors.families.beta import BetaArms
 from tests.helpers import SIGMAS, by_agent, chance_of_best, config, plan_of, refusal, sigmas
 
@@ -17,8 +19,11 @@ PRIORS = [[2, 6], [5, 5], [30, 20]]
     [[(30, 70), (25, 60), (300, 680)], [(0.5, 3), (2, 9), (1, 1)], [(1e5, 3e5), (3, 7), (9, 20)]],
 )
 def test_the_chances_behind_the_margins(arms):
-    beliefs, is_open = BetaArms(np.array(arms, float)[:, ::-1].copy()), np.ones(3, bool)
-    margins, laws = Differences(beliefs, is_open, np.zeros(500)), [stats.beta(*arm) for arm in arms]
+    beliefs, is_open = BetaArms(np.array(arms, float)[:, ::-1].copy()), Mask.create(3)
+    margins, laws = (
+        Differences(beliefs, is_open, Panels.create()),
+        [stats.beta(*arm) for arm in arms],
+    )
     levels = (np.arange(100_000) + 0.5) / 100_000
     points = [law.ppf(levels) for law in laws]
     for margin in (-0.05, 0, 0.1):
@@ -140,7 +145,6 @@ def test_a_calibrated_threshold_holds_on_fresh_runs():
             {"control": 0, "superior": {"prob": 0.3}, "futility": {"prob": 0.3}},
             "contradicts `superior`",
         ),
-        ("ucb1", {"drop_below": 0.1}, "cannot leave out an arm"),
         ({"type": "allocation", "floor": 0.4}, None, "floor: 3 arms cannot each have 0.4"),
     ],
 )

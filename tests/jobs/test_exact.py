@@ -81,10 +81,13 @@ def test_tune_finds_what_a_fine_grid_does():
     ("study", "words"),
     [
         (exact(horizon=10**6), "method: too large for `exact`: with 3 arms the horizon may be 66"),
-        (exact({"type": "thompson", "discount": 0.9}), "since it forgets old rewards"),
-        (exact("exp3"), "since it weighs each reward"),
-        (exact(feedback={"batch": 5}), "depends on the path"),
-        (exact(environment={"type": "drift", "arms": 2}), "serves Bernoulli arms"),
+        (exact({"type": "thompson", "discount": 0.9}), "`method: exact` cannot go with `discount`"),
+        (exact("exp3"), "`method: exact` cannot go with `exp3`"),
+        (exact(feedback={"batch": 5}), "method: `method: exact` cannot go with `batch`"),
+        (
+            exact(environment={"type": "drift", "arms": 2}),
+            "with this `drift`, since it needs Bernoulli",
+        ),
     ],
 )
 def test_refusals(study, words):

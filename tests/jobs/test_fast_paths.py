@@ -15,6 +15,7 @@ from bandit_sim.agents.lazy.dirichlet_tails import _is_near_peak
 from bandit_sim.agents.lazy.nonparametric import LazyNonparametric
 from bandit_sim.agents.parts import skipping
 from bandit_sim.by_hand.stream import PythonStream
+from bandit_sim.engine.arena import copy_parts
 from bandit_sim.engine.compiler import native
 from bandit_sim.engine.streams import Stream
 from bandit_sim.execution.blocks import compute_block
@@ -46,6 +47,19 @@ def test_skipping_makes_the_same_pulls(agent, monkeypatch):
     assert same_pulls(agent, True, environment=[0.5, 0.45, 0.45, 0.1, 0, 0], horizon=5000)
     late = {"environment": {"type": "beta", "arms": 3}, "feedback": {"delay": 3}}
     assert same_pulls(agent, False, horizon=150, **late)
+
+
+@pytest.mark.parametrize("agent", RISING, ids=name_of)
+@given(st.integers(1, 3000), st.floats(0, 1), st.integers(0, 300), st.floats(0, 0.05))
+def test_a_leaders_floor_is_never_above_its_index_after_failures(agent, n, rate, pulls, excess):
+    job = job_of(config(agent, horizon=10_000))
+    index = job.agent.build(job.problem, job.problem.model.start(3)).scorer
+    index.add(0, 1.0, round(rate * n))
+    index.add(0, 0.0, n - round(rate * n))
+    failed = copy_parts(index)
+    failed.add(0, 0.0, pulls)
+    floor = failed.score(0, n + 2, -np.inf) + 1e-6 + excess
+    assert not index.stays_above(0, n + 2, pulls, floor)
 
 
 def test_ceilings_that_are_too_low_are_seen(monkeypatch):

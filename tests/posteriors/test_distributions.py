@@ -9,7 +9,8 @@ from pytest import approx  # noqa: PT013
 from scipy import stats
 
 from bandit_sim import Beta, Dirichlet
-from bandit_sim.posteriors.families.base import Family
+from bandit_sim.posteriors.families.beta import BetaFamily
+from bandit_sim.posteriors.families.dirichlet import DirichletFamily
 from bandit_sim.posteriors.models import Model
 
 concentrations = st.floats(-1, 4).map(lambda power: 10**power)
@@ -86,8 +87,8 @@ def test_samples_follow_the_marginals():
 def test_the_engine_agrees_with_the_public_classes(outcomes, start):
     values, prior = np.array([0, 0.25, 1]), [start, 2, 3]
     dirichlet, beta = Dirichlet(prior), Beta(2, start)
-    three = Model.create(Family("dirichlet", tuple(values)), np.array([prior])).start(1)
-    two = Model.create(Family("beta"), np.array([prior[:2]])).start(1)
+    three = Model.create(DirichletFamily(tuple(values)), np.array([prior])).start(1)
+    two = Model.create(BetaFamily(), np.array([prior[:2]])).start(1)
     for outcome in outcomes:
         dirichlet, beta = dirichlet.update(outcome), beta.update(outcome % 2)
         three.update(0, values[outcome])
@@ -103,7 +104,7 @@ def test_the_engine_agrees_with_the_public_classes(outcomes, start):
 def test_the_beta_that_stands_for_a_dirichlets_mean_is_within_its_stated_error(
     concentration, error
 ):
-    model = Model.create(Family("dirichlet", (0, 0.5, 1)), np.array([concentration], float))
+    model = Model.create(DirichletFamily((0, 0.5, 1)), np.array([concentration], float))
     means = Dirichlet(concentration).sample(1_000_000, 0) @ model.grid
     assert stats.kstest(means, model.marginals(model.prior[0]).cdf).statistic < error
 

@@ -4,8 +4,10 @@ import pytest
 from pytest import approx  # noqa: PT013
 from scipy import integrate, special, stats
 
-from bandit_sim import Mixture, fit, load_agent, make_agent, posterior, run, trace
-from tests.helpers import SIGMAS, by_agent, config, real_data, refusal, sigmas
+from bandit_sim import Beta, Mixture, fit, load_agent, make_agent, posterior, run, trace
+from bandit_sim.posteriors.priors.two_levels import Levels
+from bandit_sim.posteriors.quantile import upper_point
+from tests.helpers import SIGMAS, by_agent, config, job_of, real_data, refusal, sigmas
 
 PARTS, WEIGHTS = np.array([[8.0, 2], [1, 3]]), [0.3, 0.7]
 SHARED = ["none", "arms", "tasks"]
@@ -134,7 +136,7 @@ def test_a_dirichlet_mixture_where_the_lowest_is_best():
     [{"type": "gittins"}, {"type": "knowledge_gradient"}, {"type": "thompson", "window": 5}],
 )
 def test_an_agent_that_cannot_serve_one_is_refused(agent):
-    assert "cannot serve a mixture" in refusal(config(agent | {"prior": mixture("none")}))
+    assert "cannot go with a `mixture`" in refusal(config(agent | {"prior": mixture("none")}))
 
 
 def test_two_levels_are_recovered():
@@ -153,3 +155,20 @@ def test_two_levels_of_upworthy(cli):
     options = "--successes=clicks", "--trials=impressions", "--group=test_id", "--tests=earlier"
     printed = cli("fit", real_data("upworthy_exploratory_counts.csv"), *options).out
     assert all(words in printed for words in ("Beta(2.87", "strength of 1,1", "one level by 6,07"))
+
+
+@pytest.mark.parametrize(("strength", "least"), [(5, 12), (2000, 50)])
+def test_the_grid_of_two_levels_is_as_fine_as_a_tests_arms(strength, least):
+    means = Beta(3, 20)
+    grid = special.logit(
+        [one.mean for one in Levels(means, strength, 0, None, 2).mixture.components]
+    )
+    assert len(grid) >= least
+    assert np.diff(grid).max() <= (strength * means.mean * (1 - means.mean)) ** -0.5
+
+
+def test_a_quantile_is_found_across_a_gap_between_components():
+    prior = {"mixture": [[1e4, 1e6], [1e6, 1e4]], "weights": [0.6, 0.4]}
+    beliefs = job_of(config({"type": "thompson", "prior": prior})).problem.model.start(3)
+    found = beliefs.mean_at(upper_point(beliefs, 0, 0.1))
+    assert found == approx(stats.beta.ppf(0.75, 1e6, 1e4), abs=1e-8)

@@ -12,7 +12,7 @@ def names(prior, environment=(0.1, 0.2)):
     environment = environment if isinstance(environment, dict) else list(environment)
     plan = plan_of(config({"type": "thompson", "prior": prior}, environment=environment))
     model = plan.jobs[0].job.problem.model
-    return ", ".join(model.name(row) for row in model.prior)
+    return ", ".join(model.describe(row) for row in model.prior)
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 
-from bandit_sim.posteriors.best_arm.differences import differences_of
+from bandit_sim.engine.open_arms import Mask
+from bandit_sim.posteriors.best_arm.differences import Differences
+from bandit_sim.posteriors.best_arm.panels import Panels
 from bandit_sim.posteriors.best_arm.quadrature import Quadrature
 from bandit_sim.posteriors.families.beta import BetaArms
 from bandit_sim.posteriors.families.student import StudentArms
-from bandit_sim.posteriors.worth import Priced
+from bandit_sim.posteriors.wrappers.priced import Priced
 
 DRAWS = 10**6
 
@@ -28,7 +30,10 @@ def students_of_identical_rewards(rng):
 @pytest.mark.parametrize("case", [priced_betas, students_of_identical_rewards])
 def test_chances_and_margins_are_those_of_draws(case):
     beliefs, draws = case(np.random.default_rng(0))
-    best_arm, margins = Quadrature.create(beliefs), differences_of(beliefs)
+    best_arm, margins = (
+        Quadrature.create(beliefs),
+        Differences(beliefs, Mask.create(3), Panels.create()),
+    )
     with np.errstate(all="ignore"):
         best_arm.compute(None)
         found = [*best_arm.probabilities, margins.lead(1, 0, 0.0, None), margins.within(0.3, None)]

@@ -22,6 +22,9 @@ def test_across_is_the_mean_and_the_worst_ratio():
     assert grid.rare.oracle < grid.rare.thompson
     assert "oracle leads on average" in results.verdict
     assert "| **" in results.to_markdown()
+    cells = results.to_markdown("across").splitlines()[-1].split("|")[2:4]
+    shown = [float(cell.partition("±")[0]) for cell in cells]
+    assert shown == approx([grid.rare.uniform, grid.flat.uniform], rel=0.01)
     assert tables(run("out/config.yaml")) == tables(results)
     assert "only if that has one" in refusal(config(oracle))
 

@@ -27,17 +27,21 @@ def test_the_runs_said_to_be_needed_give_about_four_chances_in_five():
     assert 0.75 < np.mean(settled) < 0.92
 
 
-@pytest.mark.parametrize(("rivals", "confidence"), [(1, 0.95), (1, 0.99), (2, 0.95)])
-def test_a_win_needs_the_wealth_of_each_sides_share_of_the_error(rivals, confidence):
-    """Every run costs a rival the most that it can, so the manual's bet has a known wealth."""
+@pytest.mark.parametrize(
+    ("rivals", "confidence", "tasks"), [(1, 0.95, 1), (1, 0.99, 3), (2, 0.95, 1)]
+)
+def test_a_win_needs_the_wealth_of_each_sides_share_of_the_error(rivals, confidence, tasks):
+    """Every run costs a rival half the most that it can, so the manual's bet has a known wealth."""
     shares = np.array([0.99, 1 / 2, 1 / 4, 1 / 10, 1 / 30, 1 / 100, 1 / 1000])
-    wealths = (1 + shares) ** np.arange(20)[:, None] @ [1 / 2, *[1 / 12] * 6]
+    wealths = (1 + shares / 2) ** np.arange(20)[:, None] @ [1 / 2, *[1 / 12] * 6]
     needed = int(np.argmax(wealths >= 2 * rivals / (1 - confidence)))
-    sure = [[1e9, 1], [1, 1e9]]
-    agents = [{"name": "right", "type": "greedy", "prior": {"per_arm": sure}}]
+    good, bad = [1e9, 1], [1, 1e9]
+    agents = [{"name": "right", "type": "greedy", "prior": {"per_arm": [good, bad, bad]}}]
     for number in range(rivals):
-        agents.append({"name": f"w{number}", "type": "greedy", "prior": {"per_arm": sure[::-1]}})
-    study = config(*agents, environment=[1, 0], confidence=confidence)
+        agents.append(
+            {"name": f"w{number}", "type": "greedy", "prior": {"per_arm": [bad, good, bad]}}
+        )
+    study = config(*agents, environment=[1, 0.5, 0], confidence=confidence, tasks=tasks)
     assert run(study, runs=needed).verdict.startswith("right wins")
     assert "wins" not in run(study, runs=needed - 1).verdict
 
@@ -150,3 +154,14 @@ def test_a_negative_reward_keeps_its_sign():
     results = run(config("thompson", "uniform", environment=log), compiled=False)
     assert f"mean reward per step {results.summary.reward_rate[0]:.2f}" in results.verdict
     assert "step -1." in results.verdict
+
+
+def test_arms_are_called_equal_only_if_they_are():
+    """This agent has no regret, and its rule never stops."""
+    stop = {"control": 0, "superior": {"prob": 0.99}, "looks": [5]}
+    agent = {"type": "greedy", "prior": {"per_arm": [[900, 100], [100, 900]]}}
+    for means, is_equal in (([0.5, 0.5], True), ([0.9, 0.1], False)):
+        results = run(
+            config(agent, environment=means, stop=stop, runs=3, horizon=5), compiled=False
+        )
+        assert ("Equal arms" in results.verdict) == is_equal

@@ -111,7 +111,7 @@ class LazyThompson(NamedTuple):
             self._rouse(arm)
 
     def streak_left(self) -> int:
-        """On how many more steps `select` will give the leader, if each reward comes at once."""
+        """Count the further steps on which `select` gives the leader, if rewards come at once."""
         return max(self.state.streak_ends - self.state.step, 0)
 
     def skip(self, steps: int) -> None:

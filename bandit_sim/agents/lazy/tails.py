@@ -39,7 +39,7 @@ class Tails(Protocol):
         """(n, g) such that any k <= n rewards multiply the mass below by exp(k g) at most."""
 
     def low_score(self, arm: int, sds: float) -> float:
-        """Roughly the score this many standard deviations below the mean."""
+        """Give roughly the score this many standard deviations below the mean."""
 
 
 @compiled

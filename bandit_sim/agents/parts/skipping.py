@@ -81,7 +81,7 @@ class Skipping(NamedTuple):
             self.state.tied = self.state.safe_to = 0
 
     def streak_left(self) -> int:
-        """On how many more steps `select` will give the leader, if each reward comes at once."""
+        """Count the further steps on which `select` gives the leader, if rewards come at once."""
         return max(self.state.safe_to - self.state.seen, 0)
 
     def update_streak(self, steps: int, successes: int) -> None:
@@ -116,14 +116,14 @@ class Skipping(NamedTuple):
             self._scan(step)
 
     def _bound(self, arm: int, step: int, reach: int) -> None:
-        """At step 1, an index may be a mere convention."""
+        """Give an arm a new ceiling. It has none at step 1, where an index may be a convention."""
         self.reaches[arm] = reach = min(max(reach, 1), 4 * step)
         ceiling = self._score(arm, step + reach, -math.inf) if step > 1 else math.inf
         self.ceilings[arm] = ceiling + _ROUNDING * (1 + abs(ceiling))
         self.valid_to[arm] = step + reach if step > 1 else 0
 
     def _scan(self, step: int) -> None:
-        """In the order of `Scan`, which decides among ties."""
+        """Score the arms that may win, in the order of `Scan`, which decides among ties."""
         arm, best, tied = self.winners[0], -math.inf, 0
         for turn in range(len(self.winners)):
             if turn == 0 or self.ceilings[arm] >= best:

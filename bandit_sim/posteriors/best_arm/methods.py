@@ -51,7 +51,7 @@ def best_arm_of(beliefs: Beliefs, model: Model, among: OpenArms | None = None) -
 
 
 def tabulated_best_arm(prior: Beliefs, model: Model, rewards: int, with_losses: bool) -> Any:
-    """For a caller that will ask about every state within so many rewards. It also has
+    """Serve a caller that will ask about every state within so many rewards. It also has
     `moments_of_best`."""
     if model.can(*PLAIN_BETAS):
         return BetaTables.create(prior, rewards, with_losses)

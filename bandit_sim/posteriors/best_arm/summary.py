@@ -20,7 +20,8 @@ _CHUNK = 2_000_000  # draws held at a time
 
 
 class ArmSummary(NamedTuple):
-    """By arm. The standard errors are Monte Carlo's, and 0 for quadrature."""
+    """Each field has a value for each arm. The standard errors are Monte Carlo's, and 0 for
+    quadrature."""
 
     low: Floats
     high: Floats
@@ -34,7 +35,7 @@ class ArmSummary(NamedTuple):
 def summarise_arms(
     model: Model, mass: float = 0.95, draws: int | None = None, seed: int = 0
 ) -> ArmSummary:
-    """For the arms whose beliefs are the rows of `model.prior`. The interval is of the mean
+    """Summarise the arms whose beliefs are the rows of `model.prior`. The interval is of the mean
     reward, or with prices of the rate. The rest goes by the worth."""
     if isinstance(model, MixtureModel) and model.shared != "none":
         return _by_component(model, mass, draws, seed)

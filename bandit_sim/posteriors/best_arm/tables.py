@@ -103,7 +103,7 @@ class BetaTables(NamedTuple):
 
     @classmethod
     def create(cls, prior: Any, rewards: int, with_losses: bool) -> "BetaTables":
-        """For Beta posteriors that have seen nothing yet, and will see up to so many rewards."""
+        """The Beta posteriors must have seen nothing yet, and will see up to so many rewards."""
         tables, arms = _tabulate(prior.state.tobytes(), prior.weight(), rewards), prior.arms()
         by_arm = np.zeros(arms), np.zeros(arms), np.zeros(arms, np.int64)
         return cls(prior, tables, with_losses, *by_arm, np.zeros(len(tables.rates)))

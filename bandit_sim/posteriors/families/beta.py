@@ -109,7 +109,7 @@ class BetaArms(NamedTuple):
         return log_win_bound(a, b, c, d)
 
     def propose_win(self, arm: int, leader: int, rng: Stream) -> float:
-        """With chance P(upset) / bound, the score of `arm` given an upset; otherwise NaN."""
+        """With chance P(it beats the leader) / bound, give its score in that event, or else NaN."""
         (a, b), (c, d) = self.parameters(arm), self.parameters(leader)
         logit = propose_win(a, b, c, d, rng)
         return logit if math.isnan(logit) else score_of_logit(logit)

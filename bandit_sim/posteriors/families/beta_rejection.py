@@ -1,4 +1,4 @@
-"""An *upset* is a draw from Beta(a, b) that beats one from the leader's Beta(c, d).
+"""Rejection sampling of a draw from Beta(a, b), given that it beats one from Beta(c, d).
 
 With L the lead of the first logit over the second, their joint density times e^(tL) is an envelope
 where L > 0. It is a product of two tilted Betas, and its mass is Chernoff's bound. Replace the
@@ -51,7 +51,7 @@ def _log_mass(a: float, b: float, c: float, d: float, tilt: float) -> float:
 @compiled
 @out_of_line
 def propose_win(a: float, b: float, c: float, d: float, rng: Stream) -> float:
-    """With chance P(upset) / bound, the first logit given an upset; otherwise NaN."""
+    """With chance P(the first wins) / bound, give its logit in that event, or else NaN."""
     tilt = _meeting_tilt(a, b, c, d)
     (rough, slack), coin = _by_stirling(a, b, c, d, tilt), rng.exponential()
     if coin < slack < _MOST_SLACK and coin < rough - _log_mass(a, b, c, d, tilt):

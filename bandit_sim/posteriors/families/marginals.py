@@ -66,7 +66,7 @@ class MixedMarginals(NamedTuple):
 
 
 class StudentMarginals(NamedTuple):
-    """And for centre + scale * t."""
+    """The belief that a mean is centre + scale * t, where t is Student's."""
 
     degrees: Floats
     centre: Floats

@@ -106,17 +106,17 @@ class NormalArms(NamedTuple):
         return -z * z / 2 - math.log(z * math.sqrt(2 * math.pi)) if z > _TANGENT_FROM else 0.0
 
     def propose_win(self, arm: int, leader: int, rng: Stream) -> float:
-        """With chance P(upset) / bound, the score of `arm` given an upset; otherwise NaN."""
+        """With chance P(it beats the leader) / bound, give its score in that event, or else NaN."""
         z, spread = self._lead(arm, leader)
         if z > _TANGENT_FROM:
             excess = rng.exponential() / z
-            is_upset = excess * excess / 2 < rng.exponential()
+            wins = excess * excess / 2 < rng.exponential()
         else:
             excess = rng.normal() - z
-            is_upset = excess > 0
+            wins = excess > 0
         share = self.sd(arm) / spread
         standard = share * (z + excess) + self.sd(leader) / spread * rng.normal()
-        return self.mean(arm) + self.sd(arm) * standard if is_upset else math.nan
+        return self.mean(arm) + self.sd(arm) * standard if wins else math.nan
 
 
 class NormalFamily(Family):

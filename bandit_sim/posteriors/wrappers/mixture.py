@@ -163,7 +163,7 @@ class MixtureArms(NamedTuple):
         return likeliest
 
     def mode(self, arm: int) -> float:
-        """That of the likeliest component."""
+        """Give the mode of the likeliest component."""
         return self.components.mode(self._likeliest(arm))
 
     def centre(self, arm: int) -> tuple[float, float]:

@@ -68,7 +68,7 @@ def intervals_by_step(ax: Axes, series: Series) -> None:
 
 
 def densities(ax: Axes, beliefs: Sequence[tuple[Any, dict[str, Any]]]) -> None:
-    """Of marginals, each with its pen."""
+    """Draw the density of each belief, with its pen."""
     ends = np.array([[belief.quantile(0.001), belief.quantile(0.999)] for belief, _ in beliefs])
     low, high = ends.min(), ends.max()
     low, high = (low, high) if high - low > 1e-12 else (low - 1e-6, high + 1e-6)

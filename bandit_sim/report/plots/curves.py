@@ -44,7 +44,7 @@ def worst_run(ax: Axes, group: list[Series], pens: Pens) -> None:
 
 
 def reward(ax: Axes, group: list[Series], pens: Pens) -> None:
-    """For a replay: up to where the first run ran out of events, with the agents' noise only."""
+    """Draw a replay's mean reward, up to where the first run ran out of events."""
     end = min(series.block["run.events_used"].min() for series in group)
     for series in group:
         steps = series.block["first.steps"]

@@ -15,7 +15,7 @@ _NARROW = 5.5  # inches; a figure below this has one column of panels
 
 
 def sheets(view: View) -> dict[str, Sheet]:
-    """Those that this study has."""
+    """Give the figures that this study has, by name."""
     found = {name: make(view) for name, make in SHEETS.items()}
     return {name: sheet for name, sheet in found.items() if sheet.panels}
 

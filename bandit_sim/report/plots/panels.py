@@ -153,7 +153,7 @@ def _priors(view: View) -> Sheet:
 
 
 def _by_agent(title: str, draw: Callable[..., None], needs: str, view: View) -> Sheet:
-    """In the first scenario."""
+    """Make a panel for each agent of the first scenario."""
     able = [one for one in view.whole_groups[0] if needs in one.block] if view.groups else []
     able = [one for one in able if one.label in view.chosen]
     shown = evenly_spaced(

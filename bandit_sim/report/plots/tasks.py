@@ -21,7 +21,7 @@ def regret(ax: Axes, group: list[Series], pens: Pens) -> None:
 
 
 def weights(ax: Axes, series: Series) -> None:
-    """Those of run 0, as lines if they are few, and over all runs that of the true component."""
+    """Draw the first run's weights, and the true component's mean weight over all runs."""
     first = series.block["first.weights"]
     if first.shape[1] <= len(COLOURS):
         for component, own in enumerate(first.T):

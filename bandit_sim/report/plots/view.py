@@ -51,7 +51,7 @@ class View:
         self.agent_notes = omitted(len(shown), len(self.chosen), "agents, from best to worst")
 
     def _usual_labels(self, every: list[Series]) -> list[str]:
-        """Of too many: any agent that is not swept, and others spread from best to worst."""
+        """Choose among too many agents: any that is not swept, and others from best to worst."""
         if len(every) <= _MOST_AGENTS:
             return [series.label for series in every]
         ranks = dict.fromkeys((series.label for series in every), 0)

@@ -48,7 +48,8 @@ class ByChances(NamedTuple):
 
 @compiled
 class ByLazyDraws(NamedTuple):
-    """One choice a pull, but for the sampler's streaks. For a small batch it is the quicker."""
+    """Makes a choice for each pull, but for the sampler's streaks. For a small batch it is the
+    quicker."""
 
     agent: Any
 

@@ -162,7 +162,7 @@ class Task:
 
     def _check_decision(self, endings, reported):
         def is_reported(ending):
-            is_open = tuple(~(reported["dropped_at"] <= self.step))
+            is_open = tuple(self.in_play & ~(reported["dropped_at"] <= self.step))
             if reported["stop_step"] != self.step:
                 return ending == (is_open, None, None)
             kinds = [kind for kind in ("futile", "equivalent") if reported[kind]]

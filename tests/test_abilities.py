@@ -1,0 +1,147 @@
+"""What combines with what is declared, and one function decides it."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+
+from bandit_sim import InputError, compiled, load_agent, make_agent, register_agent, run, trace
+from bandit_sim.agents import AGENTS
+from bandit_sim.combinations.decide import Path
+from tests.helpers import ROOT, SIGMAS, by_agent, config, job_of, refusal, sigmas
+
+PRICED = {"type": "bernoulli", "means": [0.6, 0.4, 0.5], "prices": [1, 2, 3]}
+RULE = {"prob_best": 0.9, "every": 10}
+
+
+@pytest.mark.parametrize(
+    ("study", "path"),
+    [
+        (config(), Path.STREAKS),
+        (config({"type": "thompson", "initial_pulls": 2}), Path.STREAKS),
+        (config({"type": "thompson", "window": 9}), Path.STEPS),
+        (config("greedy", feedback={"batch": 20}), Path.BATCHES),
+        (config("greedy", feedback={"batch": 19}), Path.STEPS),
+        (config(feedback={"batch": 20, "delay": 1}), Path.STEPS),
+        (config("exp3", feedback={"batch": 20}), Path.STEPS),
+        (config(stop=RULE, feedback={"batch": 20}), Path.AFTER_STOP),
+        (config(stop=RULE, environment=PRICED), Path.STEPS),
+        (config(method="exact", horizon=5, environment=PRICED), Path.EXACT),
+    ],
+)
+def test_the_path_that_a_job_takes(study, path):
+    assert job_of(study).path is path
+
+
+@pytest.mark.parametrize(
+    ("study", "words"),
+    [
+        (config("ids", environment=PRICED), "`ids` cannot go with `prices`"),
+        (
+            config({"type": "thompson", "window": 5, "discount": 0.9}),
+            "`window` cannot go with `dis",
+        ),
+        (config(stop=RULE, tasks=2), "`stop` cannot go with `tasks`"),
+        (config("kl_ucb", environment={"type": "gaussian", "arms": 2}), "`gaussian`.*a `clip`"),
+        (
+            config(
+                {"type": "uniform", "subsample": 2}, stop={"control": 0, "superior": {"prob": 0.9}}
+            ),
+            "`superior` cannot go with `subsample`",
+        ),
+    ],
+)
+def test_a_refusal_names_the_two_settings(study, words):
+    assert re.search(words, refusal(study))
+
+
+@pytest.mark.parametrize("agent", ["thompson", "moss", "exp3", "allocation"])
+def test_a_masked_subsample_has_the_law_of_a_renumbered_one(agent):
+    """Prices of 1 change nothing, but that the arms are no longer taken to be alike."""
+    plain = config({"type": agent, "subsample": 2}, environment=[0.9, 0.1, 0.5, 0.3], runs=4000)
+    priced = plain | {"environment": plain["environment"] | {"prices": [1] * 4}}
+    plain, priced = (study | {"feedback": {"batch": 5}} for study in (plain, priced))
+    assert [job_of(study).problem.is_masked for study in (plain, priced)] == [False, True]
+    (renumbered,), (masked,) = by_agent(run(plain)), by_agent(run(priced))
+    assert np.allclose(renumbered, masked) or sigmas(renumbered - masked, 0) < SIGMAS
+
+
+@pytest.fixture
+def win_stay():
+    page = (ROOT / "docs/architecture.md").read_text("utf-8")
+    exec(re.search(r"## A new agent.*?```python\n(.*?)```", page, re.S)[1], {"__name__": "example"})
+    assert "win_stay" in AGENTS
+
+
+def test_the_example_agent_works_with_batches_and_a_rule(win_stay):
+    for keys in ({"feedback": {"batch": 20}}, {"stop": RULE}, {"stop": {"drop_below": 0.2}}):
+        study = config("win_stay", environment=[0.9, 0.1, 0.1], horizon=100, runs=5, **keys)
+        assert run(study, compiled=False).summary.best_arm_rate[0] > 0.6
+    study = config("win_stay", feedback={"batch": 20})
+    assert run(study).runs.equals(run(study, compiled=False).runs)
+
+
+def test_the_example_agent_is_refused_by_exact_and_works_by_hand(win_stay):
+    message = refusal(config("win_stay", method="exact", horizon=5))
+    assert "`method: exact` cannot go with `win_stay`" in message
+    agent = make_agent("win_stay", 3)
+    assert agent.probabilities(draws=300).standard_error > 0
+    agent.update(2, 1)
+    assert load_agent(agent.to_json()).probabilities(draws=50)[2] == 1
+    with pytest.raises(InputError, match="cannot go with `win_stay`"):
+        make_agent("win_stay", data={"s": [1, 2], "n": 5}, successes="s", trials="n")
+
+
+@pytest.mark.parametrize("is_compiled", [False, True])
+def test_a_plugin_may_hear_of_pulls_whose_rewards_are_pending(is_compiled):
+    class Evener(NamedTuple):
+        pulls: np.ndarray
+
+        @classmethod
+        def create(cls, arms):
+            return cls(np.zeros(arms))
+
+        def select(self, rng):
+            return self.pulls.argmin()
+
+        def pulled(self, arm):
+            self.pulls[arm] += 1
+
+        def update(self, arm, reward):
+            pass
+
+    register_agent("evener")(compiled(Evener) if is_compiled else Evener)
+    steps = trace(config("evener", horizon=9, feedback={"delay": 5}))
+    assert steps.arm.tolist() == [0, 1, 2] * 3
+    message = refusal(config("evener", stop={"drop_below": 0.1}))
+    assert "`drop_below` cannot go with `evener`" in message
+
+
+def test_a_plugins_own_pulled_is_not_taken_for_the_event():
+    class Helped:
+        def __init__(self):
+            self.count = 0
+
+        def select(self, rng):
+            return self.count % 3
+
+        def pulled(self, arm):
+            self.count += 1
+
+        def update(self, arm, reward):
+            self.pulled(arm)
+
+    class Listed:
+        def __init__(self):
+            self.pulled = []
+
+        def select(self, rng):
+            return len(self.pulled) % 3
+
+        def update(self, arm, reward):
+            self.pulled.append(arm)
+
+    for kind in (Helped, Listed):
+        register_agent("mine")(kind)
+        assert trace(config("mine", horizon=6)).arm.tolist() == [0, 1, 2] * 2
