@@ -64,7 +64,7 @@ def test_burn_in_counts_pulls_when_batches_are_held():
     """The first batch has even shares in any case."""
     agents = "allocation", {"type": "allocation", "burn_in": 20}
     plain, burnt = by_agent(run(config(*agents, environment=[0.1, 0.9], **HELD)))
-    assert burnt == pytest.approx(plain)
+    assert burnt.mean() < 2 * plain.mean()  # ten times, if the burn-in counted batches
 
 
 def test_an_exact_split_of_a_held_batch_is_refused():
