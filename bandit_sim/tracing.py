@@ -28,6 +28,7 @@ from bandit_sim.inputs.settings import (
     mistake,
     under,
 )
+from bandit_sim.posteriors.mixture_model import OracleModel
 from bandit_sim.report.files import check_formats
 from bandit_sim.report.formatting import to_csv
 from bandit_sim.report.trace import Trace
@@ -139,6 +140,8 @@ def _play(job: Job, run: int, compiled: bool) -> list[Trace]:
     traces, earlier = [], model.mirror(model.prior)
     for record in records:
         start = model.unpulled(earlier, record["means"].shape[1])
+        if isinstance(model, OracleModel):
+            start = model.told(start, record["components"][0])
         traces.append(Trace(record, start, scenario.bandit.labels, compares, first_pulls))
         earlier = record["posterior"][0] if model.outlasts_tasks else earlier
     return traces

@@ -1,5 +1,12 @@
 # How would a bandit have done on these ads, against an even split? The counts are made up.
 horizon: 20000
 runs: 1000
-environment: {type: table, file: data/ads.csv, successes: clicks, trials: views, label: ad}
+environment:
+  type: table
+  file: data/ads.csv
+  successes: clicks
+  trials: views
+  label: ad
+  truth: posterior        # each run draws true rates that could have given these counts
+  prior: {fit: {file: data/past_ads.csv, successes: clicks, trials: views}}
 agents: [uniform, thompson]

@@ -9,7 +9,7 @@ from bandit_sim.config.settings import StudySettings
 from bandit_sim.environments import ENVIRONMENTS
 from bandit_sim.inputs.settings import ONE_OR_MORE, Settings
 from bandit_sim.posteriors.distributions import NAMED
-from bandit_sim.posteriors.priors.forms import FORMS, ORACLE
+from bandit_sim.posteriors.priors.forms import ENVIRONMENT, FORMS, ORACLE
 from bandit_sim.tuning.settings import Tune
 
 Schema = dict[str, Any]
@@ -35,9 +35,10 @@ def config_schema() -> Schema:
         return {"if": {"type": "string"}, "then": kinds, "else": typed}
 
     listed = _loosen({"type": "array", "items": {"type": "number"}, "minItems": 2})
+    words = "|".join([*NAMED, "reference", ENVIRONMENT, ORACLE])
     named = {
         "type": "string",
-        "pattern": rf"^([0-9]+ x )?({'|'.join(NAMED)}|reference|{ORACLE}|(Beta|Normal)\(.*)$",
+        "pattern": rf"^([0-9]+ x )?({words}|(Beta|Normal)\(.*)$",
         "examples": [*NAMED],
     }
     forms: list[Schema] = [schema_of(form) | {"required": []} for form in FORMS]  # as above

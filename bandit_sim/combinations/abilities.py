@@ -28,6 +28,7 @@ class OfArms(Ability):
 
 class OfDraws(Ability):
     MIXED = "Bernoulli, Beta or categorical arms, as there is no mixture of Normals"
+    COMPONENT = "arms that are drawn from the prior itself, and not from a table's posterior"
 
 
 class OfPosterior(Ability):

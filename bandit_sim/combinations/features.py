@@ -48,6 +48,7 @@ CVAR = Feature(
 
 MIXED_ARMS = Feature("arms drawn from a `mixture`", needs=(OfDraws.MIXED,))
 UNMIXED_ARMS = Feature("`gaussian` or `drift`", touches=(OfDraws,))
+DENOISED = Feature("`truth: posterior`", touches=(OfDraws,), has={OfDraws.MIXED})
 SHARED_MIXTURE = Feature(
     "a shared `mixture`",
     touches=(OfPosterior,),
@@ -63,6 +64,13 @@ MIXTURE = Feature(
     touches=(OfPosterior,),
     has={*SHARED_MIXTURE.has, OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM},
     needs=(OfPosterior.OUTCOMES,),
+    key="prior",
+)
+ORACLE = Feature(
+    "`prior: oracle`",
+    touches=(OfPosterior,),
+    has={*SHARED_MIXTURE.has, OfPosterior.INDEPENDENT},
+    needs=(OfPosterior.OUTCOMES, OfDraws.COMPONENT),
     key="prior",
 )
 RESHAPE = Feature("`reshape`", needs=(OfPosterior.CONJUGATE,), key="reshape")

@@ -57,21 +57,25 @@ def _versions() -> dict[str, str]:
 
 def _scenario_entry(planned: PlannedScenario) -> ScenarioEntry:
     bandit, worth = planned.scenario.bandit, planned.scenario.bandit.worth
+    paid = bandit.rewards.paid(worth)
     return ScenarioEntry(
         swept=planned.swept,
         horizon=planned.scenario.horizon,
         tasks=planned.scenario.tasks,
         runs=planned.runs,
         arms=bandit.arms,
-        redrawn=bandit.redrawn and not planned.scenario.is_exact,
+        redrawn=bandit.is_ranked and not planned.scenario.is_exact,
         is_exact=planned.scenario.is_exact,
         arm_labels=list(bandit.labels),
         lai_robbins=bandit.lai_robbins,
-        objective=bandit.objective,
+        objective=planned.scenario.objective,
         gap_bound=bandit.gap_bound,
         tests=bandit.tests,
         worth=WorthEntry(words=worth.words, sign=worth.sign, is_reward=not worth.cvar),
         caution=bandit.caution,
+        truth=bandit.truth,
+        arms_look_alike=bandit.arms_look_alike and worth.is_mean,
+        reward_span=max(paid.high, 0) - min(paid.low, 0) if paid.bounded else None,
         priors=prior_shapes(model) if (model := bandit.true_model) else [],
         is_fitted=isinstance(bandit.prior, Fitted),
     )

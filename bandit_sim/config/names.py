@@ -46,3 +46,11 @@ def _settings(agent: Any, folder: Path) -> dict[str, Any]:
         return relative_files(by_type(agent, AGENTS, folder).as_data(), folder)
     raw = {keyword(key): value for key, value in agent.items()} if isinstance(agent, dict) else {}
     return {**raw, "type": shorten(keyword(raw.get("type") or "agent"))}
+
+
+def tuned_name(names: Sequence[str]) -> str:
+    """Name the agent that `tune` adds, unlike any of these."""
+    name, taken = "tuned", {one.casefold() for one in names}
+    while name in taken:
+        name = f"re{name}"
+    return name

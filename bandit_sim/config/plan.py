@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from bandit_sim.config.claims import tie
+from bandit_sim.config.names import tuned_name
 from bandit_sim.config.paper import Paper
 from bandit_sim.config.paths import as_yaml, get, put, relative_files
 from bandit_sim.config.planned import PlannedJob, PlannedScenario
@@ -101,7 +102,7 @@ def _check_figures(config: Config, settings: StudySettings, jobs: Sequence[Plann
         with collect(found, "figures"):
             known = [*config.names, *(one.label for one in jobs)]
             if get(config.data, ("tune",)):
-                known.append("tuned")
+                known.append(tuned_name(config.names))
             settings.figures.matched(known, jobs[-1].scenario + 1)
     config.note(found)
     config.raise_any()

@@ -23,8 +23,10 @@ from bandit_sim.inputs.settings import (
     Seed,
     Settings,
     Text,
+    mistake,
     under,
 )
+from bandit_sim.measures.criteria import criterion_named
 from bandit_sim.simulation.job import Scenario
 from bandit_sim.stopping.settings import Stop
 
@@ -43,6 +45,9 @@ class StudySettings(Settings):
     """Independent repetitions. `method: exact` needs none."""
     method: Choice[Literal["simulation", "exact"]] | None = None
     """`exact` gives the tables with no Monte Carlo error, for small Bernoulli problems."""
+    measure: Choice[Text] | None = None
+    """What agents are judged by: a mean over runs in `summary.csv`, such as `right_choice_rate`.
+    By default `regret_mean`, or in a replay `reward_rate`."""
     until: Choice[Literal["settled"]] | None = None
     """Stop adding runs once the verdict is clear. `runs` is then the most."""
     seed: Seed = 0
@@ -79,6 +84,9 @@ class StudySettings(Settings):
         return put(put(data, ("runs",), 1), ("seed",), 0)
 
     def check(self) -> None:
+        if self.measure:
+            with under("measure"):
+                criterion_named(self.measure)
         first_news = self.feedback.first_delivery
         if first_news >= self.horizon > 1:
             warnings.warn(
@@ -103,7 +111,10 @@ class StudySettings(Settings):
             checkpoints,
             tasks,
             self.method == "exact",
+            self.measure,
         )
+        if self.measure and bandit.objective.per_step and not scenario.objective.per_step:
+            raise mistake("a log's own noise is known only for `reward_rate`; use that", "measure")
         refuse_clashes([*scenario.features, *bandit.worth.features], ["method", "tasks"])
         if self.method == "exact":
             with under("method"):

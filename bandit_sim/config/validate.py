@@ -18,6 +18,8 @@ from bandit_sim.execution import costs
 from bandit_sim.inputs.document import Mistake
 from bandit_sim.inputs.labels import find_label
 from bandit_sim.inputs.settings import by_type, collect, under
+from bandit_sim.measures.criteria import criterion_named
+from bandit_sim.simulation.assembly import has_measure
 from bandit_sim.simulation.job import Job, Scenario
 
 
@@ -95,6 +97,7 @@ class _Validator:
                     job = Job.create(scenario.scenario, agent)
                     if job.path is Path.EXACT:
                         check_priors(job)
+                    found += _lacks_the_measure(job)
                     jobs.append(ValidJob(job, scenario, position, own))
                 elif built.bandit:  # whatever else is wrong, the agent can be tried on that
                     Job.create(Scenario(built.bandit, 1), agent.without_rule())
@@ -126,6 +129,13 @@ class _Validator:
                 settings = by_type(data, ENVIRONMENTS, self.config.folder)
                 self.environments[text] = _Built(settings, settings.build(), [])
         return self.environments[text]
+
+
+def _lacks_the_measure(job: Job) -> list[Mistake]:
+    name = job.scenario.measure
+    if name is None or has_measure(job, measure := criterion_named(name).measure):
+        return []
+    return [(("measure",), f"`{name}` needs {measure.needs_in_words}, for every agent")]
 
 
 def _picks(cell: Cell) -> tuple[int, ...]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.combinations.abilities import Ability, Feature, OfArms
+from bandit_sim.combinations.features import DENOISED
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Environment
 from bandit_sim.engine.streams import first_uniforms
@@ -29,7 +30,7 @@ class Bandit:
 
     environment: Environment
     rewards: Rewards
-    redrawn: bool = False  # whether each run has its own means; arms are then reported by rank
+    redrawn: bool = False  # whether each run has its own means
     labels: tuple[str, ...] = ()
     lai_robbins: float | None = None  # C in the asymptotic lower bound C ln t on regret
     tells_gaps: bool = True  # if not, `gap` means nothing, and no measure reads it
@@ -39,6 +40,10 @@ class Bandit:
     worth: Worth = Worth()  # noqa: RUF009  (it is frozen)
     caution: str = ""  # why a replay may fall short
     prior: Any = None  # that the arms are drawn from, as a config gives it
+    is_denoised: bool = False  # whether they are drawn from that prior given a table
+    counts: Floats | None = None  # of that table, by arm and outcome, unless it is grouped
+    truth: str = ""  # a sentence on what is taken to be true of a table
+    arms_look_alike: bool = False  # whether a fitted prior's spread may be chance alone
     sizes: tuple["Bandit", ...] = ()  # if tests differ in size, a bandit for each that a run may be
     users_code: str = ""  # a digest of the plug-in file, if it came from one
     type: str = ""  # of its environment
@@ -47,7 +52,12 @@ class Bandit:
     @property
     def features(self) -> list[Feature]:
         own = Feature(f"this `{self.type}`", (OfArms,), self.abilities)
-        return [own, self.rewards.feature(self.type)]
+        return [own, self.rewards.feature(self.type), *([DENOISED] if self.is_denoised else [])]
+
+    @property
+    def is_ranked(self) -> bool:
+        """Whether arms are reported by rank, since an arm's number means nothing across runs."""
+        return self.redrawn and self.counts is None
 
     @property
     def arms(self) -> int:
@@ -57,6 +67,13 @@ class Bandit:
     def true_model(self) -> Model | None:
         """The prior that the arms are drawn from, if they are."""
         return None if self.prior is None else model_of(self.prior, self.rewards.family, self.arms)
+
+    @cached_property
+    def drawn_model(self) -> Model | None:
+        """The same, but updated by any table's counts. It is None if the means are fixed."""
+        if self.true_model is None or not self.redrawn:
+            return None
+        return self.true_model if self.counts is None else self.true_model.after(self.counts)
 
     def draw_sizes(self, seed: int, runs: Ints) -> Ints:
         """Draw a place among the `sizes` for each run, in proportion to their tests."""
@@ -78,16 +95,17 @@ def listed_gaps(means: Floats) -> GapBound:
 def any_gap(rewards: Rewards) -> GapBound | None:
     if not rewards.bounded:
         return None
-    return GapBound(gap=rewards.high - rewards.low, basis="the range of the rewards")
+    return GapBound(gap=rewards.high - rewards.low)
 
 
 def drawn_gaps(prior: Marginals) -> GapBound:
-    """The prior's own range may be far wider than any draw, or endless."""
+    """Bound the gaps of all but one run in a billion. The prior's own range may be far wider than
+    any draw, or endless."""
     tail = 1e-9 / (2 * prior.a.size)
     a, b = np.unique([prior.a.ravel(), prior.b.ravel()], axis=1)
     distinct = prior._replace(a=a, b=b)
     gap = distinct.quantile(1 - tail).max() - distinct.quantile(tail).min()
-    return GapBound(gap=gap, basis="the prior keeps to that in all but one run in a billion")
+    return GapBound(gap=gap)
 
 
 class EnvironmentSettings(Settings):

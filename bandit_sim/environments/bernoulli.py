@@ -83,6 +83,8 @@ def bernoulli_bandit(environment: Bernoulli) -> Bandit:
         return Bandit(
             environment, BINARY, redrawn=True, gap_bound=drawn_gaps(prior), abilities=abilities
         )
+    if not isinstance(probabilities, FixedProbabilities):
+        return Bandit(environment, BINARY, redrawn=True, abilities=abilities)
     means = probabilities.table[:, ALPHA]
     best = means.max()
     worse = means[means < best * (1 - 1e-6)]

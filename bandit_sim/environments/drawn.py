@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from bandit_sim.arrays import Floats
+from bandit_sim.arrays import Floats, Ints
 from bandit_sim.combinations.decide import refuse_clashes
 from bandit_sim.combinations.features import MIXED_ARMS, UNMIXED_ARMS
 from bandit_sim.engine.arena import constant
@@ -66,6 +66,7 @@ class DrawableSettings(ValuedSettings):
             by_arm=mixed.shared == "none",
             outlasts_tasks=mixed.shared == "tasks",
             picked=_Picked.create(component=-1),
+            components=np.zeros(self.arms, np.int64),
         )
 
     def prior_by_arm(self, family: Family) -> Floats:
@@ -126,13 +127,16 @@ class MixtureProbabilities(NamedTuple):
     by_arm: bool  # whether each has its own component
     outlasts_tasks: bool
     picked: _Picked
+    components: Ints  # by arm
 
     def watches(self) -> Watches:
-        return {"component": self.picked.as_array()} if self.outlasts_tasks else {}
+        lasting = {"component": self.picked.as_array()} if self.outlasts_tasks else {}
+        return lasting | {"components": self.components}
 
     @out_of_line
     def draw(self, rng: Stream) -> None:
         for arm in range(len(self.table)):
             if self.by_arm or self.picked.component < 0:
                 self.picked.component = rng.choice(self.weights)
+            self.components[arm] = self.picked.component
             rng.dirichlet(self.concentration[self.picked.component, arm], self.table[arm])

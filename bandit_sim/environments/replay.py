@@ -1,9 +1,10 @@
 """An event log as an environment, by rejection sampling (Li, Chu, Langford and Wang, 2011).
 
-A pull reads on through the log, in a fresh random order each run, to the next event that shows
-the same arm. An event logged with propensity p is kept with probability (least propensity) / p,
-which makes the log look uniform. No event is read twice in a run, so for independent events the
-rewards have exactly the law that the live system would give.
+At each step every arm is dealt one of its unread events, at random, and the agent sees that of the
+arm it pulls. An event logged with propensity p is kept with probability (the arm's least
+propensity) / p. No event is read twice in a run, so for independent events the rewards have exactly
+the law that the live system would give. The dealing takes no notice of the agent, and a run ends
+when some arm has no event left. So in one run, all agents play the same number of steps.
 """
 
 import math
@@ -18,7 +19,6 @@ from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import EXHAUSTED, Watches
-from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import Bandit, EnvironmentSettings
 from bandit_sim.environments.valued import WorthSettings
@@ -29,11 +29,7 @@ from bandit_sim.posteriors.rewards import Rewards
 from bandit_sim.storage.manifest import GapBound, Objective
 
 _WASTEFUL = 0.15  # share of events kept
-_EVENT = np.dtype([("reward", np.float64), ("keep", np.float32), ("arm", np.int32)])
-
-
-class _Unread(State):
-    events: int
+_EVENT = np.dtype([("reward", np.float64), ("keep", np.float32)])
 
 
 @compiled
@@ -43,12 +39,14 @@ class Replay(NamedTuple):
     merits: Floats  # and signed so that more is better
     variances: Floats  # of one reward
     uncertainty: Floats  # the sampling variance of each mean
-    events: NDArray[Any]
-    order: NDArray[np.int32]  # the first `unread` entries are the events still to come
-    unread: _Unread
-    unread_weight: Floats  # by arm
+    events: NDArray[Any]  # arm by arm
+    order: NDArray[np.int32]  # from an arm's `first` on, it lists the events still to come
+    first: Ints  # by arm
+    unread: Ints
+    unread_weight: Floats
     unread_reward: Floats
     surprise: Floats  # by arm: rewards less what the unread events led one to expect
+    dealing: Stream
 
     def watches(self) -> Watches:
         return {
@@ -60,26 +58,38 @@ class Replay(NamedTuple):
         }
 
     def start(self, rng: Stream) -> None:
-        pass
+        for place in range(len(self.dealing.state)):
+            self.dealing.state[place] = rng.word()
 
     def gap(self, arm: int) -> float:
         """A log does not tell."""
         return math.nan
 
     def pull(self, arm: int, rng: Stream) -> float:
-        while self.unread.events > 0:
-            place = rng.integers(self.unread.events)
+        reward = surprise = 0.0
+        for each in range(len(self.means)):
+            dealt, expected = self._deal(each)
+            if dealt == EXHAUSTED:
+                return EXHAUSTED
+            if each == arm:
+                reward, surprise = dealt, dealt - expected
+        self.surprise[arm] += surprise
+        return reward
+
+    def _deal(self, arm: int) -> tuple[float, float]:
+        """Give the reward of the arm's next event that is kept, and the mean of its unread ones."""
+        while self.unread[arm] > 0:
+            place = self.first[arm] + self.dealing.integers(self.unread[arm])
             event = self.events[self.order[place]]
-            self.unread.events -= 1
-            self.order[place] = self.order[self.unread.events]
-            shown, reward, keep = event["arm"], event["reward"], float(event["keep"])
-            weight, expected = self.unread_weight[shown], self.unread_reward[shown]
-            self.unread_weight[shown] -= keep
-            self.unread_reward[shown] -= keep * reward
-            if shown == arm and rng.random() < keep:
-                self.surprise[arm] += reward - expected / weight
-                return reward
-        return EXHAUSTED
+            self.unread[arm] -= 1
+            self.order[place] = self.order[self.first[arm] + self.unread[arm]]
+            reward, keep = event["reward"], float(event["keep"])
+            weight, expected = self.unread_weight[arm], self.unread_reward[arm]
+            self.unread_weight[arm] -= keep
+            self.unread_reward[arm] -= keep * reward
+            if self.dealing.random() < keep:
+                return reward, expected / max(weight, keep)
+        return EXHAUSTED, 0.0
 
 
 class ReplaySettings(TableSource, WorthSettings, EnvironmentSettings):
@@ -109,8 +119,8 @@ class ReplaySettings(TableSource, WorthSettings, EnvironmentSettings):
         scales = np.array(worth.prices or 1.0)
         if worth.prices:
             reward = reward * scales[arm]
-        events = np.empty(len(arm), _EVENT)
-        events["arm"], events["reward"], events["keep"] = arm, reward, keep
+        events, shown = np.empty(len(arm), _EVENT), np.bincount(arm)
+        events["reward"], events["keep"] = reward, keep
         weight, total = (np.bincount(arm, each).astype(float) for each in (keep, keep * reward))
         means, variances, uncertainty = _statistics(arm, reward, keep, weight, total / weight)
         replay = Replay(
@@ -119,12 +129,14 @@ class ReplaySettings(TableSource, WorthSettings, EnvironmentSettings):
             merits=worth.sign * means,
             variances=variances,
             uncertainty=uncertainty,
-            events=constant(events),
+            events=constant(events[np.argsort(arm, kind="stable")]),
             order=np.arange(len(arm), dtype=np.int32),
-            unread=_Unread.create(events=len(arm)),
+            first=constant(shown.cumsum() - shown),
+            unread=shown,
             unread_weight=weight,
             unread_reward=total,
             surprise=np.zeros(len(labels)),
+            dealing=Stream.seeded(),
         )
         return Bandit(
             environment=replay,
@@ -151,13 +163,17 @@ class ReplaySettings(TableSource, WorthSettings, EnvironmentSettings):
             shares = self._shares(shown, log.labels)
             self._check_split(shown, shares, log.labels)
             chance = shares[log.arms]
-        keep, least = (chance.min() / chance).astype(np.float32), chance.argmin()
-        if (kept := float(keep.mean())) > _WASTEFUL:
+        least = np.ones(len(shown))
+        np.minimum.at(least, log.arms, chance)
+        keep = (least[log.arms] / chance).astype(np.float32)
+        steps = np.bincount(log.arms, keep).min()
+        if steps * len(shown) > _WASTEFUL * len(keep):
             return keep, ""
         return keep, (
-            f"the least chance of being shown, {chance[least]:.2g} on line "
-            f"{log.table.lines[least]:,}, leaves only {100 * kept:.2g}% of its events to use "
-            "(`where` can drop the rarest)"
+            f"the least chance of being shown, {chance.min():.2g} on line "
+            f"{log.table.lines[chance.argmin()]:,}, leaves about {steps:,.0f} steps from its "
+            f"{len(keep):,} events. To use them all, give the same file, `arm` and `reward` to "
+            "`type: table`, with `truth: posterior`"
         )
 
     def _shares(self, shown: Ints, labels: list[str]) -> Floats:
@@ -177,7 +193,8 @@ class ReplaySettings(TableSource, WorthSettings, EnvironmentSettings):
                 f"logging was not {'as `split` says' if self.split else 'uniform'}: "
                 f"`{labels[most]}` has {shown[most]:,} events and `{labels[least]}` "
                 f"{shown[least]:,}; name the `propensity` column or, if the shares never "
-                "changed, set `split: fixed`",
+                "changed, set `split: fixed`; a bandit's log suits `type: table`, with "
+                "`truth: posterior`",
                 "split" if self.split else "arm",
             )
 

@@ -2,25 +2,28 @@
 
 from collections import Counter
 from dataclasses import replace
-from typing import NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
 from bandit_sim import limits
-from bandit_sim.arrays import Floats, Ints
+from bandit_sim.arrays import Flags, Floats, Ints
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
-from bandit_sim.environments.base import Bandit, listed_gaps
+from bandit_sim.environments.base import Bandit
 from bandit_sim.environments.bernoulli import Bernoulli, bernoulli_bandit
 from bandit_sim.environments.categorical import Categorical, check_values
 from bandit_sim.environments.drawn import FixedProbabilities, TrueProbabilities
+from bandit_sim.environments.table_noise import Noise
+from bandit_sim.environments.table_truth import Rates, Truth, under_fitted_prior, under_stated_prior
 from bandit_sim.environments.valued import ValuedSettings
-from bandit_sim.inputs.counts import CountSource
-from bandit_sim.inputs.settings import ArmCount, Text, mistake, under
-from bandit_sim.posteriors.rewards import Rewards
+from bandit_sim.inputs.counts import Counts, CountSource
+from bandit_sim.inputs.settings import ArmCount, Choice, Text, mistake, under
+from bandit_sim.posteriors.priors.forms import Prior
+from bandit_sim.posteriors.rewards import BINARY, Rewards
 from bandit_sim.posteriors.worth import Worth
 from bandit_sim.storage.manifest import GapBound
 
@@ -31,7 +34,7 @@ class _Drawn(State):
 
 @compiled
 class GroupProbabilities(NamedTuple):
-    """Draws one real test for each run, with replacement."""
+    """Draws one real test for each run, with replacement. Its rows are rates, or else counts."""
 
     table: Floats
     groups: Floats  # [group, arm, outcome]
@@ -50,8 +53,14 @@ class GroupProbabilities(NamedTuple):
 
 
 class TableSettings(CountSource, ValuedSettings):
-    """One arm a row, paying at the row's observed rates."""
+    """One arm a row, paying at the rates that its counts suggest."""
 
+    truth: Choice[Literal["observed", "posterior"]] = "observed"
+    """`observed` takes the table's rates as true, noise and all. `posterior` draws each run's true
+    means from their posterior, given the table."""
+    prior: Prior = None
+    """For `truth: posterior`. By default it is fitted to the table, at two levels with `group`;
+    with under ten arms it is uniform."""
     label: Text | None = None
     """The column of the arms' names."""
     price: Text | None = None
@@ -62,6 +71,8 @@ class TableSettings(CountSource, ValuedSettings):
     """With `group`: use only the tests that have exactly this many rows. By default, all that
     have two or more."""
 
+    can_group_events: ClassVar[bool] = True
+
     def check(self) -> None:
         super().check()
         if self.arms and not self.group:
@@ -70,51 +81,97 @@ class TableSettings(CountSource, ValuedSettings):
             raise mistake("with `group`, arms are named by their rank; remove `label`", "label")
         if self.price and self.group:
             raise mistake("with `group`, all tests share their prices; give `prices`", "price")
+        if self.prior is not None and self.truth == "observed":
+            raise mistake("`prior` goes with `truth: posterior`; add that, or remove this", "prior")
 
     def plain(self) -> Bandit:
+        read = self._counts()
+        rewards = Rewards.among(read.values, self.counts or ()) if read.values else BINARY
+        in_use = self._in_use(read)
+        counts, groups = read.counts[in_use], None if read.groups is None else read.groups[in_use]
+        noise = Noise.of(counts, groups, np.array(rewards.family.values, float))
+        by_size = [counts[None]] if groups is None else _tests_by_size(counts, groups)
+        if self.truth == "observed":
+            bandit = replace(self._bandit(Rates(), by_size, rewards), truth=noise.words)
+        else:
+            bandit = self._denoised(counts, groups, by_size, rewards, noise)
+        worth = Worth(prices=() if read.prices is None else tuple(read.prices.tolist()))
+        return bandit if self.group else replace(bandit, labels=tuple(read.labels), worth=worth)
+
+    def _counts(self) -> Counts:
         with under("file"):
             read = self.read_counts(self.label, self.price)
-            trials = read.counts.sum(axis=1, keepdims=True)
             problem = "leaves the row with no trials, so no rate; remove it, or use `where`"
-            for column in self.count_columns[-1:]:
-                read.table.require(column, trials[:, 0] > 0, problem)
+            if self.truth == "observed" and self.count_columns:
+                read.table.require(self.count_columns[-1], read.counts.sum(axis=1) > 0, problem)
         if read.values:
             check_values(read.values, "counts" if self.counts else "reward")
-        if read.groups is not None:
-            return self._of_tests(read.counts / trials, read.groups, read.values)
-        if len(trials) > limits.ARMS:
-            raise mistake(f"{len(trials):,} rows, but the limit is {limits.ARMS:,} arms", "file")
-        fixed = FixedProbabilities(constant(read.counts / trials))
-        worth = Worth(prices=() if read.prices is None else tuple(read.prices.tolist()))
-        bandit = self._bandit(fixed, fixed.table, read.values)
-        return replace(bandit, labels=tuple(read.labels), worth=worth)
+        if read.groups is None and (arms := len(read.counts)) > limits.ARMS:
+            raise mistake(f"{arms:,} rows, but the limit is {limits.ARMS:,} arms", "file")
+        return read
 
-    def _bandit(
-        self, probabilities: TrueProbabilities, rates: Floats, values: tuple[float, ...] | None
-    ) -> Bandit:
-        if values:
-            rewards = Rewards.among(values, self.counts or ())
-            bandit = Bandit(Categorical.create(probabilities, values), rewards)
-        else:
-            bandit = bernoulli_bandit(Bernoulli.create(probabilities))
-        return replace(bandit, gap_bound=listed_gaps(rates @ bandit.rewards.family.values))
-
-    def _of_tests(self, rates: Floats, group: Ints, values: tuple[float, ...] | None) -> Bandit:
-        """With tests of several sizes, the bandit of the largest stands for them all."""
-        sizes, rows = np.bincount(group), np.argsort(group, kind="stable")
+    def _in_use(self, read: Counts) -> Flags:
+        """Pick out the rows of the tests whose size is wanted."""
+        if read.groups is None:
+            return np.ones(len(read.counts), bool)
+        sizes = np.bincount(read.groups)
         found = Counter(sizes.tolist())
         if self.arms and self.arms not in found:
             common = ", ".join(f"{size} ({tests:,})" for size, tests in found.most_common(5))
             raise mistake(f"set `arms` to a size that tests have; the commonest: {common}", "arms")
-        bandits, tests, gap = [], 0, 0.0
-        for arms in [self.arms] if self.arms else sorted(set(found) - {1}) or [1]:
-            groups = constant(
-                rates[rows[sizes[group[rows]] == arms]].reshape(found[arms], arms, -1)
-            )
-            drawn = GroupProbabilities(np.zeros(groups.shape[1:]), groups, tests, _Drawn.create())
-            bandit = self._bandit(drawn, groups, values)
-            bandits.append(replace(bandit, redrawn=True, lai_robbins=None, tests=len(groups)))
-            tests += len(groups)
-            gap = max(gap, listed_gaps(groups @ bandit.rewards.family.values).gap)
-        mixed = tuple(bandits) if len(bandits) > 1 else ()
-        return replace(bandits[-1], tests=tests, gap_bound=GapBound(gap=gap), sizes=mixed)
+        return np.isin(sizes[read.groups], [self.arms] if self.arms else [*found.keys() - {1}] or 1)
+
+    def _denoised(
+        self,
+        counts: Floats,
+        groups: Ints | None,
+        by_size: list[Floats],
+        rewards: Rewards,
+        noise: Noise,
+    ) -> Bandit:
+        with under("prior"):
+            if self.prior is None:
+                posterior = under_fitted_prior(counts, groups, rewards.family)
+            else:
+                posterior = under_stated_prior(self.prior, rewards.family, by_size[-1].shape[1])
+            bandit = self._bandit(posterior.truth, by_size, rewards)
+        sizes = [replace(one, prior=posterior.prior, is_denoised=True) for one in bandit.sizes]
+        return replace(
+            bandit,
+            prior=posterior.prior,
+            is_denoised=True,
+            sizes=tuple(sizes),
+            counts=None if self.group else counts,
+            truth=posterior.words,
+            arms_look_alike=posterior.is_fitted and noise.arms_look_alike,
+        )
+
+    def _bandit(self, truth: Truth, by_size: list[Floats], rewards: Rewards) -> Bandit:
+        """With tests of several sizes, the bandit of the largest stands for them all."""
+        values = np.array(rewards.family.values, float)
+        bound = GapBound(gap=max(truth.largest_gap(counts, values) for counts in by_size))
+        if not self.group:
+            source = truth.probabilities(FixedProbabilities(constant(truth.rows(by_size[0][0]))))
+            is_drawn = not isinstance(source, FixedProbabilities)
+            return replace(_paying(source, rewards), gap_bound=bound, redrawn=is_drawn)
+        bandits, tests = [], 0
+        for counts in by_size:
+            rows = constant(truth.rows(counts))
+            drawn = GroupProbabilities(np.zeros(rows.shape[1:]), rows, tests, _Drawn.create())
+            bandit = _paying(truth.probabilities(drawn), rewards)
+            bandits.append(replace(bandit, redrawn=True, gap_bound=bound, tests=len(rows)))
+            tests += len(rows)
+        return replace(bandits[-1], tests=tests, sizes=tuple(bandits) if len(bandits) > 1 else ())
+
+
+def _paying(probabilities: TrueProbabilities, rewards: Rewards) -> Bandit:
+    if rewards is BINARY:
+        return bernoulli_bandit(Bernoulli.create(probabilities))
+    return Bandit(Categorical.create(probabilities, rewards.family.values), rewards)
+
+
+def _tests_by_size(counts: Floats, groups: Ints) -> list[Floats]:
+    """Give counts by test, arm and outcome, for each number of arms that tests have."""
+    rows = np.argsort(groups, kind="stable")
+    counts, sizes = counts[rows], np.bincount(groups)[groups[rows]]
+    return [counts[sizes == arms].reshape(-1, arms, counts.shape[1]) for arms in np.unique(sizes)]

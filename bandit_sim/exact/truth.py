@@ -96,7 +96,7 @@ class Drawn:
 
 
 def truth_of(job: Job) -> Fixed | Drawn:
-    prior = job.scenario.bandit.true_model
+    prior = job.scenario.bandit.drawn_model
     return Drawn(job, prior) if prior else Fixed(job)
 
 

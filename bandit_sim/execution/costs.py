@@ -120,6 +120,7 @@ def worker_bytes(job: Job) -> float:
 def result_bytes(job: Job, runs: int) -> float:
     """A row of each table, while it is made."""
     at_stop = 100 * job.problem.arms if job.stop else 0
-    return (576 + at_stop + 24 * job.scenario.tasks) * runs + 400 * (
+    a_task = 64 if job.scenario.bandit.tests else 24
+    return (576 + at_stop + a_task * job.scenario.tasks) * runs + 400 * (
         len(job.scenario.checkpoints) + job.problem.arms
     )

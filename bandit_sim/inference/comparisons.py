@@ -98,26 +98,26 @@ class Comparison:
 
     @property
     def gain(self) -> float:
-        """How much more this agent earns than the baseline, in what the arms are worth."""
+        """How much better this agent does than the baseline, in the measure's own units."""
         return 0.0 - self.difference
 
     @property
     def relative_gain(self) -> float:
-        """The gain as a share of the baseline's reward. It is NaN unless rewards keep one sign."""
-        rewards = self.baseline.block["run.reward"]
-        if self.series.scenario.objective.per_step:
-            rewards = self.baseline.loss
-        if not self.series.scenario.worth.is_reward:
+        """The gain as a share of the baseline's measure, or for regret of its reward. It is NaN
+        unless that keeps one sign."""
+        whole = self.baseline.loss
+        if self.series.objective.name == "regret":
+            whole = self.baseline.block["run.reward"]
+            if not self.series.scenario.worth.is_reward:
+                return math.nan
+        if whole.min() < 0 < whole.max() or not whole.any():
             return math.nan
-        if rewards.min() < 0 < rewards.max() or not rewards.any():
-            return math.nan
-        return self.gain / abs(rewards.mean())
+        return self.gain / abs(whole.mean())
 
     @property
     def bound(self) -> float:
         """The most by which the baseline can do worse in a run."""
-        stated = self.series.gap_bound.gap * self.series.steps_summed
-        return max(stated, np.abs(self.differences).max(initial=0))
+        return max(self.series.most_apart, np.abs(self.differences).max(initial=0))
 
     @property
     def needs_more_data(self) -> bool:
@@ -131,11 +131,28 @@ class Comparison:
         """Whether the baseline is better, with rare runs and the luck of the data allowed for."""
         if self.series.scenario.is_exact:
             return self.difference > 0
+        return self._passes_the_data and betting.is_positive(
+            self.differences, self.bound, self.error / 2
+        )
+
+    @cached_property
+    def holds_barring_rare_runs(self) -> bool:
+        """Whether the baseline is better, but for runs rarer than one in `rarity`."""
+        if self.is_settled or self.series.scenario.is_exact:
+            return self.is_settled
+        return self._passes_the_data and betting.is_positive_barring_rare_runs(
+            self.differences, self.bound, self.error / 2
+        )
+
+    @property
+    def rarity(self) -> int:
+        return betting.rarity(self.runs, self.error / 2)
+
+    @property
+    def _passes_the_data(self) -> bool:
         if self.tests is not None and self.independent < FEWEST_TESTS:
             return False
-        if self.data_variance > 0 and not self.difference > self.margin:
-            return False
-        return betting.is_positive(self.differences, self.bound, self.error / 2)
+        return not self.data_variance > 0 or self.difference > self.margin
 
     @property
     def runs_to_settle(self) -> float:

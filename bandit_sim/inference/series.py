@@ -8,9 +8,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from bandit_sim.arrays import Floats, Ints
+from bandit_sim.measures.criteria import CRITERIA, Criterion, Span
 from bandit_sim.measures.log_noise import log_variance
 from bandit_sim.measures.statistics import Sample, standard_error
-from bandit_sim.measures.table import Measure, measure_named, summary_columns
+from bandit_sim.measures.table import Measure, summary_columns
 from bandit_sim.storage.blocks import Block
 from bandit_sim.storage.labels import agent_label
 from bandit_sim.storage.manifest import GapBound, JobEntry, Manifest, ScenarioEntry, Swept
@@ -42,9 +43,9 @@ class Series:
         return agent_label(self.entry.agent, self.entry.swept)
 
     @property
-    def objective(self) -> Measure:
+    def objective(self) -> Criterion:
         """What agents are judged by."""
-        return measure_named(self.scenario.objective.measure)
+        return CRITERIA[self.scenario.objective.measure]
 
     @property
     def sign(self) -> int:
@@ -53,7 +54,7 @@ class Series:
     @cached_property
     def loss(self) -> Floats:
         """By run: the objective, signed so that less is better."""
-        return self.block[f"run.{self.objective.name}"] * self.sign
+        return self.objective.by_run(self.block) * self.sign
 
     @cached_property
     def gap_bound(self) -> GapBound:
@@ -64,11 +65,16 @@ class Series:
         return GapBound(gap=spread, basis="the spread of the means that were seen")
 
     @property
-    def steps_summed(self) -> int:
-        """How many steps' worth the objective is."""
-        return (
-            1 if self.scenario.objective.per_step else self.scenario.horizon * self.scenario.tasks
-        )
+    def most_apart(self) -> float:
+        """The most by which two agents' losses can differ in a run."""
+        steps, gap = self.scenario.horizon * self.scenario.tasks, self.gap_bound.gap
+        return {
+            Span.SHARE: 1.0,
+            Span.GAP: gap,
+            Span.GAPS: gap * steps,
+            Span.STEPS: steps,
+            Span.REWARDS: (self.scenario.reward_span or gap) * steps,  # the gap is a guess
+        }[self.objective.span]
 
     @property
     def worst_twentieth(self) -> float:
@@ -76,11 +82,16 @@ class Series:
         measure, column = summary_columns()["regret_worst5"]
         return column.estimate(measure.sample(self.block))
 
+    @property
+    def has_regret(self) -> bool:
+        """Whether some run may have pulled a worse arm. A log does not tell."""
+        return not self.has("regret") or bool(self.block["run.regret"].any())
+
     def has(self, measure: str) -> bool:
         return f"run.{measure}" in self.block
 
     def sample(self, measure: Measure, confidence: float) -> Sample:
-        noise = log_variance(self.block) if measure is self.objective else 0.0
+        noise = log_variance(self.block) if measure is self.objective.measure else 0.0
         return measure.sample(self.block)._replace(confidence=confidence, data_variance=noise)
 
     @property
@@ -118,7 +129,7 @@ class Series:
         if self.has("false_winner"):
             false, equivalent, futile = map(self.mean, ("false_winner", "equivalent", "futile"))
         else:
-            false, equivalent, futile = self.mean("wrong") if self.loss.any() else 1 - never, 0, 0
+            false, equivalent, futile = self.mean("wrong") if self.has_regret else 1 - never, 0, 0
         others = {"false winner": false, "equivalent": equivalent, "futile": futile}
         others["never stopped"] = never
         return {"true winner": round(1 - sum(others.values()), 12) + 0.0} | others
@@ -137,9 +148,12 @@ class Series:
         return values.mean(axis=0), np.array([*map(standard_error, values.T)])
 
     def by_test(self) -> tuple[Ints, Floats] | None:
-        """Give the test that each run and task played, and its regret, if the table is grouped."""
+        """Give the test that each run and task played, and its part of the run's loss, if the
+        table is grouped."""
         if "run.task_test" in self.block:
-            return self.block["run.task_test"], self.block["run.task_regret"]
+            measure = self.objective.measure
+            share = self.sign / (1 if measure.is_total else self.scenario.tasks)
+            return self.block["run.task_test"], share * self.block[f"run.task_{measure.name}"]
         return (self.block["run.test"][:, None], self.loss[:, None]) if self.has("test") else None
 
     def best_arm_rate(self) -> Floats:
@@ -186,4 +200,4 @@ class Study:
 
 def has_equal_arms(group: list[Series]) -> bool:
     """Whether no run of a scenario's agents had a worse arm to pull."""
-    return not any(series.loss.any() for series in group) and np.ptp(group[0].merits) == 0
+    return not any(series.has_regret for series in group) and np.ptp(group[0].merits) == 0

@@ -16,7 +16,7 @@ class Standing:
 
     series: list[Series]  # by scenario
     mean: Floats
-    worst_ratio: Floats  # to the best agent of the same scenario
+    worst_ratio: Floats  # to the best of the same scenario: an agent, or what a search found for it
     worst_scenario: int
 
 
@@ -50,7 +50,10 @@ def standings(study: Study) -> list[Standing]:
     worst_scenarios = np.zeros(len(rows), int)
     for scenario in range(len(study.groups)):
         losses = np.array([resampled(row[scenario]) for row in rows])
-        ratios = loss_ratios(losses, losses.min(axis=0))
+        least = losses.min(axis=0)
+        if has_own_bests(study):
+            least = np.minimum(least, sign * own_best(study, rows[0][scenario], _RESAMPLES, rng))
+        ratios = loss_ratios(losses, least)
         worst_scenarios[ratios[:, 0] > worst[:, 0]] = scenario
         means, worst = means + sign * losses / len(study.groups), np.maximum(worst, ratios)
 
@@ -61,6 +64,25 @@ def standings(study: Study) -> list[Standing]:
         Standing(row, with_ends(means[at]), with_ends(worst[at]), int(worst_scenarios[at]))
         for at, row in enumerate(rows)
     ]
+
+
+def has_own_bests(study: Study) -> bool:
+    """Whether a search found each scenario's own best, in the measure that agents are judged by."""
+    search = study.manifest.tuning
+    return search is not None and all(
+        search.own_best(one.scenario)
+        and search.measure == one.objective.column_name
+        and search.sign_in(one.scenario) == one.sign
+        for one, *_ in study.groups
+    )
+
+
+def own_best(study: Study, series: Series, resamples: int, rng: np.random.Generator) -> Floats:
+    """Give the measure of the best that a search found for this series' scenario, and then its
+    resamples. They ignore the random numbers that it shares with the series, so they err wide."""
+    best = study.manifest.tuning and study.manifest.tuning.own_best(series.scenario)
+    assert best
+    return best.estimate + best.error * np.append(0, rng.standard_normal(resamples))
 
 
 def loss_ratios(losses: Floats, least: Floats) -> Floats:

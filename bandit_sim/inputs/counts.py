@@ -4,7 +4,7 @@ import math
 import re
 import warnings
 from collections import Counter
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from pydantic import BeforeValidator, Field, WithJsonSchema
@@ -87,11 +87,13 @@ class CountSource(TableSource):
     """Use the first or the last half of the tests, in the file's order, or those between two shares
     such as [0, 0.8]. Without `group`, each arm counts as a test."""
 
+    can_group_events: ClassVar[bool] = False
+
     def check(self) -> None:
         super().check()
         if isinstance(self.tests, list) and self.tests[0] >= self.tests[1]:
             raise mistake("the first share must be below the second", "tests")
-        if self.group and self.is_log:
+        if self.group and self.is_log and (self.wide or not self.can_group_events):
             raise mistake("`group` needs counts; add up each test's events first", "group")
         shapes = [
             key for key in ("successes", "rate", "counts", "reward", "wide") if getattr(self, key)
@@ -176,12 +178,16 @@ class CountSource(TableSource):
         )
 
     def _count_events(self, price: str | None) -> Counts:
-        events, prices = self.read_priced_events(price)
+        events, prices = self.read_priced_events(price, self.group)
+        if self.group:  # an arm of one test is not the arm of that name in another
+            cells = events.table.categories(self.group)[0] * len(events.labels) + events.arms
+            events = events._replace(arms=np.unique(cells, return_inverse=True)[1], labels=[])
         values = np.unique(events.rewards)
         if len(values) > limits.OUTCOMES:
             raise mistake(f"takes over {limits.OUTCOMES:,} values; round it first", "reward")
         is_binary = np.isin(values, (0, 1)).all()
-        return Counts.of_events(events, (0, 1) if is_binary else values.tolist(), prices)
+        read = Counts.of_events(events, (0, 1) if is_binary else values.tolist(), prices)
+        return read._replace(groups=read.table.categories(self.group)[0]) if self.group else read
 
     def _numbers(self, table: Table) -> Floats:
         names = self.count_columns

@@ -2,6 +2,7 @@
 and the tables for reading, is described in the manual, and can be named wherever a column can."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -35,7 +36,6 @@ class Measure(NamedTuple):
     needs: tuple[str, ...]
     columns: tuple[Column, ...]
     best: Literal["lowest", "highest"] | None = None
-    words: str = ""  # what a sentence calls it, if it can be an objective
     in_rewards: bool = False  # if so, `best` is reversed where the lowest reward is best
     is_total: bool = False  # whether a run of several tasks has their sum, and not their mean
     can_be_exact: bool = True
@@ -105,7 +105,6 @@ MEASURES = (
             stat.worst("regret_worst5", Shown("summary", "worst 5%")),
         ),
         best="lowest",
-        words="regret",
         is_total=True,
     ),
     Measure(
@@ -302,7 +301,6 @@ MEASURES = (
             stat.interval_end("reward_rate_high", 1, Shown("replay", "high", "precise")),
         ),
         best="highest",
-        words="reward per step",
         in_rewards=True,
     ),
 )
@@ -312,6 +310,7 @@ def measure_named(name: str) -> Measure:
     return next(measure for measure in MEASURES if measure.name == name)
 
 
+@cache
 def summary_columns() -> dict[str, tuple[Measure, Column]]:
     return {column.name: (measure, column) for measure in MEASURES for column in measure.columns}
 

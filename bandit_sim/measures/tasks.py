@@ -3,6 +3,7 @@
 import numpy as np
 
 from bandit_sim.measures import table
+from bandit_sim.measures.criteria import CRITERIA
 from bandit_sim.measures.record import Record
 from bandit_sim.posteriors.mixture_model import MixtureModel
 from bandit_sim.storage.blocks import Block
@@ -11,12 +12,12 @@ _BY_TASK = "run.task_"  # these gain an axis of tasks
 
 
 def by_run(record: Record, block: Block, knows_the_components: bool) -> Block:
-    """What is kept of this task by itself."""
-    own = {
-        f"{_BY_TASK}{name}": block[f"run.{name}"]
-        for name in ("regret", "test")
-        if f"run.{name}" in block
-    }
+    """Give what is kept of this task by itself. A verdict on a grouped table needs to know what
+    each test did for any measure that it may judge by."""
+    names = ["regret"]
+    if record.has("test"):
+        names += ["test", *(one.measure.name for one in CRITERIA.values())]
+    own = {f"{_BY_TASK}{name}": block[f"run.{name}"] for name in names if f"run.{name}" in block}
     model = record.model
     if isinstance(model, MixtureModel) and model.outlasts_tasks and record.has("posterior"):
         weights = own[f"{_BY_TASK}weights"] = model.weights(record["posterior"][:, 0])

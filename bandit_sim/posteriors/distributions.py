@@ -232,5 +232,11 @@ def log_ways(concentration: Any, count: Any) -> Any:
     return -special.betaln(concentration, count + 1) - np.log(concentration + count)
 
 
+def log_evidence(concentration: Floats, counts: Floats) -> Floats:
+    """Give the log of the chance of some counts under a Dirichlet. Outcomes are the last axis."""
+    together = log_ways(concentration.sum(axis=-1), counts.sum(axis=-1))
+    return log_ways(concentration, counts).sum(axis=-1) - together
+
+
 def _log_normaliser(concentration: Floats) -> float:
     return special.betaln(np.cumsum(concentration)[:-1], concentration[1:]).sum()

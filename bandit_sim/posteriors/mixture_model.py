@@ -7,10 +7,10 @@ from typing import Any, Literal, Self, cast
 import numpy as np
 from scipy import special
 
-from bandit_sim.arrays import Floats
+from bandit_sim.arrays import Floats, Ints
 from bandit_sim.combinations import features as known
 from bandit_sim.combinations.abilities import Feature
-from bandit_sim.posteriors.distributions import Mixture, log_ways
+from bandit_sim.posteriors.distributions import Mixture, log_evidence
 from bandit_sim.posteriors.families.marginals import Marginals, MixedMarginals
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.protocol import Conjugate
@@ -72,7 +72,7 @@ class MixtureModel(Model):
 
     def after(self, sums: Floats) -> Self:
         before, counts = self.concentrations(self.prior), sums[:, None]
-        evidence = log_ways(before, counts).sum(-1) - log_ways(before.sum(-1), counts.sum(-1))
+        evidence = log_evidence(before, counts)
         if self.shared != "none":
             evidence = evidence.sum(axis=0)
         logs = self.split(self.prior)[..., LOG_WEIGHT] + evidence
@@ -109,6 +109,22 @@ class MixtureModel(Model):
         logs = self.split(state)[..., LOG_WEIGHT]
         is_shared_alike = self.shared == "none" or (logs == logs[0]).all()
         return is_shared_alike and self.family.is_sound(self.concentrations(state))
+
+
+class OracleModel(MixtureModel):
+    """A mixture whose weights are set, as each task begins, to the component that was drawn."""
+
+    def _features_of_prior(self) -> list[Feature]:
+        return [known.ORACLE, self.family.feature()]
+
+    @property
+    def differs_by_arm(self) -> bool:
+        return True
+
+    def told(self, state: Floats, components: Ints) -> Floats:
+        """Give this state with each arm's weight on its own component."""
+        is_true = np.arange(self.split(state).shape[1]) == components[:, None]
+        return _state(self.concentrations(state), np.where(is_true, 0, -np.inf))
 
 
 def _state(concentrations: Floats, log_weights: Floats) -> Floats:

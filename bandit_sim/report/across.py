@@ -1,36 +1,56 @@
 """Agents' standings over all the scenarios of a study, in words and as a table."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from bandit_sim.arrays import Floats
 from bandit_sim.inference.series import Study
-from bandit_sim.inference.standings import standings
+from bandit_sim.inference.standings import has_own_bests, standings
 from bandit_sim.measures.statistics import standard_error
+from bandit_sim.report import scores
 from bandit_sim.report.formatting import Display, format_number, percent, with_error
 from bandit_sim.storage.labels import setting_text
 
 _MOST_COLUMNS = 12
 
 
+def has_conclusions(study: Study) -> bool:
+    """Designs are not ranked by their regret alone, nor any agents on arms that may be equal."""
+    if study.shortfall or len(found := study.remember(standings)) < 2:
+        return False
+    firsts = [one.series[0] for one in found]
+    if all(series.scenario.arms_look_alike for series in found[0].series):
+        return False
+    return not any(one.has("stop_step") and one.objective.is_usual for one in firsts)
+
+
 def conclusions(study: Study) -> list[str]:
-    found = [] if study.shortfall else study.remember(standings)
-    if len(found) < 2 or any(one.series[0].has("stop_step") for one in found):
+    if not has_conclusions(study):
         return []
+    found = study.remember(standings)
     first = found[0].series[0]
+    best = (
+        "the best that was found for each setting"
+        if has_own_bests(study)
+        else "each setting's best agent"
+    )
     average = min(found, key=lambda one: first.sign * one.mean[0])
     robust = min(found, key=lambda one: one.worst_ratio[0])
+    mean = _interval(average.mean, partial(scores.amount, first))
     level = percent(study.manifest.confidence)
     intervals = f" These are {level} bootstrap intervals, each by itself."
     return [
         f"Over the {len(study.groups):,} settings, {average.series[0].label} leads on average, "
-        f"with {first.objective.words} {_interval(average.mean)}, and {robust.series[0].label} "
-        f"in the worst case, within a factor of {_interval(robust.worst_ratio)} of each setting's "
-        f"best.{'' if study.is_exact else intervals}"
+        f"with {first.objective.words} {mean}, and {robust.series[0].label} "
+        f"in the worst case, within a factor of {_interval(robust.worst_ratio)} of "
+        f"{best}.{'' if study.is_exact else intervals}"
     ]
 
 
-def _interval(numbers: Floats) -> str:
-    estimate, low, high = map(format_number, numbers)
+def _interval(numbers: Floats, write: Callable[[float], str] = format_number) -> str:
+    estimate, low, high = map(write, numbers)
     return f"{estimate} ({low} to {high})" if np.ptp(numbers) else estimate
 
 

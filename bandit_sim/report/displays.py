@@ -7,7 +7,7 @@ from bandit_sim.inference.comparisons import against_baseline
 from bandit_sim.inference.series import Series, Study
 from bandit_sim.measures.statistics import Column, Shown
 from bandit_sim.measures.table import Measure, summary_columns
-from bandit_sim.report import across
+from bandit_sim.report import across, scores
 from bandit_sim.report.formatting import Display, format_number, percent, with_error
 from bandit_sim.report.tables import Row
 from bandit_sim.storage.labels import setting_text
@@ -58,12 +58,14 @@ def _of_summary(results: list[tuple[Series, Row]]) -> dict[str, Display]:
     """A table has a line for each series with any of its measures."""
     tables: dict[str, list[tuple[Measure, Column, Shown]]] = {name: [] for name in _TABLES}
     rules = {rule for series, _ in results for rule in series.entry.rules}
-    objectives_first = sorted(summary_columns().values(), key=lambda pair: not pair[0].words)
-    for measure, column in objectives_first:
-        is_idle = measure.name in _BY_RULE and _BY_RULE[measure.name] not in rules
-        if column.shown and not is_idle:
+    idle = {name for name, rule in _BY_RULE.items() if rule not in rules}
+    if results and not any(series.objective.shows_stuck for series, _ in results):
+        idle.add("stuck")
+    in_order = sorted(summary_columns().values(), key=lambda pair: pair[0].name == "events_used")
+    for measure, column in in_order:
+        if column.shown and measure.name not in idle:
             tables[column.shown.table].append((measure, column, column.shown))
-    found = {}
+    found = _judged([series for series, _ in results])
     for name, columns in tables.items():
         lines = [
             (series, [_cell(row, column, shown) for _, column, shown in columns])
@@ -78,6 +80,17 @@ def _of_summary(results: list[tuple[Series, Row]]) -> dict[str, Display]:
                 lines = [(series, list(compress(cells, filled))) for series, cells in lines]
             found[name] = _display(headings, lines)
     return found
+
+
+def _judged(results: list[Series]) -> dict[str, Display]:
+    """Make a table of the measure that was chosen, if one was."""
+    if all(series.objective.is_usual for series in results):
+        return {}
+    heading = " or ".join(dict.fromkeys(series.objective.words for series in results))
+    lines = [(series, [scores.with_its_error(series)]) for series in results]
+    return {
+        "measure": _display([heading + ("" if results[0].scenario.is_exact else " ± SE")], lines)
+    }
 
 
 def displays(study: Study, rows: list[Row]) -> dict[str, Display]:

@@ -144,7 +144,7 @@ def across(study: Study) -> pd.DataFrame:
     rows = []
     for one in study.remember(standings):
         first, name = one.series[0], one.series[0].objective.name
-        means = first.objective.columns[0].name, f"{name}_low", f"{name}_high"
+        means = first.objective.column_name, f"{name}_low", f"{name}_high"
         ratios = "worst_ratio", "worst_ratio_low", "worst_ratio_high"
         numbers = dict(zip((*means, *ratios), (*one.mean, *one.worst_ratio), strict=True))
         worst = setting_text(one.series[one.worst_scenario].scenario.swept)

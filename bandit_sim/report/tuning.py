@@ -7,9 +7,10 @@ from scipy import special
 
 from bandit_sim.arrays import Floats
 from bandit_sim.inference.series import Series, Study
-from bandit_sim.inference.standings import loss_ratios
+from bandit_sim.inference.standings import has_own_bests, loss_ratios, own_best, standings
 from bandit_sim.measures.statistics import Sample
-from bandit_sim.measures.table import nameable_columns
+from bandit_sim.measures.table import CREDIBLE_MASS, nameable_columns
+from bandit_sim.report import across
 from bandit_sim.report.formatting import format_number, percent
 from bandit_sim.storage.labels import format_value
 from bandit_sim.storage.manifest import TuningEntry
@@ -17,6 +18,10 @@ from bandit_sim.storage.manifest import TuningEntry
 NEAR = 0.02  # of the best value: the width of the near-best region
 NEAR_TARGET = 0.1
 _RESAMPLES = 400
+_OTHER_WAYS = {  # by column: its words, and its ideal value
+    "right_choice_rate": ("it ends on a best arm", 1.0),
+    "coverage_mean": ("its 90% intervals hold the true mean", CREDIBLE_MASS),
+}
 
 
 def conclusions(study: Study) -> list[str]:
@@ -32,10 +37,13 @@ def conclusions(study: Study) -> list[str]:
     if search.target is not None:
         near = f"{percent(NEAR_TARGET)} of the target"
     runs = sum(int(candidate["runs"]) for candidate in search.candidates)
+    tried = f"{len(search.candidates):,}"
     spent = "" if study.is_exact else f" in {runs:,} runs"
+    agent = f", for the agent called {search.agent}" if search.original else ""
     lines = [
-        f"The search tried {len(search.candidates):,} candidates{spent}, and chose {values}.",
+        f"The search tried {tried} candidates{spent}, and chose {values}{agent}.",
         _measured(study, search),
+        _worst_ratio(study, search),
         f"By the smoothed search, which is an estimate, the region within {near} spans {region}.",
     ]
     lines += [
@@ -72,7 +80,40 @@ def _measured(study: Study, search: TuningEntry) -> str:
             f" In the worst 5% of runs, regret {change} from {format_number(old)} to "
             f"{format_number(new)}."
         )
-    return text
+    return text + _costs(study, tuned, rivals)
+
+
+def _costs(study: Study, tuned: list[Series], rivals: list[Series]) -> str:
+    """Name the other ways in which the tuned agent did worse, by more than the runs' noise."""
+    found = []
+    for name, (words, ideal) in _OTHER_WAYS.items():
+        if all(series.has(nameable_columns()[name][0].name) for series in (*tuned, *rivals)):
+            new, old = (_resampled(study, row, name) for row in (tuned, rivals))
+            harm = (np.abs(new - ideal) - np.abs(old - ideal)).mean(axis=0)
+            noise = -special.ndtri((1 - study.manifest.confidence) / 4) * harm[1:].std()
+            if harm[0] > noise + 1e-10:
+                before, after = (percent(one[:, 0].mean()) for one in (old, new))
+                found.append(f"{words} in {after} of cases, against {before}")
+    return f" It does worse than {rivals[0].label} in that {', and '.join(found)}." if found else ""
+
+
+def _worst_ratio(study: Study, search: TuningEntry) -> str:
+    """Give the ratio that was searched for, unless the line on all the settings has done so."""
+    tuned = [series for series in study.series if series.label == search.agent]
+    if search.across != "worst" or not all(search.own_best(one.scenario) for one in tuned):
+        return ""
+    if across.has_conclusions(study) and has_own_bests(study):
+        robust = min(study.remember(standings), key=lambda one: one.worst_ratio[0])
+        if robust.series[0].label == search.agent:
+            return ""
+    own, rng = _resampled(study, tuned, search.measure), np.random.default_rng(0)
+    signs = np.array([[search.sign_in(series.scenario)] for series in tuned])
+    bests = np.array([own_best(study, series, own.shape[1] - 1, rng) for series in tuned])
+    ratios = loss_ratios(signs * own, np.minimum(signs * own, signs * bests))
+    return (
+        f"At its worst, its {search.measure} is within a factor of "
+        f"{_interval(study, ratios.max(axis=0))} of the best that was found for each setting."
+    )
 
 
 def _best_original(study: Study, search: TuningEntry) -> list[Series]:

@@ -12,6 +12,7 @@ from bandit_sim.engine.ledger import Ledger
 from bandit_sim.engine.loop import Advancing, Player, Stepwise, Streams
 from bandit_sim.engine.protocols import ChangingEnvironment, Environment, Watches, watches_of
 from bandit_sim.measures.table import Measure
+from bandit_sim.posteriors.mixture_model import OracleModel
 from bandit_sim.simulation.builder import Built, build_agent, under_rule
 from bandit_sim.simulation.job import Job
 from bandit_sim.simulation.players.batches import (
@@ -21,6 +22,7 @@ from bandit_sim.simulation.players.batches import (
     ByOneChoice,
     Splitter,
 )
+from bandit_sim.simulation.players.revealing import Revealing
 from bandit_sim.simulation.players.streaks import AfterStop, Streaks
 
 _PULLS_A_QUADRATURE = 100  # by arm: in a smaller batch, lazy draws are the quicker
@@ -49,6 +51,9 @@ def assemble(job: Job, environment: Environment, steps: Ints | None = None) -> A
     watches = {"means": environment.means} | watches_of(ledger, environment) | built.watches
     if not scenario.bandit.tells_gaps:
         del watches["gaps"]
+    if isinstance(model := job.problem.model, OracleModel):
+        components, state = cast(Ints, watches["components"]), model.split(watches["posterior"])
+        player = Revealing(environment, player, streams, ledger, components, state)
     return Assembly(player, watches)
 
 

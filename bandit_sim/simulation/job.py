@@ -3,6 +3,7 @@
 import warnings
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -17,11 +18,13 @@ from bandit_sim.engine.protocols import Watches
 from bandit_sim.environments.base import Bandit
 from bandit_sim.errors import DataWarning
 from bandit_sim.inputs.settings import under
+from bandit_sim.measures.criteria import criterion_named
 from bandit_sim.measures.record import Record
 from bandit_sim.posteriors.mixture_model import MixtureModel
-from bandit_sim.posteriors.priors.forms import ORACLE
+from bandit_sim.posteriors.priors.forms import ENVIRONMENT, ORACLE, as_oracle
 from bandit_sim.stopping.settings import Stop
 from bandit_sim.storage.digest import digest
+from bandit_sim.storage.manifest import Objective
 from bandit_sim.version import NUMBERS_VERSION
 
 
@@ -37,10 +40,21 @@ class Scenario:
     extra_checkpoints: tuple[int, ...] = ()
     tasks: int = 1
     is_exact: bool = False
+    measure: str | None = None  # that agents are judged by, if not the environment's own
 
     @cached_property
     def checkpoints(self) -> Ints:
         return checkpoints(self.horizon, self.extra_checkpoints)
+
+    @property
+    def objective(self) -> Objective:
+        if self.measure is None:
+            return self.bandit.objective
+        criterion = criterion_named(self.measure)
+        best = criterion.best(self.bandit.worth.sign)
+        return Objective(
+            measure=criterion.name, best=best, per_step=criterion.name == "reward_rate"
+        )
 
     @property
     def features(self) -> list[Feature]:
@@ -62,9 +76,7 @@ class Job:
         """Raises `Mistakes` if the agent cannot serve the scenario."""
         bandit = scenario.bandit
         stop = _rule_of(agent, scenario)
-        told = agent
-        if getattr(agent, "prior", None) == ORACLE and bandit.prior is not None:
-            told = agent.model_copy(update={"prior": bandit.prior})
+        told = _with_true_prior(agent, bandit.prior)
         problem = told.problem(bandit.arms, scenario.horizon, bandit.rewards, bandit.worth, stop)
         problem = replace(problem, batch=scenario.feedback.batch)
         sizes = tuple(cls.create(replace(scenario, bandit=one), agent) for one in bandit.sizes)
@@ -114,7 +126,7 @@ class Job:
             runs=runs,
             checkpoints=self.scenario.checkpoints,
             model=self.problem.model,
-            redrawn=self.scenario.bandit.redrawn,
+            redrawn=self.scenario.bandit.is_ranked,
             control=self.control,
             margin=superior.margin if superior else 0.0,
             finals=finals,
@@ -157,6 +169,16 @@ class Job:
     @cached_property
     def key(self) -> str:
         return digest(self.depends_on)
+
+
+def _with_true_prior(agent: AgentSettings, true: Any) -> AgentSettings:
+    """Fill in a prior that stands for the environment's."""
+    own = getattr(agent, "prior", None)
+    if true is not None and own == ENVIRONMENT:
+        return agent.model_copy(update={"prior": true})
+    if true is not None and own == ORACLE and agent.keeps_posterior:
+        return agent.model_copy(update={"prior": as_oracle(true)})
+    return agent
 
 
 def _rule_of(agent: AgentSettings, scenario: Scenario) -> Stop | None:

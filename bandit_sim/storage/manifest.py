@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import yaml
 from pydantic import BaseModel, ConfigDict, Field
 
-FORMAT = 2
+FORMAT = 3
 
 Value = bool | int | float | str
 Swept = dict[str, Value]
@@ -22,7 +22,7 @@ class _Record(BaseModel):
 class Objective(_Record):
     """What agents are judged by: the mean over runs of one measure."""
 
-    measure: str
+    measure: str  # the name of a criterion
     best: Literal["lowest", "highest"]
     per_step: bool = False  # whether it is a mean over a run's steps, and not a sum
 
@@ -39,7 +39,7 @@ class GapBound(_Record):
     """The most that one step can cost, which a verdict needs in order to rule out rare runs."""
 
     gap: float
-    basis: str = ""  # what a reader should know of it, unless it is simply the largest gap
+    basis: str = ""  # where it comes from, if it is a guess
 
 
 class WorthEntry(_Record):
@@ -79,6 +79,9 @@ class ScenarioEntry(_Record):
     tests: int | None = None  # how many real ones the runs are drawn from
     worth: WorthEntry = WorthEntry.model_construct()
     caution: str = ""  # why a replay may fall short
+    truth: str = ""  # a sentence on what is taken to be true of a table
+    arms_look_alike: bool = False  # whether the spread of a prior fitted to it may be chance alone
+    reward_span: float | None = None  # of the rewards and 0, if they are bounded
     priors: list[PriorShape] = Field(default_factory=list)  # that the arms are drawn from
     is_fitted: bool = False
 
@@ -155,6 +158,15 @@ class Slice(_Record):
     values: list[float]  # with the last key's ticks running fastest
 
 
+class OwnBest(_Record):
+    """The best values that a search found for one scenario alone, and their fresh runs' measure."""
+
+    swept: Swept  # of the scenario
+    values: dict[str, int | float]
+    estimate: float
+    error: float
+
+
 class TuningEntry(_Record):
     """The search that led to a study."""
 
@@ -175,6 +187,10 @@ class TuningEntry(_Record):
     candidates: list[dict[str, int | float]]
     marks: dict[str, list[float]]  # places worth showing, such as the user's own prior
     slices: list[Slice]
+    own_bests: list[OwnBest] = Field(default_factory=list)  # if there are several scenarios
+
+    def own_best(self, scenario: ScenarioEntry) -> OwnBest | None:
+        return next((one for one in self.own_bests if one.swept == scenario.swept), None)
 
     def sign_in(self, scenario: ScenarioEntry) -> float:
         return self.sign * (scenario.worth.sign if self.has_both_directions else 1)

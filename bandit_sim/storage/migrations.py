@@ -8,6 +8,8 @@ Data = dict[str, Any]
 def migrate(manifest: Data) -> Data:
     if manifest["format"] == 1:
         manifest = _from_format_1(manifest)
+    if manifest["format"] == 2:  # format 3 only adds objectives, and fields that have defaults
+        manifest = manifest | {"format": 3}
     return manifest
 
 

@@ -101,6 +101,10 @@ class Landscape:
         )
         return self.best_of(np.array([start, found.x]))
 
+    def own_bests(self) -> Floats:
+        """Give the best place for each scenario by itself."""
+        return self.pool[(self.space.signs * self.measures(self.pool)).argmin(axis=1)]
+
     def promising(self, count: int, rng: np.random.Generator) -> list[Floats]:
         """Pick places to try. For the worst case, half seek a scenario's own best, as ratios
         need."""

@@ -19,7 +19,7 @@ class Tune(Settings):
     search: Annotated[dict[Text, Range], Field(min_length=1, max_length=MOST_KEYS)]
     """Numeric keys, as in a sweep, each with a range such as {low: 0.5, high: 2000}."""
     measure: Choice[Text] | None = None
-    """Any numeric column of `summary.csv`. By default `regret_mean`, or `reward_rate`."""
+    """Any numeric column of `summary.csv`. By default the config's own `measure`."""
     best: Choice[Literal["lowest", "highest"]] | None = None
     """Which end of the measure is best, where that is not plain."""
     target: Real | None = None

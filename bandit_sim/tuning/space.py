@@ -20,6 +20,7 @@ from bandit_sim.errors import InputError
 from bandit_sim.inputs.document import Mistake, Place, keyword
 from bandit_sim.inputs.labels import find_label
 from bandit_sim.inputs.settings import collect, mistake, under
+from bandit_sim.measures.criteria import CRITERIA
 from bandit_sim.measures.table import nameable_columns
 from bandit_sim.posteriors.models import Model
 from bandit_sim.simulation.assembly import has_measure
@@ -199,8 +200,10 @@ class Space:
     def _objective(self) -> tuple[str, Floats]:
         """Give the measure, and a column of the signs that make it a loss in each scenario."""
         settings, jobs = self.settings, [planned.job for planned in self.first_plan.jobs]
-        bandit = jobs[0].scenario.bandit
-        measure, column = nameable_columns()[settings.measure or bandit.objective.measure]
+        judged_by = [CRITERIA[job.scenario.objective.measure].column_name for job in jobs]
+        if not settings.measure and len(set(judged_by)) > 1 and self.own_plan.settings.measure:
+            raise mistake("the config's `measure` is swept; name the one to tune for", "measure")
+        measure, column = nameable_columns()[settings.measure or judged_by[0]]
         if not all(has_measure(job, measure) for job in jobs):
             raise mistake(f"`{column.name}` needs {measure.needs_in_words}", "measure")
         best = settings.best or column.best or measure.best

@@ -9,21 +9,25 @@ from typing import Any
 import numpy as np
 
 from bandit_sim.config.manifest import make_manifest
+from bandit_sim.config.names import tuned_name
 from bandit_sim.config.paths import get, put
 from bandit_sim.config.plan import Plan, make_plan
 from bandit_sim.config.source import Config, Source
 from bandit_sim.config.sweep import read_axes
 from bandit_sim.errors import InputError
+from bandit_sim.execution.evaluator import Evaluator
 from bandit_sim.inputs.document import given
 from bandit_sim.inputs.settings import under
+from bandit_sim.measures.table import nameable_columns
 from bandit_sim.report.files import check_formats, write_files
 from bandit_sim.report.results import Results
 from bandit_sim.storage.folder import SEARCH, Folder
-from bandit_sim.storage.manifest import TuningEntry
+from bandit_sim.storage.manifest import OwnBest, TuningEntry
 from bandit_sim.storage.overwriting import CHOICE, check_room
 from bandit_sim.storage.store import Memory
 from bandit_sim.study import Execution, StrPath, evaluating, plugin_paths, read_config, run_plan
 from bandit_sim.tuning import findings
+from bandit_sim.tuning.landscape import Landscape
 from bandit_sim.tuning.search import search
 from bandit_sim.tuning.space import Space, Values, reported, sweep_of
 
@@ -60,6 +64,7 @@ def tune(
         evaluating(space.first_plan, store, replace(how, progress=False)) as evaluator,
     ):
         tried, landscape = search(space, evaluator, progress)
+        own_bests = _own_bests(space, landscape, evaluator)
     place = landscape.best()
     best, own_name = space.values(place), space.config.names[space.position]
     entry = TuningEntry(
@@ -76,6 +81,7 @@ def tune(
         candidates=findings.candidate_rows(landscape, tried),
         marks=findings.marks(space),
         slices=findings.slices(landscape, place),
+        own_bests=own_bests,
     )
     with run_plan(_final_plan(space, best), folder, how, entry) as results:
         if folder:
@@ -105,6 +111,29 @@ def _check_room_for_search(space: Space, folder: Folder, plugins: list[Path]) ->
     check_room(folder, make_manifest(_final_plan(space, best), folder.path, plugins))
 
 
+def _own_bests(space: Space, landscape: Landscape, evaluator: Evaluator) -> list[OwnBest]:
+    """Give each scenario's own best the final runs too, since a worst ratio is measured by them."""
+    scenarios = [one.swept for one in space.first_plan.scenarios]
+    if len(scenarios) < 2 or space.settings.target is not None:
+        return []
+    (measure, column), found = nameable_columns()[space.measure], []
+    for swept, place in zip(scenarios, landscape.own_bests(), strict=True):
+        plan = _final_plan(space, values := space.values(place))
+        for planned in plan.jobs:
+            if (
+                planned.label == _tuned_name(space)
+                and plan.scenarios[planned.scenario].swept == swept
+            ):
+                (block,) = evaluator.evaluate([planned.request])
+                sample = measure.sample(block)
+                estimate, error = column.estimate(sample), np.nan_to_num(column.error(sample))
+                if np.isfinite(estimate):
+                    found.append(
+                        OwnBest(swept=swept, values=values, estimate=estimate, error=error)
+                    )
+    return found
+
+
 def _is_beside(space: Space) -> bool:
     """A setting that all agents share leaves no original to compare with."""
     return all(one.is_about_the_agent for one in space.dimensions)
@@ -113,10 +142,7 @@ def _is_beside(space: Space) -> bool:
 def _tuned_name(space: Space) -> str:
     if not _is_beside(space):
         return space.config.names[space.position]
-    name = "tuned"
-    while name in space.config.names:
-        name = f"re{name}"
-    return name
+    return tuned_name(space.config.names)
 
 
 def _final_plan(space: Space, best: Values) -> Plan:

@@ -1,5 +1,6 @@
 # One of three priors holds for every task, and says which arm tends to be best. Here it is the
-# first. In the spirit of Meta-Thompson Sampling (Kveton and others, 2021).
+# first. The learner draws a prior afresh at each step, where Meta-Thompson Sampling (Kveton and
+# others, 2021) draws one for each task.
 title: A prior learnt over tasks
 horizon: 50
 tasks: 20

@@ -28,11 +28,15 @@ def allowed_pairs_outside(sets):
     return {pair: names for pair in others if (names := completed(pair))}
 
 
-def _is_quick(names):
-    """The reference tries every way to round a batch's rewards, which may be too many."""
+def _can_be_followed(names):
+    """The reference tries every way to round a batch's rewards, which may be too many. And it
+    cannot know the CVaR of arms that are drawn for a later task."""
     is_large = {"large batch", "large held batch"} & set(names)
     is_rounded = {"beta", "clip", "beta posterior", "dirichlet posterior"} & set(names)
-    return not (is_large and is_rounded and {"discount", "window"} & set(names))
+    is_untraced = {"cvar", "tasks"} <= set(names) and any(  # see `_merits` in audit.py
+        name.startswith(("drawn", "denoised", "two levels")) for name in names
+    )
+    return not is_untraced and not (is_large and is_rounded and {"discount", "window"} & set(names))
 
 
 def _grown(names, wanted, rng):
@@ -47,7 +51,9 @@ def _grown(names, wanted, rng):
         }
         useful = sorted(filter(gains.get, gains), key=gains.get, reverse=True)
         sound = (
-            name for name in useful if _is_quick([*names, name]) and is_allowed([*names, name])
+            name
+            for name in useful
+            if _can_be_followed([*names, name]) and is_allowed([*names, name])
         )
         if (best := next(sound, None)) is None:
             break

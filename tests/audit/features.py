@@ -57,6 +57,7 @@ BAYESIAN = (
     "knowledge_gradient gittins optimal plugin"
 )
 DRAWN = ["drawn", "drawn from a mixture", "drawn from one component"]
+STATED = ["denoised by a prior", "denoised by a mixture"]
 COUNTS = {"successes": "clicks", "trials": "views"}
 
 # The words in capitals stand for priors of the family that is in use; see `PRIORS`.
@@ -77,6 +78,14 @@ FEATURES = {
     "grouped": of_environment("table", "rows", file=DATA / "tests.csv", group="test"),
     "tests of one size": of_environment(
         "table", "rows", file=DATA / "tests.csv", group="test", arms=3
+    ),
+    "two levels": of_environment(
+        "table", "rows", file=DATA / "many_tests.csv", group="test", truth="posterior"
+    ),
+    "denoised": of_environment("table", "truth", truth="posterior"),
+    "denoised by a prior": of_environment("table", "truth", truth="posterior", prior="LOW"),
+    "denoised by a mixture": of_environment(
+        "table", "truth", truth="posterior", prior={"mixture": ["LOW", "HIGH"], "shared": "arms"}
     ),
     "counts": of_environment(
         "table", successes=None, trials=None, counts={"poor": 1, "fair": 2, "good": 5}
@@ -117,7 +126,8 @@ FEATURES = {
     "shared by tasks": of_agent(
         BAYESIAN, "prior", prior={"mixture": ["LOW", "HIGH"], "shared": "tasks"}
     ),
-    "true prior": of_agent(BAYESIAN, "prior", (DRAWN,), prior="environment"),
+    "true prior": of_agent(BAYESIAN, "prior", ([*DRAWN, *STATED],), prior="environment"),
+    "oracle": of_agent(BAYESIAN, "prior", ([*DRAWN[::-1], *STATED],), prior="oracle"),
     "beta posterior": of_agent(BAYESIAN, "posterior", posterior="beta"),
     "dirichlet posterior": of_agent(BAYESIAN, "posterior", posterior="dirichlet", grid=3),
     "normal posterior": of_agent(BAYESIAN, "posterior", posterior="normal"),

@@ -25,6 +25,7 @@ NOT_AUDITED = {
     *("seed", "checkpoints"),  # tests/jobs/test_randomness.py, and the golden runs
     *("method", "simulation", "exact"),  # test_relations.py
     *("until", "settled"),  # tests/storage
+    "measure",  # tests/report/test_measure.py
     "tune",  # tests/tuning
     *("propensity", "split", "fixed"),  # tests/environments/test_replay.py
     *(
@@ -38,9 +39,9 @@ NOT_AUDITED = {
 
 
 def cases(sets):
-    """The quick tests have every sixth."""
+    """The quick tests have every twelfth."""
     for number, names in enumerate(sets):
-        marks = [pytest.mark.slow] if number % 6 else []
+        marks = [pytest.mark.slow] if number % 12 else []
         yield pytest.param(names, id=", ".join(names), marks=marks)
 
 

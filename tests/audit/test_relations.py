@@ -118,7 +118,9 @@ EXACT = {
 }
 
 
-@pytest.mark.parametrize("case", EXACT)
+@pytest.mark.parametrize(
+    "case", [pytest.param(one, marks=[pytest.mark.slow] * ("rule" in one)) for one in EXACT]
+)
 def test_exact_evaluation_gives_the_mean_of_simulated_runs(case):
     source = config(environment=BERNOULLI, horizon=8, runs=600) | EXACT[case]
     exact, simulated = run(source | {"method": "exact"}), run(source, compiled=False, workers=1)

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -53,8 +55,55 @@ def test_replay_agrees_with_simulation_and_its_intervals_cover(logging):
 def test_a_run_ends_with_the_log_and_reports_no_regret():
     experiment = config("uniform", environment=write_log(LOGGING["uniform"], 900), horizon=10**9)
     results = run(experiment)
-    assert sigmas(results.runs.events_used, 300) < SIGMAS
+    assert (results.runs.events_used == pd.read_csv("log.csv").arm.value_counts().min()).all()
     assert results.summary.regret_mean.isna().all()
+
+
+def write_bandits_log(events=30_000):
+    """The best arm's chance rises to almost 1, as under Thompson sampling."""
+    rng = np.random.default_rng(0)
+    rest = np.geomspace(1 / 3, 1e-3, events)
+    arm = np.where(rng.random(events) < 2 * rest, rng.integers(1, 3, events), 0)
+    columns = {"arm": arm, "reward": 1 * (rng.random(events) < MEANS[arm])}
+    pd.DataFrame(columns | {"p": np.where(arm, rest, 1 - 2 * rest)}).to_csv("log.csv")
+    return LOG | {"propensity": "p"}
+
+
+@pytest.mark.filterwarnings("ignore::bandit_sim.DataWarning")
+@pytest.mark.parametrize("where", [[], ["p > 0.05"]])
+def test_agents_play_equally_many_steps_in_each_run(where):
+    log = write_bandits_log() | {"where": where}
+    one, other = by_agent(
+        run(config(AGENT, "uniform", environment=log, horizon=10**5)), "events_used"
+    )
+    assert (one == other).all()
+    assert len(set(one)) > 1
+
+
+def test_a_bandits_log_is_pointed_to_a_table_which_finds_the_true_gain():
+    agents, log = ("uniform", AGENT), write_bandits_log()
+    with pytest.warns(DataWarning, match="`type: table`, with `truth: posterior`") as caught:
+        run(config(*agents, environment=log, horizon=500))
+    assert "`where`" not in str(caught[0].message)
+    table = LOG | {"type": "table", "truth": "posterior"}
+    found, true = (
+        run(config(*agents, environment=world, horizon=500, runs=500)).comparisons.gain[0]
+        for world in (table, [*MEANS])
+    )
+    assert found == pytest.approx(true, rel=0.25)  # a worse arm has 1,700 events, so 2.5 sds
+
+
+@pytest.mark.slow
+def test_the_interval_of_a_gain_covers():
+    study = config("uniform", AGENT, environment=[*MEANS], horizon=200, confidence=0.9)
+    truth, covered = run(study, runs=20_000).comparisons.gain[0] / 200, []
+    for seed in range(100):
+        log = write_log(LOGGING["uniform"], 3000, seed)
+        verdict = run(study | {"environment": log}, runs=300, seed=seed).verdict
+        if ends := re.search(r"the log's luck, from (\S+) to (\S+) \(an approximate 90%", verdict):
+            covered.append(float(ends[1]) < truth < float(ends[2]))
+    assert len(covered) > 90
+    assert frequencies_fit([sum(covered), len(covered) - sum(covered)], [0.9, 0.1], level=1e-2)
 
 
 def test_an_uneven_log_needs_its_propensities():

@@ -26,7 +26,7 @@ def test_across_is_the_mean_and_the_worst_ratio():
     shown = [float(cell.partition("±")[0]) for cell in cells]
     assert shown == approx([grid.rare.uniform, grid.flat.uniform], rel=0.01)
     assert tables(run("out/config.yaml")) == tables(results)
-    assert "only if that has one" in refusal(config(oracle))
+    assert "only if the environment has one" in refusal(config(oracle))
 
 
 @pytest.mark.slow

@@ -55,7 +55,8 @@ def test_an_agent_with_rare_ruinous_runs_does_not_win(runs):
     assert sum("sharp wins" in one.verdict for one in results) <= 2
     misled = [one for one in results if one.comparisons.high[0] < 0]
     assert len(misled) > 5
-    assert all(re.match(r"sharp leads .* rare runs are not yet", one.verdict) for one in misled)
+    hedged = r"sharp (is best, barring runs rarer than|has mean regret .* too few to be sure)"
+    assert all(re.match(hedged, one.verdict) for one in misled)
 
 
 @pytest.mark.parametrize("rivals", [2, 4])
@@ -73,17 +74,21 @@ def test_equal_agents_seldom_get_a_winner(rivals):
     assert stats.binomtest(claims, 150, 0.1, "greater").pvalue > 0.01
 
 
-def test_a_close_call_says_how_many_runs_would_settle_it():
+def test_a_close_call_names_a_setting_and_no_count_of_runs():
     study = config("thompson", {"type": "thompson", "prior": "laplace"}, runs=30)
-    needed = re.match(r"Too close to call, about ([\d,]+) runs would settle it", run(study).verdict)
-    assert int(needed[1].replace(",", "")) > 30
+    verdict = run(study).verdict
+    assert verdict.startswith("Too close to call")
+    assert "`until: settled`" in verdict
+    assert "`runs: " not in verdict
+    assert "`until: settled` with" not in run(study | {"until": "settled"}).verdict
 
 
 def test_a_clear_winner_and_too_few_runs():
     study = config("uniform", "thompson", environment=[0.1, 0.9])
     assert run(study).verdict.startswith("thompson wins (95% confidence)")
     for runs in (1, 5):
-        assert "thompson leads" in run(study, runs=runs).verdict
+        assert f"ahead in {runs} of {runs} paired runs" in run(study, runs=runs).verdict
+        assert "confidence" not in run(study, runs=runs).verdict
 
 
 def test_two_close_agents_that_beat_the_rest():
@@ -114,12 +119,14 @@ def test_the_same_pulls_in_another_order_are_no_difference():
 def test_the_bound_on_a_gap(environment, gap):
     bandit = job_of(config(environment=environment)).scenario.bandit
     assert bandit.gap_bound.gap == pytest.approx(gap)
-    assert bool(bandit.gap_bound.basis) == bandit.redrawn
+    assert not bandit.gap_bound.basis
 
 
-def test_drawn_gaps_have_their_bound_stated():
+def test_a_bound_that_is_no_guess_goes_unsaid():
     study = config("thompson", "uniform", environment={"type": "bernoulli", "arms": 3})
-    assert "arms are taken to differ by at most 1.00" in run(study).verdict
+    assert "taken to differ" not in run(study, runs=400).verdict
+    unbounded = {"environment": {"type": "gaussian", "means": [0, 3], "sd": 1}, "measure": "reward"}
+    assert "Rewards have no bound" in run(study | unbounded).verdict
 
 
 def grouped(first_is_best):
@@ -136,14 +143,15 @@ def grouped(first_is_best):
     return run(config(*agents, environment=table, horizon=5, runs=2000))
 
 
+@pytest.mark.slow
 def test_more_runs_do_not_make_up_for_few_tests():
     rng = np.random.default_rng(0)
     results = [grouped(rng.random(24) < 0.5) for _ in range(100)]
     winners = sum(" wins" in one.verdict for one in results)
     assert stats.binomtest(winners, 100, 0.05, "greater").pvalue > 0.01
-    assert "the table's 24 tests" in results[0].verdict
     assert " wins" in grouped(np.arange(24) > 2).verdict
-    assert "only more tests would settle it" in grouped([True] * 5).verdict
+    assert "allowing for the choice of 24 tests, from" in grouped(np.arange(24) < 3).verdict
+    assert "Only more tests would settle it" in grouped([True] * 5).verdict
 
 
 def test_a_negative_reward_keeps_its_sign():

@@ -1,14 +1,17 @@
 import json
+import re
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from matplotlib.figure import Figure
 from pytest import approx  # noqa: PT013
 
 from bandit_sim import InputError, load, run, tune
 from bandit_sim.execution import evaluator
+from bandit_sim.report.formatting import percent
 from bandit_sim.tuning.surface import Surface
 from tests.helpers import config, write
 
@@ -135,3 +138,73 @@ def test_a_target_in_the_worst_case_is_met_by_the_largest_value():
     search = {EPSILON: {"low": 0.05, "high": 0.95}}
     best = tune(searching(search, sweep=sweep, target=30, across="worst")).best[EPSILON]
     assert best == approx(0.3, abs=0.02)
+
+
+WORLDS = {"environment.means": {"easy": [1, 0], "hard": [0.8, 0.5]}}
+
+
+@pytest.mark.parametrize("measure", ["regret_mean", "regret_q95"])
+def test_the_worst_ratio_is_to_each_scenarios_own_best(measure):
+    """The original is so poor that the tuned agent is the better finalist in both scenarios."""
+    search, agent = {EPSILON: {"low": 0.02, "high": 0.9}}, {"type": "epsilon_greedy", "epsilon": 1}
+    study = searching(search, agent, sweep=WORLDS, across="worst", measure=measure, runs=2000)
+    results = tune(study)
+    found = re.findall(r"factor of (\S+) \(.*?(\S+) to (\S+)\) of the best that", results.verdict)
+    ((ratio, low, high),) = np.array(found, float)
+    values = [
+        results.best[EPSILON],
+        *(one.values[EPSILON] for one in results._study.manifest.tuning.own_bests),
+    ]
+    fresh = run(study | {"sweep": WORLDS | {EPSILON: values}}, runs=20_000, seed=9).summary
+    grid = fresh.pivot(index=EPSILON, columns="environment.means", values=measure)
+    true = (grid.loc[values[0]] / grid.min()).max()
+    assert true > 1.1
+    assert abs(ratio - true) < high - low
+    if measure == "regret_mean":
+        assert results.across.worst_ratio.iloc[-1] == approx(ratio, abs=0.01)
+
+
+def test_a_tuned_agents_costs_are_named_and_its_gain_is_split():
+    search = {"agents.thompson.reshape": {"low": 0.01, "high": 0.05}}
+    arms = {"type": "bernoulli", "arms": 5}
+    results = tune(
+        searching(search, "uniform", "thompson", environment=arms, horizon=60, runs=3000)
+    )
+    _, before, after = results.summary.itertuples()
+    assert after.regret_mean < before.regret_mean
+    for name in ("right_choice_rate", "coverage_mean"):
+        new, old = (percent(getattr(one, name)) for one in (after, before))
+        assert f"{new} of cases, against {old}" in results.verdict
+    split = re.search(
+        r"thompson gains (\S+) with no tuning, and tuning adds (\S+)\. ?", results.verdict
+    )
+    gains = results.comparisons.gain
+    assert [*map(float, split.groups())] == approx([gains[0], gains[1] - gains[0]], rel=0.01)
+
+
+@pytest.mark.slow
+def test_costs_are_seldom_named_where_tuning_changes_nothing_that_matters():
+    """The agents differ in their random numbers alone."""
+    search = {"agents.thompson.reshape": {"low": 0.999, "high": 0.9999}}
+    study = searching(search, "thompson", environment=ARMS, horizon=100, runs=200, confidence=0.8)
+    study["tune"]["budget"] = 200
+    named = sum("does worse" in tune(study, seed=seed).verdict for seed in range(20))
+    assert named <= 4
+
+
+def test_an_agent_called_tuned_is_left_alone():
+    agents = {"type": "epsilon_greedy", "name": "Tuned", "epsilon": 1}, {"type": "uniform"}
+    search = {"agents.Tuned.epsilon": {"low": 0.05, "high": 0.9}}
+    results = tune(searching(search, *agents, figures={"labels": {"retuned": "new"}}))
+    assert results.summary.agent.tolist() == ["Tuned", "uniform", "retuned"]
+    assert "for the agent called retuned" in results.verdict
+    assert "over Tuned" in results.verdict
+    labels = results.plot("landscape", Figure().subplots()).get_legend_handles_labels()[1]
+    assert {"retuned", "Tuned"} <= set(labels)
+
+
+def test_the_search_follows_the_configs_measure():
+    study = searching({EPSILON: {"low": 0.01, "high": 1}}, environment=[0.6, 0.4], horizon=100)
+    by_regret, by_choice = tune(study), tune(study | {"measure": "right_choice_rate"})
+    assert by_choice.best[EPSILON] > 0.5 > by_regret.best[EPSILON]
+    assert "On fresh runs, right_choice_rate is" in by_choice.verdict

@@ -5,6 +5,7 @@ concave in the mean, so Newton's method finds the best mean. That leaves a searc
 dimension, which is scanned whole: its two ends are where a fit can fail to exist.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,13 @@ from bandit_sim.errors import InputError
 from bandit_sim.posteriors.distributions import log_ways
 
 FLAT_BELOW = 1.92  # gain in log-likelihood; half the 95% point of chi-squared with 1 d.f.
+
+
+class NoFiniteFit(InputError):
+    """`strength` is what the likelihood rises towards: 0 or infinity, or NaN if there is no such
+    limit."""
+
+    strength = math.nan
 
 
 @dataclass(frozen=True)
@@ -39,9 +47,11 @@ def fit_counts(counts: Floats, name: str) -> Fit:
     """Fit a Dirichlet to rows of counts; `name` is what an error calls them."""
     from scipy.optimize import minimize_scalar
 
-    def refuse(reason: str) -> InputError:
+    def refuse(reason: str, strength: float = math.nan) -> NoFiniteFit:
         advice = "set the prior by its mean and strength, or use more data"
-        return InputError(f"{name}: no finite fit: {reason}; {advice}")
+        error = NoFiniteFit(f"{name}: no finite fit: {reason}; {advice}")
+        error.strength = strength
+        return error
 
     counts = counts[counts.sum(axis=1) > 0]
     if len(counts) < 2 or counts.sum(axis=1).max() < 2:
@@ -49,7 +59,7 @@ def fit_counts(counts: Floats, name: str) -> Fit:
     if not counts.sum(axis=0).all():
         raise refuse("one outcome never occurs, so its concentration would be 0")
     if (np.count_nonzero(counts, axis=1) == 1).all():
-        raise refuse("no row has mixed outcomes, so the likelihood rises as the strength falls")
+        raise refuse("no row has mixed outcomes, so the likelihood rises as the strength falls", 0)
     likelihood = _Likelihood(counts)
     logs = np.arange(np.log(1e-6), np.log(1e4 * counts.sum(axis=1).max()), 0.5)
     profile = np.array([likelihood.profile(log) for log in logs])
@@ -57,7 +67,8 @@ def fit_counts(counts: Floats, name: str) -> Fit:
     if best == len(logs) - 1 or profile[best] < likelihood.pooled + 1e-6:
         raise refuse(
             "the rows differ no more than chance alone would make them, so the likelihood keeps "
-            "rising with the strength, towards one pooled rate"
+            "rising with the strength, towards one pooled rate",
+            math.inf,
         )
     bounds = logs[best] - 0.5, logs[best] + 0.5
     peak = minimize_scalar(lambda x: -likelihood.profile(x), bounds=bounds, options={"xatol": 1e-8})

@@ -50,12 +50,13 @@ from bandit_sim.inputs.settings import (
 from bandit_sim.posteriors.distributions import NAMED, Beta, Dirichlet, Mixture
 from bandit_sim.posteriors.families.base import Family
 from bandit_sim.posteriors.families.student import EXPONENTS
-from bandit_sim.posteriors.mixture_model import MixtureModel, Shared
+from bandit_sim.posteriors.mixture_model import MixtureModel, OracleModel, Shared
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.priors.fitting import fit_counts
 from bandit_sim.posteriors.priors.two_levels import fit_levels
 
-ORACLE = "environment"  # as an agent's prior: the one that the arms are drawn from
+# As an agent's prior: the one that the arms are drawn from, and the very component that was drawn.
+ENVIRONMENT, ORACLE = "environment", "oracle"
 _PRINTED = re.compile(r"(beta|normal) ?\(([^,]+),([^,]+)\)", re.IGNORECASE)
 
 Concentration = Annotated[
@@ -201,8 +202,8 @@ def _parse(value: Any, info: ValidationInfo) -> Any:
         names = ("alpha", "beta") if printed[1].lower() == "beta" else ("mean", "sd")
         value = dict(zip(names, printed.groups()[1:], strict=True))
     if isinstance(value, str):
-        if keyword(value) not in (*NAMED, *EXPONENTS, ORACLE):
-            advice = suggest(value, [*NAMED, ORACLE, "[alpha, beta]"])
+        if keyword(value) not in (*NAMED, *EXPONENTS, ENVIRONMENT, ORACLE):
+            advice = suggest(value, [*NAMED, ENVIRONMENT, ORACLE, "[alpha, beta]"])
             if value.count("(") > value.count(")"):
                 advice = "within braces or brackets, put it in quotes"
             elif value[:1].isdecimal() and "," in value:
@@ -271,6 +272,10 @@ class Mixed(Form):
         return found
 
 
+class _Revealed(Mixed):
+    """An environment's mixture, for an agent that is told each arm's component."""
+
+
 FORMS = (AlphaBeta, MeanStrength, Interval, Concentrations, MeanSd, Fitted, PerArm, Mixed)
 _LISTED = TypeAdapter(list[Concentration])
 
@@ -281,10 +286,19 @@ def as_mixture(prior: Any) -> Mixed | None:
     return prior if isinstance(prior, Mixed) else None
 
 
+def as_oracle(prior: Any) -> Any:
+    """Give the prior of an agent that knows all that arms of this prior are drawn from."""
+    mixed = as_mixture(prior)
+    return (
+        _Revealed.model_construct(mixture=mixed.mixture, weights=mixed.weights) if mixed else prior
+    )
+
+
 def model_of(prior: Any, family: Family, arms: int) -> Model:
     if mixed := as_mixture(prior):
         components = [Model.create(family, one) for one in mixed.components(family, arms)]
-        return MixtureModel.of(components, mixed.shares, mixed.shared)
+        kind = OracleModel if isinstance(mixed, _Revealed) else MixtureModel
+        return kind.of(components, mixed.shares, mixed.shared)
     return Model.create(family, parameters(prior, family, arms))
 
 
@@ -320,8 +334,10 @@ def without_files(prior: Any, family: Family) -> Any:
 def _row(prior: Any, family: Family) -> Floats:
     if isinstance(prior, PerArm):
         raise mistake("`per_arm` cannot hold another `per_arm`")
-    if prior == ORACLE:
-        raise mistake("only an agent's whole prior can be `environment`, and only if that has one")
+    if prior in (ENVIRONMENT, ORACLE):
+        raise mistake(
+            f"only an agent's whole prior can be `{prior}`, and only if the environment has one"
+        )
     if isinstance(prior, Form):
         return prior.parameters(family)
     if isinstance(prior, list):

@@ -34,8 +34,9 @@ def landscape(ax: Axes, search: TuningEntry, part: Slice) -> None:
     else:
         _map(ax, search, part, values, name, 1 if is_ratio else search.sign)
         ax.plot(*tried, ".", color="#999999", markersize=3, label="candidates")
-    marks = {"tuned": [key.best for key in search.keys], **search.marks}
-    for number, (label, place) in enumerate(marks.items()):
+    chosen = search.agent if search.original else "chosen"
+    marks = [(chosen, [key.best for key in search.keys]), *search.marks.items()]
+    for number, (label, place) in enumerate(marks):
         _mark(ax, [place[key] for key in part.keys], label_text(label), number)
     for axis, key in zip((ax.xaxis, ax.yaxis), keys, strict=False):
         _scale(ax, axis, key)

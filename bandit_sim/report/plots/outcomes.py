@@ -67,7 +67,7 @@ def final_regret(ax: Axes, group: list[Series], pens: Pens) -> None:
     for row, series in enumerate(group):
         colour, first = pens.colour(series.label), row == 0
         least, low, q1, median, q3, high, most = np.quantile(
-            series.loss, [0, 0.05, 0.25, 0.5, 0.75, 0.95, 1]
+            series.block["run.regret"], [0, 0.05, 0.25, 0.5, 0.75, 0.95, 1]
         )
         ax.plot([least, most], [row, row], color=colour, linewidth=0.7, marker="|")
         ax.barh(row, high - low, 0.22, low, color=colour, alpha=0.45)
@@ -75,7 +75,9 @@ def final_regret(ax: Axes, group: list[Series], pens: Pens) -> None:
         ax.plot(
             median, row, "k|", markersize=13, markeredgewidth=1.6, label="median" if first else None
         )
-        ax.plot(series.loss.mean(), row, "o", color="w", mec="k", label="mean" if first else None)
+        ax.plot(
+            series.mean("regret"), row, "o", color="w", mec="k", label="mean" if first else None
+        )
     for width, alpha, label in ((9, 0.8, "middle 50%"), (4, 0.45, "middle 90%"), (0.7, 1, "all")):
         ax.plot(
             [], [], color=GREY, linewidth=width, alpha=alpha, solid_capstyle="butt", label=label

@@ -9,6 +9,9 @@ from matplotlib.colors import LogNorm, Normalize
 from matplotlib.ticker import PercentFormatter
 
 from bandit_sim.inference.series import Series
+from bandit_sim.measures.criteria import Span
+from bandit_sim.measures.statistics import standard_error
+from bandit_sim.report import scores
 from bandit_sim.report.formatting import format_number, percent
 from bandit_sim.report.plots.style import (
     Pens,
@@ -46,7 +49,7 @@ REWARD = Quantity(
     "reward per step",
     lambda row: (row["reward_rate"], row["reward_rate_high"] - row["reward_rate"]),
 )
-OBJECTIVES = {"regret": REGRET, "reward_rate": REWARD}
+_OBJECTIVES = {"regret": REGRET, "reward_rate": REWARD}
 SAMPLE_SIZE = Quantity("mean sample size", _mean("sample_size"))
 FALSE_WINNERS = Quantity("false winners", _rate("false_winner_rate"), is_share=True)
 
@@ -55,10 +58,22 @@ Rows = list[tuple[Series, Row]]
 
 def quantity_of(figure: str, rows: Mapping[Series, Row]) -> Quantity | None:
     if figure == "sweep":
-        return OBJECTIVES[next(iter(rows)).objective.name]
+        return _judged_by(rows)
     quantity = SAMPLE_SIZE if figure == "sweep_stop_step" else FALSE_WINNERS
     return (
         quantity if any(np.isfinite(quantity.estimate(row)[0]) for row in rows.values()) else None
+    )
+
+
+def _judged_by(rows: Mapping[Series, Row]) -> Quantity:
+    first = next(iter(rows))
+    if (objective := first.objective).is_usual:
+        return _OBJECTIVES[objective.name]
+    errors = {id(row): standard_error(series.loss) for series, row in rows.items()}
+    return Quantity(
+        scores.noun(first),
+        lambda row: (row[objective.column_name], 1.96 * errors[id(row)]),
+        is_share=objective.span is Span.SHARE,
     )
 
 
@@ -104,7 +119,7 @@ def line(ax: Axes, axis: Axis, by_agent: dict[str, Rows], quantity: Quantity, pe
         ax.yaxis.set_major_formatter(PercentFormatter(1))
     else:
         ordinary_numbers(ax.yaxis)
-    if quantity is not REWARD:
+    if quantity is not REWARD and ax.dataLim.y0 >= 0:
         ax.set_ylim(0, 1.04 * ax.get_ylim()[1])
 
 

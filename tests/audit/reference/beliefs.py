@@ -31,8 +31,11 @@ class Beliefs:
         self.world, self.agent, self.arms = world, agent, arms
         self.seen, self.earlier_weights = seen, weights  # pairs of an arm and a reward
         self.prior = agent.get("prior", "uniform")
-        if self.prior == "environment":
+        is_told = self.prior == "oracle" and "mixture" in world.settings["prior"]
+        if self.prior in ("environment", "oracle"):
             self.prior = world.settings["prior"]
+        if is_told:  # its `weights` are then those of the components that were drawn
+            self.prior = self.prior | {"shared": "none"}
         self.factors = world.sign * np.array(world.prices or [1.0] * arms)
 
     def after(self, arm, reward):
@@ -211,7 +214,7 @@ class Dirichlet(Beliefs):
             evidence[:] = evidence.sum(axis=0)
         earlier = self.earlier_weights
         earlier = self.mixture.get("weights", 1.0) if earlier is None else earlier
-        return special.softmax(np.log(earlier) + evidence, axis=1)
+        return special.softmax(special.xlogy(1, earlier) + evidence, axis=1)
 
     @cached_property
     def shares(self):

@@ -24,6 +24,14 @@ def by_arm(steps, name):
     return steps.filter(regex=rf"^{name}_\d+$").dropna(axis=1, how="all").to_numpy()
 
 
+def told_weights(steps, shared):
+    """Which component was drawn is not traced, but an oracle must be sure of one."""
+    weights = np.column_stack([by_arm(steps, f"weight_of_{at}")[0] for at in (0, 1)])
+    assert np.isin(weights, (0, 1)).all(), "the oracle is in doubt"
+    assert shared == "none" or (weights == weights[0]).all(), "the arms share no component"
+    return weights
+
+
 def follow(config, world, steps, reported, weights, products_draws):
     """A trace does not say which arms a subsample had, so any that explain it will do."""
     arms = by_arm(steps, "true_mean").shape[1]
@@ -54,6 +62,8 @@ class Task:
         self.rng, self.evidence = np.random.default_rng(0), Evidence()
         self.agent = Agent(self.settings, world, self.horizon, in_play, self.rng)
         self.beliefs = posteriors.start(world, self.settings, len(in_play))
+        if self.settings.get("prior") == "oracle" and "weight_of_0_0" in steps:
+            weights = told_weights(steps, world.settings["prior"].get("shared", "none"))
         self.beliefs.earlier_weights = weights
         self.has_posterior = bool(self.stop) or self.settings["type"] not in WITHOUT_POSTERIOR
         self.ending, self.stop_step = rules.Ending(tuple(in_play)), None

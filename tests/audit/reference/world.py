@@ -28,7 +28,7 @@ class World:
         if self.kind == "gaussian":
             self.low, self.high = settings.get("clip", [-np.inf, np.inf])
             self.noise = np.minimum(settings["sd"], (self.high - self.low) / 2)
-        listed = self.tests or "means" in settings
+        listed = "file" in settings or self.tests or "means" in settings
         self.is_redrawn = "group" in settings or not listed
 
     def _read(self, rows):
@@ -47,12 +47,18 @@ class World:
         groups = rows.get(settings.get("group"), pd.Series(0, rows.index)).to_numpy()
         tests = [shares[groups == group] for group in dict.fromkeys(groups)]
         self.tests = [one for one in tests if len(one) == settings.get("arms", len(one))]
+        if settings.get("truth") == "posterior":  # tests/environments/test_denoised.py has its law
+            self.observed, self.tests = [one @ self.values for one in self.tests], []
 
     def check_means(self, means):
         """`means` has a row for each step."""
         settings = self.settings
         if self.tests:
             assert self._probabilities(means[0]) is not None, "the means are not the table's"
+        elif self.kind == "table":
+            alike = [one for one in self.observed if len(one) == means.shape[1]]
+            assert alike, "no test has this many arms"
+            assert not any(np.allclose(one, means[0]) for one in alike), "nothing was drawn"
         elif self.kind == "abrupt":
             periods = np.searchsorted(settings["changes"], np.arange(len(means)), "right")
             assert np.allclose(means, np.array(settings["means"])[periods])

@@ -1,0 +1,168 @@
+"""Drawing a table's true probabilities from their posterior, given its counts.
+
+Each sampler here wraps the source of a run's counts, which is one table or a draw of one test.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from bandit_sim.arrays import Floats
+from bandit_sim.engine.arena import constant
+from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.engine.protocols import Watches, watches_of
+from bandit_sim.engine.special import softmax
+from bandit_sim.engine.streams import Stream
+from bandit_sim.environments.drawn import TrueProbabilities
+
+_METROPOLIS_STEPS = 50
+_LEAST = 1e-300  # keeps a concentration above 0
+
+
+@compiled
+def _log_evidence(concentration: Floats, counts: Floats) -> float:
+    """Give the log of the chance of one sequence with these counts, under a Dirichlet."""
+    log, strength, trials = 0.0, 0.0, 0.0
+    for outcome in range(len(counts)):
+        own = concentration[outcome]
+        log += math.lgamma(own + counts[outcome]) - math.lgamma(own)
+        strength, trials = strength + own, trials + counts[outcome]
+    return log - math.lgamma(strength + trials) + math.lgamma(strength)
+
+
+@compiled
+def _draw_posterior(prior: Floats, counts: Floats, probabilities: Floats, rng: Stream) -> None:
+    for outcome in range(len(counts)):
+        probabilities[outcome] = prior[outcome] + counts[outcome]
+    rng.dirichlet(probabilities, probabilities)
+
+
+@compiled
+class UnderMixture(NamedTuple):
+    """The exact posterior under a mixture of Dirichlets. A plain prior is a mixture of one."""
+
+    table: Floats
+    counts: TrueProbabilities
+    components: Floats  # [component, arm, outcome]
+    weights: Floats
+    sharing: int  # how many arms share a component: 1, or all
+    chances: Floats  # by component
+
+    @classmethod
+    def create(
+        cls, counts: TrueProbabilities, components: Floats, weights: Floats, is_shared: bool
+    ) -> "UnderMixture":
+        shape = counts.table.shape
+        components = constant(np.broadcast_to(components, (len(weights), *shape)))
+        sharing, chances = shape[0] if is_shared else 1, np.zeros(len(weights))
+        return cls(np.zeros(shape), counts, components, constant(weights), sharing, chances)
+
+    def watches(self) -> Watches:
+        return watches_of(self.counts)
+
+    @out_of_line
+    def draw(self, rng: Stream) -> None:
+        self.counts.draw(rng)
+        for first in range(0, len(self.table), self.sharing):
+            picked = self._pick(first, rng) if len(self.weights) > 1 else 0
+            for arm in range(first, first + self.sharing):
+                prior = self.components[picked, arm]
+                _draw_posterior(prior, self.counts.table[arm], self.table[arm], rng)
+
+    def _pick(self, first: int, rng: Stream) -> int:
+        for one in range(len(self.weights)):
+            self.chances[one] = math.log(self.weights[one]) if self.weights[one] else -math.inf
+            for arm in range(first, first + self.sharing):
+                self.chances[one] += _log_evidence(
+                    self.components[one, arm], self.counts.table[arm]
+                )
+        softmax(self.chances)
+        return rng.choice(self.chances)
+
+
+@compiled
+class UnderTwoLevels(NamedTuple):
+    """A test's mean m has a Dirichlet prior, and its arms are Dirichlet(strength times m).
+
+    Given m, the arms are drawn exactly. m is approximate: it is drawn from a Dirichlet that is
+    close to its posterior, and then takes some steps of Metropolis's random walk in its logs. With
+    an infinite strength that Dirichlet is the posterior, and the arms are equal.
+    """
+
+    table: Floats
+    counts: TrueProbabilities
+    means: Floats  # the prior of m
+    strength: float
+    weighted: Floats  # the counts that the first Dirichlet adds to that prior
+    proposed: Floats
+    centre: Floats  # m, and once it is scaled the strength times m
+
+    @classmethod
+    def create(cls, counts: TrueProbabilities, means: Floats, strength: float) -> "UnderTwoLevels":
+        rows = (np.zeros(len(means)) for _ in range(3))
+        return cls(np.zeros(counts.table.shape), counts, constant(means), strength, *rows)
+
+    def watches(self) -> Watches:
+        return watches_of(self.counts)
+
+    @out_of_line
+    def draw(self, rng: Stream) -> None:
+        self.counts.draw(rng)
+        self._weigh_counts()
+        _draw_posterior(self.means, self.weighted, self.centre, rng)
+        if self.strength == math.inf:
+            for arm in range(len(self.table)):
+                _copy(self.centre, self.table[arm])
+            return
+        self._scale(self.centre)
+        held = self._log_density(self.centre)
+        for _ in range(_METROPOLIS_STEPS):
+            self._propose(rng)
+            log_density = self._log_density(self.proposed)
+            if log_density + rng.exponential() > held:
+                held = log_density
+                _copy(self.proposed, self.centre)
+        for arm in range(len(self.table)):
+            _draw_posterior(self.centre, self.counts.table[arm], self.table[arm], rng)
+
+    def _weigh_counts(self) -> None:
+        """Weigh the arms as the fit does, in `counts_of_tests`."""
+        for outcome in range(len(self.weighted)):
+            self.weighted[outcome] = 0.0
+        for arm in range(len(self.table)):
+            counts, trials = self.counts.table[arm], 0.0
+            for count in counts:
+                trials += count
+            for outcome in range(len(counts)):
+                self.weighted[outcome] += counts[outcome] / (1 + trials / self.strength)
+
+    def _propose(self, rng: Stream) -> None:
+        """The log of a Gamma of shape c has a variance of about 1 / c."""
+        for outcome in range(len(self.centre)):
+            shape = max(self.means[outcome] + self.weighted[outcome], 0.1)
+            stride = 2.4 / math.sqrt(shape * (len(self.centre) - 1))
+            self.proposed[outcome] = self.centre[outcome] * math.exp(stride * rng.normal())
+        self._scale(self.proposed)
+
+    def _scale(self, centre: Floats) -> None:
+        total = 0.0
+        for part in centre:
+            total += part
+        for outcome in range(len(centre)):
+            centre[outcome] = max(centre[outcome] * self.strength / total, _LEAST)
+
+    def _log_density(self, centre: Floats) -> float:
+        """Give the log of the posterior density of m's logs, less a constant."""
+        log = 0.0
+        for outcome in range(len(centre)):
+            log += self.means[outcome] * math.log(centre[outcome])
+        for arm in range(len(self.table)):
+            log += _log_evidence(centre, self.counts.table[arm])
+        return log
+
+
+@compiled
+def _copy(source: Floats, target: Floats) -> None:
+    for place in range(len(source)):
+        target[place] = source[place]
