@@ -112,7 +112,7 @@ def _worst_ratio(study: Study, search: TuningEntry) -> str:
     ratios = loss_ratios(signs * own, np.minimum(signs * own, signs * bests))
     return (
         f"At its worst, its {search.measure} is within a factor of "
-        f"{_interval(study, ratios.max(axis=0))} of the best that was found for each setting."
+        f"{_interval(study, ratios.max(axis=0), 1)} of the best that was found for each setting."
     )
 
 
@@ -156,10 +156,10 @@ def _resampled(study: Study, row: list[Series], name: str) -> Floats:
     return np.array(found)
 
 
-def _interval(study: Study, values: Floats) -> str:
+def _interval(study: Study, values: Floats, least: float = -np.inf) -> str:
     if study.is_exact:
         return format_number(values[0], 10)
     confidence = study.manifest.confidence
     margin = special.ndtri((1 + confidence) / 2) * values[1:].std()
-    low, high = format_number(values[0] - margin), format_number(values[0] + margin)
+    low, high = format_number(max(values[0] - margin, least)), format_number(values[0] + margin)
     return f"{format_number(values[0])} ({percent(confidence)} bootstrap interval {low} to {high})"
