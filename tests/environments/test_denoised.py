@@ -266,3 +266,16 @@ def test_so_it_does_on_upworthy():
     found = gains_in(GROUPED, 3000, 40_000)
     assert sigmas(found, unbiased) < SIGMAS
     assert gains_in(GROUPED | {"truth": "observed"}, 3000, 40_000).mean() > 1.2 * found.mean()
+
+
+def test_a_table_that_cannot_tell_its_arms_apart_gets_no_verdict():
+    """These rows differ a little more than chance would make them, so the fit is finite."""
+    save([43, 57] * 6, 100)
+    study = config("uniform", "thompson", environment=TABLE, runs=2)
+    results = run(study, compiled=False)
+    assert results.summary.regret_mean.all()
+    assert results.verdict.startswith("No verdict: the table cannot tell")
+    for keys in ({"prior": [9, 9]}, {"prices": [*range(1, 13)]}):
+        assert (
+            "No verdict" not in run(study | {"environment": TABLE | keys}, compiled=False).verdict
+        )

@@ -116,3 +116,20 @@ def test_a_replay_is_judged_by_its_reward_rate_alone():
     pd.DataFrame({"a": [0, 1] * 50, "r": [0, 1, 1, 1] * 25}).to_csv("log.csv")
     log = {"type": "replay", "file": "log.csv", "arm": "a", "reward": "r"}
     assert "only for `reward_rate`" in refusal(config(environment=log, measure="reward_mean"))
+
+
+@pytest.mark.parametrize(
+    ("column", "bound"),
+    [
+        ("regret_mean", 50 * 0.4),
+        ("simple_regret_mean", 0.4),
+        ("right_choice_rate", 1),
+        ("sample_size_mean", 50),
+        ("sample_reward_mean", 50 * 3),
+    ],
+)
+def test_the_bound_of_each_kind_of_measure(column, bound):
+    chances = [[0.4, 0.6], [0.8, 0.2]]
+    world = {"type": "categorical", "values": [2, 3], "probabilities": chances}
+    results = run(config(environment=world, stop=STOP, measure=column, runs=1), compiled=False)
+    assert results._study.series[0].most_apart == approx(bound)
