@@ -80,6 +80,14 @@ def test_a_held_batch_has_one_arm_after_a_drop():
     assert (batches.std(axis=1) == 0).all()
 
 
+def test_a_held_arm_is_given_up_when_it_is_dropped():
+    agent = {"type": "uniform", "prior": {"per_arm": [[1, 500], [9, 9], [9, 9]]}}
+    source = config(agent, stop={"drop_below": 0.001, "looks": [5]}, **HELD)
+    arms = np.array([trace(source, run=at, compiled=False).arm[:20] for at in range(8)])
+    assert (arms[:, 0] == 0).any()
+    assert arms[:, 5:].min() > 0
+
+
 def test_arms_outside_a_subsample_have_the_reshaped_prior():
     agent = {"type": "thompson", "reshape": 0.1, "subsample": 2}
     first = trace(config(agent, environment=[0, 0, 0]), compiled=False).iloc[0]

@@ -192,6 +192,8 @@ def test_arms_keep_their_names_and_exact_evaluation_agrees():
     assert simulated.arms.label.tolist() == ["low", "high", "middle"]
     assert simulated.arms.true_mean.tolist() == approx([2 / 11, 5 / 8, 3 / 6], abs=0.006)
     assert sigmas(simulated.runs.regret, exact.summary.regret_mean[0]) < SIGMAS
+    assert exact.arms.true_mean.tolist() == approx([2 / 11, 5 / 8, 3 / 6])
+    assert sigmas(simulated.runs.reward, exact.summary.reward_mean[0]) < SIGMAS
 
 
 @pytest.mark.parametrize("keys", [{}, {"group": "test"}, {"group": "test", "prior": [0.5, 9]}])
