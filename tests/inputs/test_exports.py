@@ -244,5 +244,5 @@ def test_a_replay_of_a_fixed_split(split):
 def test_a_wasted_log_names_its_cause():
     write("t.csv", "arm,click,p\n" + "A,1,0.5\nB,0,0.5\n" * 500 + "B,1,0.001\n")
     log = {"type": "replay", "file": "t.csv", "propensity": "p", **LOG}
-    with pytest.warns(DataWarning, match=r"0\.001 on line 1,002, leaves only 0\.3% of its events"):
+    with pytest.warns(DataWarning, match=r"0\.001 on line 1,002, leaves about 2 steps from"):
         run(config("uniform", environment=log))

@@ -37,7 +37,7 @@ def test_the_summary_describes_the_runs():
     assert results.arms.pulls_mean @ gaps == pytest.approx(row.regret_mean)
 
 
-def test_a_new_measure_is_one_entry(monkeypatch):
+def test_a_new_measure_is_one_entry(monkeypatch, request):
     entry = table.Measure(
         name="arms_tried",
         meaning="How many arms were pulled at all",
@@ -46,6 +46,8 @@ def test_a_new_measure_is_one_entry(monkeypatch):
         columns=(stat.mean("arms_tried_mean", stat.Shown("risks", "arms tried")),),
     )
     monkeypatch.setattr(table, "MEASURES", (*table.MEASURES, entry))
+    table.summary_columns.cache_clear()
+    request.addfinalizer(table.summary_columns.cache_clear)
     store(config(horizon=1))
     results = load("out")
     assert set(results.runs.arms_tried) == {1}

@@ -30,5 +30,8 @@ def test_the_gain_is_in_reward_and_in_per_cent():
     assert row.gain_percent == pytest.approx(100 * row.gain / summary.reward_mean[0])
     assert f"gains {row.gain:.1f} in reward a run, or {row.gain_percent:.0f}%" in results.verdict
     assert "In these runs" not in results.verdict
-    few = run(config("uniform", "thompson", environment=[0.1, 0.9], runs=3))
+    few, fewer = (
+        run(config("uniform", "thompson", environment=[0.1, 0.3], runs=runs)) for runs in (20, 3)
+    )
     assert "In these runs, thompson gains" in few.verdict
+    assert "gains" not in fewer.verdict

@@ -13,6 +13,7 @@ from tests.helpers import config, store
 
 HERE = Path(__file__).parent
 FOLDERS = sorted(HERE.glob("format_*/*"))
+TUNED = ("tuned", "judged")
 
 pytestmark = pytest.mark.filterwarnings("ignore:The log is too small")
 
@@ -28,7 +29,7 @@ def test_every_format_opens_whole(folder):
     assert folder.parent.name == f"format_{number}"
     assert results.finished
     assert results.verdict
-    assert bool(results.best) == (folder.name == "tuned")
+    assert bool(results.best) == (folder.name in TUNED)
     for path in Path("moved").glob("*.csv"):
         stored = pd.read_csv(path)
         pd.testing.assert_frame_equal(
@@ -41,7 +42,7 @@ def test_every_format_opens_whole(folder):
 def test_every_format_can_be_drawn_again(folder, cli):
     cli("report", shutil.copytree(folder, "moved"))
     assert {path.stem for path in Path("moved").glob("*.png")} == set(load("moved").figures)
-    assert Path("moved/best.yaml").exists() == (folder.name == "tuned")
+    assert Path("moved/best.yaml").exists() == (folder.name in TUNED)
 
 
 def test_a_run_into_a_folder_of_format_1_is_refused_with_the_reason():
