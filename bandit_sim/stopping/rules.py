@@ -16,6 +16,7 @@ from bandit_sim.stopping.settings import Margin, Stop
 
 GO_ON, BEST, SUPERIOR, FUTILE, EQUIVALENT = range(5)  # decisions
 _NEVER = math.inf  # the threshold of a rule that is not in use
+_ROUNDING = 1e-7  # of a threshold's distance from certainty, or of a loss
 
 
 class Rule(Protocol):
@@ -114,6 +115,12 @@ class InTurn(NamedTuple):
         return self.second.look(merits, rng) if decision == GO_ON else decision
 
 
+def _reachable(threshold: float) -> float:
+    """Lower a threshold by a hair. Small counts give chances of exactly 0.8 or 0.95, and the
+    processor's rounding must not decide whether those reach it."""
+    return threshold - _ROUNDING * (1 - threshold)
+
+
 def make_rule(
     stop: Stop, beliefs: Beliefs, model: Model, best_arm: BestArmChances, mask: Mask, control: int
 ) -> Rule:
@@ -121,13 +128,14 @@ def make_rule(
     span, differences = model.span, differences_of(beliefs, model, mask)
 
     def scaled(rule: Margin | None) -> Bar:
-        return Bar(rule.margin / span, rule.prob) if rule else Bar(0.0, _NEVER)
+        return Bar(rule.margin / span, _reachable(rule.prob)) if rule else Bar(0.0, _NEVER)
 
     rules: list[Rule] = []
     if stop.drop_below or stop.prob_best or stop.expected_loss:
-        loss = stop.expected_loss / span if stop.expected_loss else -_NEVER
-        chances = stop.drop_below or 0.0, stop.prob_best or _NEVER
-        rules.append(Ranking(best_arm, mask, control, *chances, loss))
+        loss = stop.expected_loss / span * (1 + _ROUNDING) if stop.expected_loss else -_NEVER
+        hopeless = (stop.drop_below or 0.0) * (1 - _ROUNDING)
+        sure = _reachable(stop.prob_best) if stop.prob_best else _NEVER
+        rules.append(Ranking(best_arm, mask, control, hopeless, sure, loss))
     if control >= 0:
         pairs = scaled(stop.superior), scaled(stop.futility)
         rules.append(AgainstControl(differences, control, *pairs))

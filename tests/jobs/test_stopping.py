@@ -14,10 +14,16 @@ DRAWN = {"type": "bernoulli", "arms": 2}
         # After n pulls of each, the chance is 1 - 1 / C(2n + 2, n + 1): 5/6, 19/20, 69/70, ...
         ({"prob_best": 0.94, "every": 2}, 4),
         ({"prob_best": 0.96, "every": 2}, 6),
+        ({"prob_best": "5/6", "every": 2}, 2),  # a threshold that is met exactly is reached
+        ({"prob_best": 0.95, "every": 2}, 4),
+        ({"prob_best": "69/70", "every": 2}, 6),
+        ({"prob_best": 0.9500001, "every": 2}, 6),
         ({"prob_best": 0.94, "every": 2, "minimum": 9}, 10),
         # and the expected loss is 1/30, 1/140, ...
         ({"expected_loss": 0.034, "every": 2}, 2),
         ({"expected_loss": 0.033, "every": 2}, 4),
+        ({"expected_loss": "1/30", "every": 2}, 2),
+        ({"expected_loss": "1/140", "every": 2}, 4),
     ],
 )
 def test_the_step_of_stopping_and_the_regret_after_it(stop, step):

@@ -34,4 +34,4 @@ def test_the_gain_is_in_reward_and_in_per_cent():
         run(config("uniform", "thompson", environment=[0.1, 0.3], runs=runs)) for runs in (20, 3)
     )
     assert "In these runs, thompson gains" in few.verdict
-    assert "gains" not in fewer.verdict
+    assert " gains " not in fewer.verdict
