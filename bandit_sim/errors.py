@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
 
+from bandit_sim.names import printable
+
 
 class InputError(ValueError):
     """A config, table, plug-in or folder cannot be used. The message says where, and the fix."""
@@ -23,14 +25,14 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     """The end of a message about an unknown word: the nearest choice, or else the choices."""
     by_lower_case = {choice.lower(): choice for choice in choices}
     if close := get_close_matches(word.lower()[:100], by_lower_case, n=1):
-        return f"did you mean `{by_lower_case[close[0]]}`?"
+        return f"did you mean `{shorten(by_lower_case[close[0]], 120)}`?"
     names = [shorten(name) for name in by_lower_case.values()]
     return "choose from " + ", ".join(names[:25]) + (", ..." if len(names) > 25 else "")
 
 
 def shorten(value: object, width: int = 40) -> str:
     """A user's value on one line of bounded length."""
-    text = " ".join(str(value).split())
+    text = printable(value)
     return text if len(text) <= width else text[: width - 1] + "…"
 
 

@@ -1,6 +1,7 @@
 """Input past these limits is refused before any work. The manual lists them."""
 
 import os
+from pathlib import Path
 
 from bandit_sim.errors import InputError
 
@@ -8,8 +9,9 @@ CONFIG_BYTES = 10_000_000
 CONFIG_DEPTH = 20
 CONFIG_VALUES = 1_000_000  # with every alias expanded
 TABLE_BYTES = 4_000_000_000
-UNPACKED_BYTES = 1_000_000_000  # of a workbook, or of a compressed table
+UNPACKED_BYTES = 1_000_000_000  # of a workbook, a compressed table, or Parquet columns in use
 PARQUET_ROWS = 100_000_000
+REPLAY_EVENTS = 100_000_000  # that the frequencies of a log may come to
 ARMS = 1_000_000
 OUTCOMES = 1_000
 COMPONENTS = 1_000  # of a mixture
@@ -32,3 +34,12 @@ def memory_bytes() -> float:
         return 1e9 * float(os.environ.get(MEMORY_VARIABLE, MEMORY_GB))
     except ValueError:
         raise InputError(f"{MEMORY_VARIABLE} must be a number of gigabytes, such as 32") from None
+
+
+def check_size(path: Path, size: float, most: int, unit: str) -> None:
+    if size > most:
+        raise InputError(f"{path}: this may hold {most:,} {unit} at most; use a part of it")
+
+
+def check_unpacked(path: Path, size: int) -> None:
+    check_size(path, size, UNPACKED_BYTES, "bytes once unpacked")

@@ -1,6 +1,9 @@
+import warnings
+
 import pytest
 from hypothesis import HealthCheck, settings
 
+from bandit_sim import DataWarning
 from bandit_sim.agents import AGENTS
 from bandit_sim.cli import execute
 from bandit_sim.environments import ENVIRONMENTS
@@ -23,6 +26,12 @@ def _own_folder_and_registries(tmp_path, monkeypatch):
     for registry, entries in saved:
         registry.clear()
         registry.update(entries)
+
+
+@pytest.fixture
+def no_data_warnings():
+    """Lets one test of a file that makes errors of them go on."""
+    warnings.simplefilter("ignore", DataWarning)
 
 
 @pytest.fixture

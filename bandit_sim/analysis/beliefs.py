@@ -19,6 +19,7 @@ from bandit_sim.config.paths import as_yaml
 from bandit_sim.errors import DataWarning, shorten
 from bandit_sim.inputs.document import to_data
 from bandit_sim.inputs.settings import Count, Fraction, Seed, Settings, checked, mistake, under
+from bandit_sim.names import LABEL_WIDTH, distinct
 from bandit_sim.posteriors.best_arm.summary import summarise_arms
 from bandit_sim.posteriors.distributions import Dirichlet
 from bandit_sim.posteriors.models import Model
@@ -64,11 +65,20 @@ def posterior(
     seed: int = 0,
     where: str | Sequence[str] | None = None,
     sheet: str | None = None,
+    table: int | None = None,
+    header: bool = True,
+    frequency: str | None = None,
+    cumulative: bool = False,
+    unit: str | None = None,
+    scores: str | Mapping[str, float] | None = None,
+    missing: str | float | Sequence[str | float] | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
     plot: str | PathLike[str] | None = None,
 ) -> pd.DataFrame:
     """Each arm's posterior, chance of being best and expected loss: a row for each prior and arm.
+
+    The result's `attrs["read"]` says which rows were used, and why any were left out.
 
     Args:
         data: A file or a DataFrame.
@@ -89,7 +99,8 @@ def posterior(
         priors: Or a list of them, to compare.
         mass: Of the central credible interval.
         draws, seed: For Monte Carlo, which only three or more reward values need.
-        where, sheet, decimal, encoding: As for a `table` environment.
+        where, sheet, table, header, decimal, encoding: As for a `table` environment.
+        frequency, cumulative, unit, scores, missing: Likewise.
         plot: A .png, .svg or .pdf file to draw the densities in.
     """
     by_arm = {"successes": successes, "rate": rate, "trials": trials, "failures": failures}
@@ -97,6 +108,8 @@ def posterior(
     by_event = {"arm": arm, "reward": reward, "wide": wide}
     worth = {"best": best, "price": price, "cvar": cvar}
     reading = {"where": where, "sheet": sheet, "decimal": decimal, "encoding": encoding}
+    layout = {"table": table, "header": header, "scores": scores, "missing": missing}
+    shape = {"frequency": frequency, "cumulative": cumulative, "unit": unit}
     wanted = {"prior": prior, "priors": priors, "mass": mass, "draws": draws, "seed": seed}
     file, frame = table_of(data)
     with checked():
@@ -109,6 +122,8 @@ def posterior(
             **by_event,
             **worth,
             **reading,
+            **layout,
+            **shape,
         }
         evidence, given = Evidence.read(to_data(source), frame), options.as_data()
         names = given.get("priors", [given.get("prior", evidence.default_prior)])
@@ -124,13 +139,13 @@ def posterior(
         panels = [(shorten(name, 80), models[name], tables[name]) for name in models]
         with style.house_style():
             style.save(beliefs.posterior_figure(panels), Path(plot))
-    table = pd.concat(tables.values(), ignore_index=True)
-    table.attrs["assumption"] = evidence.assumption(models.values())
-    cautions = {name: _caution(own, evidence) for name, own in tables.items()}
-    table.attrs["cautions"] = {name: words for name, words in cautions.items() if words}
-    if prior is None and priors is None and table.attrs["cautions"]:
-        warnings.warn(table.attrs["cautions"][evidence.default_prior], PriorDecides, stacklevel=2)
-    return table
+    found = pd.concat(tables.values(), ignore_index=True)
+    cautions = {name: words for name, own in tables.items() if (words := _caution(own, evidence))}
+    assumption = evidence.assumption(models.values())
+    found.attrs.update(read=evidence.account, assumption=assumption, cautions=cautions)
+    if prior is None and priors is None and cautions:
+        warnings.warn(cautions[evidence.default_prior], PriorDecides, stacklevel=2)
+    return found
 
 
 def _table(prior: str, model: Model, evidence: Evidence, options: _Options) -> pd.DataFrame:
@@ -156,12 +171,13 @@ def _table(prior: str, model: Model, evidence: Evidence, options: _Options) -> p
 def _caution(table: pd.DataFrame, evidence: Evidence) -> str:
     """Whether the data by themselves would choose otherwise."""
     merits, chosen = evidence.observed_merits, table[table.chosen]
-    name = shorten(chosen.label.iloc[0])
-    if not chosen.trials.any():
-        return f"The prior alone decides: {name} has no data."
-    if np.isclose(merits[chosen.arm].max(), merits.max(), rtol=1e-9, atol=1e-30):
+    has_data = chosen.trials.any()
+    if has_data and np.isclose(merits[chosen.arm].max(), merits.max(), rtol=1e-9, atol=1e-30):
         return ""
-    leader = shorten(evidence.labels[merits.argmax()])
+    names = distinct(evidence.labels, LABEL_WIDTH)
+    name, leader = names[chosen.arm.iloc[0]], names[merits.argmax()]
+    if not has_data:
+        return f"The prior alone decides: {name} has no data."
     return f"The prior, not the data, puts {name} first: by the data alone, {leader} leads."
 
 

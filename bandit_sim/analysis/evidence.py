@@ -14,10 +14,10 @@ from bandit_sim.arrays import Floats, Ints
 from bandit_sim.environments.categorical import check_values
 from bandit_sim.environments.valued import WorthSettings
 from bandit_sim.errors import DataWarning, InputError, shorten
-from bandit_sim.inputs.counts import Counts
 from bandit_sim.inputs.document import given
 from bandit_sim.inputs.settings import Real, Text, mistake
-from bandit_sim.inputs.sources import Events
+from bandit_sim.inputs.tables.counts import Counts, read_counts
+from bandit_sim.inputs.tables.logs import Events, read_log
 from bandit_sim.posteriors.families.base import Family
 from bandit_sim.posteriors.families.student import EXPONENTS, StudentFamily
 from bandit_sim.posteriors.models import Model
@@ -47,19 +47,26 @@ class _Source(FitSource, WorthSettings):
 
 class Evidence(NamedTuple):
     labels: list[str]
-    trials: Floats | Ints
+    trials: Floats
     family: Family
     sums: Floats  # by arm: the count of each of the family's values, or a Normal's state
     worth: Worth
+    account: str  # a line on what was read, and what was left out
     groups: Ints | None = None
     moments: Floats | None = None  # by arm: count, mean and squared deviations, if those suffice
 
     @classmethod
-    def read(cls, settings: Mapping[str, Any], frame: pd.DataFrame | None) -> "Evidence":
+    def read(
+        cls, settings: Mapping[str, Any], frame: pd.DataFrame | None, needs_trials: bool = False
+    ) -> "Evidence":
+        """Read a table. With `needs_trials`, arms that have none are left out."""
         source = _Source.model_validate(_with_values(given(**settings))).of(frame)
         if source.is_log:
             return _of_log(source)
-        return _of_counts(source, source.read_counts(source.label, source.price))
+        read = read_counts(source, source.label, source.price)
+        if needs_trials and (has_trials := read.counts.sum(axis=1) > 0).any():
+            read = read.leave_out(~has_trials, "with no trials")
+        return _of_counts(source, read)
 
     @property
     def default_prior(self) -> str:
@@ -126,36 +133,44 @@ def _of_counts(source: _Source, read: Counts, rewards: Rewards | None = None) ->
         family=rewards.family,
         sums=read.counts,
         worth=source.worth(rewards, arms, read.prices),
+        account=read.read,
         groups=read.groups,
     )
 
 
 def _of_log(source: _Source) -> Evidence:
-    log, prices = source.read_priced_events(source.price)
+    log = read_log(source, source.price)
     if source.values and not (is_listed := np.isin(log.rewards, source.values)).all():
         column = source.reward or log.labels[log.arms[is_listed.argmin()]]
         is_elsewhere = source.wide & (log.arms != log.arms[is_listed.argmin()])
         log.table.require(column, is_listed | is_elsewhere, "is not one of the `values`")
     listed = sorted(set(source.values or ()))
-    rewards = Rewards.among(listed) if listed else Rewards.of_sample(log.rewards)
+    rewards = Rewards.among(listed) if listed else Rewards.of_sample(log.rewards, log.weights)
     if rewards.family.has_outcomes:
-        read = Counts.of_events(log, rewards.family.values, prices)
-        return _of_counts(source, source.split(read), rewards)
-    trials, worth = np.bincount(log.arms), source.worth(rewards, len(log.labels))
-    means = np.bincount(log.arms, log.rewards) / trials
-    squares = np.bincount(log.arms, (log.rewards - means[log.arms]) ** 2)
+        read = Counts.of_events(log, rewards.family.values)
+        return _of_counts(source, read.of_tests(source.shares), rewards)
+    trials, worth = log.sums(), source.worth(rewards, len(log.labels))
+    means = log.sums(log.rewards) / trials
+    squares = log.sums((log.rewards - means[log.arms]) ** 2)
     moments = np.column_stack([trials, means, squares * (squares > 1e-25 * trials * means**2)])
     has_spread = trials.min() >= _LEAST_EVENTS and moments[:, 2].min() > 0
     _check_spread(source, log, trials, has_spread)
     state = _normal_state(moments, rewards.family.noise)
     return Evidence(
-        log.labels, trials, rewards.family, state, worth, None, moments if has_spread else None
+        log.labels,
+        trials,
+        rewards.family,
+        state,
+        worth,
+        log.read,
+        None,
+        moments if has_spread else None,
     )
 
 
-def _check_spread(source: _Source, log: Events, trials: Ints, has_spread: bool) -> None:
+def _check_spread(source: _Source, log: Events, trials: Floats, has_spread: bool) -> None:
     """A Normal posterior is only as wide as the spread that an arm has shown so far."""
-    sales = np.bincount(log.arms, log.rewards != 0).astype(int)
+    sales = log.sums(log.rewards != 0)
     sales = np.where(sales < trials, sales, _FEW_SALES)
     name, advice = shorten(log.labels[sales.argmin()]), "if each arm has a price, use --price"
     if sales.min() == 0:

@@ -1,7 +1,7 @@
 """A prior from past counts."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
@@ -38,6 +38,13 @@ def fit(
     levels: int | None = None,
     where: str | Sequence[str] | None = None,
     sheet: str | None = None,
+    table: int | None = None,
+    header: bool = True,
+    frequency: str | None = None,
+    cumulative: bool = False,
+    unit: str | None = None,
+    scores: str | Mapping[str, float] | None = None,
+    missing: str | float | Sequence[str | float] | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
     plot: str | PathLike[str] | None = None,
@@ -54,12 +61,20 @@ def fit(
         group: The column that names real tests. The fit then has two levels, and is a `Mixture`
             that a test's arms share, unless `levels` is 1.
         tests, rate, failures, wide, where, sheet, decimal, encoding: As for a `table` environment.
+        table, header, frequency, cumulative, unit, scores, missing: Likewise.
         plot: A .png, .svg or .pdf file to draw the fit in.
     """
     columns: dict[str, Any] = {"successes": successes, "trials": trials, "counts": counts}
     columns |= {"rate": rate, "failures": failures, "arm": arm, "reward": reward, "wide": wide}
     columns |= {"group": group, "tests": tests, "levels": levels}
-    reading = {"where": where, "sheet": sheet, "decimal": decimal, "encoding": encoding}
+    reading: dict[str, Any] = {
+        "where": where,
+        "sheet": sheet,
+        "decimal": decimal,
+        "encoding": encoding,
+    }
+    reading |= {"table": table, "header": header, "missing": missing, "scores": scores}
+    reading |= {"frequency": frequency, "cumulative": cumulative, "unit": unit}
     return fit_table(data, columns | reading, plot).prior
 
 
@@ -76,6 +91,7 @@ class FittedTable(NamedTuple):
     fit: Fit
     counts: Floats
     columns: list[str] | None  # None for successes and trials
+    read: str  # a line on what was read
 
     @property
     def prior(self) -> Beta | Dirichlet:
@@ -98,6 +114,7 @@ class FittedTable(NamedTuple):
             "log_likelihood": fit.log_likelihood,
             "gain_over_pooled": fit.gain,
             "flat": fit.caution is not None,
+            "read": self.read,
         }
 
     def __str__(self) -> str:
@@ -123,6 +140,7 @@ class FittedTable(NamedTuple):
 
 class FittedLevels(NamedTuple):
     levels: Levels
+    read: str
 
     @property
     def prior(self) -> Mixture:
@@ -145,6 +163,7 @@ class FittedLevels(NamedTuple):
             "log_likelihood": levels.log_likelihood,
             "gain_over_one_level": levels.log_likelihood - levels.one_level.log_likelihood,
             "prior": self._setting(),
+            "read": self.read,
         }
 
     def __str__(self) -> str:
@@ -165,24 +184,29 @@ def fit_table(
 ) -> FittedTable | FittedLevels:
     file, frame = table_of(data)
     with checked():
-        evidence = Evidence.read(to_data({"file": file, **settings}), frame)
+        has_two_levels = settings.get("group") is not None and settings.get("levels") != 1
+        source = to_data({"file": file, **settings})
+        evidence = Evidence.read(source, frame, needs_trials=not has_two_levels)
         if not (family := evidence.family).has_outcomes:
             raise mistake(
                 "is not on a short, even scale, as a Dirichlet needs; round it first", "reward"
             )
-        if evidence.groups is not None and settings.get("levels") != 1:
+        if evidence.groups is not None and has_two_levels:
             if plot is not None:
                 raise mistake("is for a fit of one level; add `levels` 1, or drop it", "plot")
-            return FittedLevels(fit_levels(evidence.sums, evidence.groups, str(file)))
+            return FittedLevels(
+                fit_levels(evidence.sums, evidence.groups, str(file)), evidence.account
+            )
         counts = evidence.sums[evidence.trials > 0]
         best = fit_counts(counts, str(file))
     columns = [*family.columns] or [f"{value:g}" for value in family.values]
-    table = FittedTable(best, counts, None if family == BINARY.family else columns)
+    names = None if family == BINARY.family else columns
+    table = FittedTable(best, counts, names, evidence.account)
     if table.fit.caution:
         warnings.warn(f"{file}: {table.fit.caution}", DataWarning, stacklevel=3)
     if plot is not None:
         from bandit_sim.report.plots import fits, style
 
         with style.house_style():
-            style.save(fits.fit_figure(*table), Path(plot))
+            style.save(fits.fit_figure(best, counts, names), Path(plot))
     return table

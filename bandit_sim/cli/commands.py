@@ -11,6 +11,7 @@ from typer import Argument, Exit, Option, Typer
 
 from bandit_sim.cli import options as o
 from bandit_sim.cli import table_commands
+from bandit_sim.cli.table_options import GroupedHelp
 from bandit_sim.errors import InputError
 from bandit_sim.version import __version__
 
@@ -256,8 +257,8 @@ def reproduce(
         raise Exit(FAILED)
 
 
-app.command()(table_commands.fit)
-app.command()(table_commands.posterior)
+app.command(cls=GroupedHelp)(table_commands.fit)
+app.command(cls=GroupedHelp)(table_commands.posterior)
 
 
 @app.command()

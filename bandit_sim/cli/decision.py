@@ -5,6 +5,7 @@ import json
 import pandas as pd
 
 from bandit_sim.errors import shorten
+from bandit_sim.names import LABEL_WIDTH, distinct
 from bandit_sim.report.formatting import Display, format_number, percent
 
 _MOST_ROWS = 15
@@ -17,8 +18,8 @@ def beliefs_json(table: pd.DataFrame) -> str:
 
 
 def describe_beliefs(table: pd.DataFrame, mass: float) -> str:
-    by_prior = dict(list(table.groupby("prior", sort=False)))
-    parts = [table.attrs["assumption"]]
+    by_prior = dict(list(_with_short_labels(table).groupby("prior", sort=False)))
+    parts = [table.attrs["read"], table.attrs["assumption"]]
     for name, own in by_prior.items():
         lines = _one_prior(name, own, mass), table.attrs["cautions"].get(name)
         parts.append("\n".join(filter(None, lines)))
@@ -34,6 +35,10 @@ def describe_beliefs(table: pd.DataFrame, mass: float) -> str:
     return "\n\n".join(filter(None, parts))
 
 
+def _with_short_labels(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(label=distinct(table.label.tolist(), LABEL_WIDTH))
+
+
 def _one_prior(name: str, table: pd.DataFrame, mass: float) -> str:
     shown, sampled = table, table.prob_best_se.any()
     lines = [f"Prior: {shorten(name, 90)}"]
@@ -45,7 +50,7 @@ def _one_prior(name: str, table: pd.DataFrame, mass: float) -> str:
     header[6:6] = worths
     rows = [
         [
-            shorten(row.label, 30),
+            row.label,
             shorten(row.posterior),
             *(format_number(number, 4) for number in (row.mean, row.mode, row.low, row.high)),
             *(format_number(row.worth, 4) for _ in worths),
@@ -81,5 +86,5 @@ def _stands_out(table: pd.DataFrame) -> bool:
 
 
 def _names(chosen: pd.DataFrame) -> str:
-    names = " or ".join(shorten(label) for label in chosen.label[:3])
+    names = " or ".join(chosen.label[:3])
     return names + (f" or any of {len(chosen) - 3:,} more" if len(chosen) > 3 else "")

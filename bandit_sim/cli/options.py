@@ -7,11 +7,6 @@ from typer import Argument, Option
 
 from bandit_sim.errors import InputError, shorten
 
-
-def _column(text: str) -> Any:
-    return Option(metavar="COLUMN", help=text)
-
-
 ConfigFile = Annotated[Path, Argument(metavar="CONFIG", help="A YAML file.")]
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="By default results/ and the config's name.")
@@ -34,28 +29,7 @@ Formats = Annotated[
     list[str] | None, Option("--format", metavar="svg|pdf", help="Write plots in this besides PNG.")
 ]
 
-TableFile = Annotated[
-    Path, Argument(metavar="FILE", help="CSV, TSV, .xlsx, .gz, .zip or .parquet.")
-]
-Successes = Annotated[str | None, _column("Each row's successes.")]
-Rate = Annotated[str | None, _column("Or each row's rate of success.")]
-Trials = Annotated[str | None, _column("Each row's trials.")]
-Failures = Annotated[str | None, _column("Or each row's failures.")]
-Counts = Annotated[
-    str | None, Option(metavar="COLUMN,...", help="Or each row's count of each outcome.")
-]
-Label = Annotated[str | None, _column("The arms' names.")]
-Arm = Annotated[str | None, _column("Each row's arm; an arm's counts are added up.")]
-Reward = Annotated[str | None, _column("For a log with one row an event: the reward.")]
-Wide = Annotated[bool, Option("--wide", help="A column is an arm. --arm a,b names the columns.")]
-Where = Annotated[
-    list[str] | None, Option(metavar="CONDITION", help="Keep only rows such as 'views >= 100'.")
-]
-SheetName = Annotated[str | None, Option(metavar="NAME", help="The worksheet, if several fit.")]
-Decimal = Annotated[
-    str | None, Option(metavar="point|comma", help="The decimal mark, if in doubt.")
-]
-Encoding = Annotated[str | None, Option(metavar="NAME", help="The text encoding, if not UTF-8.")]
+
 Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw it in a .png, .svg or .pdf file.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 

@@ -1,6 +1,7 @@
 """What `check` says of a sound config."""
 
 from bandit_sim.agents.optimal import count_states
+from bandit_sim.config.manifest import tables_of
 from bandit_sim.config.plan import Plan
 from bandit_sim.execution.costs import PROCESS_BYTES
 from bandit_sim.report.formatting import count_range, duration
@@ -29,6 +30,7 @@ def outline(plan: Plan, workers: int) -> str:
         work = f"{len(jobs):,} exact evaluations of {horizons} steps: {states:.2g} states in all"
     lines = [
         f"environment  {plan.resolved['environment']['type']}, {arms} arms",
+        *(f"table        {line}" for line in tables_of(plan)),
         f"agents       {'; '.join(dict.fromkeys(one.name for one in jobs))}",
         *(
             f"sweep        {', '.join(axis)}: {len(next(iter(axis.values())))} values"

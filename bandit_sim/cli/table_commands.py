@@ -1,24 +1,31 @@
 """The commands that read a table of real counts."""
 
 import json
+import sys
 import warnings
 from typing import Annotated, Any
 
 from typer import Option
 
 from bandit_sim.cli import options as o
+from bandit_sim.cli import table_options as t
 
 
 def fit(
-    file: o.TableFile,
-    successes: o.Successes = None,
-    rate: o.Rate = None,
-    trials: o.Trials = None,
-    failures: o.Failures = None,
-    counts: o.Counts = None,
-    arm: o.Arm = None,
-    reward: o.Reward = None,
-    wide: o.Wide = False,
+    file: t.TableFile,
+    successes: t.Successes = None,
+    rate: t.Rate = None,
+    trials: t.Trials = None,
+    failures: t.Failures = None,
+    counts: t.Counts = None,
+    arm: t.Arm = None,
+    reward: t.Reward = None,
+    cumulative: t.Cumulative = False,
+    wide: t.Wide = False,
+    frequency: t.Frequency = None,
+    unit: t.Unit = None,
+    scores: t.Scores = None,
+    missing: t.Missing = None,
     group: Annotated[
         str | None, Option(metavar="COLUMN", help="Each row's test. The fit then has two levels.")
     ] = None,
@@ -26,10 +33,12 @@ def fit(
     tests: Annotated[
         str | None, Option(metavar="earlier|later", help="Use half of the tests, or [0, 0.8].")
     ] = None,
-    where: o.Where = None,
-    sheet: o.SheetName = None,
-    decimal: o.Decimal = None,
-    encoding: o.Encoding = None,
+    where: t.Where = None,
+    sheet: t.SheetName = None,
+    table: t.TableNumber = None,
+    no_header: t.NoHeader = False,
+    decimal: t.Decimal = None,
+    encoding: t.Encoding = None,
     plot: o.Plot = None,
     as_json: o.Json = False,
 ) -> None:
@@ -43,26 +52,35 @@ def fit(
     }
     columns |= {"rate": rate, "failures": failures, "arm": arm, "reward": reward, "wide": wide}
     columns |= {"group": group, "levels": levels, "tests": tests and o.read_value(tests, "--tests")}
-    reading = {"where": where, "sheet": sheet, "decimal": decimal, "encoding": encoding}
+    reading: dict[str, Any] = {
+        "where": where,
+        "sheet": sheet,
+        "decimal": decimal,
+        "encoding": encoding,
+    }
+    reading |= {"table": table, "header": not no_header, "missing": missing, "scores": scores}
+    reading |= {"frequency": frequency, "cumulative": cumulative, "unit": unit}
     fitted = fit_table(file, columns | reading, plot)
-    print(json.dumps(fitted.as_data()) if as_json else fitted)
+    print(json.dumps(fitted.as_data()) if as_json else f"{fitted.read}\n\n{fitted}")
 
 
 def posterior(
-    file: o.TableFile,
-    successes: o.Successes = None,
-    rate: o.Rate = None,
-    trials: o.Trials = None,
-    failures: o.Failures = None,
-    counts: o.Counts = None,
-    values: Annotated[
-        str | None,
-        Option(metavar="NUMBER,...", help="What those columns pay, or all that a log can."),
-    ] = None,
-    label: o.Label = None,
-    arm: o.Arm = None,
-    reward: o.Reward = None,
-    wide: o.Wide = False,
+    file: t.TableFile,
+    successes: t.Successes = None,
+    rate: t.Rate = None,
+    trials: t.Trials = None,
+    failures: t.Failures = None,
+    counts: t.Counts = None,
+    values: t.Values = None,
+    label: t.Label = None,
+    arm: t.Arm = None,
+    reward: t.Reward = None,
+    cumulative: t.Cumulative = False,
+    wide: t.Wide = False,
+    frequency: t.Frequency = None,
+    unit: t.Unit = None,
+    scores: t.Scores = None,
+    missing: t.Missing = None,
     best: Annotated[str, Option(metavar="highest|lowest", help="Which is better.")] = "highest",
     price: Annotated[str | None, Option(metavar="COLUMN", help="What a success pays.")] = None,
     cvar: Annotated[
@@ -75,10 +93,12 @@ def posterior(
     mass: Annotated[float, Option(metavar="SHARE", help="Of the credible interval.")] = 0.95,
     draws: Annotated[int | None, Option(metavar="N", help="For Monte Carlo, if needed.")] = None,
     seed: Annotated[int, Option(metavar="S", help="For Monte Carlo.")] = 0,
-    where: o.Where = None,
-    sheet: o.SheetName = None,
-    decimal: o.Decimal = None,
-    encoding: o.Encoding = None,
+    where: t.Where = None,
+    sheet: t.SheetName = None,
+    table: t.TableNumber = None,
+    no_header: t.NoHeader = False,
+    decimal: t.Decimal = None,
+    encoding: t.Encoding = None,
     plot: o.Plot = None,
     as_json: o.Json = False,
 ) -> None:
@@ -89,7 +109,7 @@ def posterior(
     if not as_json:  # the text says it
         warnings.simplefilter("ignore", beliefs.PriorDecides)
     forms = [o.read_value(text, "--prior") for text in priors or ()]
-    table = beliefs.posterior(
+    found = beliefs.posterior(
         file,
         successes=successes,
         trials=trials,
@@ -111,10 +131,19 @@ def posterior(
         seed=seed,
         where=where,
         sheet=sheet,
+        table=table,
+        header=not no_header,
+        frequency=frequency,
+        cumulative=cumulative,
+        unit=unit,
+        scores=scores,
+        missing=missing,
         decimal=decimal,
         encoding=encoding,
         plot=plot,
     )
-    print(beliefs_json(table) if as_json else describe_beliefs(table, mass))
-    if not (as_json or label or arm or wide):
+    if as_json:
+        print(found.attrs["read"], file=sys.stderr)
+    print(beliefs_json(found) if as_json else describe_beliefs(found, mass))
+    if not (as_json or label or arm or wide) and found.label[0] == "arm 0":
         print("Arms are numbered from 0, in the table's order; --label COLUMN names them.")

@@ -4,6 +4,7 @@ import hashlib
 import platform
 from functools import cache
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from bandit_sim.config.plan import Plan
 from bandit_sim.config.planned import PlannedJob, PlannedScenario
 from bandit_sim.execution import ladder
 from bandit_sim.posteriors.models import Model
-from bandit_sim.posteriors.priors.forms import Fitted
+from bandit_sim.posteriors.priors.forms import Fitted, tables_read
 from bandit_sim.storage.manifest import (
     FORMAT,
     JobEntry,
@@ -45,8 +46,18 @@ def make_manifest(plan: Plan, folder: Path, plugins: list[Path]) -> Manifest:
         confidence=plan.settings.confidence,
         scenarios=[_scenario_entry(planned) for planned in plan.scenarios],
         entries=[_job_entry(planned) for planned in plan.jobs],
+        read=tables_of(plan),
         paper=paper_entry(plan.paper, plan.title, plan.jobs) if plan.paper else None,
     )
+
+
+def tables_of(plan: Plan) -> list[str]:
+    """Say what was read from each table that an environment or a prior comes from."""
+    bandits = [planned.scenario.bandit for planned in plan.scenarios]
+    priors = [bandit.prior for bandit in bandits]
+    priors += [getattr(planned.job.agent, "prior", None) for planned in plan.jobs]
+    lines = [*(bandit.read for bandit in bandits), *chain.from_iterable(map(tables_read, priors))]
+    return [*filter(None, dict.fromkeys(lines))]
 
 
 @cache

@@ -42,6 +42,7 @@ class Bandit:
     prior: Any = None  # that the arms are drawn from, as a config gives it
     is_denoised: bool = False  # whether they are drawn from that prior given a table
     counts: Floats | None = None  # of that table, by arm and outcome, unless it is grouped
+    read: str = ""  # a line on what was read from a table, and what was left out
     truth: str = ""  # a sentence on what is taken to be true of a table
     arms_look_alike: bool = False  # whether a fitted prior's spread may be chance alone
     sizes: tuple["Bandit", ...] = ()  # if tests differ in size, a bandit for each that a run may be

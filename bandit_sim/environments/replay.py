@@ -24,7 +24,8 @@ from bandit_sim.environments.base import Bandit, EnvironmentSettings
 from bandit_sim.environments.valued import WorthSettings
 from bandit_sim.errors import DataWarning, shorten
 from bandit_sim.inputs.settings import Choice, Positive, Text, mistake, under
-from bandit_sim.inputs.sources import Events, TableSource
+from bandit_sim.inputs.tables.logs import Events, read_log
+from bandit_sim.inputs.tables.sources import TableSource
 from bandit_sim.posteriors.rewards import Rewards
 from bandit_sim.storage.manifest import GapBound, Objective
 
@@ -106,13 +107,14 @@ class ReplaySettings(TableSource, WorthSettings, EnvironmentSettings):
         super().check()
         if not self.is_log:
             raise mistake("name the log's columns: `arm` and `reward`, or else add `wide: true`")
-        if self.propensity and (self.split or self.wide):
-            raise mistake("cannot go with `split` or `wide`; remove one", "propensity")
+        if self.propensity and (self.split or self.wide or self.unit):
+            raise mistake("cannot go with `split`, `wide` or `unit`; remove one", "propensity")
 
     def build(self) -> Bandit:
         with under("file"):
-            log, prices = self.read_priced_events(self.price, self.propensity)
-        (keep, caution), (arm, labels, reward, _) = self._thinning(log), log
+            log = read_log(self, self.price, propensity=self.propensity).one_by_one()
+        keep, caution = self._thinning(log)
+        arm, labels, reward, prices, read = log.arms, log.labels, log.rewards, log.prices, log.read
         del log
         rewards = Rewards.of_sample(reward)
         worth = self.worth(rewards, len(labels), prices)
@@ -147,6 +149,7 @@ class ReplaySettings(TableSource, WorthSettings, EnvironmentSettings):
             gap_bound=GapBound(gap=np.ptp(means), basis="the spread of the log's means"),
             worth=worth,
             caution=caution,
+            read=read,
             type=self.type,
         )
 

@@ -20,8 +20,9 @@ from bandit_sim.environments.drawn import FixedProbabilities, TrueProbabilities
 from bandit_sim.environments.table_noise import Noise
 from bandit_sim.environments.table_truth import Rates, Truth, under_fitted_prior, under_stated_prior
 from bandit_sim.environments.valued import ValuedSettings
-from bandit_sim.inputs.counts import Counts, CountSource
 from bandit_sim.inputs.settings import ArmCount, Choice, Text, mistake, under
+from bandit_sim.inputs.tables.count_sources import CountSource
+from bandit_sim.inputs.tables.counts import Counts, read_counts
 from bandit_sim.posteriors.priors.forms import Prior
 from bandit_sim.posteriors.rewards import BINARY, Rewards
 from bandit_sim.posteriors.worth import Worth
@@ -87,23 +88,26 @@ class TableSettings(CountSource, ValuedSettings):
     def plain(self) -> Bandit:
         read = self._counts()
         rewards = Rewards.among(read.values, self.counts or ()) if read.values else BINARY
-        in_use = self._in_use(read)
-        counts, groups = read.counts[in_use], None if read.groups is None else read.groups[in_use]
+        sizes = f"in tests of other than {self.arms} arms" if self.arms else "in tests of one arm"
+        read = read.leave_out(~self._in_use(read), sizes)
+        counts, groups = read.counts, read.groups
         noise = Noise.of(counts, groups, np.array(rewards.family.values, float))
         by_size = [counts[None]] if groups is None else _tests_by_size(counts, groups)
         if self.truth == "observed":
             bandit = replace(self._bandit(Rates(), by_size, rewards), truth=noise.words)
         else:
             bandit = self._denoised(counts, groups, by_size, rewards, noise)
+        bandit = replace(bandit, read=read.read)
         worth = Worth(prices=() if read.prices is None else tuple(read.prices.tolist()))
         return bandit if self.group else replace(bandit, labels=tuple(read.labels), worth=worth)
 
     def _counts(self) -> Counts:
         with under("file"):
-            read = self.read_counts(self.label, self.price)
+            read = read_counts(self, self.label, self.price)
             problem = "leaves the row with no trials, so no rate; remove it, or use `where`"
             if self.truth == "observed" and self.count_columns:
-                read.table.require(self.count_columns[-1], read.counts.sum(axis=1) > 0, problem)
+                has_trials = read.counts.sum(axis=1) > 0
+                read.table.require(self.count_columns[-1], has_trials[read.arms], problem)
         if read.values:
             check_values(read.values, "counts" if self.counts else "reward")
         if read.groups is None and (arms := len(read.counts)) > limits.ARMS:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from bandit_sim import limits
 from bandit_sim.arrays import Floats
@@ -42,9 +43,9 @@ class Rewards:
         raise mistake("say what is paid with one of values=[0, 1], bounds=(0, 1) and sd=1")
 
     @classmethod
-    def of_sample(cls, rewards: Floats) -> "Rewards":
+    def of_sample(cls, rewards: Floats, weights: Floats | None = None) -> "Rewards":
         """Take a sample as binary; or as ratings on a short, even scale; or else as Normal."""
-        values = np.unique(rewards)
+        values = np.sort(pd.unique(rewards))
         if np.isin(values, (0, 1)).all():
             return BINARY
         if values[-1] - values[0] < 1 / limits.MAGNITUDE:
@@ -52,7 +53,8 @@ class Rewards:
         steps = (values - values[0]) / np.diff(values).min()
         if steps[-1] < _MOST_STEPS + 0.5 and np.allclose(steps, steps.round(), atol=0.05):
             return cls.among(values.tolist())
-        family = NormalFamily(noise=float(rewards.std()))
+        mean = np.average(rewards, weights=weights)
+        family = NormalFamily(noise=math.sqrt(np.average((rewards - mean) ** 2, weights=weights)))
         return cls(family, float(values[0]), float(values[-1]), on_grid=False)
 
     def paid(self, worth: Worth) -> "Rewards":

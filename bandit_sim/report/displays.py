@@ -7,6 +7,7 @@ from bandit_sim.inference.comparisons import against_baseline
 from bandit_sim.inference.series import Series, Study
 from bandit_sim.measures.statistics import Column, Shown
 from bandit_sim.measures.table import Measure, summary_columns
+from bandit_sim.names import distinct
 from bandit_sim.report import across, scores
 from bandit_sim.report.formatting import Display, format_number, percent, with_error
 from bandit_sim.report.tables import Row
@@ -116,8 +117,9 @@ def displays(study: Study, rows: list[Row]) -> dict[str, Display]:
 def _worst_run(series: Series) -> list[str]:
     arms, pulls, means, believed = series.block["worst.arms"]
     cells = [str(series.block["worst.run"]), format_number(series.block["worst.regret"][-1])]
-    for arm, count, mean in zip(arms.astype(int), pulls, means, strict=True):
-        cells += [series.arm_name(arm), f"{count:,.0f}", format_number(mean)]
+    names = distinct([*map(series.arm_name, arms.astype(int))], 60)
+    for name, count, mean in zip(names, pulls, means, strict=True):
+        cells += [name, f"{count:,.0f}", format_number(mean)]
     return [*cells, format_number(believed[1])]
 
 

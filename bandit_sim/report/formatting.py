@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from bandit_sim.names import columns_taken, printable
+
 PLOT_FORMATS = ("png", "svg", "pdf")
 
 _LATEX = {
@@ -90,11 +92,11 @@ class Display(NamedTuple):
         ]
 
     def text(self) -> str:
-        lines = [[" ".join(cell.split()) for cell in row] for row in (self.header, *self.rows)]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        lines = [[*map(printable, row)] for row in (self.header, *self.rows)]
+        widths = [max(map(columns_taken, column)) for column in zip(*lines, strict=True)]
         return "\n".join(
             "  ".join(
-                cell.ljust(width) if place < self.words else cell.rjust(width)
+                _padded(cell, width, place < self.words)
                 for place, (cell, width) in enumerate(zip(line, widths, strict=True))
             ).rstrip()
             for line in lines
@@ -108,7 +110,7 @@ class Display(NamedTuple):
         return head + rule + "".join(rows)
 
     def latex(self) -> str:
-        cells = self._marked(lambda cell: cell.translate(str.maketrans(_LATEX)), r"\textbf{%s}")
+        cells = self._marked(_escape_latex, r"\textbf{%s}")
         head, *rows = (" & ".join(row) + " \\\\\n" for row in cells)
         columns = "l" * self.words + "r" * (len(self.header) - self.words)
         return (
@@ -117,5 +119,14 @@ class Display(NamedTuple):
         )
 
 
+def _padded(cell: str, width: int, is_left: bool) -> str:
+    space = " " * (width - columns_taken(cell))
+    return cell + space if is_left else space + cell
+
+
 def escape_markdown(text: str) -> str:
-    return re.sub(r"([\\`*_|<>\[\]$&~])", r"\\\1", " ".join(text.split()))
+    return re.sub(r"([\\`*_|<>\[\]$&~])", r"\\\1", printable(text))
+
+
+def _escape_latex(text: str) -> str:
+    return printable(text).translate(str.maketrans(_LATEX))

@@ -209,6 +209,7 @@ class Manifest(_Record):
     confidence: float
     scenarios: list[ScenarioEntry]
     entries: list[JobEntry]
+    read: list[str] = Field(default_factory=list)  # a line on each table: its rows, used or not
     paper: PaperEntry | None = None
     tuning: TuningEntry | None = None
     # While this study is unfinished: by key, the runs that the folder held when it was begun.

@@ -11,7 +11,7 @@ from bandit_sim.agents import AGENTS
 from bandit_sim.agents.wrappers.feedback import Feedback
 from bandit_sim.config.settings import StudySettings
 from bandit_sim.environments import ENVIRONMENTS
-from bandit_sim.inputs.counts import CountSource
+from bandit_sim.inputs.tables.count_sources import CountSource
 from bandit_sim.posteriors.priors.forms import Mixed
 from bandit_sim.stopping.settings import Margin, Stop
 from tests.audit import cover

@@ -11,7 +11,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 from bandit_sim import DataWarning, InputError, fit, limits, posterior, run
-from bandit_sim.inputs import sheets
+from bandit_sim.inputs.tables import sheets
 from tests.helpers import SIGMAS, config, refusal, sigmas, write
 
 CLICKS = {"successes": "clicks", "trials": "views"}
@@ -108,10 +108,10 @@ def test_packed_files_have_limits(monkeypatch):
 
 @pytest.mark.parametrize(
     ("last", "words"),
-    [("A,x,", "t.csv:15: column `click`: `x`"), ("A,1,2,3", "t.csv:15: too many cells")],
+    [("C,x,", "t.csv:15: column `click`: `x`"), ("C,1,2,3", "t.csv:15: too many cells")],
 )
 def test_the_body_of_a_large_file_is_read_like_its_head(monkeypatch, last, words):
-    monkeypatch.setattr(sheets, "_CHUNK", 4)
+    monkeypatch.setattr(sheets, "CHUNK", 4)
     rows = EVENTS.splitlines()[1:]
     text = (
         "arm,click,note\n" + ",\n".join(rows) + ',"a\nb"\n\n# a, b\narm,click,note\n,,\nC,1\nC,0\n'

@@ -4,7 +4,8 @@ import openpyxl
 import pytest
 
 from bandit_sim import DataWarning, InputError
-from bandit_sim.inputs.counts import CountSource
+from bandit_sim.inputs.tables.count_sources import CountSource
+from bandit_sim.inputs.tables.counts import read_counts
 from tests.helpers import write
 
 COUNTS = [[1188, 12], [24_000, 1500], [7, 0]]  # failures, successes
@@ -13,7 +14,7 @@ COUNTS = [[1188, 12], [24_000, 1500], [7, 0]]  # failures, successes
 def read(content, name="ads.csv", **settings):
     file = name if content is None else write(name, content)
     source = CountSource(file=file, successes="clicks", trials="views", **settings)
-    return source.read_counts()[0].tolist()
+    return read_counts(source).counts.tolist()
 
 
 FORMS = {
@@ -66,13 +67,13 @@ def test_another_encoding_is_named():
 def test_a_row_of_totals_is_not_an_arm():
     with pytest.warns(DataWarning, match=r"ads\.csv:5: left out a row of totals"):
         assert read(FORMS["clean"] + "Total,1512,26707\n") == COUNTS
-    with pytest.raises(InputError, match=r"ads\.csv:5: this row is the sum"):
-        read(FORMS["clean"] + "all,1512,26707\n")
+    with pytest.warns(DataWarning, match=r"ads\.csv:5: left out a row of totals"):
+        assert read(FORMS["clean"] + "all,1512,26707\n") == COUNTS
 
 
 def test_the_total_of_two_arms_is_not_an_arm():
-    with pytest.raises(InputError, match="this row is the sum"):
-        read("ad,clicks,views\na,10,100\nb,20,100\nOverall,30,200\n")
+    with pytest.warns(DataWarning, match="left out a row of totals"):
+        assert len(read("ad,clicks,views\na,10,100\nb,20,100\nOverall,30,200\n")) == 2
 
 
 def test_a_doubtful_mark_is_settled_by_an_option():

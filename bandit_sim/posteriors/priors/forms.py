@@ -30,7 +30,6 @@ from bandit_sim.combinations.abilities import OfPosterior
 from bandit_sim.combinations.decide import refuse_clashes
 from bandit_sim.combinations.features import MIXTURE
 from bandit_sim.errors import DataWarning, shorten, suggest
-from bandit_sim.inputs.counts import CountSource
 from bandit_sim.inputs.document import keyword
 from bandit_sim.inputs.numbers import real
 from bandit_sim.inputs.settings import (
@@ -47,6 +46,8 @@ from bandit_sim.inputs.settings import (
     mistake,
     under,
 )
+from bandit_sim.inputs.tables.count_sources import CountSource
+from bandit_sim.inputs.tables.counts import Counts, read_counts
 from bandit_sim.posteriors.distributions import NAMED, Beta, Dirichlet, Mixture
 from bandit_sim.posteriors.families.base import Family
 from bandit_sim.posteriors.families.student import EXPONENTS
@@ -148,12 +149,18 @@ class Fitted(Form):
     fit: FitSource
 
     _found: Any = None
+    _read: str = ""
+
+    def _counts(self) -> Counts:
+        counts = read_counts(self.fit)
+        self._read = counts.read
+        return counts
 
     @property
     def two_levels(self) -> "Mixed":
         if self._found is None:
             with under("fit"):
-                read = self.fit.read_counts()
+                read = self._counts()
                 assert read.groups is not None
                 fit = fit_levels(read.counts, read.groups, str(self.fit.file))
             self._found = TypeAdapter(Prior).validate_python(fit.mixture)
@@ -164,7 +171,7 @@ class Fitted(Form):
             return self.two_levels.parameters(family)
         if self._found is None:
             with under("fit"):
-                counts, values, *_ = self.fit.read_counts()
+                counts, values, *_ = self._counts()
                 self._found = values, *_fit(counts.tobytes(), counts.shape[1], str(self.fit.file))
         values, concentration, caution = self._found
         if caution:
@@ -284,6 +291,14 @@ def as_mixture(prior: Any) -> Mixed | None:
     if isinstance(prior, Fitted) and prior.fit.has_two_levels:
         return prior.two_levels
     return prior if isinstance(prior, Mixed) else None
+
+
+def tables_read(prior: Any) -> list[str]:
+    """Say what was read from each table that a prior has been fitted to."""
+    if isinstance(prior, PerArm | Mixed):
+        parts = prior.per_arm if isinstance(prior, PerArm) else prior.mixture
+        return [line for part in parts for line in tables_read(part)]
+    return [prior._read] if isinstance(prior, Fitted) and prior._read else []
 
 
 def as_oracle(prior: Any) -> Any:

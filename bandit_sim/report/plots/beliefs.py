@@ -11,6 +11,7 @@ from scipy import special
 
 from bandit_sim.arrays import Floats
 from bandit_sim.inference.series import Series
+from bandit_sim.names import distinct
 from bandit_sim.posteriors.density_plots import binned_density
 from bandit_sim.posteriors.families.marginals import Marginals, MixedMarginals
 from bandit_sim.posteriors.models import Model
@@ -18,7 +19,6 @@ from bandit_sim.report.plots.style import (
     COLOURS,
     GREY,
     Pens,
-    distinct,
     label_rows,
     label_text,
     legend_below,

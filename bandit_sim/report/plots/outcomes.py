@@ -8,11 +8,11 @@ from matplotlib.ticker import PercentFormatter
 
 from bandit_sim.inference.comparisons import Comparison
 from bandit_sim.inference.series import Series
+from bandit_sim.names import distinct
 from bandit_sim.report.formatting import percent
 from bandit_sim.report.plots.style import (
     GREY,
     Pens,
-    distinct,
     label_rows,
     label_text,
     ordinary_numbers,

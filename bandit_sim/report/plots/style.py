@@ -3,7 +3,7 @@
 import io
 import textwrap
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,8 @@ from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 from PIL import Image
 
-from bandit_sim.errors import InputError, shorten
+from bandit_sim.errors import InputError
+from bandit_sim.names import distinct, printable
 from bandit_sim.posteriors.density_plots import as_text
 from bandit_sim.report.formatting import PLOT_FORMATS
 
@@ -91,17 +92,9 @@ class Pens:
         return {**self.line(label), "marker": marker, "markersize": 4.5}
 
 
-def distinct(texts: Sequence[str], width: int) -> list[str]:
-    """Each text cut to the width, at its end or else in its middle, if they then still differ."""
-    at_end = [shorten(text, width) for text in texts]
-    half = width // 2
-    in_middle = [f"{text[:half]}…{text[1 - half :]}" if text[width:] else text for text in texts]
-    return next(cut for cut in (at_end, in_middle, [*texts]) if len({*cut}) == len({*texts}))
-
-
 def label_text(text: object, wrap: int = 0) -> str:
     """A user's words, as Matplotlib must be given them."""
-    words = " ".join(str(text).split())
+    words = printable(text)
     return as_text(textwrap.fill(words, wrap) if wrap else words)
 
 

@@ -11,11 +11,11 @@ from matplotlib.ticker import PercentFormatter
 from bandit_sim.inference.series import Series
 from bandit_sim.measures.criteria import Span
 from bandit_sim.measures.statistics import standard_error
+from bandit_sim.names import distinct
 from bandit_sim.report import scores
 from bandit_sim.report.formatting import format_number, percent
 from bandit_sim.report.plots.style import (
     Pens,
-    distinct,
     label_text,
     ordinary_numbers,
     panel_letters,

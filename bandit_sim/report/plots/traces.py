@@ -9,12 +9,12 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from bandit_sim.names import distinct
 from bandit_sim.report.plots.beliefs import densities
 from bandit_sim.report.plots.style import (
     COLOURS,
     GREY,
     Pens,
-    distinct,
     label_rows,
     label_text,
     legend_below,

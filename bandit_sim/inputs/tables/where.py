@@ -12,7 +12,9 @@ import pandas as pd
 from bandit_sim.arrays import Flags
 from bandit_sim.errors import InputError, shorten
 from bandit_sim.inputs.numbers import read_number
-from bandit_sim.inputs.table import Table
+from bandit_sim.inputs.tables import totals
+from bandit_sim.inputs.tables.columns import UNSAVED
+from bandit_sim.inputs.tables.table import Table
 
 _EQUALITIES = {"!=": operator.ne, "==": operator.eq, "=": operator.eq}
 _SIGNS = {"<=": operator.le, ">=": operator.ge, **_EQUALITIES, "<": operator.lt, ">": operator.gt}
@@ -74,8 +76,9 @@ class Condition(NamedTuple):
 
 
 def _dates(texts: Sequence[str], order: str) -> pd.DatetimeIndex:
-    """Any that has an offset is taken in UTC."""
+    """Read dates. Any that has an offset is taken in UTC."""
     cells = pd.Series(texts, dtype=object).str.replace(_YEAR_LAST, order, regex=True)
+    cells = cells.str.replace(r" ?(UTC|GMT)$", "", regex=True)
     in_digits = cells.where(cells.str.match(r"\d{4}[/.-]\d\d?[/.-]\d"))
     in_words = cells.where(cells.str.match(_IN_WORDS))
     dates = pd.to_datetime(in_digits, format="ISO8601", errors="coerce", utc=True)
@@ -85,8 +88,10 @@ def _dates(texts: Sequence[str], order: str) -> pd.DatetimeIndex:
 
 def rows_where(table: Table, conditions: Sequence[Condition]) -> Flags:
     """A missing cell passes only `!=`. A cell in doubt matters only if its row might be kept."""
-    keep, doubts = np.ones(len(table.lines), bool), []
+    keep, doubts = np.ones(len(table), bool), []
     for condition in conditions:
+        is_unsaved = table.columns[condition.column].holds([UNSAVED])
+        table.require(condition.column, ~is_unsaved | (table.hints == totals.NAMED), "")
         (passes, read), *others = condition.outcomes(table)
         unread = ~read & ~table.is_missing(condition.column) & (condition.sign not in _EQUALITIES)
         two_ways = np.any([passes != other for other, _ in others], axis=0) & read

@@ -1,0 +1,1 @@
+"""Reading a user's table, so that every row is either used or named as left out."""

@@ -1,0 +1,88 @@
+"""Which rows belong to some arm, and what each arm is called and costs."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bandit_sim import limits
+from bandit_sim.arrays import Flags, Floats, Ints
+from bandit_sim.errors import shorten
+from bandit_sim.inputs.settings import mistake
+from bandit_sim.inputs.tables.columns import UNSAVED
+from bandit_sim.inputs.tables.table import Table
+
+_CURRENCY = re.compile(r"^[^\d.,-]+|[\s$\u20ac\u00a3\u00a5]+$|\s[A-Z]{3}$")
+_ABBREVIATION = re.compile("[A-Z]{2,5}")
+
+
+def chosen_rows(table: Table, kept: Flags, is_total: Flags) -> Table:
+    """Give the rows that `where` has `kept`, less totals. It may ask for the totals alone."""
+    table = table.leave_out(~kept, "outside `where`")
+    is_total = is_total[kept]
+    return table if is_total.all() else table.leave_out(is_total, "of totals", "")
+
+
+def named_rows(table: Table, name: str) -> Table:
+    """Leave out the rows that name no arm, where an arm has many rows. A word such as NA is an
+    arm if it is the only such sign and about as common as the others, or stands among codes."""
+    table.require(name, ~table.columns[name].holds([UNSAVED]), "")
+    if not (missing := table.is_missing(name)).any():
+        return table
+    table.require(name, ~missing | (~missing).any(), "names no arm; fill it in")
+    arms, names = table.categories(name)
+    sizes, lacking = np.bincount(arms), np.unique(arms[missing])
+    others = np.delete(np.arange(len(names)), lacking)
+    among_codes = all(_ABBREVIATION.fullmatch(names[arm]) for arm in others)
+    for arm in lacking:
+        is_common = len(lacking) == 1 and 2 * sizes[arm] > np.median(sizes[others])
+        if names[arm] and (is_common or (names[arm] == "NA" and among_codes)):
+            advice = f"if it means none, add `where: {shorten(name)} != {names[arm]}`"
+            table.warn(arms == arm, f"`{names[arm]}` is taken as an arm's name", advice)
+            missing &= arms != arm
+    reason = f"whose `{shorten(name)}` is blank or NA"
+    return table.leave_out(missing, reason, "if it is an arm, name it")
+
+
+def labelled_rows(table: Table, name: str) -> Table:
+    """Keep every row that has counts, where a row is an arm, whatever its name."""
+    table.require(name, ~table.columns[name].holds([UNSAVED]), "")
+    lacks_counts = np.all([table.is_missing(column) for column in table.outcomes], axis=0)
+    is_void = table.is_missing(name) & lacks_counts
+    return table if is_void.all() else table.leave_out(is_void, "with no name and no counts", "")
+
+
+def labels_of(table: Table, name: str | None) -> list[str]:
+    """Give each row's name, from this column or else from a first one of words with no heading."""
+    if name is None:
+        column = table.others.get("")
+        if column is None or column.holds([""]).any() or not np.isnan(column.numbers(".")).all():
+            return []
+        return column.texts[column.codes].tolist()
+    codes, texts, _ = table.columns[name]
+    problem = f"a row has no `{shorten(name)}`, so its arm goes by its number"
+    table.warn(table.columns[name].holds([""]), problem, "if it is no arm, remove it")
+    return [text or f"arm {row}" for row, text in enumerate(texts[codes].tolist())]
+
+
+def first_of_each(arms: Ints, values: NDArray[Any]) -> NDArray[Any]:
+    """Give each arm the value of its first row."""
+    firsts = np.full(arms.max() + 1, len(arms))
+    np.minimum.at(firsts, arms, np.arange(len(arms)))
+    return values[firsts]
+
+
+def read_prices(table: Table, name: str, arms: Ints) -> Floats:
+    """Read each arm's price, from a column that may show a currency. `arms` has each row's."""
+    if name not in table.columns:
+        raise mistake("with `wide`, no column can hold the prices", "price")
+    column = table.columns[name]
+    table.require(name, ~column.holds([UNSAVED]), "")
+    bare = np.array([_CURRENCY.sub("", text) for text in column.texts], column.texts.dtype)
+    (prices,) = replace(table, columns={name: column._replace(texts=bare)}).numbers(name)
+    table.require(name, prices >= 1 / limits.MAGNITUDE, "is not above 0, as a price must be")
+    by_arm = first_of_each(arms, prices)
+    table.require(name, prices == by_arm[arms], "is not the price that this arm has above")
+    return by_arm

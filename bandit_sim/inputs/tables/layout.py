@@ -1,0 +1,103 @@
+"""Which rows under a header belong to its table, and which to notes or to other tables.
+
+Another table begins with a row of headings after a gap, a comment or a title. If they are the
+same headings, it may be just a further page of the first.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from bandit_sim.arrays import Flags, Ints
+from bandit_sim.inputs.tables.row_kinds import Kind, Kinds
+from bandit_sim.inputs.tables.sheets import Row, numbers_in
+
+_MOST_NOTES = 3  # rows after a last gap that may be notes, though they hold outcomes
+
+
+class Part(NamedTuple):
+    """A table of the file, by its rows under the first header."""
+
+    start: int  # its header's row; -1 for the first
+    stop: int
+    has_same_header: bool
+    has_title: bool
+
+
+def with_known_arms(kinds: Kinds, arms: Ints | None) -> Kinds:
+    """Take a row as data, whatever it holds, if its arm has an outcome in some row. `arms` has
+    a number for each row's arm, or -1. If no row has an outcome, there is nothing to go by."""
+    is_bare = (kinds >= Kind.WORDS) & (kinds <= Kind.COMMENT)
+    if not (kinds <= Kind.PARTIAL).any():
+        is_data = is_bare & ((kinds != Kind.COMMENT) | (kinds[is_bare] == Kind.COMMENT).all())
+    elif arms is None:
+        return kinds
+    else:
+        is_known = np.bincount(arms[kinds == Kind.DATA] + 1, minlength=arms.max() + 2) > 0
+        is_data = (kinds <= Kind.COMMENT) & (arms >= 0) & is_known[arms + 1]
+    return np.where(is_data, np.int8(Kind.DATA), kinds)
+
+
+def parts_of(kinds: Kinds) -> list[Part]:
+    follows_break = np.isin(kinds[:-1], [Kind.EMPTY, Kind.COMMENT, Kind.LINE])
+    heads_rows = (kinds[1:] == Kind.WORDS) & np.append(kinds[2:] != Kind.EMPTY, False)[
+        : len(kinds) - 1
+    ]
+    starts = 1 + np.flatnonzero(follows_break & (heads_rows | (kinds[1:] == Kind.HEADER)))
+    edges = [-1, *starts[starts > np.argmax(kinds <= Kind.PARTIAL)].tolist(), len(kinds)]
+    parts = [Part(-1, edges[1], True, False)]
+    for start, stop in pairwise(edges[1:]):
+        between = kinds[_tail(kinds, parts[-1]) : start]
+        has_title = bool(np.isin(between, [Kind.COMMENT, Kind.LINE]).any())
+        parts.append(Part(start, stop, kinds[start] == Kind.HEADER, has_title))
+    return parts
+
+
+def _tail(kinds: Kinds, part: Part) -> int:
+    """Find the row after the part's last whole one."""
+    is_whole = kinds[part.start + 1 : part.stop] == Kind.DATA
+    return part.stop - int(is_whole[::-1].argmax()) if is_whole.any() else part.stop
+
+
+def rows_of(parts: Sequence[Part], rows: int) -> Flags:
+    found = np.zeros(rows, bool)
+    for part in parts:
+        found[max(part.start, 0) : part.stop] = True
+    return found
+
+
+def notes(kinds: Kinds, parts: Sequence[Part]) -> Flags:
+    """Find the rows that end a table and have no outcomes, or after a gap have only some."""
+    found = np.zeros(len(kinds), bool)
+    for part in parts:
+        tail = kinds[(start := _tail(kinds, part)) : part.stop]
+        after_gap = np.cumsum(tail == Kind.EMPTY) > 0
+        is_bare = (tail == Kind.WORDS) | (tail == Kind.LINE)
+        found[start : part.stop] = is_bare | after_gap & (tail == Kind.PARTIAL)
+    return found
+
+
+def stragglers(kinds: Kinds, arms: Ints) -> Flags:
+    """Find the few rows after a log's only gap, if they bring new arms, as `Rows,30` would."""
+    found = np.zeros(len(kinds), bool)
+    if (kinds == Kind.EMPTY).any() and len(rows := np.flatnonzero(kinds == Kind.DATA)):
+        above, below = rows[: -_MOST_NOTES - 1], rows[-_MOST_NOTES - 1 :]
+        gaps = [at for at in range(1, len(below)) if kinds[below[at] - 1] == Kind.EMPTY]
+        if gaps and len(above):
+            above, below = np.append(above, below[: gaps[0]]), below[gaps[0] :]
+            found[below] = ~np.isin(arms[below], arms[above])
+    return found
+
+
+def tables_among(rows: Sequence[Row]) -> int:
+    """Count the tables above a header: blocks that have headings, and numbers under them."""
+    count, may_begin = 0, True
+    for (_, row), (_, below) in pairwise(rows):
+        cells = [*filter(None, row)]
+        if len(cells) < 2 or cells[0].startswith("#"):
+            may_begin = True
+        elif may_begin and not numbers_in(cells) and numbers_in(below):
+            count, may_begin = count + 1, False
+    return count

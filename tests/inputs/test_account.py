@@ -1,0 +1,233 @@
+"""Every row of a table is used, or is named as left out."""
+
+import json
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bandit_sim import DataWarning, InputError, posterior, run
+from bandit_sim.inputs.tables import sheets
+from tests.helpers import config, write
+
+CLICKS = {"successes": "clicks", "trials": "views"}
+LOG = {"arm": "arm", "reward": "click"}
+
+pytestmark = pytest.mark.filterwarnings("error::bandit_sim.DataWarning")
+quiet = pytest.mark.usefixtures("no_data_warnings")
+
+
+def number(text):
+    return int(text.replace(",", ""))
+
+
+def account(line):
+    """Give the rows that were read, those used, and those left out for each reason."""
+    read, used = re.match(r"Read ([\d,]+) rows? of \S+?(?: and used ([\d,]+))?:", line).groups()
+    named = re.findall(r"([\d,]+) rows? ([^;]+?) \((?:from )?line", line.partition("Left out")[2])
+    return number(read), number(used or read), {why: number(count) for count, why in named}
+
+
+def trials(text, **options):
+    found = posterior(write("t.csv", text), **options)
+    return dict(zip(found.label, found.trials, strict=True))
+
+
+# Each kind of line: its text, and the reason for which it is left out, if it is.
+LINES = {
+    "#1001,A,1,web": None,
+    "1002,B,0,web": None,
+    "#1003,B,yes,web": None,
+    '"two\nlines",A,0,web': None,
+    "1004,A,NA,web": "with no outcome",
+    "#1005,B,,web": "with no outcome",
+    "1006,B,99,web": "with no outcome",
+    "1007,,1,web": "whose `arm` is blank or NA",
+    "1008,A,1,test": "outside `where`",
+    "# paused for a day": "of comment",
+    "Total,,57,web": "of totals",
+    "": "",
+    ",,,": "",
+}
+
+
+@quiet
+@settings(max_examples=150)
+@given(
+    st.lists(st.sampled_from([*LINES]), max_size=25),
+    st.sampled_from([[], ["Orders", ""], ["# a", "# b"]]),
+    st.sampled_from([[], ["", "Source: our shop"], ["", "town,users", "Northby,12"]]),
+    st.sampled_from([3, 100_000]),
+)
+def test_the_rows_used_and_the_rows_named_add_up_to_the_file(body, above, below, chunk):
+    body = ["1002,B,0,web", "#1001,A,1,web", *body, "1002,B,0,web"]
+    text = "\n".join([*above, "order,arm,click,site", *body, *below])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sheets, "CHUNK", chunk)
+        found = posterior(write("t.csv", text), **LOG, missing=99, where="site != test")
+    read, used, named = account(found.attrs["read"])
+    assert read == sum(bool(line.strip(",")) for line in [*above, *body, *below])
+    assert used + sum(named.values()) == read
+    assert used == found.trials.sum() == sum(LINES[line] is None for line in body)
+    for reason in filter(None, LINES.values()):
+        assert named.get(reason, 0) == sum(LINES[line] == reason for line in body)
+
+
+LABELS = ["NA", "null", "-", "#1", "# 2", "Total", "Sum", "Total: the film", "All", "None", "n/a"]
+
+
+@quiet
+@pytest.mark.parametrize("key", ["label", "arm"])
+@pytest.mark.parametrize("place", range(3))
+@pytest.mark.parametrize("label", LABELS)
+def test_a_label_never_removes_the_row_of_an_arm(label, place, key):
+    rows = ["a,9,100", "b,7,90"]
+    rows.insert(place, f"{label},5,104")
+    found = trials("\n".join(["ad,clicks,views", *rows]), **CLICKS, **{key: "ad"})
+    assert found == {"a": 100, "b": 90, label: 104}
+
+
+def test_a_blank_elsewhere_does_not_make_a_total_of_a_control():
+    text = "ad,offer,clicks,views\ncontrol,,20,2000\nb,gift,8,1000\nc,sale,12,1000\n"
+    with pytest.warns(DataWarning, match="may be a total, but is kept"):
+        assert len(trials(text, **CLICKS, label="ad")) == 3
+
+
+def test_a_total_need_not_be_the_exact_sum_if_no_arm_could_be_so_large():
+    text = "ad,clicks,views\na,9,100\nb,7,90\nc,8,95\nTotal,22,270\n"
+    with pytest.warns(DataWarning, match="left out a row of totals"):
+        assert [*trials(text, **CLICKS, label="ad")] == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("name", ["NA", "Total"])
+def test_an_arm_of_a_log_may_have_such_a_name(name):
+    text = "arm,click\n" + f"Europe,1\n{name},0\nEurope,0\n{name},1\n" * 5
+    with pytest.warns(DataWarning, match="taken as an arm's name|may be a total, but is kept"):
+        assert trials(text, **LOG) == {"Europe": 10, name: 10}
+
+
+def test_a_rare_na_in_a_log_is_no_arm_unless_it_stands_among_codes():
+    text = "arm,click\n" + "EU,1\nAPAC,0\n" * 10 + "NA,1\n"
+    with pytest.warns(DataWarning, match="taken as an arm's name"):
+        assert "NA" in trials(text, **LOG)
+    with pytest.warns(DataWarning, match="left out a row whose `arm` is blank or NA"):
+        assert "NA" not in trials(text.replace("APAC", "Asia"), **LOG)
+
+
+def test_a_dataframe_has_no_comments():
+    frame = pd.DataFrame({"arm": ["#a", "#a", "b", "# note"], "click": [1, "no", 0, "see above"]})
+    with pytest.raises(InputError, match="`see above` is not a number"):
+        posterior(frame, **LOG)
+    assert posterior(frame[:3], **LOG).trials.tolist() == [2, 1]
+
+
+def test_a_row_that_may_be_commented_out_is_kept_with_a_warning():
+    with pytest.warns(DataWarning, match=r"t\.csv:4: a row begins with # but has an outcome"):
+        assert len(trials("ad,clicks,views\na,1,9\nb,2,8\n#c,3,7\n", **CLICKS)) == 3
+
+
+COUNTS = "ad,clicks,views\na,9,100\nb,7,90\n"
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        "Source: our shop",
+        "\nExported on Monday, by the shop, for May, in full, twice",
+        "\nRows,2",
+        "\nNotes\nViews are estimates",
+        "\ntown,users,visits\nNorthby,12,30\n",
+        "Towns\ntown,users\nNorthby,12\n\nSource: our shop",
+    ],
+)
+def test_what_stands_below_is_not_part_of_the_table(below):
+    with pytest.warns(DataWarning, match="of notes below the table|of another table"):
+        assert trials(COUNTS + below, **CLICKS, label="ad") == {"a": 100, "b": 90}
+
+
+def test_a_note_that_could_be_an_event_is_kept_with_a_warning():
+    with pytest.warns(DataWarning, match=r"t\.csv:9: a row after the last gap has a new arm"):
+        assert "Rows" in trials("arm,click\n" + "A,1\nB,0\n" * 3 + "\nRows,6\n", **LOG)
+
+
+def test_a_bad_row_inside_the_table_is_an_error_and_no_note():
+    with pytest.raises(InputError, match=r"t\.csv:4: column `clicks`: `x`"):
+        trials(COUNTS + "c,x,y\nd,1,5\n", **CLICKS, label="ad")
+
+
+def test_pages_of_one_table_are_pooled():
+    with pytest.warns(DataWarning, match="2 tables have the same header, and are pooled"):
+        assert len(trials(f"{COUNTS}\nPage 2\nad,clicks,views\nc,1,5\n", **CLICKS, label="ad")) == 3
+    log = "arm,click\nA,1\nB,0\n"
+    assert trials(f"{log}\ufeff{log}", **LOG) == {"A": 2, "B": 2}
+
+
+@pytest.mark.parametrize(
+    ("text", "keys"),
+    [
+        (f"{COUNTS}\n{COUNTS}", CLICKS | {"label": "ad"}),
+        (f"May\n{COUNTS}\nJune\n{COUNTS}", CLICKS),
+        ("May\narm,click\nA,1\nB,0\n\nJune\narm,click\nA,0\nB,1\n", LOG),
+    ],
+)
+def test_two_periods_are_not_pooled(text, keys):
+    with pytest.raises(InputError, match=r"2 tables have these columns: table 1 \(line"):
+        trials(text, **keys)
+
+
+def test_tables_are_numbered_whatever_their_columns():
+    text = f"town,users\nNorthby,12\n\n{COUNTS}\nviews,ad,clicks\n50,c,1\n60,d,2\n"
+    keys = CLICKS | {"label": "ad"}
+    assert trials(text, **keys, table=2) == {"a": 100, "b": 90}
+    assert trials(text, **keys, table=3) == {"c": 50, "d": 60}
+    with pytest.raises(InputError, match="table 1 does not have all of the columns"):
+        trials(text, **keys, table=1)
+    with pytest.raises(InputError, match="there is no table 4; this holds 3 tables"):
+        trials(text, **keys, table=4)
+
+
+TESTS = "test,ad,clicks,views,note\n" + "".join(
+    f"{test},{ad},{3 + 7 * test % 11 * (1 + place)},{90 + test},x\n"
+    for test in range(12)
+    for place, ad in enumerate("abc"[: 1 + (test > 0) + (test > 9)])
+)
+
+
+@pytest.mark.parametrize(
+    ("keys", "named"),
+    [
+        ({}, {"in tests of one arm": 1}),
+        ({"arms": 3}, {"in tests of other than 3 arms": 19}),
+        (
+            {"tests": "later", "arms": 2},
+            {"outside `tests`": 11, "in tests of other than 2 arms": 6},
+        ),
+    ],
+)
+def test_check_and_the_report_name_the_tests_that_are_not_played(cli, keys, named):
+    table = {"type": "table", "file": str(write("t.csv", TESTS)), "group": "test", **CLICKS, **keys}
+    write("a.yaml", json.dumps(config(environment=table, runs=2, horizon=3)))
+    (line,) = re.findall("table +(Read .*)", cli("check", "a.yaml").out)
+    assert account(line) == (25, 25 - sum(named.values()), named)
+    assert line.endswith("Columns not used: ad, note.")
+
+
+@quiet
+def test_the_report_says_what_a_prior_and_a_replay_read():
+    write("past.csv", TESTS), write("log.csv", "arm,click,<b>\n" + "A,1,\nB,0,\nA,0,\nB,1,\n" * 5)
+    agent = {"type": "thompson", "prior": {"fit": {"file": "past.csv", **CLICKS}}}
+    replay = {"type": "replay", "file": "log.csv", **LOG}
+    run(config(agent, environment=replay, runs=2, horizon=3), out="out", compiled=False)
+    page = Path("out/report.html").read_text()
+    assert "Read 20 rows of log.csv: 20 events on 2 arms. Columns not used: &lt;b&gt;." in page
+    assert "Read 25 rows of past.csv: 2,403 trials on 25 arms." in page
+
+
+def test_fit_names_the_rows_that_tell_it_nothing(cli):
+    options = write("t.csv", TESTS + "12,a,0,0,x\n"), "--successes", "clicks", "--trials", "views"
+    line = json.loads(cli("fit", *options, "--json").out)["read"]
+    assert account(line) == (26, 25, {"with no trials": 1})
+    assert cli("fit", *options).out.startswith(line)
