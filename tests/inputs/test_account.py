@@ -117,6 +117,15 @@ def test_a_rare_na_in_a_log_is_no_arm_unless_it_stands_among_codes():
         assert "NA" not in trials(text.replace("APAC", "Asia"), **LOG)
 
 
+@pytest.mark.parametrize("keys", [LOG, {"arm": "arm", "successes": "click", "trials": "n"}])
+def test_one_name_in_two_spellings(keys):
+    text = "arm,click,n\ncaf\u00e9,1,1\ntea,0,1\n{},0,1\n"
+    assert trials(text.format("cafe\u0301"), **keys) == {"caf\u00e9": 2, "tea": 1}
+    for slip in ("Tea", "tea."):
+        with pytest.warns(DataWarning, match=f"`tea` and `{slip}` are two arms"):
+            assert len(trials(text.format(slip), **keys)) == 3
+
+
 def test_a_dataframe_has_no_comments():
     frame = pd.DataFrame({"arm": ["#a", "#a", "b", "# note"], "click": [1, "no", 0, "see above"]})
     with pytest.raises(InputError, match="`see above` is not a number"):

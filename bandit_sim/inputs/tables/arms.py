@@ -1,8 +1,10 @@
 """Which rows belong to some arm, and what each arm is called and costs."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +15,7 @@ from bandit_sim.errors import shorten
 from bandit_sim.inputs.settings import mistake
 from bandit_sim.inputs.tables.columns import UNSAVED
 from bandit_sim.inputs.tables.table import Table
+from bandit_sim.names import LABEL_WIDTH, distinct
 
 _CURRENCY = re.compile(r"^[^\d.,-]+|[\s$\u20ac\u00a3\u00a5]+$|\s[A-Z]{3}$")
 _ABBREVIATION = re.compile("[A-Z]{2,5}")
@@ -37,13 +40,26 @@ def named_rows(table: Table, name: str) -> Table:
     others = np.delete(np.arange(len(names)), lacking)
     among_codes = all(_ABBREVIATION.fullmatch(names[arm]) for arm in others)
     for arm in lacking:
-        is_common = len(lacking) == 1 and 2 * sizes[arm] > np.median(sizes[others])
+        is_common = len(lacking) == 1 and sizes[arm] > max(np.median(sizes[others]) / 2, 1)
         if names[arm] and (is_common or (names[arm] == "NA" and among_codes)):
             advice = f"if it means none, add `where: {shorten(name)} != {names[arm]}`"
             table.warn(arms == arm, f"`{names[arm]}` is taken as an arm's name", advice)
             missing &= arms != arm
     reason = f"whose `{shorten(name)}` is blank or NA"
     return table.leave_out(missing, reason, "if it is an arm, name it")
+
+
+def warn_of_spellings(table: Table, names: Iterable[str]) -> None:
+    """Point out two arms whose names differ only as one name might by a slip."""
+    firsts: dict[str, str] = {}
+    for name in names:
+        first = firsts.setdefault(
+            " ".join(normalize("NFKC", name).lower().split()).strip("."), name
+        )
+        if first != name:
+            one, other = distinct([first, name], LABEL_WIDTH)
+            table.caution(f"`{one}` and `{other}` are two arms; if they are one, spell them alike")
+            return
 
 
 def labelled_rows(table: Table, name: str) -> Table:
@@ -61,10 +77,10 @@ def labels_of(table: Table, name: str | None) -> list[str]:
         if column is None or column.holds([""]).any() or not np.isnan(column.numbers(".")).all():
             return []
         return column.texts[column.codes].tolist()
-    codes, texts, _ = table.columns[name]
+    arms, names = table.categories(name)
     problem = f"a row has no `{shorten(name)}`, so its arm goes by its number"
     table.warn(table.columns[name].holds([""]), problem, "if it is no arm, remove it")
-    return [text or f"arm {row}" for row, text in enumerate(texts[codes].tolist())]
+    return [names[arm] or f"arm {row}" for row, arm in enumerate(arms.tolist())]
 
 
 def first_of_each(arms: Ints, values: NDArray[Any]) -> NDArray[Any]:

@@ -22,6 +22,7 @@ from bandit_sim.inputs.tables.arms import (
     labels_of,
     named_rows,
     read_prices,
+    warn_of_spellings,
 )
 from bandit_sim.inputs.tables.count_sources import CountSource
 from bandit_sim.inputs.tables.logs import Events, read_log
@@ -124,6 +125,7 @@ def _read_rows(source: CountSource, label: str | None, price: str | None) -> Cou
         shapes.warn_of_running_totals(table, namesakes, counts)
         if source.arm:
             arms = namesakes
+            warn_of_spellings(table, dict.fromkeys(labels))
         elif groups is None:
             _warn_of_twins(table, labels)
     firsts = first_of_each(arms, np.arange(len(arms)))

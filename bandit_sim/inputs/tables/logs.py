@@ -12,7 +12,13 @@ from bandit_sim.arrays import Flags, Floats, Ints
 from bandit_sim.errors import InputError, shorten
 from bandit_sim.inputs.tables import shapes, totals
 from bandit_sim.inputs.tables.account import counted, option
-from bandit_sim.inputs.tables.arms import chosen_rows, first_of_each, named_rows, read_prices
+from bandit_sim.inputs.tables.arms import (
+    chosen_rows,
+    first_of_each,
+    named_rows,
+    read_prices,
+    warn_of_spellings,
+)
 from bandit_sim.inputs.tables.columns import BLANK, MERGED, MISSING, NO_OUTCOME, UNSAVED
 from bandit_sim.inputs.tables.sources import TableSource
 from bandit_sim.inputs.tables.table import Table
@@ -88,6 +94,7 @@ def _read_long(source: TableSource, others: list[str | None]) -> Events:
     arms, names = table.categories(arm)
     if len(names) > limits.ARMS:
         raise InputError(f"{source.file}: `{arm}` has over {limits.ARMS:,} different arms")
+    warn_of_spellings(table, names)
     order = sorted(range(len(names)), key=lambda one: _natural_order(names[one]))
     return Events(np.argsort(order)[arms], [names[one] for one in order], rewards, table)
 

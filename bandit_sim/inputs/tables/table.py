@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from bandit_sim.arrays import Flags, Floats, Ints
 from bandit_sim.errors import DataWarning, InputError, shorten
 from bandit_sim.inputs.tables.account import Account, LeftOut
-from bandit_sim.inputs.tables.columns import MERGED, MISSING, UNSAVED, Column
+from bandit_sim.inputs.tables.columns import MERGED, MISSING, UNSAVED, Column, joined
 
 _SHOWN = 10  # bad cells named in one error
 
@@ -63,9 +64,13 @@ class Table:
         return self.columns[name].texts[self.columns[name].codes[row]]
 
     def categories(self, name: str) -> tuple[Ints, list[str]]:
-        """Give a number for each row's text, and the texts in order of first appearance."""
+        """Give a number for each row's text, and the texts in order of first appearance. An
+        accent is the same whether it is stored with its letter or after it."""
         codes, texts, _ = self.columns[name]
         merged, names = pd.factorize(texts.astype(object))
+        if not joined(names).isascii():
+            same = pd.factorize(np.array([normalize("NFC", one) for one in names], object))[0]
+            merged, names = same[merged], names[np.unique(same, return_index=True)[1]]
         numbers, used = pd.factorize(merged.astype(np.int32)[codes])
         return numbers, names[used].tolist()
 
