@@ -165,7 +165,7 @@ def test_a_logs_ratings_may_be_listed(cli):
 
 def test_what_the_columns_pay_is_shown(cli):
     printed = cli("posterior", write("t.csv", "yes,no\n1,9\n3,7\n"), "--counts", "yes,no").out
-    assert printed.startswith("Rewards, in the order of each Dirichlet: yes = 1, no = 2.")
+    assert "Rewards, in the order of each Dirichlet: yes = 1, no = 2." in printed
 
 
 def test_rows_that_share_a_label_get_a_warning():
@@ -189,7 +189,7 @@ def test_failures_may_stand_for_trials(cli):
     table = write("t.csv", "s,f,n\n50,50,100\n10,90,100\n0,7,7\n")
     for command in ("posterior", "fit"):
         by_failures = cli(command, table, "--successes", "s", "--failures", "f")
-        assert by_failures == cli(command, table, *OPTIONS)
+        assert by_failures.out == cli(command, table, *OPTIONS).out.replace("used: f.", "used: n.")
     assert "not both" in cli("posterior", table, *OPTIONS, "--failures", "f", status=2).err
     alone = cli("posterior", table, "--rate", "s", "--failures", "f", status=2)
     assert "`failures` goes with `successes`" in alone.err

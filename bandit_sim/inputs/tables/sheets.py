@@ -101,7 +101,8 @@ def _is_header(row: list[str], above: list[Row], below: list[Any], wanted: Wante
     if any(len(cells) == len(row) and numbers_in(cells) for _, cells in above):
         return False
     if wanted.are_numbered:
-        return sorted(set(numbers)) in (numbers, numbers[::-1])
+        is_in_order = sorted(set(numbers)) in (numbers, numbers[::-1])
+        return is_in_order or sorted(numbers) == list(range(1, len(numbers) + 1))
     return numbers == list(range(len(numbers)))  # as pandas heads columns that have no names
 
 
