@@ -32,7 +32,7 @@ def account(line):
 
 
 def trials(text, **options):
-    found = posterior(write("t.csv", text), **options)
+    found = posterior(write("t.csv", text), **options, prior="uniform")
     return dict(zip(found.label, found.trials, strict=True))
 
 
@@ -147,6 +147,7 @@ COUNTS = "ad,clicks,views\na,9,100\nb,7,90\n"
         "Source: our shop",
         "\nExported on Monday, by the shop, for May, in full, twice",
         "\nRows,2",
+        "\ntown,2030,2031\nNorthby,12,30",
         "\nNotes\nViews are estimates",
         "\ntown,users,visits\nNorthby,12,30\n",
         "Towns\ntown,users\nNorthby,12\n\nSource: our shop",
@@ -165,6 +166,46 @@ def test_a_note_that_could_be_an_event_is_kept_with_a_warning():
 def test_a_bad_row_inside_the_table_is_an_error_and_no_note():
     with pytest.raises(InputError, match=r"t\.csv:4: column `clicks`: `x`"):
         trials(COUNTS + "c,x,y\nd,1,5\n", **CLICKS, label="ad")
+
+
+def test_the_rows_for_all_segments_are_totals_wherever_they_stand():
+    rows = "a,x,All,3,30\nb,x,All,7,70\na,x,pc,1,10\nb,x,pc,3,30\na,x,tv,2,20\nb,x,tv,4,40\n"
+    text = f"ad,site,device,clicks,views\n{rows}"
+    with pytest.warns(DataWarning, match="left out a row of totals"):
+        assert trials(text, **CLICKS, arm="ad") == {"a": 30, "b": 70}
+    with pytest.warns(DataWarning, match="may be a total, but is kept"):
+        trials(text.replace("3,30\nb,x,All,7,70", "3,29\nb,x,All,7,69"), **CLICKS, arm="ad")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Colgate Total,9,100\nCrest,9,100",
+        "a,10,100\nTotal,30,320\nb,12,100",
+        "a,10,100\nmean,9,95\nmedian,12,90\nb,12,100",
+    ],
+)
+def test_names_that_only_sound_like_totals(rows):
+    with pytest.warns(DataWarning, match="may be a total, but is kept"):
+        found = trials(f"ad,clicks,views\n{rows}", **CLICKS, label="ad")
+    assert len(found) == len(rows.splitlines())
+
+
+def test_summaries_under_a_log():
+    with pytest.warns(DataWarning, match="left out a row of totals"):
+        assert trials("id,a,b\n1,1,0\n2,0,1\nAverage,.5,.5", wide=True, arm="a,b") == {
+            "a": 2,
+            "b": 2,
+        }
+    with pytest.warns(
+        DataWarning, match=r"t\.csv:5: left out a row with a heading; the rows under"
+    ):
+        trials("arm,click\nA,1\nB,0\n\nWeek 2\nA,0\nB,1\n", **LOG)
+
+
+def test_a_last_arm_of_scored_blanks_is_no_note():
+    text = "arm,click\nA,Won\nA,\nC,\nC,\n"
+    assert trials(text, **LOG, scores="Won=1,(blank)=0") == {"A": 2, "C": 2}
 
 
 def test_pages_of_one_table_are_pooled():

@@ -73,12 +73,11 @@ def test_formulas_that_are_not_needed_do_no_harm():
         trials("t.xlsx", **CLICKS, where="rate > 0")
 
 
-def test_a_per_cent_sign_in_quotes_does_not_scale_a_cell():
+def test_a_rate_is_read_as_its_format_shows_it():
     book = workbook(["CTR %", "views"], [0.5, 200])
     book.active["A2"].number_format = '0.0"%"'
     book.save("t.xlsx")
-    with pytest.raises(InputError, match="may be a percentage"):
-        trials("t.xlsx", rate="CTR %", trials="views")
+    assert posterior("t.xlsx", rate="CTR %", trials="views").posterior[0] == "Beta(2, 200)"
 
 
 def test_a_hidden_sheet_is_no_rival_but_can_be_named():
@@ -130,6 +129,11 @@ def test_an_index_with_no_name_or_no_storage_names_the_arms():
 def test_a_short_float_is_the_number_that_it_prints_as(dtype):
     frame = ADS.assign(p=pd.Series([0.1, 0.2], dtype=dtype))
     assert trials(frame, **CLICKS, where="p <= 0.1") == {"arm 0": 100}
+
+
+def test_arrow_string_views():
+    views = pd.arrays.ArrowExtensionArray(pa.array(["a", "b"], pa.string_view()))
+    assert trials(ADS.assign(ad=views, note=views)) == {"a": 100, "b": 110}
 
 
 def test_a_column_of_lists_cannot_be_used():

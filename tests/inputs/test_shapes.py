@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from bandit_sim import DataWarning, InputError, fit, limits, posterior
+from bandit_sim.analysis.evidence import Evidence
 from tests.helpers import config, job_of, real_data, refusal, write
 from tests.jobs import golden
 
@@ -232,6 +233,8 @@ def test_frequencies_get_a_warning_and_a_log_with_other_numbers_does_not(kind, n
     [
         ([1, 2, 3, 4, 5, 99], True),
         ([0, 1, 9, 9], True),
+        ([1, 2, 3, 4, 5, 8, 9], True),
+        ([1, 2, 3, 4, 5, -1, -9], True),
         ([2.5, 3.1, 8.2, 4.4, 6.0, -999], True),
         ([0, 0, 29, 99, 99], False),
         ([0, 0, 0, 99, 99], False),
@@ -242,6 +245,30 @@ def test_frequencies_get_a_warning_and_a_log_with_other_numbers_does_not(kind, n
 def test_a_code_gets_a_warning_and_a_price_does_not(rewards, is_code):
     log = pd.DataFrame({"arm": np.repeat(["a", "b"], len(rewards)), "paid": rewards * 2})
     assert warned(log, **LOG) == ({"missing"} if is_code else set())
+
+
+def test_segments_in_order_of_size_are_no_running_totals():
+    table = {"ad": [*"aaabbb"], "device": ["phone", "desk", "tablet"] * 2}
+    table |= {"clicks": [50, 30, 2, 60, 35, 3], "views": [900, 400, 40, 910, 390, 45]}
+    assert not warned(table, **CLICKS, arm="ad")
+
+
+@quiet
+def test_frequencies_weigh_the_spread_that_a_normal_prior_meets():
+    keys, prior = dressed(log_of("amounts"), ["frequency"]), {"mean": 3, "sd": 1}
+    found = Evidence.read(keys, None).family.noise
+    assert found == pytest.approx(log_of("amounts").paid.std(ddof=0))
+    shaped = posterior(keys.pop("file"), **keys, prior=prior)
+    pd.testing.assert_frame_equal(shaped, posterior("plain.csv", **LOG, prior=prior))
+
+
+@quiet
+def test_rewards_may_show_one_currency():
+    text = "arm,paid\na,$1.50\na,-$2.00\nb,5 $\nb,0\nb,$7.25\n"
+    plain = posterior(write("t.csv", text.replace("$", "")), **LOG)
+    pd.testing.assert_frame_equal(posterior(write("t.csv", text), **LOG), plain)
+    with pytest.raises(InputError, match="is not a number"):
+        posterior(write("t.csv", text.replace("$7", "\u00a37")), **LOG)
 
 
 @pytest.mark.parametrize("first", ["1,2", "2,1", "0,1,2\n0,0,1\n1,2,0"])

@@ -13,6 +13,7 @@ from bandit_sim import limits
 from bandit_sim.arrays import Flags, Floats, Ints
 from bandit_sim.errors import shorten
 from bandit_sim.inputs.settings import mistake
+from bandit_sim.inputs.tables import totals
 from bandit_sim.inputs.tables.columns import UNSAVED
 from bandit_sim.inputs.tables.table import Table
 from bandit_sim.names import LABEL_WIDTH, distinct
@@ -24,8 +25,9 @@ _ABBREVIATION = re.compile("[A-Z]{2,5}")
 def chosen_rows(table: Table, kept: Flags, is_total: Flags) -> Table:
     """Give the rows that `where` has `kept`, less totals. It may ask for the totals alone."""
     table = table.leave_out(~kept, "outside `where`")
-    is_total = is_total[kept]
-    return table if is_total.all() else table.leave_out(is_total, "of totals", "")
+    if (is_total[kept] | (table.hints == totals.NAMED)).all():
+        return table
+    return table.leave_out(is_total[kept], "of totals", "")
 
 
 def named_rows(table: Table, name: str) -> Table:
@@ -46,7 +48,7 @@ def named_rows(table: Table, name: str) -> Table:
             table.warn(arms == arm, f"`{names[arm]}` is taken as an arm's name", advice)
             missing &= arms != arm
     reason = f"whose `{shorten(name)}` is blank or NA"
-    return table.leave_out(missing, reason, "if it is an arm, name it")
+    return table.leave_out(missing, reason, "if it has an arm, fill that in")
 
 
 def warn_of_spellings(table: Table, names: Iterable[str]) -> None:
@@ -79,7 +81,11 @@ def labels_of(table: Table, name: str | None) -> list[str]:
         return column.texts[column.codes].tolist()
     arms, names = table.categories(name)
     problem = f"a row has no `{shorten(name)}`, so its arm goes by its number"
-    table.warn(table.columns[name].holds([""]), problem, "if it is no arm, remove it")
+    table.warn(
+        table.columns[name].holds([""]),
+        problem,
+        "if it is part of the arm above, fill the names down",
+    )
     return [names[arm] or f"arm {row}" for row, arm in enumerate(arms.tolist())]
 
 

@@ -31,6 +31,13 @@ class Percentage(float):
         return f"{100 * self:.15g}%"
 
 
+class PerCent(float):
+    """A number that a workbook shows with a per cent sign, but not times a hundred."""
+
+    def __str__(self) -> str:
+        return f"{float(self):.15g}%"
+
+
 class Merged(NamedTuple):
     """A merged cell's number, in a row after its first. It may name a row, but not be counted."""
 
@@ -85,6 +92,15 @@ class Column(NamedTuple):
             cells = self._matches([word], mark)
             texts[cells], typed[cells] = f"{score:g}", score
         return Column(self.codes, texts, typed)
+
+    def without_currency(self) -> "Column":
+        """Drop the sign of a currency, if all the cells that have one have the same."""
+        signs = set("$\u20ac\u00a3\u00a5") & set(joined(self.texts))
+        if len(signs) != 1:
+            return self
+        return self._replace(
+            texts=np.strings.strip(np.strings.replace(self.texts, signs.pop(), ""))
+        )
 
     def numbers(self, mark: str) -> Floats:
         """Read each row under this decimal mark. A cell that is no number gives NaN."""

@@ -24,6 +24,7 @@ from bandit_sim.inputs.tables.arms import (
     read_prices,
     warn_of_spellings,
 )
+from bandit_sim.inputs.tables.columns import Column
 from bandit_sim.inputs.tables.count_sources import CountSource
 from bandit_sim.inputs.tables.logs import Events, read_log
 from bandit_sim.inputs.tables.table import Table
@@ -191,7 +192,7 @@ def _last_rows(source: CountSource, table: Table, arms: Ints, counts: Floats) ->
 
 def _numbers(source: CountSource, table: Table) -> Floats:
     names = source.count_columns
-    fix = ", or list it in `missing` to leave its row out"
+    fix = " (to 0, if there were none), or list it in `missing` to leave its row out"
     columns = table.numbers(*names, whole=names if source.counts else names[1:], fix=fix)
     for name, column in zip(names, columns, strict=True):
         problem = "is not a count (from 0 to 1e15); correct it"
@@ -200,12 +201,13 @@ def _numbers(source: CountSource, table: Table) -> Floats:
         return np.column_stack(columns)
     successes = columns[0]
     trials = successes + columns[1] if source.failures else columns[1]
-    codes, texts, _ = table.columns[names[0]]
+    codes, texts, typed = table.columns[names[0]]
     has_sign = np.strings.endswith(texts, "%")[codes]
     if source.rate:
         unsigned = (successes > 1) | ("%" in source.rate) & (successes > 0)
         table.require(source.rate, has_sign | ~unsigned, "may be a percentage; write 5% or 0.05")
-        exact = successes * trials
+        shown = Column(codes, texts, np.full(len(texts), math.nan)).numbers(".")
+        exact = np.where(has_sign & ~np.isnan(typed[codes]), shown, successes) * trials
         successes = np.where(np.isclose(exact, exact.round(), 1e-9), exact.round(), exact)
     else:
         table.require(names[0], ~has_sign, "is not a count; name this column as `rate`")

@@ -6,6 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
 
+import numpy as np
 import pandas as pd
 
 from bandit_sim.errors import InputError
@@ -22,7 +23,7 @@ from bandit_sim.inputs.tables.sheets import (
 
 def frame_sheet(path: Path, frame: pd.DataFrame, wanted: Wanted) -> Sheet:
     """Make a sheet of a DataFrame, with its rows numbered as they would be in a CSV file."""
-    frame = _with_index(frame, wanted)
+    frame = _without_views(_with_index(frame, wanted))
     header = header_of(path, [*map(str, frame.columns)], wanted)
     in_use = wanted.places(header)
     spare = range(min(len(header), SPARE_COLUMNS if len(frame) <= sheets.CHUNK else 2))
@@ -42,6 +43,16 @@ def _with_index(frame: pd.DataFrame, wanted: Wanted) -> pd.DataFrame:
     is_text = pd.api.types.infer_dtype(frame.index) == "string"
     if is_text and wanted.has_header and not frame.index.name and "" not in frame.columns:
         return frame.reset_index(names="")
+    return frame
+
+
+def _without_views(frame: pd.DataFrame) -> pd.DataFrame:
+    """Copy any columns of Arrow's `string_view`, on which pandas has hardly any operations."""
+    frame = frame.copy(deep=False)
+    for place, dtype in enumerate(frame.dtypes):
+        if str(dtype) == "string_view[pyarrow]":
+            cells = frame.iloc[:, place].array.__arrow_array__().to_pylist()
+            frame.isetitem(place, np.array(cells, object))
     return frame
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bandit_sim.arrays import Flags, Ints
+from bandit_sim.arrays import Flags, Floats, Ints
 from bandit_sim.inputs.tables.row_kinds import Kind, Kinds
 from bandit_sim.inputs.tables.sheets import Row, numbers_in
 
@@ -38,6 +38,29 @@ def with_known_arms(kinds: Kinds, arms: Ints | None) -> Kinds:
         is_known = np.bincount(arms[kinds == Kind.DATA] + 1, minlength=arms.max() + 2) > 0
         is_data = (kinds <= Kind.COMMENT) & (arms >= 0) & is_known[arms + 1]
     return np.where(is_data, np.int8(Kind.DATA), kinds)
+
+
+def with_blank_outcomes(kinds: Kinds, arms: Ints) -> Kinds:
+    """Take a row with an arm and a blank as data, unless it is that arm's only one, after a gap."""
+    is_lone = _after_gap(kinds) & (np.bincount(arms + 1)[arms + 1] == 1)
+    is_data = np.isin(kinds, [Kind.WORDS, Kind.LINE]) & (arms >= 0) & ~is_lone
+    return np.where(is_data, np.int8(Kind.DATA), kinds)
+
+
+def with_years_as_headings(kinds: Kinds, counts: Floats) -> Kinds:
+    """Take a row after a gap for another table's header, if its counts are successive years."""
+    are_years = ((counts >= 1900) & (counts <= 2100)).all(axis=1)
+    are_years &= (abs(np.diff(counts, axis=1)) == 1).all(axis=1) & _after_gap(kinds)
+    return np.where(are_years & (kinds == Kind.DATA), np.int8(Kind.WORDS), kinds)
+
+
+def headings(kinds: Kinds) -> Flags:
+    """Find the lines that stand after a gap, and over rows of data."""
+    return (kinds == Kind.LINE) & _after_gap(kinds) & np.append(kinds[1:] == Kind.DATA, False)
+
+
+def _after_gap(kinds: Kinds) -> Flags:
+    return np.append(False, kinds[:-1] == Kind.EMPTY)
 
 
 def parts_of(kinds: Kinds) -> list[Part]:

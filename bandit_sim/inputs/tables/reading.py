@@ -15,11 +15,12 @@ from bandit_sim.errors import InputError, shorten
 from bandit_sim.inputs.document import keyword
 from bandit_sim.inputs.tables import layout, row_kinds, totals
 from bandit_sim.inputs.tables.account import Account, LeftOut, option
-from bandit_sim.inputs.tables.columns import Column
+from bandit_sim.inputs.tables.columns import BLANK, Column
 from bandit_sim.inputs.tables.row_kinds import Kind, Kinds
 from bandit_sim.inputs.tables.sheets import NO_HEADER, SPARE_COLUMNS, Sheet, Wanted, numbers_in
 from bandit_sim.inputs.tables.table import Table
 
+_UNDER_HEADING = "the rows under it are counted with the rest, so remove any that are no events"
 _SMALL = 10_000  # rows, of a table whose other columns are kept for a look at its shape
 
 
@@ -49,7 +50,7 @@ def read_table(
     with opened(request.wanted) as sheet:
         rows = _read_rows(request, sheet)
     arms = _arms(rows.table, request.arm) if rows.kinds.any() else None
-    kinds = layout.with_known_arms(rows.kinds, arms) if rows.kinds.any() else rows.kinds
+    kinds = _kinds_in_context(request, rows, arms) if rows.kinds.any() else rows.kinds
     parts = layout.parts_of(kinds) if kinds.any() else [layout.Part(-1, len(kinds), True, False)]
     first = layout.tables_among(sheet.above) + 1
     lines = [sheet.line, *(int(rows.table.lines[part.start]) for part in parts[1:])]
@@ -64,6 +65,16 @@ def read_table(
         wanted = request.wanted._replace(start=_line_of(request, tables))
         return read_table(request._replace(wanted=wanted), opened)
     return _data_rows(request, rows._replace(kinds=kinds), arms, parts[:1])
+
+
+def _kinds_in_context(request: Request, rows: _Rows, arms: Ints | None) -> Kinds:
+    kinds, table = rows.kinds, rows.table
+    if BLANK in request.words and request.is_log and arms is not None:
+        kinds = layout.with_blank_outcomes(kinds, arms)
+    kinds = layout.with_known_arms(kinds, arms)
+    if request.is_log or rows.sheet.is_frame:
+        return kinds
+    return layout.with_years_as_headings(kinds, np.column_stack(table.readings(table.outcomes)[0]))
 
 
 def _line_of(request: Request, tables: dict[int, int]) -> int:
@@ -100,6 +111,8 @@ def _read_rows(request: Request, sheet: Sheet) -> _Rows:
         chunk = chunk.reindex(columns=sorted({*chunk.columns, *places.values()}))
         small = chunk if not by_row and len(chunk) <= _SMALL else None
         columns = {at: Column.of(chunk[at], is_text, at in counted) for at in places.values()}
+        if request.is_log:
+            columns |= {at: columns[at].without_currency() for at in counted}
         has_outcomes = [row_kinds.has_outcome(columns[at], request.words) for at in counted]
         by_row.append(
             (
@@ -210,6 +223,7 @@ def _data_rows(request: Request, rows: _Rows, arms: Ints | None, parts: list[lay
         (kinds == Kind.HEADER, "with the header again", None),
         (layout.notes(kinds, followed), "between tables", None),
         (layout.notes(kinds, parts), "of notes below the table", ""),
+        (layout.headings(kinds) & request.is_log, "with a heading", _UNDER_HEADING),
     ]:
         table = table.leave_out(found[is_left], reason, advice)
         is_left &= ~found

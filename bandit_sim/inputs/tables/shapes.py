@@ -8,6 +8,7 @@ import pandas as pd
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.errors import shorten
 from bandit_sim.inputs.tables.account import option
+from bandit_sim.inputs.tables.columns import joined
 from bandit_sim.inputs.tables.table import Table
 
 _COUNTING = re.compile(
@@ -17,6 +18,7 @@ _COUNTING = re.compile(
     re.IGNORECASE,
 )
 _CODES = (9, 77, 88, 97, 98, 99, 777, 888, 998, 999, 9999, 99999, -9, -99, -999, -9999)
+_COMPANIONS = (8, -1, -2, -7, -8)  # which are codes only beside one of those
 
 
 def warn_of_frequencies(table: Table, arms: Ints, rewards: Floats) -> None:
@@ -38,7 +40,13 @@ def warn_of_frequencies(table: Table, arms: Ints, rewards: Floats) -> None:
         frame = pd.DataFrame(dict(enumerate([rewards, arms, *keys])))
         twins = frame.drop(columns=0).duplicated(keep=False).mean()
         are_few = len(np.unique(rewards)) <= rows * (0.8 if is_named else 0.5)
-        if are_few and twins >= (0.5 if is_named else 0.9) and not frame.duplicated().any():
+        is_plain = is_named or rows > 4 or counts.max() > 120  # or it might be four people's ages
+        if (
+            is_plain
+            and are_few
+            and twins >= (0.5 if is_named else 0.9)
+            and not frame.duplicated().any()
+        ):
             table.caution(
                 f"each row is counted as one event, but `{shorten(name)}` seems to say how many "
                 f"it stands for; if so, add {option('frequency', shorten(name))}"
@@ -60,9 +68,12 @@ def warn_of_running_totals(table: Table, arms: Ints, counts: Floats) -> None:
     if is_step.sum() < 4 or np.bincount(arms).max() < 3:
         return
     steps = np.diff(counts[order], axis=0)[is_step]
+    has_times = any(re.search(r"\d", joined(one.texts)) for one in table.others.values())
+    if table.others and not has_times and len(steps) < 10:
+        return  # these may be segments, in order of size
     trials = pd.Series(counts.sum(axis=1)).groupby(arms)
     growth = trials.max().sum() / max(trials.min().sum(), 1)
-    for sign in (1, -1):
+    for sign, way in ((1, "down"), (-1, "up")):
         rises = sign * steps.sum(axis=1)
         never_falls = (rises >= 0).all() and (sign * steps[:, -1] >= 0).all()
         if (
@@ -71,8 +82,8 @@ def warn_of_running_totals(table: Table, arms: Ints, counts: Floats) -> None:
             and growth >= (1.2 if len(steps) >= 10 else 1.8)
         ):
             table.caution(
-                "each arm's counts only grow from one row to another, as running totals do; "
-                f"if they are, add {option('cumulative')}, so that only its last row counts"
+                f"each arm's counts only grow {way} the table, as running totals do; "
+                f"if they are, add {option('cumulative')}, so that only its latest row counts"
             )
             return
 
@@ -81,16 +92,15 @@ def warn_of_codes(table: Table, rewards: Floats) -> None:
     """A code for "no answer", such as 99, lies far from all other rewards. So may the highest of
     a few prices, and those get no warning."""
     values = np.sort(pd.unique(rewards))
-    rest = values[~np.isin(values, _CODES)]
+    rest = values[~np.isin(values, _CODES + _COMPANIONS)]
     is_scale = len(rest) > 1 and (np.diff(rest) == 1).all()
     if len(rest) < 5 and not is_scale:
         return
-    codes = []
-    for code in values[np.isin(values, _CODES)]:
-        distance = max(code - rest[-1], rest[0] - code) / (rest[-1] - rest[0])
-        if distance >= (1 if (rewards == code).sum() > 1 else 5):
-            codes.append(code)
-    if codes:
+    outside = values[(values < rest[0] - 1) | (values > rest[-1] + 1)]
+    distances = np.maximum(outside - rest[-1], rest[0] - outside) / (rest[-1] - rest[0])
+    is_far = distances >= (1 if np.isin(rewards, outside).sum() > 1 else 5)
+    if np.isin(outside[is_far], _CODES).any():
+        codes = outside[is_far | is_scale]
         listed = ",".join(f"{code:g}" for code in codes)
         table.warn(
             np.isin(rewards, codes),

@@ -16,11 +16,16 @@ from bandit_sim.inputs.tables.table import Table
 # "All"; it has the word "total" in some cell; it is called "Total".
 GAP, ALL, MENTION, NAMED = 1, 2, 3, 4
 
-_TOTALS = "total", "sum", "gesamt"
+_TOTALS = "total", "sum", "gesamt", "average", "avg", "mean", "median"
 _WORDS = *_TOTALS, "all", "combined"
-_NAME = re.compile(r"(grand |sub-?)?(totals?|sum|gesamt|summe)\s*(:.*)?", re.IGNORECASE)
+_NAME = re.compile(
+    r"(grand |sub-?)?(totals?|sum|gesamt|summe|average|avg|mean|median)\s*(:.*)?", re.IGNORECASE
+)
 _MENTION = re.compile(r"\b(sub)?(totals?|sum|summe)\b|gesamt", re.IGNORECASE)
-_ALL = re.compile(r"\(?(all( \w+)?|overall|combined)\)?", re.IGNORECASE)
+_ALL = re.compile(
+    r"\(?(all( (arms|variants|variations|groups|users|visitors|devices))?|overall|combined)\)?",
+    re.IGNORECASE,
+)
 _DOUBT = "this row may be a total, but is kept", "if it is one, drop it with `where`"
 
 
@@ -53,7 +58,7 @@ def _hint(text: str, can_name: bool) -> int:
         return NAMED
     if _MENTION.search(text):
         return MENTION
-    return ALL if can_name and _ALL.fullmatch(text) else 0
+    return ALL if _ALL.fullmatch(text) else 0
 
 
 def among_counts(table: Table, rows: Flags, names: list[str], arm: str | None) -> Flags:
@@ -65,46 +70,55 @@ def among_counts(table: Table, rows: Flags, names: list[str], arm: str | None) -
     is_unread, counts = np.isnan(counts).any(axis=1), np.nan_to_num(counts).clip(0, 1e15)
     by_chance = counts[:, :4].prod(axis=1) < 10 * len(counts) ** 2
     hinted, is_own = table.hints, np.ones(len(table), bool)
-    if arm:  # a row is an arm's own if no other row has its name
-        arms = table.categories(arm)[0]
-        is_own = ~table.is_missing(arm) & (
-            np.bincount(arms, hinted < NAMED)[arms] <= (hinted < NAMED)
-        )
+    least = np.where(hinted >= MENTION, 1, 2)  # rows that a total is the sum of
+    share = np.zeros(len(table))
+    if arm:
+        arms, is_plain = table.categories(arm)[0], hinted < NAMED
+        is_own = ~table.is_missing(arm) & (np.bincount(arms, is_plain)[arms] <= is_plain)
         hinted = np.where(is_own & (hinted == GAP), 0, hinted)
+        least[is_own & is_plain] = 2
+        share = _share_of_own_arm(counts.sum(axis=1), arms, hinted == ALL)
     is_named = hinted == NAMED
-    is_beside_one = np.append(is_named[1:], False) | np.append(False, is_named[:-1])
-    is_certain = is_named & (is_unread | ~is_own | is_beside_one | _is_large(counts, is_named))
-    is_sum = is_certain
+    is_certain = is_named & (is_unread | ~is_own | _is_large(counts, is_named))
+    block = np.cumsum(~is_named)  # totals that stand together vouch for each other
+    is_sum = is_named & (np.bincount(block, is_certain)[block] > 0) | (share == 1)
     if hinted.any() or not by_chance.all():  # or else no sum would tell, and they are slow
-        is_sum = _sums(counts, hinted, is_certain)
+        is_sum = _sums(counts, hinted > 0, least, is_sum)
     is_total = is_sum & (hinted > 0)
-    doubtful = (hinted >= MENTION) | (is_sum & ~by_chance & (len(names) > 1))
+    doubtful = (hinted >= MENTION) | (abs(share - 1) < 0.2) | is_sum & ~by_chance & (len(names) > 1)
     table.warn(rows & doubtful & ~is_total, *_DOUBT)
     return is_total
 
 
+def _share_of_own_arm(sizes: Floats, arms: Ints, marked: Flags) -> Floats:
+    """For each marked row, give the size of its arm's marked rows over that of its others."""
+    own, others = np.bincount(arms, sizes * marked), np.bincount(arms, sizes * ~marked)
+    return np.divide(own, others, out=np.zeros(len(own)), where=others > 0)[arms] * marked
+
+
 def _is_large(counts: Floats, is_named: Flags) -> Flags:
-    """Find the rows that are nearer the sum of the others than the largest of them. An export's
-    total may count what its rows leave out, or count once a visitor whom two rows count."""
-    sizes = counts.sum(axis=1)
-    others = sizes[~is_named]
+    """Find the rows, above or below all others, that are nearer their sum than the largest. An
+    export's total may count what its rows leave out, or count once a visitor whom two rows do."""
+    sizes, others = counts.sum(axis=1), np.flatnonzero(~is_named)
     if len(others) < 2:
         return np.zeros(len(sizes), bool)
-    return sizes >= (others.max() + others.sum()) / 2
+    is_large = sizes >= (sizes[others].max() + sizes[others].sum()) / 2
+    is_large[others[0] : others[-1]] = False
+    return is_large
 
 
-def _sums(counts: Floats, hinted: NDArray[np.int8], known: Flags) -> Flags:
+def _sums(counts: Floats, has_hint: Flags, least: Ints, known: Flags) -> Flags:
     """Add to the `known` totals the rows that are the sum of a stretch of rows just above or
     below them, totals apart."""
     cents = np.rint(counts * 100).astype(np.int64).astype(object)
     keys = (cents @ [1 << 80 * column for column in range(counts.shape[1])]).tolist()
-    found, hint_of = known.copy(), hinted.tolist()
+    found = known.copy()
     for order in (range(len(keys)), range(len(keys))[::-1]):
         running, starts = 0, {0: 0}  # each sum so far, with how many rows it is of
         for row in order:
             stretch = len(starts) - 1 - starts.get(running - keys[row], len(starts))
-            found[row] |= stretch >= (1 if hint_of[row] >= MENTION else 2)
-            if not (found[row] and hint_of[row]):
+            found[row] |= stretch >= least[row]
+            if not (found[row] and has_hint[row]):
                 running += keys[row]
                 starts.setdefault(running, len(starts))
     return found

@@ -15,7 +15,7 @@ from openpyxl.xml.constants import SHEET_MAIN_NS
 from bandit_sim import limits
 from bandit_sim.errors import InputError, shorten, suggest
 from bandit_sim.inputs.document import keyword
-from bandit_sim.inputs.tables.columns import UNSAVED, Merged, Percentage
+from bandit_sim.inputs.tables.columns import UNSAVED, Merged, PerCent, Percentage
 from bandit_sim.inputs.tables.sheets import Row, Sheet, Wanted, find_sheet, no_header
 
 _ROW, _FORMULA, _VALUE, _MERGED = (
@@ -100,6 +100,6 @@ def _rows(page: Any, marks: _Marks) -> Iterator[Row]:
 
 
 def _shown(cell: Any) -> Any:
-    if cell.data_type == "n" and "%" in _LITERAL.sub("", cell.number_format):
-        return Percentage(cell.value)
-    return cell.value
+    if cell.data_type != "n" or "%" not in cell.number_format:
+        return cell.value
+    return (Percentage if "%" in _LITERAL.sub("", cell.number_format) else PerCent)(cell.value)
