@@ -14,8 +14,8 @@ from bandit_sim.version import __version__
 if TYPE_CHECKING:
     from bandit_sim.analysis.beliefs import posterior
     from bandit_sim.analysis.fit import fit
-    from bandit_sim.by_hand.agent import load_agent, make_agent
     from bandit_sim.by_hand.environment import make_environment
+    from bandit_sim.by_hand.making import load_agent, make_agent
     from bandit_sim.engine.compiler import compiled
     from bandit_sim.plugins.register import register_agent, register_environment
     from bandit_sim.posteriors.distributions import Beta, Dirichlet, Mixture
@@ -55,8 +55,8 @@ _HOMES = {
     "compiled": "engine.compiler",
     "fit": "analysis.fit",
     "load": "report.results",
-    "load_agent": "by_hand.agent",
-    "make_agent": "by_hand.agent",
+    "load_agent": "by_hand.making",
+    "make_agent": "by_hand.making",
     "make_environment": "by_hand.environment",
     "posterior": "analysis.beliefs",
     "register_agent": "plugins.register",

@@ -120,7 +120,7 @@ def _find(plan: Plan, options: _Options) -> PlannedJob:
 
 
 def _numbers_a_row(job: Job) -> int:
-    return job.problem.arms * (3 + job.problem.model.prior.shape[1])
+    return job.problem.arms * (3 + job.problem.has_newcomers + job.problem.model.prior.shape[1])
 
 
 def _play(job: Job, run: int, compiled: bool) -> list[Trace]:
@@ -134,8 +134,9 @@ def _play(job: Job, run: int, compiled: bool) -> list[Trace]:
         tasks = play_tasks(job, np.array([run]), compiled, control, steps)
         records = interruptibly(lambda: [record for (record,) in tasks], control)
     problem, model = job.problem, job.problem.model
-    is_prompt = scenario.feedback.first_delivery == 1 and not job.stop
+    is_prompt = scenario.feedback.batch == 1 and not (scenario.feedback.is_late or job.stop)
     is_shown = is_prompt and model.worth.is_mean and problem.in_play == problem.arms
+    is_shown &= not (problem.has_newcomers and job.agent.first_pulls(problem))
     compares, first_pulls = job.agent.compares() if is_shown else "", job.agent.first_pulls(problem)
     traces, earlier = [], model.mirror(model.prior)
     for record in records:

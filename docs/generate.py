@@ -20,12 +20,13 @@ from io import StringIO
 from pathlib import Path
 
 from bandit_sim.agents import AGENTS
-from bandit_sim.agents.wrappers.feedback import Feedback
+from bandit_sim.agents.feedback.laws import RandomDelay
+from bandit_sim.agents.feedback.settings import Feedback
 from bandit_sim.cli import execute
 from bandit_sim.cli.catalogue import Kind, catalogue
 from bandit_sim.cli.schema import config_schema
 from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Feature, OfAgent
+from bandit_sim.combinations.abilities import Feature, OfAgent, OfMemory
 from bandit_sim.combinations.decide import FAST_PATHS, clashes
 from bandit_sim.combinations.decide import Path as Way
 from bandit_sim.config.paper import Paper, Published, Quick
@@ -86,10 +87,10 @@ PATH_NAMES = {
 
 def every_feature():
     found = [
-        Feature(f"`{name}`", (OfAgent,), kind.abilities, kind.needs)
+        Feature(f"`{name}`", (OfAgent, OfMemory), kind.abilities, kind.needs)
         for name, kind in AGENTS.items()
     ]
-    found.append(Feature("a plug-in", (OfAgent,), {OfAgent.BY_POSTERIOR}))
+    found.append(Feature("a plug-in", (OfAgent, OfMemory), {OfAgent.BY_POSTERIOR}))
     for name, settings in EXAMPLES.items():
         arms, rewards = ENVIRONMENTS[name](type=name, **settings).build().features
         found.append(
@@ -108,7 +109,8 @@ def ability_row(name, needs, others):
 
 def combinations():
     features, lines = every_feature(), [HEAD]
-    by_hand = [(known.FROM_COUNTS, known.DELAY), (known.FROM_COUNTS, known.BATCH)]  # it has neither
+    by_hand = [(known.FROM_COUNTS, late) for late in (known.DELAY, known.PENDING, known.BATCH)]
+    by_hand += [(known.STOP, known.CHANGING_BY_HAND)]  # no agent has both
     found = [clash for clash in clashes(features) if clash[::2] not in by_hand]
     for feature in features:
         if others := [other for needer, _, other in found if needer is feature]:
@@ -129,6 +131,7 @@ def reference():
             for name, settings in (
                 ("config", StudySettings),
                 ("feedback", Feedback),
+                ("a random delay", RandomDelay),
                 ("stop", Stop),
                 ("figures", FigureSettings),
             )

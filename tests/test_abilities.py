@@ -85,12 +85,12 @@ def test_the_example_agent_works_with_batches_and_a_rule(win_stay):
 def test_the_example_agent_is_refused_by_exact_and_works_by_hand(win_stay):
     message = refusal(config("win_stay", method="exact", horizon=5))
     assert "`method: exact` cannot go with `win_stay`" in message
-    agent = make_agent("win_stay", 3)
+    agent = make_agent("win_stay", 3, seed=0)
     assert agent.probabilities(draws=300).standard_error > 0
     agent.update(2, 1)
     assert load_agent(agent.to_json()).probabilities(draws=50)[2] == 1
     with pytest.raises(InputError, match="cannot go with `win_stay`"):
-        make_agent("win_stay", data={"s": [1, 2], "n": 5}, successes="s", trials="n")
+        make_agent("win_stay", data={"s": [1, 2], "n": 5}, successes="s", trials="n", seed=0)
 
 
 @pytest.mark.parametrize("is_compiled", [False, True])

@@ -134,6 +134,13 @@ class Allocation(NamedTuple):
         self.posterior.add(arm, reward, times)
         self.progress.is_current = False
 
+    def renew(self, arm: int) -> None:
+        self.posterior.renew(arm)
+        self.progress.is_current = False
+
+    def before_saving(self) -> None:
+        self.progress.is_current = self.is_current()
+
     def after_loading(self, steps: int) -> None:
         self.progress.changes = self.rule.open_arms.changes()
         if self.progress.is_current and not np.isclose(self.shares.sum(), 1):
@@ -149,7 +156,7 @@ class _Wave(State):
 @forwarding
 class ExactSplit(NamedTuple):
     """Each arm gets the whole part of its share of a batch, and one more pull with the chance of
-    the fraction that is left. The pulls are made in random order. If an arm is closed, the rest of
+    the fraction that is left. The pulls are made in random order. If the arms change, the rest of
     the batch is split afresh."""
 
     allocation: Allocation
@@ -175,6 +182,15 @@ class ExactSplit(NamedTuple):
             self.quotas[arm] -= 1
             self.wave.left -= 1
 
+    def renew(self, arm: int) -> None:
+        self.allocation.renew(arm)
+        self._drop_quotas()
+
+    def _drop_quotas(self) -> None:
+        for arm in range(len(self.quotas)):
+            self.quotas[arm] = 0
+        self.wave.left = 0
+
     def _is_split(self) -> bool:
         return self.wave.left > 0 and self.wave.changes == self.allocation.rule.open_arms.changes()
 
@@ -188,6 +204,10 @@ class ExactSplit(NamedTuple):
             end = size if arm == len(self.quotas) - 1 else min(int(reach), size)
             self.quotas[arm], given = end - given, end
         self.wave.left, self.wave.changes = size, self.allocation.rule.open_arms.changes()
+
+    def before_saving(self) -> None:
+        if not self._is_split():
+            self._drop_quotas()
 
     def after_loading(self, steps: int) -> None:
         self.wave.left = self.quotas.sum()

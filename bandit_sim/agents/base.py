@@ -9,7 +9,7 @@ from pydantic import Field
 
 from bandit_sim import limits
 from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Ability, Feature, OfAgent
+from bandit_sim.combinations.abilities import Ability, Feature, OfAgent, OfMemory
 from bandit_sim.combinations.decide import refuse_clashes
 from bandit_sim.engine.open_arms import AllArms, Mask, OpenArms
 from bandit_sim.engine.protocols import Agent
@@ -38,7 +38,9 @@ from bandit_sim.stopping.settings import Stop
 _DEFAULT_GRID = 11
 
 # What most built-in agents can do. The first are those that keep no posterior.
-BY_COUNTS = frozenset({OfAgent.OPEN_ARMS, OfAgent.CHANCES, OfAgent.COUNTS, OfAgent.BATCHES})
+BY_COUNTS: frozenset[Ability] = frozenset(
+    {OfAgent.OPEN_ARMS, OfAgent.CHANCES, OfAgent.COUNTS, OfAgent.BATCHES, *OfMemory}
+)
 BY_POSTERIOR = BY_COUNTS | {OfAgent.BY_POSTERIOR}
 
 
@@ -54,6 +56,7 @@ class Problem:
     batch: int = 1  # how many pulls are made between one delivery of rewards and the next
     is_masked: bool = False  # whether the agent will find some arms closed
     is_fast: bool = True  # whether to use fast paths, whose state is more than what was learnt
+    has_newcomers: bool = False  # whether it will be told to `renew` an arm
     mask: Mask | None = None  # the run's, which the builder fills in
 
     @property
@@ -147,7 +150,7 @@ class AgentSettings(Settings):
             known.SUBSAMPLE: problem.in_play < problem.arms,
             known.MASKED_SUBSAMPLE: problem.in_play < problem.arms and problem.is_masked,
         }
-        own = Feature(f"`{self.type}`", (OfAgent,), abilities, self.needs)
+        own = Feature(f"`{self.type}`", (OfAgent, OfMemory), abilities, self.needs)
         return [own, *(feature for feature in in_use if in_use[feature]), *problem.model.features]
 
 

@@ -22,7 +22,7 @@ class BayesUcb(NamedTuple):
     posterior: Posterior
     tail: float  # the mass above the index, or 0 for 1 / step
 
-    def score(self, arm: int, step: int, floor: float) -> float:
+    def score(self, arm: int, step: float, floor: float) -> float:
         tail = self.tail if self.tail else 1 / step
         if tail >= 1:
             return 0.0
@@ -35,6 +35,9 @@ class BayesUcb(NamedTuple):
 
     def add(self, arm: int, reward: float, times: float) -> None:
         self.posterior.add(arm, reward, times)
+
+    def renew(self, arm: int) -> None:
+        self.posterior.renew(arm)
 
 
 @compiled

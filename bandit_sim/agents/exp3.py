@@ -9,7 +9,7 @@ import numpy as np
 from bandit_sim.agents.base import AgentSettings, Problem
 from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.arrays import Floats
-from bandit_sim.combinations.abilities import Ability, OfAgent, OfRewards
+from bandit_sim.combinations.abilities import Ability, OfAgent, OfMemory, OfRewards
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.protocols import Agent
@@ -62,6 +62,17 @@ class Exp3(NamedTuple):
         estimate = (reward - self.low) / self.span / self.chance_when_pulled[arm]
         self.log_weights[arm] += self.gamma * estimate / self.arms
 
+    def renew(self, arm: int) -> None:
+        """Give a newcomer the mean weight of the other open arms."""
+        largest, total, others = -math.inf, 0.0, 0
+        for other in range(len(self.weights)):
+            if other != arm and self.open_arms.is_open(other):
+                largest, others = max(largest, self.log_weights[other]), others + 1
+        for other in range(len(self.weights)):
+            if other != arm and self.open_arms.is_open(other):
+                total += math.exp(self.log_weights[other] - largest)
+        self.log_weights[arm] = largest + math.log(total / others) if others else 0.0
+
 
 class Exp3Settings(AgentSettings):
     """Exponential weights on importance-weighted rewards, mixed with uniform exploration."""
@@ -69,7 +80,7 @@ class Exp3Settings(AgentSettings):
     gamma: Probability | None = None
     """The share of exploration. By default min(1, sqrt(K ln K / ((e - 1) horizon)))."""
 
-    abilities: ClassVar[Set[Ability]] = {OfAgent.OPEN_ARMS, OfAgent.CHANCES}
+    abilities: ClassVar[Set[Ability]] = {OfAgent.OPEN_ARMS, OfAgent.CHANCES, OfMemory.NEWCOMERS}
     needs: ClassVar[tuple[Ability, ...]] = (OfRewards.BOUNDED,)
 
     def plans_for_horizon(self, problem: Problem) -> bool:

@@ -32,7 +32,7 @@ _UNKNOWN = 2.0  # a ceiling above any index
 
 
 class _Seen(State):
-    rewards: Annotated[int, Saved("rewards_seen", high=STEPS)]
+    rewards: Annotated[float, Saved("rewards_seen", high=STEPS)]
 
 
 class _Remembered(State):
@@ -81,11 +81,15 @@ class Gittins(NamedTuple):
     def add(self, arm: int, reward: float, times: float) -> None:
         self.posterior.add(arm, reward, times)
         self.ceilings[arm] = _UNKNOWN
-        self.seen.rewards += int(times)
+        self.seen.rewards += times
+
+    def renew(self, arm: int) -> None:
+        self.posterior.renew(arm)
+        self.ceilings[arm] = _UNKNOWN
 
     def _depth(self) -> int:
         """Count the steps that an index looks ahead: without a discount, those that are left."""
-        return len(self.gains) - 1 - (self.seen.rewards if self.discount == 1 else 0)
+        return len(self.gains) - 1 - (int(self.seen.rewards) if self.discount == 1 else 0)
 
     def _compute(self, arm: int) -> None:
         (a, b), depth = self.posterior.parameters(arm), self._depth()

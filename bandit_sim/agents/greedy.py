@@ -11,7 +11,7 @@ from bandit_sim.agents.parts.chances import Chances, CountingAgent
 from bandit_sim.agents.parts.ranking import Index, by_highest
 from bandit_sim.agents.parts.rounds import Rounds
 from bandit_sim.agents.parts.tally import Tally
-from bandit_sim.arrays import Ints
+from bandit_sim.arrays import Floats
 from bandit_sim.combinations import features as known
 from bandit_sim.combinations.abilities import Ability, Feature, OfAgent, OfPosterior
 from bandit_sim.engine.compiler import compiled
@@ -29,11 +29,14 @@ class PosteriorEstimate(NamedTuple):
     posterior: Posterior
     by_mode: bool
 
-    def score(self, arm: int, step: int, floor: float) -> float:
+    def score(self, arm: int, step: float, floor: float) -> float:
         return self.posterior.mode(arm) if self.by_mode else self.posterior.mean(arm)
 
     def add(self, arm: int, reward: float, times: float) -> None:
         self.posterior.add(arm, reward, times)
+
+    def renew(self, arm: int) -> None:
+        self.posterior.renew(arm)
 
 
 @compiled
@@ -43,16 +46,20 @@ class SampleMean(NamedTuple):
     tally: Tally
     posterior: Posterior
 
-    def score(self, arm: int, step: int, floor: float) -> float:
+    def score(self, arm: int, step: float, floor: float) -> float:
         return self.tally.mean(arm) if self.tally.pulls[arm] else math.inf
 
     def add(self, arm: int, reward: float, times: float) -> None:
         self.tally.add(arm, reward, times)
         self.posterior.add(arm, reward, times)
 
+    def renew(self, arm: int) -> None:
+        self.tally.renew(arm)
+        self.posterior.renew(arm)
+
 
 class _Seen(State):
-    rewards: Annotated[int, Saved("rewards_seen", high=STEPS)]
+    rewards: Annotated[float, Saved("rewards_seen", high=STEPS)]
 
 
 @compiled
@@ -80,7 +87,10 @@ class EpsilonGreedy(NamedTuple):
 
     def add(self, arm: int, reward: float, times: float) -> None:
         self.greedy.add(arm, reward, times)
-        self.seen.rewards += int(times)
+        self.seen.rewards += times
+
+    def renew(self, arm: int) -> None:
+        self.greedy.renew(arm)
 
 
 class _Commitment(State):
@@ -92,13 +102,15 @@ class _Commitment(State):
 class ExploreThenCommit(NamedTuple):
     greedy: CountingAgent
     rounds: Annotated[Rounds, Saved("exploring_round")]
-    awaited: Annotated[Ints, Saved("rewards_awaited")]  # by arm
+    pulls: int
+    awaited: Annotated[Floats, Saved("rewards_awaited")]  # by arm
     commitment: _Commitment
 
     def select(self, rng: Stream) -> int:
         if self._is_committed():
             return self.commitment.arm
         if self._is_exploring():
+            self.commitment.proposed = -1
             return self.rounds.select(rng)
         self.commitment.proposed = self.greedy.select(rng)
         return self.commitment.proposed
@@ -113,12 +125,21 @@ class ExploreThenCommit(NamedTuple):
     def pulled(self, arm: int) -> None:
         if arm == self.commitment.proposed:
             self.commitment.arm = arm
-        else:
+        elif arm != self.commitment.arm:
             self.rounds.pulled(arm)
 
     def update(self, arm: int, reward: float) -> None:
-        self.greedy.update(arm, reward)
-        self.awaited[arm] = max(self.awaited[arm] - 1, 0)
+        self.add(arm, reward, 1.0)
+
+    def add(self, arm: int, reward: float, times: float) -> None:
+        self.greedy.add(arm, reward, times)
+        self.awaited[arm] = max(self.awaited[arm] - times, 0.0)
+
+    def renew(self, arm: int) -> None:
+        self.greedy.renew(arm)
+        self.awaited[arm], self.commitment.proposed = self.pulls, -1
+        if self.commitment.arm == arm:
+            self.commitment.arm = -1
 
     def _is_committed(self) -> bool:
         return self.commitment.arm >= 0 and self.rounds.open_arms.is_open(self.commitment.arm)
@@ -179,7 +200,7 @@ class ExploreThenCommitSettings(GreedySettings):
     pulls: Count = 20
     """It commits once it has seen this many rewards of every arm."""
 
-    abilities: ClassVar[Set[Ability]] = {OfAgent.BY_POSTERIOR, OfAgent.OPEN_ARMS, OfAgent.CHANCES}
+    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR - {OfAgent.COUNTS, OfAgent.BATCHES}
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
         greedy, rounds = (
@@ -187,4 +208,5 @@ class ExploreThenCommitSettings(GreedySettings):
             Rounds.create(problem.arms, problem.open_arms),
         )
         commitment = _Commitment.create(proposed=-1, arm=-1)
-        return ExploreThenCommit(greedy, rounds, np.full(problem.arms, self.pulls), commitment)
+        awaited = np.full(problem.arms, float(self.pulls))
+        return ExploreThenCommit(greedy, rounds, self.pulls, awaited, commitment)

@@ -57,6 +57,10 @@ class Ids(NamedTuple):
         self.posterior.add(arm, reward, times)
         self.grid.add(arm, reward, times)
 
+    def renew(self, arm: int) -> None:
+        self.posterior.renew(arm)
+        self.grid.renew(arm)
+
     def weigh_arms(self) -> None:
         self.grid.integrate(self.open_arms)
         chances, means = self.grid.probabilities, self.grid.means

@@ -25,7 +25,7 @@ class KlUcb(NamedTuple):
     constant: float
     plus: bool
 
-    def score(self, arm: int, step: int, floor: float) -> float:
+    def score(self, arm: int, step: float, floor: float) -> float:
         n = self.tally.pulls[arm]
         if n == 0:
             return math.inf
@@ -39,12 +39,15 @@ class KlUcb(NamedTuple):
         p = self.tally.total[arm] / n
         return floor < p or (floor < 1 and n * bernoulli_kl(p, floor) < self._level(n, step) - 1e-6)
 
-    def _level(self, n: float, step: int) -> float:
+    def _level(self, n: float, step: float) -> float:
         level = math.log(step / n) if self.plus else math.log(step)
         return level + self.constant * math.log(level) if self.constant and level > 1 else level
 
     def add(self, arm: int, reward: float, times: float) -> None:
         self.tally.add(arm, reward, times)
+
+    def renew(self, arm: int) -> None:
+        self.tally.renew(arm)
 
 
 @compiled
@@ -75,7 +78,7 @@ class Imed(NamedTuple):
     open_arms: OpenArms
     best: _Best
 
-    def score(self, arm: int, step: int, floor: float) -> float:
+    def score(self, arm: int, step: float, floor: float) -> float:
         n = self.tally.pulls[arm]
         if n == 0:
             return math.inf
@@ -83,6 +86,10 @@ class Imed(NamedTuple):
 
     def add(self, arm: int, reward: float, times: float) -> None:
         self.tally.add(arm, reward, times)
+        self.best.is_known = False
+
+    def renew(self, arm: int) -> None:
+        self.tally.renew(arm)
         self.best.is_known = False
 
     def _best_mean(self) -> float:

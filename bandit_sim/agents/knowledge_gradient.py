@@ -27,7 +27,7 @@ class KnowledgeGradient(NamedTuple):
     horizon: int
     top: _TopMeans
 
-    def score(self, arm: int, step: int, floor: float) -> float:
+    def score(self, arm: int, step: float, floor: float) -> float:
         if not self.top.is_known or self.top.changes != self.open_arms.changes():
             self._find_top()
         mean = self.posterior.mean(arm)
@@ -36,6 +36,10 @@ class KnowledgeGradient(NamedTuple):
 
     def add(self, arm: int, reward: float, times: float) -> None:
         self.posterior.add(arm, reward, times)
+        self.top.is_known = False
+
+    def renew(self, arm: int) -> None:
+        self.posterior.renew(arm)
         self.top.is_known = False
 
     def _find_top(self) -> None:

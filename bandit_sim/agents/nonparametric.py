@@ -8,7 +8,7 @@ import numpy as np
 from bandit_sim.agents.base import AgentSettings, Problem
 from bandit_sim.agents.lazy.nonparametric import LazyNonparametric
 from bandit_sim.arrays import Floats, Ints
-from bandit_sim.combinations.abilities import Ability, OfAgent, OfRewards
+from bandit_sim.combinations.abilities import Ability, OfAgent, OfMemory, OfRewards
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.protocols import Agent
@@ -61,6 +61,14 @@ class Nonparametric(NamedTuple):
         self.repeats[atom] += times
         self.in_use.atoms = max(self.in_use.atoms, atom + 1)
 
+    def renew(self, arm: int) -> None:
+        for atom in range(self.in_use.atoms - 1, -1, -1):
+            if self.owners[atom] == arm:
+                last = self.in_use.atoms = self.in_use.atoms - 1
+                self.owners[atom], self.shortfalls[atom] = self.owners[last], self.shortfalls[last]
+                self.repeats[atom] = self.repeats[last]
+                self.repeats[last] = 0.0
+
     def after_loading(self, steps: int) -> None:
         if self.in_use.atoms > len(self.repeats) or self.repeats[self.in_use.atoms :].any():
             raise ValueError("`atoms` is not the number in use")
@@ -73,7 +81,7 @@ class NonparametricSettings(AgentSettings):
     """On continuous rewards, `lazy` seldom weighs those of the most pulled arm. The law is the
     same."""
 
-    abilities: ClassVar[Set[Ability]] = {OfAgent.OPEN_ARMS, OfAgent.COUNTS}
+    abilities: ClassVar[Set[Ability]] = {OfAgent.OPEN_ARMS, OfAgent.COUNTS, *OfMemory}
     needs: ClassVar[tuple[Ability, ...]] = (OfRewards.BOUNDED,)
 
     def plans_for_horizon(self, problem: Problem) -> bool:

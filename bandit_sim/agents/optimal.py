@@ -19,7 +19,7 @@ from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings, Problem
 from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.beta_order import ALPHA, BETA
-from bandit_sim.combinations.abilities import Ability
+from bandit_sim.combinations.abilities import Ability, OfMemory
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled, native
 from bandit_sim.engine.open_arms import OpenArms
@@ -150,7 +150,7 @@ def _policies(prior_bytes: bytes, horizon: int, is_masked: bool) -> tuple[NDArra
 class OptimalSettings(BayesianSettings):
     """The policy with the highest expected reward under its prior. For small problems only."""
 
-    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR
+    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR - {OfMemory.CORRECTIONS, OfMemory.NEWCOMERS}
     needs: ClassVar[tuple[Ability, ...]] = PLAIN_BETAS
 
     def check_problem(self, problem: Problem) -> None:

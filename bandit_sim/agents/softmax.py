@@ -46,6 +46,9 @@ class Softmax(NamedTuple):
     def add(self, arm: int, reward: float, times: float) -> None:
         self.posterior.add(arm, reward, times)
 
+    def renew(self, arm: int) -> None:
+        self.posterior.renew(arm)
+
 
 class SoftmaxSettings(BayesianSettings):
     """Pulls an arm with probability proportional to exp(posterior mean / temperature)."""

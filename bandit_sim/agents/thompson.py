@@ -55,6 +55,9 @@ class Thompson(NamedTuple):
     def update(self, arm: int, reward: float) -> None:
         self.posterior.update(arm, reward)
 
+    def renew(self, arm: int) -> None:
+        self.posterior.renew(arm)
+
 
 class ThompsonSettings(BayesianSettings):
     """Draws from every arm's posterior, and pulls the highest draw."""

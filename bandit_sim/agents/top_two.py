@@ -80,6 +80,9 @@ class TopTwo(NamedTuple):
     def add(self, arm: int, reward: float, times: float) -> None:
         self.thompson.add(arm, reward, times)
 
+    def renew(self, arm: int) -> None:
+        self.thompson.renew(arm)
+
     @out_of_line
     def _draw(self, rng: Stream) -> int:
         return self.thompson.select(rng)

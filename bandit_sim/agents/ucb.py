@@ -29,7 +29,7 @@ class Ucb1(NamedTuple):
     constant: float
     chapelle_li: bool
 
-    def score(self, arm: int, step: int, floor: float) -> float:
+    def score(self, arm: int, step: float, floor: float) -> float:
         n = self.tally.pulls[arm]
         return self._index(self.tally.mean(arm), n, step) if n else math.inf
 
@@ -38,7 +38,7 @@ class Ucb1(NamedTuple):
         is_known = self.tally.is_bounded or pulls == 0
         return is_known and self._index(self.tally.total[arm] / n, n, step) > floor
 
-    def _index(self, p: float, n: float, step: int) -> float:
+    def _index(self, p: float, n: float, step: float) -> float:
         level = self.constant * math.log(step)
         if self.chapelle_li:
             return p + (math.sqrt(p * level / n) + level / n)
@@ -47,13 +47,16 @@ class Ucb1(NamedTuple):
     def add(self, arm: int, reward: float, times: float) -> None:
         self.tally.add(arm, reward, times)
 
+    def renew(self, arm: int) -> None:
+        self.tally.renew(arm)
+
 
 @compiled
 class UcbTuned(NamedTuple):
     tally: Tally
     squares: Annotated[Floats, Saved("squared_rewards")]
 
-    def score(self, arm: int, step: int, floor: float) -> float:
+    def score(self, arm: int, step: float, floor: float) -> float:
         n, level = self.tally.pulls[arm], math.log(step)
         if n == 0:
             return math.inf
@@ -72,6 +75,10 @@ class UcbTuned(NamedTuple):
         self.tally.add(arm, reward, times)
         self.squares[arm] += times * self.tally.rescale(reward) * self.tally.rescale(reward)
 
+    def renew(self, arm: int) -> None:
+        self.tally.renew(arm)
+        self.squares[arm] = 0.0
+
 
 @compiled
 class Moss(NamedTuple):
@@ -79,7 +86,7 @@ class Moss(NamedTuple):
     arms: int
     horizon: int  # or 0, to use the step
 
-    def score(self, arm: int, step: int, floor: float) -> float:
+    def score(self, arm: int, step: float, floor: float) -> float:
         n = self.tally.pulls[arm]
         if n == 0:
             return math.inf
@@ -88,6 +95,9 @@ class Moss(NamedTuple):
 
     def add(self, arm: int, reward: float, times: float) -> None:
         self.tally.add(arm, reward, times)
+
+    def renew(self, arm: int) -> None:
+        self.tally.renew(arm)
 
 
 class Ucb1Settings(AgentSettings):

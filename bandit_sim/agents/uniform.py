@@ -30,6 +30,9 @@ class Uniform(NamedTuple):
     def add(self, arm: int, reward: float, times: float) -> None:
         self.posterior.add(arm, reward, times)
 
+    def renew(self, arm: int) -> None:
+        self.posterior.renew(arm)
+
 
 class UniformSettings(BayesianSettings):
     """Pulls an arm at random. Its posterior serves only the final recommendation."""

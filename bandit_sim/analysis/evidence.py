@@ -1,5 +1,6 @@
 """What a table of counts, or a log of events, says about each arm."""
 
+import re
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -54,6 +55,13 @@ class Evidence(NamedTuple):
     account: str  # a line on what was read, and what was left out
     groups: Ints | None = None
     moments: Floats | None = None  # by arm: count, mean and squared deviations, if those suffice
+    are_numbers: bool = False  # whether the table itself holds the arms' names as numbers
+
+    @property
+    def arms(self) -> list[str] | list[int]:
+        """The labels, or the whole numbers that they spell, if the table held those."""
+        are_whole = self.are_numbers and all(re.fullmatch("-?[0-9]+", one) for one in self.labels)
+        return [*map(int, self.labels)] if are_whole else self.labels
 
     @classmethod
     def read(
@@ -127,6 +135,7 @@ def _of_counts(source: _Source, read: Counts, rewards: Rewards | None = None) ->
         raise InputError(f"{source.file}: the limit is {limits.ARMS:,} arms; filter with `where`")
     if rewards is None:
         rewards = Rewards.among(read.values, source.counts or ()) if read.values else BINARY
+    names = read.table.columns.get(str(source.label or source.arm))
     return Evidence(
         labels=read.labels or [f"arm {arm}" for arm in range(arms)],
         trials=read.counts.sum(axis=1).round(),
@@ -135,6 +144,7 @@ def _of_counts(source: _Source, read: Counts, rewards: Rewards | None = None) ->
         worth=source.worth(rewards, arms, read.prices),
         account=read.read,
         groups=read.groups,
+        are_numbers=names is not None and not np.isnan(names.typed[names.codes]).any(),
     )
 
 

@@ -2,31 +2,29 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
-from numbers import Real
-from pathlib import Path
+from collections.abc import Iterable, Mapping
+from copy import copy
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
-from bandit_sim.agents import AGENTS
 from bandit_sim.agents.base import AgentSettings, BayesianSettings
 from bandit_sim.agents.parts.chances import EXACT, SAMPLED
-from bandit_sim.analysis.arguments import Data, table_of
 from bandit_sim.analysis.evidence import Evidence
-from bandit_sim.arrays import Floats
+from bandit_sim.arrays import Floats, Ints
 from bandit_sim.by_hand import statistics
-from bandit_sim.by_hand.arms import Arm, Arms
+from bandit_sim.by_hand.arms import Arm, Arms, ByArm
 from bandit_sim.by_hand.migrations import from_format_1
-from bandit_sim.by_hand.setup import Setup
+from bandit_sim.by_hand.setup import Setup, with_prior
 from bandit_sim.by_hand.stream import PythonStream
 from bandit_sim.combinations.abilities import OfAgent, can
 from bandit_sim.combinations.decide import refuse_clashes
-from bandit_sim.combinations.features import FROM_COUNTS
+from bandit_sim.combinations.features import FROM_COUNTS, IN_BULK
 from bandit_sim.engine.arena import copy_parts
 from bandit_sim.errors import InputError, shorten
-from bandit_sim.inputs.document import given, to_data
-from bandit_sim.inputs.settings import Seed, Settings, by_type, checked, mistake
+from bandit_sim.inputs.document import to_data
+from bandit_sim.inputs.settings import Settings, Whole, checked, mistake
 from bandit_sim.posteriors.best_arm.sampling import DRAWS
 from bandit_sim.posteriors.priors.forms import without_files
 from bandit_sim.simulation.builder import build_agent
@@ -35,44 +33,112 @@ FORMAT = 2
 _REPEATS = 10  # of chances that are themselves sampled, to measure their error
 
 
-class Probabilities(dict[Arm, float]):
+class Probabilities(ByArm[float]):
     """Each arm's chance. `standard_error` is the largest of any, and 0 where they are exact."""
 
     standard_error = 0.0
 
 
+class _Counts(Settings):
+    successes: Whole = 0
+    failures: Whole = 0
+
+
+def _listed(arms: Iterable[Arm]) -> Iterable[Arm]:
+    """Take one name as a list of one, and not as a list of its letters."""
+    return [arms] if isinstance(arms, str | Integral) else arms
+
+
 class Agent:
     """Made by `make_agent` and `load_agent`."""
 
-    def __init__(self, settings: AgentSettings, setup: Setup, seed: int) -> None:
+    def __init__(self, settings: AgentSettings, setup: Setup, seed: int | None) -> None:
         self._settings, self._setup = settings, setup
         self._problem, self._arms = setup.problem(settings), Arms(setup.arms)
         self._rng, self._steps = PythonStream.of(seed), 0
+        self._is_seeded = seed is not None
         self._built = build_agent(settings, self._problem, self._rng)
-        self._part = self._built.agent
         if self._built.subsample:
             self._built.subsample.pick(self._rng)
 
     @property
     def arms(self) -> list[Arm]:
-        return list(self._arms.names)
+        return self._arms.names
 
-    def select(self) -> Arm:
-        """Choose an arm. The agent takes it that this arm is then pulled."""
+    @property
+    def _part(self) -> Any:
+        return self._built.agent
+
+    def select(self, arms: Iterable[Arm] | None = None) -> Arm:
+        """Choose an arm, from these if only some are available. The agent takes it that this arm
+        is then pulled."""
         self._check_horizon()
+        self._offer(arms)
         with np.errstate(all="ignore"):
-            arm = self._part.select(self._rng)
-            self._part.pulled(arm)
-        return self._arms.names[arm]
+            place = self._part.select(self._rng)
+            self._part.pulled(place)
+        return self._setup.arms[place]
 
-    def update(self, arm: Arm, reward: float) -> None:
-        """Learn what a pull paid. With prices, a success may be given as 1 or as the price."""
+    def update(
+        self,
+        arm: Arm,
+        reward: float | None = None,
+        *,
+        successes: int | None = None,
+        failures: int | None = None,
+    ) -> None:
+        """Learn what a pull paid, or else how many pulls were `successes` and `failures`. With
+        prices, a success may be given as 1 or as the price."""
+        if successes is None and failures is None:
+            self.update_many([arm], [reward])
+            return
         place = self._arms.place(arm)
-        paid = self._paid(place, reward)
-        self._check_horizon()
+        with checked():
+            if reward is not None:
+                raise mistake("give a reward, or `successes` and `failures`, but not both")
+            counts = _Counts.model_validate(to_data({"successes": successes, "failures": failures}))
+            features = self._settings.features(self._problem)
+            refuse_clashes([IN_BULK, *features, self._setup.rewards.feature()])
+        self._check_horizon(counts.successes + counts.failures)
         with np.errstate(all="ignore"):
-            self._part.update(place, paid)
-        self._steps += 1
+            for outcome, times in enumerate((counts.failures, counts.successes)):
+                if times:
+                    self._part.add(place, self._paid(place, outcome), float(times))
+        self._steps += counts.successes + counts.failures
+
+    def update_many(self, arms: Iterable[Arm], rewards: Iterable[Any]) -> None:
+        """Learn what each of some pulls paid, in order. If any is refused, none is learnt."""
+        places, rewards = [*map(self._arms.place, _listed(arms))], [*rewards]
+        if len(places) != len(rewards):
+            raise InputError(f"there are {len(places):,} arms, but {len(rewards):,} rewards")
+        paid = [*map(self._paid, places, rewards)]
+        self._check_horizon(len(paid))
+        with np.errstate(all="ignore"):
+            for place, reward in zip(places, paid, strict=True):
+                self._part.update(place, reward)
+                self._steps += 1
+
+    def add_arm(self, arm: Arm, prior: Any = None, *, price: float | None = None) -> None:
+        """Meet a new arm, with this prior or else the agent's. If arms have prices, give its."""
+        if arm in self._arms:
+            raise InputError(f"there is already an arm {shorten(repr(arm))}; choose another name")
+        with checked():
+            place, setup = self._setup.with_arm(to_data(arm), to_data(price))
+            self._rebuild(*with_prior(self._settings, setup, prior, place), place)
+        self._arms.places[setup.arms[place]] = place
+        self._offer(None)
+        self._part.renew(place)
+
+    def remove_arm(self, arm: Arm) -> None:
+        """Never choose this arm again, and forget it."""
+        place = self._arms.place(arm)
+        if len(self.arms) == 1:
+            raise InputError(f"{shorten(repr(arm))} is the last arm; add another before it goes")
+        self._let_arms_vary()
+        del self._arms.places[self._setup.arms[place]]
+        self._setup = self._setup.without_arm(place)
+        self._offer(None)
+        self._part.renew(place)
 
     @property
     def posteriors(self) -> dict[Arm, Any]:
@@ -83,20 +149,30 @@ class Agent:
         state, renumbered = self._built.watches["posterior"], self._built.watches.get("renumbered")
         if renumbered is not None:
             state = model.widened(state, renumbered, len(self.arms))
-        return dict(zip(self.arms, map(model.distribution, model.mirror(state)), strict=True))
+        rows = model.mirror(state)
+        return ByArm({arm: model.distribution(rows[at]) for arm, at in self._arms.places.items()})
 
-    def probabilities(self, draws: int = 4000) -> Probabilities:
-        """Each arm's chance at the next `select`, to log as its propensity. Where no formula
-        gives it, it is the share of `draws` trial choices. Asking changes no later choice."""
+    def probabilities(
+        self, draws: int = 4000, *, arms: Iterable[Arm] | None = None
+    ) -> Probabilities:
+        """Each arm's chance at the next `select` from these `arms`, to log as its propensity.
+        Where no formula gives it, it is the share of `draws` trial choices. Asking changes no
+        later choice."""
         self._check_horizon()
+        flags = self._flags(arms)
+        twin = self if (flags == self._built.mask.flags).all() else self._twin()
+        twin._offer(
+            None if arms is None else [self._setup.arms[at] for at in np.flatnonzero(flags)]
+        )
         with np.errstate(all="ignore"):
-            shares, error = self._chances(draws, PythonStream.of([*map(int, self._rng.save())]))
-        found = Probabilities(zip(self._arms.names, shares.tolist(), strict=True))
+            shares, error = twin._chances(draws, PythonStream.of([*map(int, self._rng.save())]))
+        found = Probabilities({arm: float(shares[at]) for arm, at in self._arms.places.items()})
         found.standard_error = error
         return found
 
     def to_json(self) -> str:
-        """All that `load_agent` needs to go on with the same choices, in any later version."""
+        """All that `load_agent` needs to go on, in any later version. If the agent has a seed, it
+        goes on with the same choices."""
         settings = self._settings.as_data()
         if isinstance(self._settings, BayesianSettings):
             settings["prior"] = without_files(self._settings.prior, self._problem.model.family)
@@ -105,13 +181,54 @@ class Agent:
             "agent": settings,
             "setup": self._setup.as_data(),
             "steps": self._steps,
-            "stream": self._rng.save(),
+            "stream": self._rng.save() if self._is_seeded else None,
             "state": statistics.save(self._built),
         }
+        if self._setup.arms_vary:
+            content |= {"order": self.arms, "offered": self._built.mask.flags.tolist()}
         return json.dumps(content, allow_nan=False)
 
     def __repr__(self) -> str:
         return f"<{self._settings.type} agent: {len(self.arms)} arms, {self._steps:,} rewards>"
+
+    def _flags(self, arms: Iterable[Any] | None) -> Ints:
+        """Give a 1 for the place of each of these arms, or by default of all that are in play."""
+        if arms is None and not self._setup.arms_vary:
+            return self._built.mask.flags
+        flags = np.zeros(len(self._setup.arms), np.int64)
+        flags[[*map(self._arms.place, self.arms if arms is None else _listed(arms))]] = 1
+        if not flags.any():
+            raise InputError("`arms` is empty, so there is no arm to choose; list at least one")
+        return flags
+
+    def _offer(self, arms: Iterable[Any] | None) -> None:
+        """Leave only these arms open."""
+        flags = self._flags(arms)
+        if (flags != self._built.mask.flags).any():
+            self._let_arms_vary()
+            self._built.mask.open_only(flags)
+            if hasattr(posterior := self._built.posterior, "begin_joint_draw"):
+                posterior.begin_joint_draw()
+
+    def _let_arms_vary(self) -> None:
+        if not self._setup.arms_vary:
+            with checked():
+                self._rebuild(self._settings, self._setup.model_copy(update={"arms_vary": True}))
+
+    def _rebuild(self, settings: AgentSettings, setup: Setup, newcomer: int | None = None) -> None:
+        """Move all that was learnt into parts that are built for these arms."""
+        problem = setup.problem(settings)
+        built = build_agent(settings, problem, self._rng)
+        built.mask.open_only(np.resize(self._built.mask.flags, problem.arms))
+        statistics.carry_over(self._built, built, self._steps, newcomer)
+        self._settings, self._setup, self._problem, self._built = settings, setup, problem, built
+
+    def _twin(self) -> "Agent":
+        """Make a copy whose arms can be opened and closed, without a trace in this agent."""
+        twin = copy(self)
+        with checked():
+            twin._rebuild(self._settings, self._setup.model_copy(update={"arms_vary": True}))
+        return twin
 
     def _chances(self, draws: int, rng: PythonStream) -> tuple[Floats, float]:
         """Give the chances by arm, and their largest standard error."""
@@ -132,7 +249,7 @@ class Agent:
             self._settings.features(self._problem), OfAgent.COUNTS
         )  # a plug-in may not be
         choices = [(part if is_pure else copy_parts(part)).select(rng) for _ in range(draws)]
-        shares = np.bincount(choices, minlength=len(self.arms)) / draws
+        shares = np.bincount(choices, minlength=len(self._setup.arms)) / draws
         smoothed = (shares * draws + 1) / (draws + 2)
         return shares, math.sqrt((smoothed * (1 - smoothed)).max() / draws)
 
@@ -141,7 +258,12 @@ class Agent:
         try:
             if type(self._steps) is not int or not 0 <= self._steps <= self._problem.horizon:
                 raise ValueError("`steps` is not a number of steps that it could have had")
-            self._rng.restore(content["stream"])
+            if self._is_seeded:
+                self._rng.restore(content["stream"])
+            if self._setup.arms_vary:
+                self._arms.reorder(content["order"])
+                offered = self._arms.checked_flags(content["offered"], self._problem.arms)
+                self._built.mask.open_only(offered)
             if content["format"] == 1:
                 state = from_format_1(state, self._settings, self._built)
             statistics.restore(self._built, state, self._steps)
@@ -150,9 +272,11 @@ class Agent:
                 f"this saved agent is damaged: {error}; load an earlier copy"
             ) from None
 
-    def _check_horizon(self) -> None:
-        if self._steps >= self._problem.horizon:
-            raise InputError(f"this agent was made for {self._steps:,} steps, and has had them all")
+    def _check_horizon(self, more: int = 1) -> None:
+        horizon = self._problem.horizon
+        if self._steps + more > horizon:
+            had = "them all" if self._steps >= horizon else f"{self._steps:,}"
+            raise InputError(f"this agent was made for {horizon:,} steps, and has had {had}")
 
     def _paid(self, place: int, reward: Any) -> float:
         rewards, prices = self._problem.rewards, self._problem.model.worth.prices
@@ -177,93 +301,3 @@ class Agent:
         for (place, outcome), times in np.ndenumerate(evidence.sums[rows]):
             if times:
                 self._part.add(place, self._paid(place, evidence.family.values[outcome]), times)
-
-
-class _Seed(Settings):
-    seed: Seed
-
-
-def make_agent(
-    settings: Mapping[str, Any] | str,
-    arms: int | Sequence[Arm] | None = None,
-    *,
-    seed: int = 0,
-    values: Sequence[float] | None = None,
-    bounds: tuple[float, float] | None = None,
-    sd: float | None = None,
-    horizon: int | None = None,
-    batch: int = 1,
-    best: str = "highest",
-    prices: Sequence[float] | None = None,
-    cvar: float | None = None,
-    data: Data | None = None,
-    **columns: Any,
-) -> Agent:
-    """An agent with the settings that a config would give it.
-
-    Args:
-        arms: Their names, or their number.
-        values, bounds, sd: One of these, unless rewards are 0 or 1: the possible rewards, their
-            lowest and highest, or the standard deviation of Normal noise.
-        horizon: How many rewards it will see, for an agent that plans by that.
-        batch: The size of a wave, for an `allocation` that is split exactly.
-        best, prices, cvar: What an arm is worth, as in an environment.
-        data: A table of counts to start from, which also gives the arms. Name its columns with
-            the arguments of `posterior`, such as `successes`, `trials` and `label`.
-    """
-    told = given(arms=arms, values=values, bounds=bounds, sd=sd, horizon=horizon)
-    told |= given(batch=batch, best=best, prices=prices, cvar=cvar)
-    with checked():
-        evidence = None
-        if data is not None:
-            file, frame = table_of(data)
-            evidence = Evidence.read(to_data({"file": file, "values": values, **columns}), frame)
-            told, rows = _with_table(told, evidence, _read(settings))
-        elif columns:
-            raise mistake("names a column, but there is no `data`", next(iter(columns)))
-        setup, seed = Setup.model_validate(to_data(told)), _Seed(seed=to_data(seed)).seed
-        agent = Agent(_read(settings), setup, seed)
-        if evidence:
-            agent._start_from(evidence, rows)
-    return agent
-
-
-def _with_table(
-    told: dict[str, Any], evidence: Evidence, settings: AgentSettings
-) -> tuple[dict[str, Any], list[int]]:
-    """Give the set-up with what the table adds, and the table's row of each arm."""
-    if not evidence.family.has_outcomes:
-        raise mistake("these rewards are not counts; list their `values`, or use `update`", "data")
-    arms = told.get("arms", evidence.labels)
-    if (arms if isinstance(arms, int) else len(arms)) != len(evidence.labels):
-        raise mistake(f"the table has {len(evidence.labels):,} arms; remove this", "arms")
-    rows = list(range(len(evidence.labels)))
-    if not isinstance(arms, int) and sorted(map(str, arms)) == sorted(evidence.labels):
-        row_of = {label: row for row, label in enumerate(evidence.labels)}
-        if "prices" in told or "per_arm" in json.dumps(settings.as_data().get("prior")):
-            rows = [row_of[str(arm)] for arm in arms]  # those lists are in the order of `arms`
-        else:
-            arms = sorted(arms, key=lambda arm: row_of[str(arm)])
-    prices = [evidence.worth.prices[row] for row in rows] if evidence.worth.prices else None
-    return given(prices=prices) | told | {"arms": arms, "values": evidence.family.values}, rows
-
-
-def _read(settings: Mapping[str, Any] | str) -> AgentSettings:
-    data = {"type": settings} if isinstance(settings, str) else to_data(settings)
-    return by_type(data, AGENTS, Path.cwd())
-
-
-def load_agent(text: str | bytes) -> Agent:
-    """The agent that `to_json` saved. A plug-in must be registered first."""
-    try:
-        content = json.loads(text)
-        if content["format"] > FORMAT:
-            raise InputError("a later version saved this agent; upgrade bandit-sim")
-        with checked():
-            agent = Agent(_read(content["agent"]), Setup.model_validate(content["setup"]), 0)
-        agent._restore(content)
-    except InputError:
-        raise
-    except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
-        raise InputError("this is not the text that an agent's `to_json` gave") from None
-    return agent

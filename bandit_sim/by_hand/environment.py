@@ -16,7 +16,7 @@ from bandit_sim.environments import ENVIRONMENTS
 from bandit_sim.environments.base import Bandit
 from bandit_sim.errors import RunError
 from bandit_sim.inputs.document import to_data
-from bandit_sim.inputs.settings import Seed, Settings, Whole, by_type, checked
+from bandit_sim.inputs.settings import Seed, Settings, Whole, by_type, checked, mistake
 
 
 class _Options(Settings):
@@ -71,4 +71,6 @@ def make_environment(settings: Mapping[str, Any], *, seed: int = 0, run: int = 0
         options = _Options.model_validate(to_data({"seed": seed, "run": run}))
         data = {"type": settings} if isinstance(settings, str) else to_data(settings)
         bandit = by_type(data, ENVIRONMENTS, Path.cwd()).build()
+        if bandit.has_newcomers:
+            raise mistake("arms come and go only in a study; by hand, use an agent's `add_arm`")
     return Environment(bandit, options.seed, options.run)

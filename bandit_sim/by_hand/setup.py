@@ -1,36 +1,42 @@
 """What an agent that is held by hand is told about its problem."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import Field, PlainValidator
 
 from bandit_sim import limits
-from bandit_sim.agents.base import AgentSettings, Problem
+from bandit_sim.agents.base import AgentSettings, BayesianSettings, Problem
 from bandit_sim.by_hand.arms import Arm
 from bandit_sim.combinations.decide import refuse_clashes
+from bandit_sim.combinations.features import CHANGING_BY_HAND
 from bandit_sim.environments.valued import WorthSettings
+from bandit_sim.inputs.document import to_data
 from bandit_sim.inputs.settings import Count, Pair, Positive, Real, mistake
+from bandit_sim.posteriors.priors.forms import PerArm, as_mixture, without_files
 from bandit_sim.posteriors.rewards import BINARY, Rewards
 
 
-def _names(arms: Any) -> list[Arm]:
+def _names(arms: Any) -> list[Arm | None]:
     if type(arms) is int and 0 < arms <= limits.ARMS:
         return list(range(arms))
-    if not (isinstance(arms, list) and arms and all(isinstance(one, Arm) for one in arms)):
+    if not (isinstance(arms, list) and arms and all(isinstance(one, Arm | None) for one in arms)):
         raise ValueError(f"expected a list of names, or a number from 1 to {limits.ARMS:,}")
-    if len(set(arms)) < len(arms):
+    if len(set(arms) - {None}) < len(arms) - arms.count(None):
         raise ValueError("two arms have one name; rename one")
     return arms
 
 
 class Setup(WorthSettings):
-    arms: Annotated[list[Arm], PlainValidator(_names)]
+    arms: Annotated[list[Arm | None], PlainValidator(_names)]  # None where one was removed
     values: Annotated[list[Real], Field(max_length=limits.OUTCOMES)] | None = None
     bounds: Pair[Real] | None = None
     sd: Positive | None = None
     horizon: Count | None = None
     batch: Count = 1
+    arms_vary: bool = False  # whether some have been added, removed or left out of a choice
+    usual_prior: Any = None  # the agent's, once some new arm has been given another
 
     @property
     def rewards(self) -> Rewards:
@@ -46,6 +52,9 @@ class Setup(WorthSettings):
         problem = agent.problem(arms, limits.HORIZON, self.rewards, worth)
         problem = replace(problem, batch=self.batch, is_fast=False)
         features = [*agent.features(problem), self.rewards.feature()]
+        if self.arms_vary:
+            problem = replace(problem, is_masked=True, has_newcomers=True)
+            features.append(CHANGING_BY_HAND)
         refuse_clashes(features, type(agent).model_fields)
         if agent.plans_for_horizon(problem):
             if self.horizon is None:
@@ -53,3 +62,45 @@ class Setup(WorthSettings):
             problem = replace(problem, horizon=self.horizon)
         agent.check_problem(problem.as_played)
         return problem
+
+    def with_arm(self, arm: Any, price: Any) -> tuple[int, "Setup"]:
+        """Give a new arm the place of one that was removed, or else a further one."""
+        if not isinstance(arm, Arm) or isinstance(arm, bool):
+            raise mistake("an arm's name is text, or a whole number")
+        if (price is None) != (self.prices is None):
+            raise mistake("give it if the other arms have prices, and only then", "price")
+        place = [*self.arms, None].index(None)
+        changes = {"arms": _put(self.arms, place, arm), "arms_vary": True}
+        prices = {"prices": _put(self.prices, place, price)} if self.prices else {}
+        return place, Setup.model_validate(self.as_data() | changes | prices)
+
+    def without_arm(self, place: int) -> "Setup":
+        return self.model_copy(update={"arms": _put(self.arms, place, None)})
+
+
+def with_prior(
+    agent: AgentSettings, setup: Setup, prior: Any, place: int
+) -> tuple[AgentSettings, Setup]:
+    """Give the settings and the set-up under which the new arm in this place has this prior."""
+    if not isinstance(agent, BayesianSettings):
+        if prior is not None:
+            raise mistake(f"`{agent.type}` keeps no posterior; remove this", "prior")
+        return agent, setup
+    if isinstance(agent.prior, PerArm):
+        by_arm = agent.as_data()["prior"]["per_arm"]
+        prior = setup.usual_prior if prior is None else prior
+        if prior is None:
+            raise mistake("each arm has its own; give the new one's", "prior")
+    elif prior is None:
+        return agent, setup
+    elif as_mixture(agent.prior):
+        raise mistake("under a mixture every arm has that prior; remove this", "prior")
+    else:
+        usual = without_files(agent.prior, setup.problem(agent).model.family)
+        by_arm, setup = [usual] * len(setup.arms), setup.model_copy(update={"usual_prior": usual})
+    priors = {"per_arm": _put(by_arm, place, to_data(prior))}
+    return type(agent).model_validate(agent.as_data() | {"prior": priors}), setup
+
+
+def _put(items: Sequence[Any], place: int, item: Any) -> list[Any]:
+    return [*items[:place], item, *items[place + 1 :]]

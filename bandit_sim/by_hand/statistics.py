@@ -20,6 +20,9 @@ Statistic = tuple[Saved, NDArray[Any]]  # with a view of its numbers
 
 
 def save(built: Built) -> dict[str, Any]:
+    for part, _, _ in _parts(built):
+        if hasattr(type(part), "before_saving"):
+            part.before_saving()
     state = built.problem.model.mirror(built.posterior.watches()["posterior"])
     found = {
         mark.name: view.clip(-_LARGEST).tolist() if view.dtype == float else view.tolist()
@@ -48,6 +51,25 @@ def restore(built: Built, saved: Mapping[str, Any], steps: int) -> None:
             part.after_loading(steps)
     if own is not None:
         plugin_state.restore(own, saved[PLUGIN])
+
+
+def carry_over(old: Built, new: Built, steps: int, newcomer: int | None) -> None:
+    """Fill in a fresh agent that has the old one's places, and perhaps one more. The belief in
+    the place of a `newcomer` stays the prior."""
+    model, learnt = new.problem.model, old.posterior.watches()["posterior"]
+    state = model.unpulled(learnt, new.problem.arms)
+    kept = [place for place in range(len(learnt)) if place != newcomer]
+    state[kept] = learnt[kept]
+    of_posterior = model.statistics(model.mirror(state))
+    before: dict[str, Any] = {"rewards_seen": steps} | save(old)
+    after = save(new)
+    for name, fresh in after.items():
+        if name in of_posterior:
+            after[name] = of_posterior[name].clip(-_LARGEST).tolist()
+        elif name in before:
+            is_list = isinstance(fresh, list)
+            after[name] = before[name] + fresh[len(before[name]) :] if is_list else before[name]
+    restore(new, after, steps)
 
 
 def users_object(built: Built) -> Any:

@@ -54,6 +54,16 @@ class OfAgent(Ability):
     LAZY_DRAWS = "an agent whose single choices are quick"
 
 
+class OfMemory(Ability):
+    TOTALS = "an agent to which the order of the rewards does not matter"
+    CORRECTIONS = "an agent that can take back a failure"
+    NEWCOMERS = "an agent that can meet a new arm"
+
+
+class OfRoster(Ability):
+    SAME_ARMS = "the same arms throughout a run"
+
+
 class OfRun(Ability):
     ONE_TASK = "a run of one task"
     EVERY_ARM = "every arm to be in play"

@@ -8,8 +8,10 @@ from bandit_sim.combinations.abilities import (
     OfAgent,
     OfArms,
     OfDraws,
+    OfMemory,
     OfPosterior,
     OfRewards,
+    OfRoster,
     OfRun,
 )
 
@@ -68,8 +70,8 @@ MIXTURE = Feature(
 )
 ORACLE = Feature(
     "`prior: oracle`",
-    touches=(OfPosterior,),
-    has={*SHARED_MIXTURE.has, OfPosterior.INDEPENDENT},
+    touches=(OfPosterior, OfMemory),
+    has={*SHARED_MIXTURE.has, OfPosterior.INDEPENDENT, OfMemory.TOTALS, OfMemory.CORRECTIONS},
     needs=(OfPosterior.OUTCOMES, OfDraws.COMPONENT),
     key="prior",
 )
@@ -77,12 +79,13 @@ RESHAPE = Feature("`reshape`", needs=(OfPosterior.CONJUGATE,), key="reshape")
 WINDOW, DISCOUNT = (
     Feature(
         f"`{key}`",
-        touches=(OfPosterior, OfAgent),
+        touches=(OfPosterior, OfAgent, OfMemory),
         has={
             *(OfPosterior.BETA, OfPosterior.OUTCOMES, OfPosterior.CONJUGATE),
             *(OfPosterior.OF_THE_MEAN, OfPosterior.INDEPENDENT),
             *(OfPosterior.DISTRIBUTION, OfPosterior.EXACT_DISTRIBUTION),
             *(OfAgent.BY_POSTERIOR, OfAgent.OPEN_ARMS, OfAgent.CHANCES),
+            OfMemory.NEWCOMERS,
         },
         needs=(OfPosterior.SUMS,),
         key=key,
@@ -126,6 +129,7 @@ SUBSAMPLE = Feature(
     "`subsample`",
     touches=(OfAgent, OfRun),
     has={*_BY_COUNTS, OfRun.ONE_TASK, OfRun.CHOICE_EACH_STEP, OfRun.RANKING_RULES},
+    needs=(OfRoster.SAME_ARMS,),
     key="subsample",
 )
 MASKED_SUBSAMPLE = Feature(
@@ -137,17 +141,41 @@ MASKED_SUBSAMPLE = Feature(
 # When rewards arrive
 
 DELAY = Feature("`delay`", (OfAgent,), _BY_PATH)
+PENDING = Feature(
+    "`pending: failure` or `weighted`",
+    touches=(OfAgent,),
+    has=_BY_PATH,
+    needs=(OfRewards.BINARY, OfPosterior.OUTCOMES, OfMemory.CORRECTIONS),
+    key="feedback",
+)
 BATCH = Feature("`batch`", (OfAgent,), {*_BY_PATH, OfAgent.BATCHES, OfAgent.LAZY_DRAWS})
 LARGE_BATCH = Feature("a large `batch`")
 HELD_BATCH = Feature(
     "`draw: batch`", (OfRun,), {OfRun.ONE_TASK, OfRun.EVERY_ARM, OfRun.RANKING_RULES}
 )
 
+# Arms that come and go
+
+TURNOVER = Feature(
+    "`turnover`",
+    touches=(OfArms, OfRoster),
+    has={OfArms.SIMULATED, OfArms.PLAIN_PAY},
+    needs=(OfMemory.NEWCOMERS,),
+)
+SCHEDULE = Feature(
+    "`arrives` or `leaves`",
+    touches=(OfArms, OfRoster),
+    has=TURNOVER.has,
+    needs=(OfAgent.OPEN_ARMS, OfMemory.NEWCOMERS),
+)
+
 # Stopping rules
 
 _UNDER_ANY_RULE = {OfRun.ONE_TASK, OfRun.EVERY_ARM, OfRun.CHOICE_EACH_STEP}
 
-STOP = Feature("`stop`", (OfAgent,), _BY_COUNTS, needs=(OfRun.ONE_TASK,), key="stop")
+STOP = Feature(
+    "`stop`", (OfAgent,), _BY_COUNTS, needs=(OfRun.ONE_TASK, OfRoster.SAME_ARMS), key="stop"
+)
 DROP_BELOW = Feature("`drop_below`", (OfRun,), _UNDER_ANY_RULE, needs=(OfAgent.OPEN_ARMS,))
 SUPERIOR = Feature("`superior`", (OfRun,), _UNDER_ANY_RULE, needs=(OfRun.EVERY_ARM,))
 FUTILITY = Feature(
@@ -173,3 +201,7 @@ EXACT = Feature(
     key="method",
 )
 FROM_COUNTS = Feature("a start from `data`", needs=(OfAgent.COUNTS,), key="data")
+IN_BULK = Feature("`successes` or `failures`", needs=(OfRewards.BINARY, OfMemory.TOTALS))
+CHANGING_BY_HAND = Feature(
+    "a change of the arms by hand", (OfRoster,), needs=(OfAgent.OPEN_ARMS, OfMemory.NEWCOMERS)
+)

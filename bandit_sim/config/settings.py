@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, model_validator
 
 from bandit_sim import limits
-from bandit_sim.agents.wrappers.feedback import Feedback
+from bandit_sim.agents.feedback.settings import Feedback
 from bandit_sim.combinations.decide import refuse_clashes
 from bandit_sim.config.paths import get, put
 from bandit_sim.environments.base import Bandit
@@ -102,6 +102,11 @@ class StudySettings(Settings):
         if self.stop:
             with under("stop"):
                 self.stop.check_against(self.horizon, bandit.arms, bandit.labels)
+        with under("feedback"):
+            self.feedback.check_arms(bandit.arms)
+        if (step := bandit.first_empty_step) and step <= self.horizon:
+            problem = f"no arm is there at step {step:,}; let one arrive sooner, or leave later"
+            raise mistake(problem, "environment")
         scenario = Scenario(
             bandit,
             self.horizon,
@@ -115,7 +120,9 @@ class StudySettings(Settings):
         )
         if self.measure and bandit.objective.per_step and not scenario.objective.per_step:
             raise mistake("a log's own noise is known only for `reward_rate`; use that", "measure")
-        refuse_clashes([*scenario.features, *bandit.worth.features], ["method", "tasks"])
+        refuse_clashes(
+            [*scenario.features, *bandit.worth.features], ["method", "tasks", "feedback"]
+        )
         if self.method == "exact":
             with under("method"):
                 check_horizon(bandit.arms, self.horizon)

@@ -22,11 +22,13 @@ class Streams(NamedTuple):
     agent: Stream
     extra: Stream  # for what happens around an agent: rounding, and a stopping rule's ties
     arms: Words
+    delays: Words  # by arm, if delays are random
 
     @classmethod
-    def create(cls, arms: int) -> "Streams":
+    def create(cls, arms: int, has_delays: bool = False) -> "Streams":
         environment, agent, extra = (Stream(np.zeros(4, np.uint64)) for _ in range(3))
-        return cls(environment, agent, extra, np.zeros((arms, 4), np.uint64))
+        delays = np.zeros((arms if has_delays else 0, 4), np.uint64)
+        return cls(environment, agent, extra, np.zeros((arms, 4), np.uint64), delays)
 
     def seed(self, seed: int, run: int, task: int) -> None:
         first = task << 32
@@ -34,7 +36,12 @@ class Streams(NamedTuple):
         self.agent.seed(seed, run, first + 1)
         self.extra.seed(seed, run, first + 2)
         for arm in range(len(self.arms)):
-            self.of_arm(arm).seed(seed, run, first + 3 + arm)
+            self.seed_arm(arm, seed, run, first + 3 + arm)
+
+    def seed_arm(self, arm: int, seed: int, run: int, purpose: int) -> None:
+        self.of_arm(arm).seed(seed, run, purpose)
+        if len(self.delays):
+            Stream(self.delays[arm]).seed(seed, run, purpose + (1 << 31))
 
     def of_arm(self, arm: int) -> Stream:
         return Stream(self.arms[arm])

@@ -51,11 +51,12 @@ class AllArms(NamedTuple):
 
 class _Closed(State):
     arms: int
+    changes: int
 
 
 @compiled
 class Mask(NamedTuple):
-    """Serves a run in which a stopping rule or a subsample closes arms."""
+    """Serves a run in which a stopping rule, a subsample or the environment closes arms."""
 
     flags: Ints  # by arm: 1 if it is open
     closed: _Closed
@@ -66,10 +67,24 @@ class Mask(NamedTuple):
         return cls(np.ones(arms, np.int64), _Closed.create(), np.zeros(arms))
 
     def open_all(self) -> None:
-        self.flags[:], self.closed.arms = 1, 0
+        for arm in range(len(self.flags)):
+            self.open(arm)
+
+    def open_only(self, flags: Ints) -> None:
+        for arm in range(len(self.flags)):
+            if flags[arm]:
+                self.open(arm)
+            else:
+                self.close(arm)
+
+    def open(self, arm: int) -> None:
+        self.closed.arms -= 1 - self.flags[arm]
+        self.closed.changes += 1 - self.flags[arm]
+        self.flags[arm] = 1
 
     def close(self, arm: int) -> None:
         self.closed.arms += self.flags[arm]
+        self.closed.changes += self.flags[arm]
         self.flags[arm] = 0
 
     def is_open(self, arm: int) -> bool:
@@ -79,7 +94,7 @@ class Mask(NamedTuple):
         return len(self.flags) - self.closed.arms
 
     def changes(self) -> int:
-        return self.closed.arms
+        return self.closed.changes
 
     def at_random(self, rng: Stream) -> int:
         while True:

@@ -31,6 +31,13 @@ class HearingAgent(Agent, Protocol):
         """Hear that an arm was pulled, before its reward is known."""
 
 
+class RenewingAgent(HearingAgent, Protocol):
+    """An agent that declares `NEWCOMERS`."""
+
+    def renew(self, arm: int) -> None:
+        """Hear that a new arm has this number, and forget what was learnt of any earlier one."""
+
+
 class Environment(Protocol):
     @property
     def means(self) -> Floats:

@@ -4,6 +4,7 @@
 
 A field with no mark is a setting, a cache or scratch. A part that must check or rebuild something
 once its fields are loaded has a method `after_loading(steps)`, which raises ValueError on damage.
+One that must first settle a cache has `before_saving()`.
 """
 
 from typing import NamedTuple

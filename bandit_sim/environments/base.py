@@ -10,7 +10,7 @@ import numpy as np
 
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.combinations.abilities import Ability, Feature, OfArms
-from bandit_sim.combinations.features import DENOISED
+from bandit_sim.combinations.features import DENOISED, SCHEDULE, TURNOVER
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Environment
 from bandit_sim.engine.streams import first_uniforms
@@ -46,6 +46,9 @@ class Bandit:
     truth: str = ""  # a sentence on what is taken to be true of a table
     arms_look_alike: bool = False  # whether a fitted prior's spread may be chance alone
     sizes: tuple["Bandit", ...] = ()  # if tests differ in size, a bandit for each that a run may be
+    has_turnover: bool = False
+    has_schedule: bool = False  # whether some arm arrives late, or leaves
+    first_empty_step: int | None = None  # at which that leaves no arm
     users_code: str = ""  # a digest of the plug-in file, if it came from one
     type: str = ""  # of its environment
     abilities: Set[Ability] = frozenset()
@@ -53,7 +56,17 @@ class Bandit:
     @property
     def features(self) -> list[Feature]:
         own = Feature(f"this `{self.type}`", (OfArms,), self.abilities)
-        return [own, self.rewards.feature(self.type), *([DENOISED] if self.is_denoised else [])]
+        in_use = {
+            DENOISED: self.is_denoised,
+            TURNOVER: self.has_turnover,
+            SCHEDULE: self.has_schedule,
+        }
+        return [own, self.rewards.feature(self.type), *filter(in_use.get, in_use)]
+
+    @property
+    def has_newcomers(self) -> bool:
+        """Whether arms may come and go."""
+        return self.has_turnover or self.has_schedule
 
     @property
     def is_ranked(self) -> bool:

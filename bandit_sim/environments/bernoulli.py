@@ -15,9 +15,9 @@ from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import Bandit, Gaps, drawn_gaps, listed_gaps
 from bandit_sim.environments.drawn import (
     DirichletProbabilities,
-    DrawableSettings,
     FixedProbabilities,
     MixtureProbabilities,
+    RedrawableSettings,
     TrueProbabilities,
 )
 from bandit_sim.inputs.settings import ByArm, Probability
@@ -45,6 +45,11 @@ class Bernoulli(NamedTuple):
             self.means[arm] = self.probabilities.table[arm, ALPHA]
         self.gaps.refresh()
 
+    def redraw(self, arm: int, rng: Stream) -> None:
+        self.probabilities.redraw(arm, rng)  # type: ignore[attr-defined]
+        self.means[arm] = self.probabilities.table[arm, ALPHA]
+        self.gaps.refresh()
+
     def gap(self, arm: int) -> float:
         return self.gaps.by_arm[arm]
 
@@ -52,7 +57,7 @@ class Bernoulli(NamedTuple):
         return rng.bernoulli(self.means[arm])
 
 
-class RateSettings(DrawableSettings):
+class RateSettings(RedrawableSettings):
     means: ByArm[Probability] | None = None
     """Each arm's mean reward."""
 

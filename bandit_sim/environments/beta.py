@@ -25,6 +25,9 @@ class BetaRewards(NamedTuple):
     def start(self, rng: Stream) -> None:
         self.rates.start(rng)
 
+    def redraw(self, arm: int, rng: Stream) -> None:
+        self.rates.redraw(arm, rng)
+
     def gap(self, arm: int) -> float:
         return self.rates.gap(arm)
 

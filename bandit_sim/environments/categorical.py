@@ -14,8 +14,8 @@ from bandit_sim.engine.protocols import Watches, watches_of
 from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import Bandit, Gaps, any_gap, listed_gaps
 from bandit_sim.environments.drawn import (
-    DrawableSettings,
     FixedProbabilities,
+    RedrawableSettings,
     TrueProbabilities,
 )
 from bandit_sim.inputs.document import Mistake
@@ -41,10 +41,18 @@ class Categorical(NamedTuple):
     def start(self, rng: Stream) -> None:
         self.probabilities.draw(rng)
         for arm in range(len(self.means)):
-            self.means[arm] = 0
-            for outcome in range(len(self.values)):
-                self.means[arm] += self.probabilities.table[arm, outcome] * self.values[outcome]
+            self._work_out_mean(arm)
         self.gaps.refresh()
+
+    def redraw(self, arm: int, rng: Stream) -> None:
+        self.probabilities.redraw(arm, rng)  # type: ignore[attr-defined]
+        self._work_out_mean(arm)
+        self.gaps.refresh()
+
+    def _work_out_mean(self, arm: int) -> None:
+        self.means[arm] = 0
+        for outcome in range(len(self.values)):
+            self.means[arm] += self.probabilities.table[arm, outcome] * self.values[outcome]
 
     def gap(self, arm: int) -> float:
         return self.gaps.by_arm[arm]
@@ -58,7 +66,7 @@ def check_values(values: Sequence[float], key: str) -> None:
         raise mistake("the values must not all be equal", key)
 
 
-class CategoricalSettings(DrawableSettings):
+class CategoricalSettings(RedrawableSettings):
     """Each arm pays one of the `values`, with its own probabilities."""
 
     values: Annotated[list[Real], Field(min_length=2, max_length=limits.OUTCOMES)]

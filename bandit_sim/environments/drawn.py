@@ -15,7 +15,7 @@ from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import Bandit
 from bandit_sim.environments.valued import ValuedSettings
-from bandit_sim.inputs.settings import ArmCount, mistake, under
+from bandit_sim.inputs.settings import ArmCount, Probability, mistake, under
 from bandit_sim.posteriors.families.base import Family
 from bandit_sim.posteriors.priors.forms import Prior, as_mixture, parameters
 
@@ -79,6 +79,25 @@ class DrawableSettings(ValuedSettings):
         return _by_arm(rows, self.arms)
 
 
+class RedrawableSettings(DrawableSettings):
+    """The settings of such arms, where a drawn one may be replaced during a run."""
+
+    turnover: Probability = 0.0
+    """After each step, with this chance, one arm is picked at random and replaced by a fresh draw
+    from the prior."""
+
+    @property
+    def chance_of_turnover(self) -> float:
+        return self.turnover
+
+    def check_listed(self, name: str) -> None:
+        super().check_listed(name)
+        if self.turnover and getattr(self, name) is not None:
+            raise mistake(
+                f"draws new arms; give `arms` and a `prior` in place of `{name}`", "turnover"
+            )
+
+
 def _by_arm(rows: Floats, arms: int) -> Floats:
     return constant(np.broadcast_to(rows, (arms, rows.shape[1])))
 
@@ -112,7 +131,10 @@ class DirichletProbabilities(NamedTuple):
     @out_of_line
     def draw(self, rng: Stream) -> None:
         for arm in range(len(self.table)):
-            rng.dirichlet(self.concentration[arm], self.table[arm])
+            self.redraw(arm, rng)
+
+    def redraw(self, arm: int, rng: Stream) -> None:
+        rng.dirichlet(self.concentration[arm], self.table[arm])
 
 
 class _Picked(State):
@@ -136,7 +158,10 @@ class MixtureProbabilities(NamedTuple):
     @out_of_line
     def draw(self, rng: Stream) -> None:
         for arm in range(len(self.table)):
-            if self.by_arm or self.picked.component < 0:
-                self.picked.component = rng.choice(self.weights)
-            self.components[arm] = self.picked.component
-            rng.dirichlet(self.concentration[self.picked.component, arm], self.table[arm])
+            self.redraw(arm, rng)
+
+    def redraw(self, arm: int, rng: Stream) -> None:
+        if self.by_arm or self.picked.component < 0:
+            self.picked.component = rng.choice(self.weights)
+        self.components[arm] = self.picked.component
+        rng.dirichlet(self.concentration[self.picked.component, arm], self.table[arm])

@@ -12,7 +12,7 @@ from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.special import normal_cdf, normal_density
 from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import Bandit, Gaps, any_gap, drawn_gaps, listed_gaps
-from bandit_sim.environments.drawn import DrawableSettings
+from bandit_sim.environments.drawn import RedrawableSettings
 from bandit_sim.inputs.settings import ByArm, Pair, Positive, Real, SameOrByArm, mistake
 from bandit_sim.posteriors.families.marginals import Marginals
 from bandit_sim.posteriors.families.normal import NormalFamily
@@ -34,13 +34,19 @@ class Gaussian(NamedTuple):
     @out_of_line
     def start(self, rng: Stream) -> None:
         for arm in range(len(self.means)):
-            a, b = self.prior[arm, 0], self.prior[arm, 1]
-            centre = rng.beta(a, b) if self.is_beta else a + b * rng.normal()
-            self.centres[arm] = centre
-            raised = self.sds[arm] * _tail_mean((centre - self.low) / self.sds[arm])
-            lowered = self.sds[arm] * _tail_mean((self.high - centre) / self.sds[arm])
-            self.means[arm] = min(max(centre, self.low), self.high) + raised - lowered
+            self._draw(arm, rng)
         self.gaps.refresh()
+
+    def redraw(self, arm: int, rng: Stream) -> None:
+        self._draw(arm, rng)
+        self.gaps.refresh()
+
+    def _draw(self, arm: int, rng: Stream) -> None:
+        a, b = self.prior[arm, 0], self.prior[arm, 1]
+        centre = self.centres[arm] = rng.beta(a, b) if self.is_beta else a + b * rng.normal()
+        raised = self.sds[arm] * _tail_mean((centre - self.low) / self.sds[arm])
+        lowered = self.sds[arm] * _tail_mean((self.high - centre) / self.sds[arm])
+        self.means[arm] = min(max(centre, self.low), self.high) + raised - lowered
 
     def gap(self, arm: int) -> float:
         return self.gaps.by_arm[arm]
@@ -55,7 +61,7 @@ def _tail_mean(z: float) -> float:
     return normal_density(z) - abs(z) * normal_cdf(-abs(z)) if abs(z) < 40 else 0.0
 
 
-class GaussianSettings(DrawableSettings):
+class GaussianSettings(RedrawableSettings):
     """Each arm pays its mean plus Normal noise. With `clip`, gaps use the clipped means."""
 
     prior: Prior = None

@@ -1,7 +1,7 @@
 """An environment whose arms are worth something other than their means."""
 
 from dataclasses import replace
-from typing import Annotated, Literal, NamedTuple, Protocol, cast
+from typing import Annotated, Any, Literal, NamedTuple, Protocol, cast
 
 import numpy as np
 from pydantic import Field
@@ -15,7 +15,17 @@ from bandit_sim.engine.compiler import compiled, forwarding
 from bandit_sim.engine.protocols import ChangingEnvironment, Environment, Watches, watches_of
 from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import Bandit, EnvironmentSettings, Gaps, any_gap
-from bandit_sim.inputs.settings import ByArm, Choice, Fraction, Positive, Settings, Text, mistake
+from bandit_sim.environments.roster import Roster, first_empty_step
+from bandit_sim.inputs.settings import (
+    ByArm,
+    Choice,
+    Fraction,
+    Positive,
+    Settings,
+    Text,
+    Whole,
+    mistake,
+)
 from bandit_sim.posteriors.rewards import Rewards
 from bandit_sim.posteriors.worth import Worth
 from bandit_sim.posteriors.wrappers.cvar import lower_tail_mean
@@ -52,7 +62,7 @@ class ByCvar(NamedTuple):
 
 @compiled
 class Valued(NamedTuple):
-    environment: Environment
+    environment: Any
     means: Floats
     merit_of: Merit
     gaps: Gaps  # of the merits
@@ -63,6 +73,10 @@ class Valued(NamedTuple):
 
     def start(self, rng: Stream) -> None:
         self.environment.start(rng)
+        self.refresh()
+
+    def redraw(self, arm: int, rng: Stream) -> None:
+        self.environment.redraw(arm, rng)
         self.refresh()
 
     def refresh(self) -> None:
@@ -116,18 +130,49 @@ class ValuedSettings(WorthSettings, EnvironmentSettings):
 
     names: Annotated[list[Text], Field(min_length=1, max_length=limits.ARMS)] | None = None
     """Of the arms."""
+    arrives: ByArm[Whole] | None = None
+    """For each arm, the step after which it is there; 0 for one that is there from the start."""
+    leaves: ByArm[Whole | None] | None = None
+    """For each arm, the last step at which it is there; `null` for one that stays."""
+
+    @property
+    def chance_of_turnover(self) -> float:
+        return 0.0
 
     def plain(self) -> Bandit:
         """The bandit whose best arm has the highest mean. Its `worth` may hold a table's prices."""
         raise NotImplementedError
 
     def build(self) -> Bandit:
-        bandit = self._with_worth(self.plain())
+        bandit = self._with_roster(self._with_worth(self.plain()))
         if self.names is None:
             return bandit
         if len(self.names) != bandit.arms or len(set(self.names)) < bandit.arms or bandit.sizes:
             raise mistake(f"give each of the {bandit.arms} arms a name of its own", "names")
         return replace(bandit, labels=tuple(self.names))
+
+    def _with_roster(self, bandit: Bandit) -> Bandit:
+        arrives, leaves = self.arrives or [0] * bandit.arms, self.leaves or [None] * bandit.arms
+        for key, steps in (("arrives", arrives), ("leaves", leaves)):
+            if len(steps) != bandit.arms or (bandit.sizes and getattr(self, key)):
+                raise mistake(f"give each of the {bandit.arms} arms a step, in every run", key)
+        for arm, (start, end) in enumerate(zip(arrives, leaves, strict=True)):
+            if end is not None and end <= start:
+                problem = f"this arm would leave at step {end:,}, before its first, {start + 1:,}"
+                raise mistake(f"{problem}; give a later step, or `null` if it stays", "leaves", arm)
+        has_schedule, turnover = any(arrives) or any(leaves), self.chance_of_turnover
+        if not (has_schedule or turnover):
+            return bandit
+        bound = any_gap(bandit.rewards.paid(bandit.worth)) if turnover else None
+        return replace(
+            bandit,
+            environment=Roster.create(bandit.environment, arrives, leaves, turnover),
+            has_turnover=turnover > 0,
+            has_schedule=has_schedule,
+            first_empty_step=first_empty_step(arrives, leaves),
+            gap_bound=bound or bandit.gap_bound,
+            lai_robbins=None,
+        )
 
     def _with_worth(self, bandit: Bandit) -> Bandit:
         sizes = tuple(map(self._with_worth, bandit.sizes))

@@ -96,7 +96,7 @@ def run_seconds(job: Job) -> float:
         choice /= problem.batch
     elif job.path is Path.BATCHES:
         choice = min(choice, 12_000 * problem.arms / problem.batch)
-    step = 4 + choice
+    step = 4 + choice + 60 * scenario.feedback.draws_delays
     if not (job.agent.is_compiled and can_compile(environment)):
         step = _PLAIN_STEP + 1000 * problem.arms
     total = problem.horizon * step + 600 * problem.arms + 5000
@@ -110,7 +110,9 @@ def run_seconds(job: Job) -> float:
 def worker_bytes(job: Job) -> float:
     scenario, problem = job.scenario, job.problem
     agent = _AGENT_BYTES.get(job.agent.type, lambda *_: 0)(job.agent, problem)
-    feedback = 48 * scenario.feedback.capacity(problem.horizon)
+    feedback = (144 if scenario.feedback.draws_delays else 48) * scenario.feedback.capacity(
+        problem.horizon
+    )
     environment = 2 * writable_bytes(scenario.bandit.environment)
     exact = size.memory_bytes(job) if job.path is Path.EXACT else 0
     record = problem.arms * (360 + 72 * problem.model.prior.shape[1])

@@ -54,16 +54,17 @@ def _by_arm(record: Record) -> Block:
     worths = {"sum.merits": total(record.merits)} if record.has("merits") else {}
     return worths | {
         "sum.means": total(record["means"]),
-        "sum.pulls": total(record["pulls"]),
+        "sum.pulls": total(record.pulls),
         "sum.last": total(is_last),
     }
 
 
 def _ends(record: Record) -> Floats:
     """Give the number, pulls, mean and believed mean of each run's most pulled and best arms."""
-    arms = np.column_stack([record["pulls"].argmax(axis=1), record["gaps"].argmin(axis=1)])
+    most_pulled = record.pulls.argmax(axis=1)
+    arms = np.column_stack([most_pulled, record["gaps"].argmin(axis=1)])
     believed = record.beliefs.mean() if record.has("posterior") else record["means"] * np.nan
-    by_arm = record["pulls"], record["means"], believed
+    by_arm = record.pulls, record["means"], believed
     return np.stack([arms, *(np.take_along_axis(one, arms, 1) for one in by_arm)], axis=1)
 
 
@@ -73,8 +74,11 @@ def _first_run(record: Record) -> Block:
     beliefs = record.model.marginals(record.model.mirror(record.history["posterior"][:, arms]))
     tail = (1 - table.CREDIBLE_MASS) / 2
     bands = beliefs.quantile(tail), beliefs.quantile(1 - tail)
+    trace = np.array([record.history["means"][:, arms], beliefs.mean(), *bands])
+    if record.has("identities"):
+        trace[:, record.history["identities"][:, arms] == 0] = np.nan
     return {
         "first.trace_steps": record.history_steps,
         "first.trace_arms": np.array(arms),
-        "first.trace": np.array([record.history["means"][:, arms], beliefs.mean(), *bands]),
+        "first.trace": trace,
     }

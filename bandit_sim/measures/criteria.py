@@ -90,6 +90,8 @@ def criterion_named(name: str) -> Criterion:
         return CRITERIA[column.name.removesuffix("_mean")]
     if column.name == "stop_step_mean":
         raise mistake(f"`{name}` leaves out the runs that never stop; use `sample_size_mean`")
+    if column.name in ("newcomer_wait_mean", "never_found_rate"):
+        raise mistake(f"`{name}` leaves out the runs that have no such newcomer; use `regret_mean`")
     why = "is not a mean over runs" if measure.best else "has no end that is plainly the better"
     raise mistake(
         f"`{name}` {why}, so only `tune.measure` can name it; use one of {', '.join(columns)}"

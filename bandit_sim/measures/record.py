@@ -39,6 +39,16 @@ class Record:
         """Give one of the ledger's totals, at the end of each run."""
         return self["curves"][name][:, -1]
 
+    @property
+    def is_there(self) -> Flags:
+        """By run and arm: whether it is there at the end."""
+        return self["identities"] > 0 if self.has("identities") else self["pulls"] >= 0
+
+    @property
+    def pulls(self) -> Ints:
+        """By run and arm: its pulls, without those of earlier arms that had its number."""
+        return self["pulls"] - self["earlier_pulls"] if self.has("earlier_pulls") else self["pulls"]
+
     def leading_arms(self, most: int) -> list[int]:
         """List the first run's best arm and its most pulled ones, in their own order."""
         best = self["gaps"][0].argmin() if self.has("gaps") else self.merits[0].argmax()
@@ -60,7 +70,7 @@ class Record:
         """By run and arm: a score that is highest for the arm that the agent would recommend."""
         if self.has("standing"):
             return self["standing"]
-        scores = self["pulls"]
+        scores: NDArray[Any] = self.pulls
         if self.has("posterior"):
             worths = self.model.worths(self.model.mirror(self["posterior"]))
             scores = np.where(self.has_mean, self.model.worth.sign * worths, -1e300)

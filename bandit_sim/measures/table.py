@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bandit_sim.arrays import Floats
+from bandit_sim.measures import newcomers, stopping
 from bandit_sim.measures import statistics as stat
-from bandit_sim.measures import stopping
 from bandit_sim.measures.record import Record
 from bandit_sim.measures.statistics import Column, Sample, Shown
 from bandit_sim.measures.stopping import has_winner, outcome, stopped
@@ -22,6 +22,8 @@ _WATCHES_IN_WORDS = {
     "gaps": "an environment with known means",
     "posterior": "an agent with a posterior",
     "stop": "a `stop` rule",
+    "backlog": "a `delay`",
+    "finds": "arms that come and go",
     "test": "a grouped table",
     "log_surprise": "a replay",
 }
@@ -64,7 +66,8 @@ def _at_highest(merit: NDArray[Any], values: NDArray[Any]) -> Floats:
 
 
 def _stuck(record: Record) -> Floats:
-    return _at_highest(record["pulls"] - record["early_pulls"], record["gaps"] > 0)
+    late = np.minimum(record["pulls"] - record["early_pulls"], record.pulls)
+    return _at_highest(np.where(record.is_there, late, -1), record["gaps"] > 0)
 
 
 def _of_the_recommended(record: Record, value: Callable[[Floats], NDArray[Any]]) -> Floats:
@@ -80,12 +83,15 @@ def _gap_at_stop(record: Record) -> Floats:
 
 
 def _bias(record: Record) -> Floats:
-    errors = np.ma.array(record.beliefs.mean() - record["means"], mask=~record.has_mean)
+    errors = np.ma.array(
+        record.beliefs.mean() - record["means"], mask=~(record.has_mean & record.is_there)
+    )
     return errors.mean(axis=1).filled(np.nan)
 
 
 def _coverage(record: Record) -> Floats:
-    return (np.abs(record.beliefs.cdf(record["means"]) - 0.5) <= CREDIBLE_MASS / 2).mean(axis=1)
+    is_covered = np.abs(record.beliefs.cdf(record["means"]) - 0.5) <= CREDIBLE_MASS / 2
+    return is_covered.mean(axis=1, where=record.is_there)
 
 
 MEASURES = (
@@ -274,6 +280,50 @@ MEASURES = (
                 "winner_bias", Shown("stopping", "winner's bias ± SE", "with_error")
             ),
         ),
+    ),
+    Measure(
+        name="pending",
+        meaning="The rewards that were still on their way at the end, or at the stop. Where only "
+        "successes are reported, it counts those",
+        by_run=lambda record: record["backlog"]["pending"][:, 0],
+        needs=("backlog",),
+        columns=(stat.mean("pending_mean", Shown("delays", "still pending")),),
+    ),
+    Measure(
+        name="expired",
+        meaning="Likewise, those whose delay was longer than the `deadline`",
+        by_run=lambda record: record["backlog"]["expired"][:, 0],
+        needs=("backlog",),
+        columns=(stat.mean("expired_mean", Shown("delays", "past the deadline")),),
+    ),
+    Measure(
+        name="good_newcomers",
+        meaning="How many arms came after the start, and were best when they came",
+        by_run=newcomers.count,
+        needs=("finds",),
+        columns=(stat.mean("good_newcomers_mean", Shown("newcomers", "good newcomers")),),
+    ),
+    Measure(
+        name="newcomer_wait",
+        meaning="The mean steps that it took to find one, among those that were found. One is "
+        f"found once it has had {newcomers.FOUND_PULLS} pulls within {newcomers.FOUND_WITHIN} "
+        "steps, and is still best",
+        by_run=newcomers.wait,
+        needs=("finds",),
+        columns=(
+            stat.mean_and_error(
+                "newcomer_wait", Shown("newcomers", "steps to find one ± SE", "with_error")
+            ),
+        ),
+        best="lowest",
+    ),
+    Measure(
+        name="never_found",
+        meaning="The share not found before they left, a better arm came or the run ended",
+        by_run=newcomers.never_found,
+        needs=("finds",),
+        columns=(stat.mean("never_found_rate", Shown("newcomers", "never found", "percent")),),
+        best="lowest",
     ),
     Measure(
         name="test",

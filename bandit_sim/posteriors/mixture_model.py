@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self, cast
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from bandit_sim.arrays import Floats, Ints
@@ -14,7 +15,8 @@ from bandit_sim.posteriors.distributions import Mixture, log_evidence
 from bandit_sim.posteriors.families.marginals import Marginals, MixedMarginals
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.protocol import Conjugate
-from bandit_sim.posteriors.wrappers.mixture import LOG_WEIGHT, WEIGHT, MixtureArms
+from bandit_sim.posteriors.wrappers.mixture import LOG_WEIGHT, WEIGHT, MixtureArms, RenewableMixture
+from bandit_sim.posteriors.wrappers.renewable import renewable
 
 Shared = Literal["none", "arms", "tasks"]
 
@@ -36,7 +38,7 @@ class MixtureModel(Model):
         mixture = known.MIXTURE if self.shared == "none" else known.SHARED_MIXTURE
         return [mixture, self.family.feature()]
 
-    def split(self, state: Floats) -> Floats:
+    def split(self, state: NDArray[Any]) -> NDArray[Any]:
         """Give a view of the state with an axis of components."""
         return state.reshape(*state.shape[:-1], -1, len(self.grid) + 2)
 
@@ -69,6 +71,15 @@ class MixtureModel(Model):
     @property
     def outlasts_tasks(self) -> bool:
         return self.shared == "tasks"
+
+    @property
+    def least_concentration(self) -> float:
+        return float(self.concentrations(self.prior).min())
+
+    def _renewable(self, posterior: Conjugate) -> Conjugate:
+        is_shared = np.zeros(self.prior.shape[-1], bool)
+        self.split(is_shared)[..., WEIGHT:] = self.shared != "none"
+        return cast(Conjugate, RenewableMixture(renewable(posterior, is_shared)))
 
     def after(self, sums: Floats) -> Self:
         before, counts = self.concentrations(self.prior), sums[:, None]

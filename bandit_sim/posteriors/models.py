@@ -20,6 +20,7 @@ from bandit_sim.posteriors.families.marginals import Marginals
 from bandit_sim.posteriors.protocol import Conjugate, Posterior
 from bandit_sim.posteriors.worth import Worth
 from bandit_sim.posteriors.wrappers.forgetting import discounted, windowed
+from bandit_sim.posteriors.wrappers.renewable import renewable
 from bandit_sim.posteriors.wrappers.reshaped import reshaped
 
 
@@ -83,6 +84,10 @@ class Model:
         return False
 
     @property
+    def least_concentration(self) -> float:
+        return float(self.prior.min())
+
+    @property
     def differs_by_arm(self) -> bool:
         return len(self.prior) > 1 or bool(self.worth.prices or self.family.noises)
 
@@ -104,9 +109,11 @@ class Model:
         np.put_along_axis(whole, picked[..., None], state, axis=-2)
         return whole
 
-    def start(self, arms: int) -> Posterior:
+    def start(self, arms: int, has_newcomers: bool = False) -> Posterior:
         """Make the posterior that an agent begins with, about what the arms are worth."""
         posterior: Any = self._posterior_of(Model.unpulled(self, self.prior, arms))
+        if has_newcomers:
+            posterior = self._renewable(posterior)
         if self.reshape != 1:
             posterior = reshaped(posterior, self.reshape)
         if self.window:
@@ -117,6 +124,9 @@ class Model:
 
     def _posterior_of(self, state: Floats) -> Conjugate:
         return self.family.posterior_of(state, self.seen_grid)
+
+    def _renewable(self, posterior: Conjugate) -> Conjugate:
+        return renewable(posterior, np.zeros(self.prior.shape[-1], bool))
 
     def after(self, sums: Floats) -> Self:
         """Give the model whose prior is the posterior, from each arm's sufficient statistics."""

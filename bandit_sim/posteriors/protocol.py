@@ -63,14 +63,20 @@ class OutcomeBeliefs(Beliefs, Protocol):
     def weigh_by_draw(self, arm: int, weights: Floats, rng: Stream) -> None: ...
 
 
-class Posterior(Beliefs, Protocol):
+class Learner(Beliefs, Protocol):
     def update(self, arm: int, reward: float) -> None: ...
 
     def add(self, arm: int, reward: float, times: float) -> None:
-        """Update as if the reward were seen this many times. One that forgets cannot."""
+        """Update as if the reward were seen this many times. One that forgets cannot. A Beta
+        or Dirichlet also takes a fraction of a time, or a negative number to take rewards back."""
 
 
-class Conjugate(Posterior, Protocol):
+class Posterior(Learner, Protocol):
+    def renew(self, arm: int) -> None:
+        """Go back to the prior for one arm. Only a posterior made for newcomers can."""
+
+
+class Conjugate(Learner, Protocol):
     """A posterior whose parameters are the prior's plus a sum over the rewards seen."""
 
     @property
@@ -84,6 +90,6 @@ class Conjugate(Posterior, Protocol):
         """How many observations one reward counts for."""
 
 
-class BetaPosterior(Conjugate, Protocol):
+class BetaPosterior(Conjugate, Posterior, Protocol):
     def parameters(self, arm: int) -> tuple[float, float]:
         """Alpha and beta."""

@@ -14,7 +14,8 @@ from bandit_sim.report.tables import Row
 from bandit_sim.storage.labels import setting_text
 
 _MOST_PRINTED = 30  # rows
-_TABLES = ("design", "stopping", "summary", "replay", "risks")  # in the order that they are read
+# In the order that they are read
+_TABLES = ("design", "stopping", "summary", "replay", "delays", "newcomers", "risks")
 _BY_RULE = {"equivalent": "equivalence", "futile": "control"}  # shown only where it is given
 
 

@@ -46,7 +46,16 @@ class Trace:
 
     def state_before(self, row: int) -> Floats:
         """Give the posterior's state before a row, in the user's terms."""
-        return self.record.model.mirror(self.history("posterior")[row - 1] if row else self.start)
+        model = self.record.model
+        state = self.history("posterior")[row - 1] if row else self.start
+        if row and self.record.has("identities"):
+            before, now = self.history("identities")[row - 1 : row + 1]
+            fresh = model.unpulled(state, len(state))
+            state = np.where(((now != before) & (now > 0))[:, None], fresh, state)
+        return model.mirror(state)
+
+    def is_there(self, row: int, arm: int) -> bool:
+        return not self.record.has("identities") or self.history("identities")[row, arm] > 0
 
     def _since_last_row(self, total: str) -> Floats:
         totals = self.record["curves"][total][0, self._rows]
@@ -63,7 +72,12 @@ class Trace:
         if record.has("gaps"):
             columns["regret"] = self._since_last_row("regret")
             columns["cumulative_regret"] = record["curves"]["regret"][0, self._rows]
+        if record.has("backlog"):
+            backlog = self.history("backlog")[:, 0]
+            columns |= {"delay": backlog["delay"], "pending": backlog["pending"]}
         by_arm = {"true_mean": self.history("means")}
+        if record.has("identities"):
+            by_arm["identity"] = self.history("identities")
         if record.has("posterior"):
             state = model.mirror(self.history("posterior"))
             by_arm |= {"posterior_mean": model.marginals(state).mean(), **model.traced(state)}

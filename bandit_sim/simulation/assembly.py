@@ -1,7 +1,7 @@
 """Putting a job together: its environment, its agent, and the player that its path calls for."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from bandit_sim.combinations.decide import Path
 from bandit_sim.engine.ledger import Ledger
 from bandit_sim.engine.loop import Advancing, Player, Stepwise, Streams
 from bandit_sim.engine.protocols import ChangingEnvironment, Environment, Watches, watches_of
+from bandit_sim.environments.roster import Roster
 from bandit_sim.measures.table import Measure
 from bandit_sim.posteriors.mixture_model import OracleModel
 from bandit_sim.simulation.builder import Built, build_agent, under_rule
@@ -22,6 +23,7 @@ from bandit_sim.simulation.players.batches import (
     ByOneChoice,
     Splitter,
 )
+from bandit_sim.simulation.players.coming_and_going import ComingAndGoing
 from bandit_sim.simulation.players.revealing import Revealing
 from bandit_sim.simulation.players.streaks import AfterStop, Streaks
 
@@ -37,18 +39,20 @@ def assemble(job: Job, environment: Environment, steps: Ints | None = None) -> A
     """Make fresh parts around this environment, which is the job's own or a copy of it. The ledger
     is kept at these steps, which are by default the scenario's checkpoints."""
     scenario, arms = job.scenario, job.problem.arms
-    streams = Streams.create(arms)
+    streams = Streams.create(arms, scenario.feedback.draws_delays)
     ledger = Ledger.create(arms, scenario.checkpoints if steps is None else steps)
     if job.path is Path.BATCHES:
         built, splitter = _for_batches(job, streams)
         plan = scenario.feedback.batch, scenario.checkpoints
         player: Player = Batches.create(environment, built.agent, splitter, streams, ledger, *plan)
     else:
-        built = build_agent(job.agent, job.problem, streams.extra, scenario.feedback, job.stop)
+        built = build_agent(
+            job.agent, job.problem, streams.extra, scenario.feedback, job.stop, streams.delays
+        )
         if job.stop:
             built = under_rule(built, job.stop, job.control, environment, streams.extra)
-        player = _player(job.path, environment, built.agent, streams, ledger)
-    watches = {"means": environment.means} | watches_of(ledger, environment) | built.watches
+        player = _player(job.path, environment, built, streams, ledger)
+    watches = {"means": environment.means} | watches_of(ledger, environment, player) | built.watches
     if not scenario.bandit.tells_gaps:
         del watches["gaps"]
     if isinstance(model := job.problem.model, OracleModel):
@@ -77,13 +81,16 @@ def _for_batches(job: Job, streams: Streams) -> tuple[Built, Splitter]:
 
 
 def _player(
-    path: Path, environment: Environment, agent: Any, streams: Streams, ledger: Ledger
+    path: Path, environment: Environment, built: Built, streams: Streams, ledger: Ledger
 ) -> Player:
+    agent = built.agent
     if path is Path.STREAKS:
         return Streaks(environment, agent, streams, ledger)
     stepwise = Stepwise(environment, agent, streams, ledger)
     if path is Path.AFTER_STOP:
         return AfterStop(environment, stepwise, agent.outcome, streams, ledger)
+    if isinstance(environment, Roster):
+        return ComingAndGoing.create(stepwise, environment, built.mask)
     if hasattr(environment, "advance"):
         return Advancing(cast(ChangingEnvironment, environment), stepwise, streams, ledger)
     return stepwise

@@ -5,14 +5,17 @@ held by hand all get theirs from here. docs/architecture.md says why the wrapper
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from bandit_sim.agents.base import AgentSettings, Problem
+from bandit_sim.agents.feedback.settings import Feedback
 from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.agents.wrappers.defaults import IgnoringPulls, WithoutFormula
-from bandit_sim.agents.wrappers.feedback import Feedback
 from bandit_sim.agents.wrappers.initial_pulls import InitialPulls
 from bandit_sim.agents.wrappers.rewards import mirrored, on_the_posteriors_scale
 from bandit_sim.agents.wrappers.stopping import FinalLook, Observed, Stopping
 from bandit_sim.agents.wrappers.subsample import Renumbered, Subsample, Subsampled
+from bandit_sim.arrays import Words
 from bandit_sim.combinations.abilities import OfAgent, OfPosterior, can
 from bandit_sim.engine.open_arms import Mask
 from bandit_sim.engine.protocols import Environment, Watches, watches_of
@@ -21,6 +24,8 @@ from bandit_sim.posteriors.best_arm.methods import BestArmChances, best_arm_of
 from bandit_sim.posteriors.protocol import Posterior
 from bandit_sim.stopping.rules import make_rule
 from bandit_sim.stopping.settings import Stop
+
+_NO_STREAMS = np.zeros((0, 4), np.uint64)
 
 
 class Built(NamedTuple):
@@ -45,11 +50,14 @@ def build_agent(
     rng: Stream,
     feedback: Feedback | None = None,
     stop: Stop | None = None,
+    delay_streams: Words = _NO_STREAMS,
 ) -> Built:
     """`rng` rounds rewards. With `stop`, the agent is made ready for `under_rule`."""
     mask = Mask.create(whole.arms)
     problem = replace(whole.as_played, mask=mask)
-    posterior = problem.model.start(problem.arms)
+    subsample = Subsample.create(whole.in_play, mask) if whole.in_play < whole.arms else None
+    is_renumbered = subsample is not None and not whole.is_masked
+    posterior = problem.model.start(problem.arms, problem.has_newcomers)
     agent: Any = settings.build(problem, posterior)
     watches = watches_of(agent) | {"is_open": mask.flags}
     if settings.keeps_posterior or stop:
@@ -65,11 +73,13 @@ def build_agent(
         if stop:
             agent = Observed(agent, on_the_posteriors_scale(posterior, problem, rng))
     if feedback:
-        agent = feedback.wrap(agent, problem, always=bool(stop and stop.final_look))
+        numbers = subsample.picked if subsample and is_renumbered else np.arange(whole.arms)
+        always = bool(stop and stop.final_look)
+        agent, of_delays = feedback.delay_rewards(agent, problem, delay_streams, numbers, always)
+        agent, watches = feedback.hold_choices(agent, problem), watches | of_delays
     if pulls := settings.first_pulls(problem):
         agent = InitialPulls.create(agent, pulls, problem.arms, problem.open_arms)
-    subsample = Subsample.create(whole.in_play, mask) if whole.in_play < whole.arms else None
-    if subsample and not whole.is_masked:
+    if subsample and is_renumbered:
         agent, watches["renumbered"] = Renumbered(agent, subsample), subsample.picked
     if subsample:
         agent = Subsampled(agent, subsample)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bandit_sim.agents.base import AgentSettings, Problem
-from bandit_sim.agents.wrappers.feedback import Feedback
+from bandit_sim.agents.feedback.settings import Feedback
 from bandit_sim.arrays import Ints
 from bandit_sim.combinations import features as known
 from bandit_sim.combinations.abilities import Feature
@@ -78,11 +78,18 @@ class Job:
         stop = _rule_of(agent, scenario)
         told = _with_true_prior(agent, bandit.prior)
         problem = told.problem(bandit.arms, scenario.horizon, bandit.rewards, bandit.worth, stop)
-        problem = replace(problem, batch=scenario.feedback.batch)
+        problem = replace(
+            problem,
+            batch=scenario.feedback.batch,
+            is_masked=problem.is_masked or bandit.has_schedule,
+            is_fast=not (bandit.has_newcomers or scenario.feedback.corrects),
+            has_newcomers=bandit.has_newcomers,
+        )
         sizes = tuple(cls.create(replace(scenario, bandit=one), agent) for one in bandit.sizes)
         job = cls(scenario, agent, problem, sizes)
         refuse_clashes(job.features, type(agent).model_fields)
         agent.check_problem(problem.as_played)
+        scenario.feedback.check_problem(problem)
         if stop:
             job._check_rule(stop)
         return job

@@ -19,7 +19,8 @@ from bandit_sim.measures.record import Record
 from bandit_sim.simulation.assembly import Assembly, assemble
 from bandit_sim.simulation.job import Job
 
-_FOLLOWED = ("means", "posterior", "status", "draws")  # the watches that have a history
+# The watches that have a history
+_FOLLOWED = ("means", "posterior", "status", "draws", "backlog", "identities")
 _STEPS_FOLLOWED = 5
 
 

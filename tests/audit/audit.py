@@ -5,11 +5,14 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from bandit_sim import make_environment, run, trace
+from bandit_sim import run, trace
+from bandit_sim.engine.arena import copy_parts
+from bandit_sim.engine.loop import Streams
 from tests.audit.reference import tables
 from tests.audit.reference.evidence import Evidence
 from tests.audit.reference.task import by_arm, follow
 from tests.audit.reference.world import World
+from tests.helpers import job_of
 
 # These depend on the luck of a log, or number its tests; other tests hold them to account.
 UNAUDITED = {"agent", "run", "horizon", "label", "test", "reward_rate_low", "reward_rate_high"}
@@ -58,7 +61,7 @@ def _follow_run(config, world, results, number, products_draws):
         if getattr(tasks[0].beliefs, "mixture", {}).get("shared") == "tasks":
             weights = tasks[0].beliefs.weights[0]
         if world.kind != "replay":
-            lost = tables.gaps_of(merits)[np.arange(len(own)), own.arm]
+            lost = tables.gaps_of(merits, tasks[0].there)[np.arange(len(own)), own.arm]
             assert np.allclose(own.regret, lost), "the traced regrets are not the gaps"
     if world.kind != "replay":
         assert np.allclose(steps.cumulative_regret, steps.regret.cumsum())
@@ -86,8 +89,18 @@ def _merits(config, world, steps, number):
     means = by_arm(steps, "true_mean")
     if (merits := world.merits(means)) is not None:
         return merits
-    arms = make_environment(config["environment"], run=number)
-    return np.broadcast_to([-arms.gap(arm) for arm in arms.arms], means.shape)
+    bandit = job_of(config).scenario.bandit
+    bandit = bandit.sizes[bandit.draw_sizes(0, np.array([number]))[0]] if bandit.sizes else bandit
+    arms, streams, merits = copy_parts(bandit.environment), Streams.create(1), []
+    with np.errstate(all="ignore"):
+        streams.seed(0, number, 0)
+        arms.start(streams.environment)
+        for _ in means:
+            whole = arms.environment if "identity_0" in steps else arms
+            merits.append([-whole.gap(arm) for arm in range(means.shape[1])])
+            if whole is not arms:
+                arms.advance(None)
+    return np.array(merits)
 
 
 def _by_task(runs, rows, reported):

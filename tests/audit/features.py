@@ -37,6 +37,10 @@ def of_agent(hosts, group=None, needs=(), **keys):
     return Feature({"agent": keys}, group, (hosts.split(), *needs) if hosts else needs)
 
 
+def delay(law):
+    return Feature({"feedback": {"delay": law}}, "delay")
+
+
 def rule(**keys):
     return Feature({"stop": keys})
 
@@ -51,6 +55,7 @@ def drawn(prior):
 
 
 RULES = ["prob_best", "expected_loss", "drop_below", "superior", "futility", "equivalence"]
+DELAYS = ["geometric delay", "listed delays", "delays by arm", "delay"]
 GREEDY = "greedy epsilon_greedy explore_then_commit"
 BAYESIAN = (
     f"thompson {GREEDY} uniform allocation softmax bayes_ucb top_two_thompson ids "
@@ -96,7 +101,15 @@ FEATURES = {
     "prices": of_environment("", "worth", prices=[4, 1, 1.5]),
     "price column": of_environment("table replay", "worth", price="price"),
     "cvar": of_environment("categorical counts", "worth", cvar=0.4),
-    "delay": Feature({"feedback": {"delay": 3}}),
+    "turnover": Feature({"environment": {"turnover": 0.15}}, None, (DRAWN,)),
+    "schedule": of_environment("", arrives=[0, 0, 11], leaves=[None, 31, None]),
+    "delay": delay(3),
+    "geometric delay": delay({"mean": 3}),
+    "listed delays": delay({"values": [7, 0, 2], "probabilities": [0.25, 0.25, 0.5]}),
+    "delays by arm": delay({"per_arm": [2, {"pareto": 0.7}, {"mean": 6}]}),
+    "deadline": Feature({"feedback": {"deadline": 4}}, None, (DELAYS,)),
+    "failure": Feature({"feedback": {"pending": "failure"}}, "pending", (DELAYS,)),
+    "weighted": Feature({"feedback": {"pending": "weighted"}}, "pending", (DELAYS,)),
     "batch": Feature({"feedback": {"batch": 4}}, "batch"),
     "held batch": Feature({"feedback": {"batch": 4, "draw": "batch"}}, "batch"),
     "large batch": Feature({"feedback": {"batch": 20}}, "batch"),

@@ -8,7 +8,7 @@ from typing import Literal, get_args, get_origin
 import pytest
 
 from bandit_sim.agents import AGENTS
-from bandit_sim.agents.wrappers.feedback import Feedback
+from bandit_sim.agents.feedback.settings import Feedback
 from bandit_sim.config.settings import StudySettings
 from bandit_sim.environments import ENVIRONMENTS
 from bandit_sim.inputs.tables.count_sources import CountSource

@@ -31,7 +31,9 @@ def play(agent, steps, seed=0):
 
 
 def held(settings, steps=7):
-    agent = make_agent(settings, ["a", "b"], horizon=30 if "discount" not in settings else None)
+    agent = make_agent(
+        settings, ["a", "b"], horizon=30 if "discount" not in settings else None, seed=0
+    )
     play(agent, steps)
     return agent
 
@@ -39,7 +41,7 @@ def held(settings, steps=7):
 @pytest.mark.parametrize("settings", EVERY_AGENT, ids=name_of)
 def test_a_loaded_agent_makes_the_same_choices(settings):
     steps = 20 if settings["type"] in ("optimal", "gittins", "ids") else 200  # which are slow
-    agent = make_agent(settings, ["a", "b"], horizon=7 + steps)
+    agent = make_agent(settings, ["a", "b"], horizon=7 + steps, seed=0)
     play(agent, 7)
     again = load_agent(agent.to_json())
     agent.probabilities(draws=5)
@@ -54,7 +56,7 @@ def test_agents_that_a_release_saved_go_on_as_they_did(text):
 
 @pytest.mark.parametrize("settings", EVERY_AGENT, ids=name_of)
 def test_choices_come_at_the_stated_chances(settings):
-    agent = make_agent(settings, 3, horizon=12)
+    agent = make_agent(settings, 3, horizon=12, seed=0)
     for arm, reward in ((0, 1), (1, 0), (1, 1), (2, 1), (2, 0)):
         agent.update(arm, reward)
     chances, draws = agent.probabilities(), 150 if settings["type"] == "ids" else 1500
@@ -69,21 +71,23 @@ def test_choices_come_at_the_stated_chances(settings):
 
 
 def test_first_pulls_have_their_chances():
-    agent = make_agent({"type": "greedy", "initial_pulls": 1}, 3)
+    agent = make_agent({"type": "greedy", "initial_pulls": 1}, 3, seed=0)
     first = agent.select()
     assert agent.probabilities() == {arm: 0.5 * (arm != first) for arm in range(3)}
 
 
 def test_it_compiles_nothing_and_shows_its_posteriors(monkeypatch):
     monkeypatch.setattr(compiler, "_compile", None)
-    agent = make_agent({"type": "thompson", "prior": [1, 3]}, ["red", "blue"], best="lowest")
+    agent = make_agent(
+        {"type": "thompson", "prior": [1, 3]}, ["red", "blue"], best="lowest", seed=0
+    )
     agent.update("red", 1)
     assert agent.posteriors == {"red": Beta(2, 3), "blue": Beta(1, 3)}
     assert agent.probabilities()["blue"] == pytest.approx(5 / 7)
-    ratings = make_agent("thompson", 2, values=[1, 2, 5])
+    ratings = make_agent("thompson", 2, values=[1, 2, 5], seed=0)
     ratings.update(1, 5)
     assert ratings.posteriors[1] == Dirichlet([1, 1, 2])
-    normal = make_agent("thompson", 2, sd=2)
+    normal = make_agent("thompson", 2, sd=2, seed=0)
     normal.update(0, -7.5)
     assert (normal.posteriors[0].mean(), normal.posteriors[0].std()) == pytest.approx((-7.5, 2))
 
@@ -91,20 +95,20 @@ def test_it_compiles_nothing_and_shows_its_posteriors(monkeypatch):
 @pytest.mark.parametrize("kind", ["thompson", "ucb1", "softmax"])
 def test_a_table_of_counts_is_the_same_as_its_rewards(kind):
     table = pd.DataFrame({"ad": ["x", "y"], "s": [3, 1], "n": [9, 2]})
-    agent = make_agent(kind, data=table, successes="s", trials="n", label="ad")
-    other = make_agent(kind, ["x", "y"])
+    agent = make_agent(kind, data=table, successes="s", trials="n", label="ad", seed=0)
+    other = make_agent(kind, ["x", "y"], seed=0)
     for ad, successes, trials in table.values:
         for trial in range(trials):
             other.update(ad, trial < successes)
     assert agent.probabilities() == pytest.approx(other.probabilities())
     with pytest.raises(InputError, match="`data` cannot go with `exp3`"):
-        make_agent("exp3", data=table, successes="s", trials="n", horizon=99)
+        make_agent("exp3", data=table, successes="s", trials="n", horizon=99, seed=0)
 
 
 def test_a_saved_agent_needs_no_file():
     file = write("past.csv", (ROOT / "configs/data/past_ads.csv").read_bytes())
     prior = {"fit": {"file": file, "successes": "clicks", "trials": "views"}}
-    agent = make_agent({"type": "thompson", "prior": prior}, 2)
+    agent = make_agent({"type": "thompson", "prior": prior}, 2, seed=0)
     text = agent.to_json()
     file.unlink()
     assert load_agent(text).posteriors == agent.posteriors
@@ -121,9 +125,9 @@ def test_a_saved_agent_needs_no_file():
         (lambda agent: play(agent, 24), "made for 30 steps"),
         (lambda agent: load_agent(agent.to_json()[:-9]), "not the text"),
         (lambda agent: load_agent('{"format": 9}'), "upgrade"),
-        (lambda agent: make_agent("moss", 2), "horizon: `moss` plans for"),
-        (lambda agent: make_agent("thompson", ["a", "a"]), "arms: two arms have one name"),
-        (lambda agent: make_agent("thompson"), "arms: missing"),
+        (lambda agent: make_agent("moss", 2, seed=0), "horizon: `moss` plans for"),
+        (lambda agent: make_agent("thompson", ["a", "a"], seed=0), "arms: two arms have one name"),
+        (lambda agent: make_agent("thompson", seed=0), "arms: missing"),
     ],
 )
 def test_refusals(call, words):
@@ -168,7 +172,7 @@ def test_what_a_plugin_may_ask_of_its_posterior():
         def update(self, arm, reward):
             self.posterior.update(arm, reward)
 
-    agent, beta = make_agent("asks", 2), Beta(2, 1)
+    agent, beta = make_agent("asks", 2, seed=0), Beta(2, 1)
     agent.select()
     agent.update(0, 1)
     agent.select()
@@ -188,7 +192,7 @@ def test_an_environment_is_that_of_a_run():
 
 @pytest.mark.parametrize("kind", ["thompson", "ucb1"])
 def test_a_success_may_be_given_as_1_or_as_its_price(kind):
-    agents = [make_agent(kind, 2, prices=[10, 8]) for _ in range(2)]
+    agents = [make_agent(kind, 2, prices=[10, 8], seed=0) for _ in range(2)]
     for agent, success in zip(agents, (1, 10), strict=True):
         agent.update(0, success)
         agent.update(1, 8)
@@ -199,20 +203,20 @@ def test_a_success_may_be_given_as_1_or_as_its_price(kind):
 def test_arms_in_another_order_than_the_table_keep_their_own_counts_priors_and_prices():
     table = pd.DataFrame({"ad": ["x", "y"], "s": [3, 1], "n": [9, 2]})
     columns = {"data": table, "successes": "s", "trials": "n", "label": "ad"}
-    agent = make_agent("thompson", ["y", "x"], **columns)
+    agent = make_agent("thompson", ["y", "x"], **columns, seed=0)
     assert agent.posteriors == {"x": Beta(4, 7), "y": Beta(2, 2)}
     priors = {"type": "greedy", "prior": {"per_arm": [[1, 10], [2, 1]]}}
-    agent = make_agent(priors, ["y", "x"], prices=[100, 1], **columns)
+    agent = make_agent(priors, ["y", "x"], prices=[100, 1], **columns, seed=0)
     assert agent.posteriors == {"x": Beta(5, 7), "y": Beta(2, 11)}
     assert agent.select() == "y"
     agent = make_agent(
-        "greedy", ["y", "x"], **columns | {"data": table.assign(p=[9, 1])}, price="p"
+        "greedy", ["y", "x"], **columns | {"data": table.assign(p=[9, 1])}, price="p", seed=0
     )
     assert agent.select() == "x"
 
 
 def test_sampled_chances_carry_their_error():
-    agent = make_agent("allocation", 2, values=[0, 1, 5], cvar=0.5)
+    agent = make_agent("allocation", 2, values=[0, 1, 5], cvar=0.5, seed=0)
     chances = agent.probabilities()
     assert chances.standard_error == pytest.approx(0.5 / 40_000**0.5, rel=0.6)
     assert abs(chances[0] - 0.5) < 4 * 0.5 / 40_000**0.5

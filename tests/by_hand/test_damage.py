@@ -22,7 +22,7 @@ MAY_BE_NEGATIVE = {"log_weights", "sample_mean", "posterior_total", "window_rewa
 
 
 def saved(settings):
-    agent = make_agent(settings, 3, horizon=20, batch=6)
+    agent = make_agent(settings, 3, horizon=20, batch=6, seed=0)
     for step in range(7):
         agent.update(agent.select(), step % 2)
     agent.select()

@@ -46,7 +46,7 @@ def test_the_chances_behind_the_margins(arms):
 
 
 def shares(**settings):
-    agent = make_agent({"type": "allocation", "prior": {"per_arm": PRIORS}} | settings, 3)
+    agent = make_agent({"type": "allocation", "prior": {"per_arm": PRIORS}} | settings, 3, seed=0)
     return [*agent.probabilities().values()]
 
 

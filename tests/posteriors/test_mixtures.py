@@ -19,7 +19,10 @@ def mixture(shared):
 
 @pytest.mark.parametrize("shared", SHARED[:2])
 def test_weights_and_means_agree_with_integration(shared):
-    counts, agent = [(3, 1), (1, 4)], make_agent({"type": "thompson", "prior": mixture(shared)}, 2)
+    counts, agent = (
+        [(3, 1), (1, 4)],
+        make_agent({"type": "thompson", "prior": mixture(shared)}, 2, seed=0),
+    )
     for arm, (successes, failures) in enumerate(counts):
         for reward in [1] * successes + [0] * failures:
             agent.update(arm, reward)
@@ -44,7 +47,7 @@ def test_weights_and_means_agree_with_integration(shared):
 def test_weights_stay_finite_at_huge_counts():
     table = {"s": [8e8, 1], "n": [1e9, 1e9]}
     agent = make_agent(
-        {"type": "greedy", "prior": mixture("none")}, data=table, successes="s", trials="n"
+        {"type": "greedy", "prior": mixture("none")}, data=table, successes="s", trials="n", seed=0
     )
     densities = WEIGHTS * stats.beta.pdf(0.8, *PARTS.T)
     assert agent.posteriors["arm 0"].weights == approx(densities / densities.sum(), rel=1e-4)

@@ -17,7 +17,9 @@ def test_the_reference_prior_gives_the_classical_interval():
     assert (table.low[0], table.high[0]) == approx(one.interval(0.95))
     chance = integrate.quad(lambda x: other.pdf(x) * one.sf(x), -np.inf, np.inf)[0]
     assert table.prob_best[0] == approx(chance, abs=1e-6)
-    agent = make_agent({"type": "thompson", "posterior": "student", "prior": "jeffreys"}, 1, sd=1)
+    agent = make_agent(
+        {"type": "thompson", "posterior": "student", "prior": "jeffreys"}, 1, sd=1, seed=0
+    )
     for reward in REWARDS[0]:
         agent.update(0, reward)
     assert agent.posteriors[0].args == approx((5, 1.9, np.std(REWARDS[0]) / np.sqrt(5)))

@@ -85,3 +85,5 @@ class CountingAgent(Agent, Protocol):
 
     def add(self, arm: int, reward: float, times: float) -> None:
         """Learn of a reward that was paid this many times."""
+
+    def renew(self, arm: int) -> None: ...

@@ -33,7 +33,8 @@ class InformationGrid(NamedTuple):
     prior: Floats
     rates: Floats  # the cells' middles
     log_likelihoods: Floats  # [outcome, cell]
-    log_masses: Floats  # [arm, cell]
+    log_priors: Floats  # [arm, cell]
+    log_masses: Floats
     below: Floats  # the chance that the arm lies below a cell's middle
     hazards: Floats  # the cell's mass over that
     means_below: Floats  # the arm's mean, given that it does
@@ -53,11 +54,13 @@ class InformationGrid(NamedTuple):
         a, b = alpha_beta(prior[:, None])
         lower, upper = special.betainc(a, b, edges), special.betaincc(a, b, edges)
         masses = np.where(lower[:, 1:] < 0.5, np.diff(lower), -np.diff(upper))
+        log_masses = np.log(np.maximum(masses, 1e-300))
         return cls(
             prior=constant(prior.copy()),
             rates=rates,
             log_likelihoods=constant(np.log(by_outcome(rates, 1 - rates).T)),
-            log_masses=np.log(np.maximum(masses, 1e-300)),
+            log_priors=constant(log_masses.copy()),
+            log_masses=log_masses,
             below=np.zeros((arms, cells)),
             hazards=np.zeros((arms, cells)),
             means_below=np.zeros((arms, cells)),
@@ -72,6 +75,11 @@ class InformationGrid(NamedTuple):
     def add(self, arm: int, reward: float, times: float) -> None:
         for cell in range(len(self.rates)):
             self.log_masses[arm, cell] += times * self.log_likelihoods[int(reward > 0), cell]
+        self.stale[arm] = True
+
+    def renew(self, arm: int) -> None:
+        for cell in range(len(self.rates)):
+            self.log_masses[arm, cell] = self.log_priors[arm, cell]
         self.stale[arm] = True
 
     def _tabulate(self, arm: int) -> None:

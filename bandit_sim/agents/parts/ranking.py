@@ -16,11 +16,13 @@ from bandit_sim.engine.streams import Stream
 
 
 class Index(Protocol):
-    def score(self, arm: int, step: int, floor: float) -> float:
+    def score(self, arm: int, step: float, floor: float) -> float:
         """Give the arm's index. `step` is one more than the number of rewards seen. An index that
         is costly may return -inf as soon as it is known to lie below `floor`."""
 
     def add(self, arm: int, reward: float, times: float) -> None: ...
+
+    def renew(self, arm: int) -> None: ...
 
 
 def by_highest(index: Index, problem: Problem, is_local: bool = False) -> CountingAgent:
@@ -31,7 +33,7 @@ def by_highest(index: Index, problem: Problem, is_local: bool = False) -> Counti
 
 
 class _ScanState(State):
-    seen: Annotated[int, Saved("rewards_seen", high=STEPS)]
+    seen: Annotated[float, Saved("rewards_seen", high=STEPS)]
     leader: Annotated[int, Saved("last_leader", high=LAST_ARM)]  # it decides the order of ties
     changes: int  # of the open arms, when the winners were found
     tied: int  # how many winners there are; 0 if they are out of date
@@ -62,7 +64,11 @@ class Scan(NamedTuple):
 
     def add(self, arm: int, reward: float, times: float) -> None:
         self.scorer.add(arm, reward, times)
-        self.state.seen += int(times)
+        self.state.seen += times
+        self.state.tied = 0
+
+    def renew(self, arm: int) -> None:
+        self.scorer.renew(arm)
         self.state.tied = 0
 
     def _find_winners(self) -> None:
@@ -124,6 +130,10 @@ class Tournament(NamedTuple):
 
     def add(self, arm: int, reward: float, times: float) -> None:
         self.scorer.add(arm, reward, times)
+        self._enter(arm)
+
+    def renew(self, arm: int) -> None:
+        self.scorer.renew(arm)
         self._enter(arm)
 
     @out_of_line

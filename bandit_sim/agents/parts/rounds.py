@@ -32,7 +32,7 @@ class Rounds(NamedTuple):
         return cls(np.arange(arms), np.arange(arms), _Round.create(pulled=arms), open_arms)
 
     def select(self, rng: Stream) -> int:
-        first = self.progress.pulled = self._first_due()
+        first = self.progress.pulled = self.first_due()
         while True:
             arm = self.order[first + rng.integers(len(self.order) - first)]
             if self.open_arms.is_open(arm):
@@ -47,12 +47,12 @@ class Rounds(NamedTuple):
             self.progress.pulled += 1
 
     def probabilities(self, chances: Chances) -> int:
-        first = self._first_due()
+        first = self.first_due()
         for arm in range(len(self.order)):
             chances.by_arm[arm] = self.places[arm] >= first
         return chances.among_highest(chances.by_arm)
 
-    def _first_due(self) -> int:
+    def first_due(self) -> int:
         """Give the place from which arms are still due, or 0 if it is time for a new round."""
         for place in range(self.progress.pulled, len(self.order)):
             if self.open_arms.is_open(self.order[place]):

@@ -34,6 +34,9 @@ class Tally(NamedTuple):
         self.pulls[arm] += times
         self.total[arm] += times * self.rescale(reward)
 
+    def renew(self, arm: int) -> None:
+        self.pulls[arm] = self.total[arm] = 0.0
+
     def mean(self, arm: int) -> float:
         return self.total[arm] / self.pulls[arm]
 

@@ -16,23 +16,33 @@ from bandit_sim.engine.streams import Stream
 
 class _Progress(State):
     is_over: bool
+    changes: int  # of the open arms, when it was found to be over
+    may_be_uneven: bool  # whether some arm may be owed more than a round can give it
 
 
 @compiled
 @forwarding
 class InitialPulls(NamedTuple):
+    """Pulls, at random, an open arm that is owed most. Rounds do that in constant time, until a
+    newcomer is owed more than the others."""
+
     agent: Any
     rounds: Annotated[Rounds, Saved("initial_round")]
+    pulls: float
     owed: Annotated[Floats, Saved("initial_pulls_owed")]  # by arm
     progress: _Progress
 
     @classmethod
     def create(cls, agent: Any, pulls: int, arms: int, open_arms: OpenArms) -> "InitialPulls":
-        owed = np.full(arms, float(pulls))
-        return cls(agent, Rounds.create(arms, open_arms), owed, _Progress.create())
+        rounds, owed = Rounds.create(arms, open_arms), np.full(arms, float(pulls))
+        return cls(agent, rounds, float(pulls), owed, _Progress.create())
 
     def select(self, rng: Stream) -> int:
-        return self.rounds.select(rng) if self._owes_pulls() else self.agent.select(rng)
+        if not self._owes_pulls():
+            return self.agent.select(rng)
+        if self._is_uneven():
+            return self.rounds.open_arms.highest(self.owed, rng)
+        return self.rounds.select(rng)
 
     def probabilities(self, chances: Chances) -> int:
         if self._owes_pulls():
@@ -40,15 +50,38 @@ class InitialPulls(NamedTuple):
         return self.agent.probabilities(chances)
 
     def pulled(self, arm: int) -> None:
-        if not self.progress.is_over:
-            self.owed[arm] = max(self.owed[arm] - 1, 0.0)
+        if self.owed[arm] > 0:
+            self.owed[arm] -= 1
             self.rounds.pulled(arm)
         self.agent.pulled(arm)
 
+    def renew(self, arm: int) -> None:
+        self.owed[arm] = self.pulls
+        self.progress.is_over, self.progress.may_be_uneven = False, True
+        self.agent.renew(arm)
+
+    def after_loading(self, steps: int) -> None:
+        self.progress.may_be_uneven = True
+
     def _owes_pulls(self) -> bool:
-        if not self.progress.is_over:
+        progress, open_arms = self.progress, self.rounds.open_arms
+        if not progress.is_over or progress.changes != open_arms.changes():
             for arm in range(len(self.owed)):
-                if self.owed[arm] > 0 and self.rounds.open_arms.is_open(arm):
+                if self.owed[arm] > 0 and open_arms.is_open(arm):
                     return True
-            self.progress.is_over = True
+            progress.is_over, progress.changes = True, open_arms.changes()
+        return False
+
+    def _is_uneven(self) -> bool:
+        """Say whether the arms that are due in this round are other than those owed most."""
+        open_arms = self.rounds.open_arms
+        if not (self.progress.may_be_uneven or open_arms.changes()):
+            return False
+        most, first = 0.0, self.rounds.first_due()
+        for arm in range(len(self.owed)):
+            most = max(most, self.owed[arm]) if open_arms.is_open(arm) else most
+        for arm in range(len(self.owed)):
+            is_due = self.rounds.places[arm] >= first
+            if open_arms.is_open(arm) and is_due != (self.owed[arm] == most):
+                return True
         return False

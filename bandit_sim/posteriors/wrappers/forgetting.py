@@ -1,7 +1,7 @@
 """Two ways for a posterior to forget, for environments that change. Each wraps a posterior that
 has seen nothing yet, and becomes its owner."""
 
-from typing import Annotated, NamedTuple, cast
+from typing import Annotated, Any, NamedTuple, cast
 
 import numpy as np
 
@@ -48,12 +48,12 @@ class Windowed(NamedTuple):
     """Only the latest rewards count. They are summed apart from the prior, in `recent`, so that
     taking one back cannot round a tiny prior away."""
 
-    posterior: Conjugate
+    posterior: Any
     state: Floats
     prior: Floats
     recent: Conjugate
     scale: float  # how many observations a reward counts for
-    window_arms: Annotated[Ints, Saved("window_arms", high=LAST_ARM)]
+    window_arms: Annotated[Ints, Saved("window_arms", low=-1, high=LAST_ARM)]  # -1 if it is gone
     window_rewards: Annotated[Floats, Saved("window_rewards", low=-1e300)]
     seen: _Seen
 
@@ -65,6 +65,14 @@ class Windowed(NamedTuple):
         self.window_arms[slot], self.window_rewards[slot] = arm, reward
         self.seen.rewards += 1
 
+    def renew(self, arm: int) -> None:
+        for slot in range(min(self.seen.rewards, len(self.window_arms))):
+            if self.window_arms[slot] == arm:
+                self.window_arms[slot] = -1
+        for column in range(self.state.shape[1]):
+            self.recent.state[arm, column] = 0.0
+        self.posterior.renew(arm)
+
     def after_loading(self, steps: int) -> None:
         """Sum the window again. That must give the posterior that was loaded beside it."""
         loaded = self.state.copy()
@@ -75,6 +83,8 @@ class Windowed(NamedTuple):
             raise ValueError("the window does not add up to the posterior")
 
     def _count(self, arm: int, reward: float, times: float) -> None:
+        if arm < 0:
+            return
         self.recent.add(arm, reward, times)
         for column in range(self.state.shape[1]):
             evidence = self.scale * self.recent.state[arm, column]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bandit_sim.arrays import Floats, Ints
-from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.engine.compiler import compiled, forwarding, out_of_line
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
@@ -28,7 +28,7 @@ class MixtureArms(NamedTuple):
     """Component c of an arm is "arm" `arm * count + c` of a plain posterior.
 
     If the arms share a component, so must their draws. A joint draw lasts until some arm is
-    drawn a second time, or a reward is seen.
+    drawn a second time, or a reward is seen. Whoever opens an arm must begin a new one.
     """
 
     components: Any
@@ -75,7 +75,7 @@ class MixtureArms(NamedTuple):
         self._normalise(arm)
         if self.is_shared:
             self._share_weights_of(arm)
-            self._begin_joint_draw()
+            self.begin_joint_draw()
 
     def after_loading(self, steps: int) -> None:
         for arm in range(self.arms()):
@@ -108,13 +108,13 @@ class MixtureArms(NamedTuple):
                 self.weights[twin] = self.weights[place]
                 self.log_weights[twin] = self.log_weights[place]
 
-    def _begin_joint_draw(self) -> None:
+    def begin_joint_draw(self) -> None:
         self.joint.number += 1
         self.joint.component = -1
 
     def _pick(self, arm: int, rng: Stream) -> int:
         if self.drawn_in[arm] == self.joint.number or not self.is_shared:
-            self._begin_joint_draw()
+            self.begin_joint_draw()
         self.drawn_in[arm], first = self.joint.number, arm * self.components_count
         if self.joint.component < 0:
             self.joint.component = rng.choice(self.weights[first : first + self.components_count])
@@ -182,3 +182,13 @@ class MixtureArms(NamedTuple):
 
     def point_at(self, mean: float) -> float:
         return self.components.point_at(mean)
+
+
+@compiled
+@forwarding
+class RenewableMixture(NamedTuple):
+    renewable: Any
+
+    def renew(self, arm: int) -> None:
+        self.renewable.renew(arm)
+        self.renewable.begin_joint_draw()

@@ -57,9 +57,10 @@ def intervals_by_step(ax: Axes, series: Series) -> None:
                 ha="center",
                 **colour,
             )
-    reach = 10 * np.median(high[-1] - low[-1]) + np.ptp(truth)  # a flat prior would set the scale
-    bottom = max(min(low.min(), truth.min()), truth.min() - reach)
-    top = min(max(high.max(), truth.max()), truth.max() + reach)
+    least, most = np.nanmin(truth), np.nanmax(truth)  # an arm that is not there has none
+    reach = 10 * np.nanmedian(high[-1] - low[-1]) + most - least  # a flat prior would set the scale
+    bottom = max(min(np.nanmin(low), least), least - reach)
+    top = min(max(np.nanmax(high), most), most + reach)
     if top > bottom:
         ax.set_ylim(bottom - 0.05 * (top - bottom), top + 0.08 * (top - bottom))
     ax.set_xticks(range(len(rows)), [f"{step:,}" for step in steps[rows]])

@@ -81,6 +81,8 @@ def _posteriors(ax: Axes, trace: Trace, row: int) -> None:
     arms, state, model = _arms(trace), trace.state_before(row), trace.record.model
     names = distinct([trace.name(arm) for arm in arms], 30)
     pens, truths = Pens(names), trace.history("means")[row]
+    there = {arm: name for arm, name in zip(arms, names, strict=True) if trace.is_there(row, arm)}
+    arms, names = [*there], [*there.values()]
     beliefs = [model.marginals(state[arm]) for arm in arms]
     proper = [
         (one, pens.line(name))
@@ -91,7 +93,7 @@ def _posteriors(ax: Axes, trace: Trace, row: int) -> None:
         densities(ax, proper)
     edge: dict[str, Any] = {"transform": ax.get_xaxis_transform(), "clip_on": False, "zorder": 4}
     (low, high), acted_on = ax.get_xlim(), trace.acted_on(row)
-    low, high = min(low, truths[arms].min()), max(high, truths[arms].max())
+    low, high = min(low, truths[arms].min(initial=low)), max(high, truths[arms].max(initial=high))
     for arm, name in zip(arms, names, strict=True):
         ax.plot(truths[arm], 0.98, "v", color=pens.colour(name), markersize=5, **edge)
         if acted_on and low <= acted_on[1][arm] <= high:
@@ -117,10 +119,22 @@ def _strip(ax: Axes, trace: Trace, rows: int) -> None:
             x = trace.steps[:rows][(trace.arms[:rows] == arm) & (is_high == wanted)]
             colour = COLOURS[place] if wanted else "#bbbbbb"
             ax.vlines(x, place, place + rise, color=colour, linewidth=1.2, rasterized=len(x) > 2000)
+        _mark_changes(ax, trace, arm, place)
     label_rows(ax, distinct([trace.name(arm) for arm in arms], 30))
-    is_long = len(trace.steps) > 300 and not trace.is_thinned
+    is_long = len(trace.steps) > 300 and not (trace.is_thinned or trace.record.has("identities"))
     ax.set(xscale="log" if is_long else "linear", xlabel="step")
     ax.set_xlim(0.9 if is_long else 0, trace.steps[-1] + 1)
     ordinary_numbers(ax.xaxis)
     high = "a reward of 1" if set(rewards) <= {0, 1} else f"a reward above {level:.3g}"
     ax.set_title("Pulls" if trace.is_thinned else f"Pulls: up for {high}, and otherwise down")
+
+
+def _mark_changes(ax: Axes, trace: Trace, arm: int, place: int) -> None:
+    """Mark, in an arm's row, where a new arm comes and where one leaves."""
+    if not trace.record.has("identities"):
+        return
+    identities = trace.history("identities")[:, arm]
+    changes = np.flatnonzero(np.diff(identities)) + 1
+    for is_there, marker, label in ((True, "k>", "a new arm"), (False, "kx", "an arm has left")):
+        if len(steps := trace.steps[changes[(identities[changes] > 0) == is_there]]):
+            ax.plot(steps, [place] * len(steps), marker, markersize=4, label=label)

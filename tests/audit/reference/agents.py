@@ -4,6 +4,7 @@ import numpy as np
 from scipy import optimize, special
 
 from tests.audit.reference import planning
+from tests.audit.reference.beliefs import retired
 
 DRAWS = 2000
 
@@ -22,27 +23,39 @@ class Agent:
     def __init__(self, settings, world, horizon, in_play, rng):
         self.settings, self.get, self.world, self.rng = settings, settings.get, world, rng
         self.horizon, self.in_play = horizon, in_play
-        self.rewards = []  # those that have arrived, rescaled, with their arms
+        self.rewards = []  # those that have arrived, rescaled, with their arms and weights
         self.pulls = 0
-        self.round, self.kept = ~in_play, None  # of `explore_then_commit`
+        self.round, self.kept = np.ones(len(in_play), bool), None  # of `explore_then_commit`
         self.log_weights, self.chance_when_pulled = np.zeros(len(in_play)), evenly(in_play)
+        self.latest_chance = 1 / in_play.sum()
 
     def chances(self, beliefs, is_open):
-        self.beliefs, self.is_open, self.t = beliefs, is_open, len(self.rewards) + 1
-        pulled, rewards = np.reshape(self.rewards, (-1, 2)).T
-        self.own = [rewards[pulled == arm] for arm in range(len(is_open))]
-        self.n = np.array([len(one) for one in self.own])
+        pulled, rewards, times = np.reshape(self.rewards, (-1, 3)).T
+        self.beliefs, self.is_open, self.t = beliefs, is_open, times.sum() + 1
+        rows = [(pulled == arm) & (times > 0) for arm in range(len(is_open))]
+        self.own = [(rewards[own], times[own]) for own in rows]
+        self.n = np.array([times.sum() for _, times in self.own])
         with np.errstate(all="ignore"):
-            self.p = np.array([one.sum() for one in self.own]) / self.n
+            self.p = np.array([rewards @ times for rewards, times in self.own]) / self.n
             return getattr(self, self.settings["type"])()
 
     def chose(self, arm, chance):
-        self.chance_when_pulled[arm], self.round[arm] = chance, True
+        self.latest_chance = chance
         if self.settings["type"] == "explore_then_commit" and not self._is_exploring():
             self.kept = arm
 
+    def pulled(self, arm):
+        self.chance_when_pulled[arm] = self.latest_chance
+        self.round[arm] |= arm != self.kept
+
+    def renew(self, arm, number, is_open):
+        self.rewards = retired(self.rewards, arm, number)
+        self.kept = None if self.kept == arm else self.kept
+        others = self.log_weights[is_open & (np.arange(len(is_open)) != arm)]
+        self.log_weights[arm] = np.log(np.exp(others).mean()) if len(others) else 0
+
     def learn(self, arm, paid):
-        self.rewards.append((arm, self.world.rescaled(paid)))
+        self.rewards.append((arm, self.world.rescaled(paid), 1.0))
         if self.settings["type"] == "exp3":
             estimate = self.rewards[-1][1] / self.chance_when_pulled[arm]
             self.log_weights[arm] += self._gamma() * estimate / self.in_play.sum()
@@ -77,7 +90,7 @@ class Agent:
         return best * (share + (1 - share) * (odds.sum() - odds))
 
     def nonparametric_thompson(self):
-        draws = [self.rng.dirichlet(np.ones(len(one) + 1), DRAWS) @ [*one, 1] for one in self.own]
+        draws = [self.rng.dirichlet([*times, 1], DRAWS) @ [*own, 1] for own, times in self.own]
         return self._winners(np.transpose(draws))
 
     def uniform(self):
@@ -114,7 +127,8 @@ class Agent:
         return epsilon * self.uniform() + (1 - epsilon) * self.greedy()
 
     def _is_exploring(self):
-        return self.n[self.is_open].min() < self.get("pulls", 20)
+        is_kept = self.kept is not None and self.is_open[self.kept]
+        return not is_kept and self.n[self.is_open].min() < self.get("pulls", 20)
 
     def explore_then_commit(self):
         if self._is_exploring():
@@ -144,12 +158,12 @@ class Agent:
 
     def gittins(self):
         discount = self.get("discount", 1)
-        depth = self.horizon - self.t + 1 if discount == 1 else 40
+        depth = self.horizon - int(self.t - 1) if discount == 1 else 40
         indices = planning.gittins_indices(self.beliefs.wins_and_losses(), depth, discount)
         return self._highest(indices, 1e-6)
 
     def optimal(self):
-        betas, steps = self.beliefs.wins_and_losses()[self.is_open], self.horizon - self.t + 1
+        betas, steps = self.beliefs.wins_and_losses()[self.is_open], self.horizon - int(self.t - 1)
         return self._highest(self._on_open_arms(planning.optimal_values(betas, steps)))
 
     def ids(self):
@@ -167,7 +181,7 @@ class Agent:
 
     def ucb_tuned(self):
         level = np.log(self.t) / self.n
-        variances = np.array([one.var() if len(one) else 0 for one in self.own])
+        variances = np.array([own**2 @ times for own, times in self.own]) / self.n - self.p**2
         width = np.minimum(0.25, variances + np.sqrt(2 * level))
         return self._untried_first(self.p + np.sqrt(level * width))
 

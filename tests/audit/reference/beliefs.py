@@ -22,6 +22,11 @@ def start(world, agent, arms):
     return kind(world, agent if is_thompson else agent | {"discount": 1.0}, arms)
 
 
+def retired(seen, arm, number):
+    """Give an arm's rewards to a number that is no arm's."""
+    return [(number if own == arm else own, *rest) for own, *rest in seen]
+
+
 def _by_arm(prior, arms):
     return prior["per_arm"] if isinstance(prior, dict) and "per_arm" in prior else [prior] * arms
 
@@ -29,7 +34,7 @@ def _by_arm(prior, arms):
 class Beliefs:
     def __init__(self, world, agent, arms, seen=(), weights=None):
         self.world, self.agent, self.arms = world, agent, arms
-        self.seen, self.earlier_weights = seen, weights  # pairs of an arm and a reward
+        self.seen, self.earlier_weights = seen, weights  # an arm, a reward and its weight
         self.prior = agent.get("prior", "uniform")
         is_told = self.prior == "oracle" and "mixture" in world.settings["prior"]
         if self.prior in ("environment", "oracle"):
@@ -40,10 +45,11 @@ class Beliefs:
 
     def after(self, arm, reward):
         """All the beliefs that one more reward may lead to."""
-        seen = [(*self.seen, (arm, value)) for value in self.roundings(reward)]
-        return [
-            type(self)(self.world, self.agent, self.arms, s, self.earlier_weights) for s in seen
-        ]
+        seen = [(*self.seen, (arm, value, 1.0)) for value in self.roundings(reward)]
+        return [*map(self.having_seen, seen)]
+
+    def having_seen(self, seen):
+        return type(self)(self.world, self.agent, self.arms, tuple(seen), self.earlier_weights)
 
     def roundings(self, reward):
         return [reward]
@@ -51,9 +57,10 @@ class Beliefs:
     @cached_property
     def evidence(self):
         """By reward: its value; and by reward and arm, how much it counts."""
-        pulled, values = np.reshape(self.seen, (-1, 2)).T
+        pulled, values, times = np.reshape(self.seen, (-1, 3)).T
         ages = np.arange(len(pulled))[::-1]
         kept = self.agent.get("discount", 1.0) ** ages * (ages < self.agent.get("window", np.inf))
+        kept = kept * times
         return values, kept[:, None] * (pulled[:, None] == np.arange(self.arms))
 
     @cached_property
@@ -212,6 +219,11 @@ class Dirichlet(Beliefs):
         evidence = log_beta(self.concentration) - log_beta(self.before)
         if self.is_shared:
             evidence[:] = evidence.sum(axis=0)
+            pulled, values, times = np.reshape(self.seen, (-1, 3)).T
+            for gone in set(pulled[pulled >= self.arms]):  # what they taught of the world stays
+                before = self.before[int(gone) % self.arms]
+                counts = (times * (pulled == gone)) @ (values[:, None] == self.grid)
+                evidence += log_beta(before + counts) - log_beta(before)
         earlier = self.earlier_weights
         earlier = self.mixture.get("weights", 1.0) if earlier is None else earlier
         return special.softmax(special.xlogy(1, earlier) + evidence, axis=1)

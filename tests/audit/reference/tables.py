@@ -7,7 +7,9 @@ from scipy import stats
 TOTALS = "regret", "reward"
 
 
-def gaps_of(merits):
+def gaps_of(merits, there):
+    """To the best arm that is there. One that is not has an infinite gap."""
+    merits = np.where(there, merits, -np.inf)
     gaps = merits.max(axis=1, keepdims=True) - merits
     return np.where(gaps > 1e-12, gaps, 0.0)
 
@@ -20,38 +22,54 @@ def _among_highest(scores, values):
 def task_rows(task, merits):
     """The measures of one task; several where a decision was too close to name."""
     steps, world = len(task.arms), task.world
-    row = {"reward": task.paid.sum()}
+    row = {"reward": task.paid.sum()} | task.post.backlog()
     if world.kind == "replay":
         row |= {"events_used": steps, "reward_rate": task.paid.sum() / steps}
     else:
-        row |= _of_gaps(task, gaps_of(merits))
+        row |= _of_gaps(task, gaps_of(merits, task.there))
     if not task.stop:
         return [row]
-    return [row | _of_stop(task, ending, gaps_of(merits)) for ending in task.endings]
+    return [row | _of_stop(task, ending, gaps_of(merits, task.there)) for ending in task.endings]
 
 
 def _of_gaps(task, gaps):
     arms, last = gaps.shape[1], gaps[-1]
     lost = gaps[np.arange(len(gaps)), task.arms]
-    late = np.bincount(task.arms[task.horizon * 9 // 10 :], None, arms)
+    late = np.where(task.there[-1], task.own_pulls(since=task.horizon * 9 // 10), -1)
     row = {
         "regret": lost.sum(),
         "best_arm_rate": (lost == 0).mean(),
         "stuck": _among_highest(late, last > 0),
     }
-    standing, is_candidate = np.bincount(task.arms, None, arms), np.array(task.ending.is_open)
+    if task.world.has_newcomers:
+        row |= _of_newcomers(task, gaps)
+    standing, is_candidate = task.own_pulls(), np.array(task.ending.is_open)
     if task.has_posterior:
-        known, means = task.beliefs.has_mean(), task.means[-1]
+        known, means = task.beliefs.has_mean() & task.there[-1], task.means[-1]
         standing = task.beliefs.merit()
         is_candidate = is_candidate & known if (is_candidate & known).any() else is_candidate
         row["bias"] = (task.beliefs.mean() - means)[known].mean() if known.any() else np.nan
-        row["coverage"] = (np.abs(task.beliefs.cdf(means) - 0.5) <= 0.45).mean()
+        row["coverage"] = (np.abs(task.beliefs.cdf(means) - 0.5) <= 0.45)[task.there[-1]].mean()
     standing = np.where(is_candidate, standing, -np.inf)
     if task.stop_step:
         standing, last = np.eye(arms)[task.ending.arm], gaps[task.stop_step - 1]
     row["simple_regret"] = _among_highest(standing, last)
     row["right_choice"] = _among_highest(standing, last == 0)
     return row
+
+
+def _of_newcomers(task, gaps):
+    """One that is best when it comes is found by 15 pulls within 20 steps, if it is still best."""
+    waits, identities = [], task.identities
+    for came, arm in np.argwhere((np.diff(identities, axis=0) != 0) & (gaps[1:] == 0)):
+        rows = np.flatnonzero(
+            (task.arms == arm) & (identities[:, arm] == identities[came + 1, arm])
+        )
+        found = [row for early, row in zip(rows, rows[14:], strict=False) if row - early < 20]
+        waits.append(next((row - came for row in found if gaps[row, arm] == 0), np.nan))
+    waits = pd.Series(waits, dtype=float)
+    found = {"newcomer_wait": waits.mean(), "never_found": waits.isna().mean()}
+    return found | {"good_newcomers": len(waits)}
 
 
 def _of_stop(task, ending, gaps):
@@ -129,7 +147,9 @@ def curves(runs, horizon):
         return np.sum(padded, axis=1)
 
     def lost(run):
-        return [gaps_of(merits)[np.arange(len(merits)), task.arms] for task, merits in run]
+        return [
+            gaps_of(merits, task.there)[np.arange(len(merits)), task.arms] for task, merits in run
+        ]
 
     values = {"reward": by_run(lambda run: [task.paid for task, _ in run]).cumsum(axis=1)}
     columns = {"step": np.arange(1, horizon + 1)}
@@ -152,11 +172,12 @@ def arms(tasks):
             {
                 "true_mean": task.means[-1],
                 "worth": world.sign * merits[-1],
-                "pulls_mean": np.bincount(task.arms, None, count),
+                "pulls_mean": task.own_pulls(),
                 "final_share": np.arange(count) == task.arms[-1],
             }
         )
-        order = np.argsort(gaps_of(merits)[-1], kind="stable") if world.is_redrawn else range(count)
+        last = gaps_of(merits, task.there)[-1]
+        order = np.argsort(last, kind="stable") if world.is_redrawn else range(count)
         rows.append(own.iloc[order].assign(arm=range(count)))
     return pd.concat(rows).groupby("arm", as_index=False).mean()
 

@@ -8,6 +8,7 @@ from tests.audit.reference import beliefs as posteriors
 from tests.audit.reference import rules
 from tests.audit.reference.agents import Agent, evenly
 from tests.audit.reference.evidence import Evidence
+from tests.audit.reference.post import Post
 
 WITHOUT_POSTERIOR = {
     "nonparametric_thompson",
@@ -67,12 +68,18 @@ class Task:
         self.beliefs.earlier_weights = weights
         self.has_posterior = bool(self.stop) or self.settings["type"] not in WITHOUT_POSTERIOR
         self.ending, self.stop_step = rules.Ending(tuple(in_play)), None
-        self.arrived, self.held, self.wave = 0, None, None
+        self.held, self.wave = None, None
+        identities = by_arm(steps, "identity")
+        self.identities = identities if world.has_newcomers else np.ones(self.means.shape, int)
+        self.there, self.came = self.identities > 0, np.zeros(len(in_play), int)
+        delays = steps.get("delay", 0 * steps.step).to_numpy()
+        self.post = Post(self.feedback, self.arms, self.paid, delays)
         self.columns = {}
 
     def play(self, reported, products_draws):
         """`reported` says what the product's rule did, and is held to what it may do."""
-        self.world.check_means(self.means)
+        self.world.check_means(self.means, self.identities)
+        self.world.check_roster(self.identities, self.evidence)
         assert self.has_posterior == ("posterior_mean_0" in self.steps)
         for arm in self.arms:
             self.step += 1
@@ -83,16 +90,42 @@ class Task:
                 assert arm == self.ending.arm, "the chosen arm was not kept"
                 assert self._matches(self.beliefs), "something was learnt after the stop"
             else:
+                if self.world.has_newcomers:
+                    self._meet_newcomers()
                 self._check_choice(arm)
+                self.agent.pulled(arm)
+                self.post.check_delay(self.step - 1, self.evidence)
                 self._end_step(reported, products_draws)
         return self
+
+    def own_pulls(self, since=0, until=None):
+        """By arm: its pulls in these rows, without those of an earlier arm of its number."""
+        rows = np.arange(len(self.arms))
+        counts = (rows >= np.maximum(since, self.came[self.arms]))[:until]
+        return np.bincount(self.arms[:until], counts, len(self.in_play))
+
+    def _meet_newcomers(self):
+        row, arms = self.step - 1, len(self.in_play)
+        self.ending = rules.Ending(tuple(self.there[row]))
+        is_new = self.there[row] & (self.identities[row] != self.identities[max(row - 1, 0)])
+        is_open = self.there[row] & self.there[max(row - 1, 0)]
+        for arm in np.flatnonzero(is_new):
+            number, self.came[arm], is_open[arm] = arm + arms * self.step, row, True
+            self.agent.renew(arm, number, is_open)
+            self.post.forget(arm)
+            self.candidates = [
+                one.having_seen(posteriors.retired(one.seen, arm, number))
+                for one in getattr(self, "candidates", [self.beliefs])
+            ]
+            self.beliefs = self.candidates[0]
+            self.held, self.wave = None if self.held == arm else self.held, None
 
     def _reward(self, row):
         return self.paid[row] / self.world.price(self.arms[row])
 
     def _check_choice(self, arm):
         is_open, batch = np.array(self.ending.is_open), self.feedback["batch"]
-        pulls = np.bincount(self.arms[: self.step - 1], None, len(is_open))
+        pulls = self.own_pulls(until=self.step - 1)
         first = max(self.settings.get("initial_pulls", 0), self.beliefs.first_pulls)
         self.agent.pulls = self.step - 1
         if (self.step - 1) % batch == 0:
@@ -124,13 +157,25 @@ class Task:
 
     def _deliver(self, candidates, until):
         """The beliefs that the rewards up to that step may lead to, however they are rounded."""
-        for row in range(self.arrived, until):
+        due = self.post.due(until)
+        if self.post.corrects:
+            return self._count_afresh(candidates[0], until, {*self.post.delivered, *due}), due
+        for row in due:
             arm, reward = self.arms[row], self._reward(row)
             self.agent.learn(arm, self.paid[row])
             after = [one for earlier in candidates for one in earlier.after(arm, reward)]
             candidates = list({one.identity: one for one in after}.values())
-            self.arrived = row + 1
-        return candidates
+        return candidates, due
+
+    def _count_afresh(self, beliefs, step, arrived):
+        gone = [one for one in beliefs.seen if one[0] >= len(self.in_play)]
+        seen = [*gone, *self.post.counted(step, arrived)]
+        paid = (self.world.price(arm % len(self.in_play)) * reward for arm, reward, _ in seen)
+        rescaled = map(self.world.rescaled, paid)
+        self.agent.rewards = [
+            (one[0], own, one[2]) for one, own in zip(seen, rescaled, strict=True)
+        ]
+        return [beliefs.having_seen(seen)]
 
     def _matches(self, beliefs):
         for name, values in beliefs.columns().items() if self.has_posterior else ():
@@ -144,7 +189,8 @@ class Task:
     def _end_step(self, reported, products_draws):
         candidates = getattr(self, "candidates", [self.beliefs])
         if self.step % self.feedback["batch"] == 0:
-            candidates = self._deliver(candidates, self.step - self.feedback["delay"])
+            candidates, due = self._deliver(candidates, self.step)
+            self.post.delivered += due
         endings = {self.ending}
 
         def look(beliefs):
@@ -162,11 +208,16 @@ class Task:
             endings = look(candidates if is_final else matching[:1])
         if is_final:
             stopped = {one for one in endings if one.decision} if matching else set()
-            all_in = [*filter(self._matches, self._deliver(candidates, self.step))]
+            everything, due = self._deliver(candidates, np.inf)
+            all_in = [*filter(self._matches, everything)]
+            if self.steps.get("pending", 0 * self.steps.step).iloc[-1] == 0:
+                self.post.delivered += due if all_in else []
             matching, endings = all_in or matching, stopped | look(all_in[:1])
         assert matching, f"the posterior should be {candidates[0].columns()}"
         self.candidates = matching if self.has_posterior else matching[:1]
         self.beliefs = matching[0]
+        if "pending" in self.steps:
+            assert self.steps.pending.iloc[self.step - 1] == self.post.backlog()["pending"]
         if self.stop:
             self._check_decision(endings, reported)
 
@@ -187,8 +238,10 @@ class Task:
 
     def rounding_errors(self):
         """What rounding added to each reward that arrived, in units of half the grid's step."""
-        rounded = np.reshape(self.beliefs.seen, (-1, 2))[:, 1]
-        errors = rounded - [self._reward(row) for row in range(len(rounded))]
+        if self.post.corrects:
+            return []
+        rounded = np.reshape(self.beliefs.seen, (-1, 3))[:, 1]
+        errors = rounded - [self._reward(row) for row in self.post.delivered[: len(rounded)]]
         if not (self.has_posterior and np.abs(errors).max(initial=0) > 1e-9):
             return []
         return errors / (np.diff(self.beliefs.grid).max() / 2)

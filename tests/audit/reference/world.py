@@ -28,6 +28,7 @@ class World:
         if self.kind == "gaussian":
             self.low, self.high = settings.get("clip", [-np.inf, np.inf])
             self.noise = np.minimum(settings["sd"], (self.high - self.low) / 2)
+        self.has_newcomers = "turnover" in settings or "arrives" in settings
         listed = "file" in settings or self.tests or "means" in settings
         self.is_redrawn = "group" in settings or not listed
 
@@ -50,7 +51,19 @@ class World:
         if settings.get("truth") == "posterior":  # tests/environments/test_denoised.py has its law
             self.observed, self.tests = [one @ self.values for one in self.tests], []
 
-    def check_means(self, means):
+    def check_roster(self, identities, evidence):
+        """`identities` has a row for each step, with 0 for an arm that is not there."""
+        steps, arms = np.arange(1, len(identities) + 1)[:, None], identities.shape[1]
+        leaves = [step or np.inf for step in self.settings.get("leaves", [None] * arms)]
+        there = (steps > self.settings.get("arrives", [0] * arms)) & (steps <= np.array(leaves))
+        assert ((identities > 0) == there).all(), "the wrong arms are there"
+        replaced = (np.diff(identities, axis=0) != 0) & there[1:] & there[:-1]
+        assert replaced.sum(axis=1).max(initial=0) <= ("turnover" in self.settings)
+        for row in np.flatnonzero((there[1:] == there[:-1]).all(axis=1)):
+            excess = replaced[row].sum() - self.settings.get("turnover", 0)
+            evidence.deviation("replacements", 2 * excess)
+
+    def check_means(self, means, identities):
         """`means` has a row for each step."""
         settings = self.settings
         if self.tests:
@@ -68,7 +81,10 @@ class World:
             assert np.allclose(means, rewards.mean(axis=0), atol=1e-3)
         elif "means" in settings:
             assert np.allclose(means, settings["means"])
-        assert self.kind in ("abrupt", "drift") or (means == means[0]).all()
+        is_new = (np.diff(identities, axis=0) != 0) & ("turnover" in settings)
+        moved = np.diff(means, axis=0) != 0
+        assert self.kind in ("abrupt", "drift") or not (moved & ~is_new).any()
+        assert (moved | ~(is_new & (identities[1:] > 0) & (identities[:-1] > 0))).all()
 
     def _probabilities(self, means):
         fitting = (one for one in self.tests if len(one) == len(means))

@@ -1,0 +1,1 @@
+"""Wrappers that keep rewards from an agent until they arrive, and their settings."""

@@ -1,0 +1,139 @@
+"""Rewards of which only the successes are ever reported, as with conversions.
+
+Until its success arrives, a pull of age t counts as G(t) failures. With `pending: failure`, G is 1.
+With `weighted` it is the chance that a success would have arrived by now (Vernade, Cappé and
+Perchet, 2017), and so it stops rising at the deadline.
+
+G is a sum of jumps and of geometric terms w (1 - q^(t + 1)). A pull waits in the queue for each
+jump. For a term, it is enough to keep the sum of w q^(t + 1) over an arm's pulls, which shrinks by
+the factor q at each step. So a step costs the same however many pulls are pending.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+from bandit_sim.agents.feedback.backlog import Backlog
+from bandit_sim.agents.feedback.delays import NEVER, Delays
+from bandit_sim.agents.feedback.queue import Queue, Waiting
+from bandit_sim.arrays import Floats, Ints
+from bandit_sim.engine.compiler import compiled, forwarding
+
+_NEGLIGIBLE = 1e-18  # of a failure; far smaller numbers are slow to multiply
+
+
+@compiled
+class Weighting(NamedTuple):
+    """G, with a row for each law of the delays."""
+
+    ages: Ints  # [law, jump], rising, and ending in NEVER
+    reached: Floats  # the sum of the jumps before each of those
+    weights: Floats  # [law, term]
+    rates: Floats  # -log q
+    shares: Floats  # 1 - q
+    ends: Ints  # by law: the age at which the terms stop rising, or NEVER
+
+
+@compiled
+@forwarding
+class Conversions(NamedTuple):
+    agent: Any
+    backlog: Backlog
+    queue: Queue
+    delays: Delays
+    deadline: int
+    batch: int
+    weighting: Weighting
+    remainders: Floats  # [arm, term]: what its pulls have yet to count for
+    untold: Floats  # by arm: failures that the agent has yet to hear of, or to take back
+    told: Floats
+
+    def update(self, arm: int, reward: float) -> None:
+        delay = self.delays.draw(arm)
+        step, pull = self.backlog.tick(delay), self.queue.in_hand()
+        pull.step, pull.arm, pull.reward, pull.arrives, pull.stage = step, arm, reward, NEVER, 0
+        if reward != 0 and delay <= self.deadline:
+            pull.arrives = step + delay
+            self.backlog.send(arm)
+        elif reward != 0:
+            self.backlog.counts.expired += 1
+        self._put_back(pull)
+        if self.remainders.shape[1]:
+            self._age_after_pull(arm)
+        if self.batch == 1 or step % self.batch == 0:
+            self._deliver(step)
+
+    def renew(self, arm: int) -> None:
+        for term in range(self.remainders.shape[1]):
+            self.remainders[arm, term] = 0.0
+        self.untold[arm] = self.told[arm] = 0.0
+        self.backlog.renew(arm)
+        self.agent.renew(arm)
+
+    def deliver_all(self) -> None:
+        for arm in range(len(self.untold)):
+            for term in range(self.remainders.shape[1]):
+                self.untold[arm] += self.remainders[arm, term]
+                self.remainders[arm, term] = 0.0
+        self._deliver(NEVER)
+
+    def _put_back(self, pull: Waiting) -> None:
+        """Let the pull in hand wait for its success, its next jump or the end of its terms."""
+        law = self.delays.law_of(pull.arm)
+        age = min(self.weighting.ages[law, pull.stage], self.weighting.ends[law])
+        pull.due = min(pull.arrives, pull.step + age)
+        if pull.due < NEVER:
+            self.queue.put_back()
+
+    def _age_after_pull(self, pulled: int) -> None:
+        law = self.delays.law_of(pulled)
+        for term in range(self.remainders.shape[1]):
+            self.remainders[pulled, term] += self.weighting.weights[law, term]
+        for arm in range(len(self.untold)):
+            law, gained = self.delays.law_of(arm), 0.0
+            for term in range(self.remainders.shape[1]):
+                remainder = self.remainders[arm, term]
+                part = remainder * self.weighting.shares[law, term]
+                self.remainders[arm, term] = remainder - part if remainder > _NEGLIGIBLE else 0.0
+                gained += part
+            self.untold[arm] += gained
+
+    def _deliver(self, now: int) -> None:
+        while self.queue.take(now):
+            pull = self.queue.in_hand()
+            if self.backlog.is_current(pull.arm, pull.step):
+                self._settle(pull, now)
+        if self.remainders.shape[1]:
+            for arm in range(len(self.untold)):
+                self._tell(arm)
+
+    def _settle(self, pull: Waiting, now: int) -> None:
+        arm, law, reached = pull.arm, self.delays.law_of(pull.arm), self.weighting.reached
+        if pull.due == pull.arrives:
+            self.untold[arm] -= reached[law, pull.stage]
+            self._end_terms(arm, now - pull.step, -1)
+            self._tell(arm)
+            self.backlog.receive(arm)
+            self.agent.add(arm, pull.reward, 1.0)
+        elif pull.due == pull.step + self.weighting.ends[law]:
+            self._end_terms(arm, now - pull.step, self.weighting.ends[law])
+        else:
+            self.untold[arm] += reached[law, pull.stage + 1] - reached[law, pull.stage]
+            self._tell(arm)
+            pull.stage += 1
+            self._put_back(pull)
+
+    def _end_terms(self, arm: int, age: int, final_age: int) -> None:
+        """Take a pull of this age out of the remainders, and leave it as it was at `final_age`."""
+        law = self.delays.law_of(arm)
+        for term in range(self.remainders.shape[1]):
+            weight, rate = self.weighting.weights[law, term], self.weighting.rates[law, term]
+            remainder = weight * math.exp(-rate * (age + 1))
+            self.remainders[arm, term] -= remainder
+            self.untold[arm] -= weight * math.exp(-rate * (final_age + 1)) - remainder
+
+    def _tell(self, arm: int) -> None:
+        failures = max(self.untold[arm], -self.told[arm])  # or rounding might take back too much
+        if failures != 0:
+            self.agent.add(arm, 0.0, failures)
+        self.told[arm] += failures
+        self.untold[arm] = 0.0

@@ -1,0 +1,49 @@
+"""A choice that is held for a batch."""
+
+from typing import Any, NamedTuple
+
+from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.engine.compiler import compiled, forwarding
+from bandit_sim.engine.open_arms import OpenArms
+from bandit_sim.engine.state import State
+from bandit_sim.engine.streams import Stream
+
+
+class Hold(State):
+    chosen: bool
+    arm: int
+    steps_left: int  # in this batch
+
+
+@compiled
+@forwarding
+class Held(NamedTuple):
+    """Asks the agent once a batch, and keeps to its arm. If that is gone, it asks again."""
+
+    agent: Any
+    open_arms: OpenArms
+    hold: Hold
+    batch: int
+
+    def select(self, rng: Stream) -> int:
+        if not self._is_holding():
+            self.hold.arm, self.hold.chosen = self.agent.select(rng), True
+        return self.hold.arm
+
+    def probabilities(self, chances: Chances) -> int:
+        if self._is_holding():
+            return chances.only(self.hold.arm)
+        return self.agent.probabilities(chances)
+
+    def pulled(self, arm: int) -> None:
+        self.hold.steps_left -= 1
+        if self.hold.steps_left == 0:
+            self.hold.chosen, self.hold.steps_left = False, self.batch
+        self.agent.pulled(arm)
+
+    def renew(self, arm: int) -> None:
+        self.hold.chosen = self.hold.chosen and self.hold.arm != arm
+        self.agent.renew(arm)
+
+    def _is_holding(self) -> bool:
+        return self.hold.chosen and self.open_arms.is_open(self.hold.arm)

@@ -1,0 +1,152 @@
+"""The `feedback` of a config, and the wrappers that it calls for."""
+
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from bandit_sim.agents.base import Problem
+from bandit_sim.agents.feedback.backlog import Backlog
+from bandit_sim.agents.feedback.conversions import Conversions
+from bandit_sim.agents.feedback.delays import LISTED, NEVER
+from bandit_sim.agents.feedback.fixed import Batch, Delayed
+from bandit_sim.agents.feedback.held import Held, Hold
+from bandit_sim.agents.feedback.hidden import Hidden
+from bandit_sim.agents.feedback.laws import (
+    Delay,
+    Law,
+    delays_of,
+    laws_of,
+    most_pending,
+    weighting_of,
+)
+from bandit_sim.agents.feedback.queue import Queue
+from bandit_sim.arrays import Ints, Words
+from bandit_sim.combinations import features as known
+from bandit_sim.combinations.abilities import Feature
+from bandit_sim.engine.protocols import Watches
+from bandit_sim.inputs.settings import Choice, Count, Settings, Whole, mistake
+
+_LARGE_BATCH = 20  # pulls; a smaller one is no quicker for being played at once
+_LEAST_CONCENTRATION = (
+    1e-6  # of a prior; adding a failure and taking it back would lose one smaller
+)
+
+
+class Feedback(Settings):
+    """When agents learn of their rewards."""
+
+    delay: Delay = 0
+    """How many further pulls are made before a reward is known: a number, or a random delay such
+    as {mean: 200}."""
+    pending: Choice[Literal["hidden", "failure", "weighted"]] = "hidden"
+    """What a pull counts as until its reward arrives: nothing; a failure, which a success later
+    corrects; or the share of a failure that is the chance that a success would be known by now."""
+    deadline: Whole | None = None
+    """A reward with a longer delay than this is never seen."""
+    batch: Count = 1
+    """Rewards arrive only after every this many steps."""
+    draw: Choice[Literal["step", "batch"]] = "step"
+    """Whether the agent chooses afresh at each step, or once for the whole batch."""
+
+    def check(self) -> None:
+        if self._shortest > self._deadline:
+            raise mistake("is shorter than every delay, so no reward is seen; raise it", "deadline")
+
+    def check_arms(self, arms: int) -> None:
+        if getattr(self.delay, "per_arm", None) and len(self._laws) != arms:
+            problem = f"has {len(self._laws)} delays for {arms} arms; give one each"
+            raise mistake(problem, "delay", "per_arm")
+
+    def check_problem(self, problem: Problem) -> None:
+        if self.corrects and problem.model.least_concentration < _LEAST_CONCENTRATION:
+            raise mistake("with `pending`, a prior needs concentrations of 1e-6 or more", "prior")
+
+    @cached_property
+    def _laws(self) -> list[Law]:
+        return laws_of(self.delay)
+
+    @property
+    def _deadline(self) -> int:
+        return NEVER if self.deadline is None else self.deadline
+
+    @property
+    def _shortest(self) -> int:
+        return min(law.values[0] for law in self._laws)
+
+    @property
+    def corrects(self) -> bool:
+        """Whether a pull counts as a failure until a success corrects it."""
+        return self.pending != "hidden"
+
+    @property
+    def draws_delays(self) -> bool:
+        """Whether pulls wait in a queue. Rewards that are all equally late need only a ring."""
+        law, *others = set(self._laws)
+        return self.corrects or bool(others) or law.kind != LISTED or len(law.values) > 1
+
+    @property
+    def is_late(self) -> bool:
+        return self.draws_delays or self._shortest > 0
+
+    @property
+    def first_delivery(self) -> int:
+        """The first step after which a reward may be known."""
+        return (self._shortest // self.batch + 1) * self.batch
+
+    @property
+    def features(self) -> list[Feature]:
+        in_use = {
+            known.DELAY: self.is_late,
+            known.PENDING: self.corrects,
+            known.BATCH: self.batch > 1,
+            known.LARGE_BATCH: self.batch >= _LARGE_BATCH,
+            known.HELD_BATCH: self.batch > 1 and self.draw == "batch",
+        }
+        return [feature for feature in in_use if in_use[feature]]
+
+    def capacity(self, horizon: int) -> int:
+        """Count the pulls that there must be room for at once."""
+        if not self.draws_delays:
+            return 1 << min(self._shortest + self.batch, horizon).bit_length()
+        most = most_pending(self._laws, horizon, self._deadline) + self.batch
+        if self.pending == "weighted":  # every pull waits for its last jump, or for the deadline
+            ends = (
+                law.values[-1] if law.kind == LISTED else self.deadline or 0 for law in self._laws
+            )
+            most += min(max(ends), self._deadline)
+        return min(most, horizon) + 1
+
+    def delay_rewards(
+        self, agent: Any, problem: Problem, streams: Words, numbers: Ints, always: bool
+    ) -> tuple[Any, Watches]:
+        """Wrap an agent so that its rewards come late. With `always`, even prompt ones wait.
+
+        `streams` are those of the arms' delays, and `numbers` has each arm's place among them.
+        """
+        backlog, size = Backlog.create(problem.arms), self.capacity(problem.horizon)
+        watches = backlog.watches() if self.is_late else {}
+        if self.draws_delays:
+            delays = delays_of(self._laws, streams, numbers)
+            parts = agent, backlog, Queue.create(size), delays, self._deadline, self.batch
+            return self._conversions(parts, problem) if self.corrects else Hidden(*parts), watches
+        if self.is_late or self.batch > 1 or always:
+            ring, batch = (
+                (np.zeros(size, np.int64), np.zeros(size)),
+                Batch.create(steps_left=self.batch),
+            )
+            agent = Delayed(agent, backlog, *ring, batch, self._shortest, self.batch)
+        return agent, watches
+
+    def _conversions(self, parts: Any, problem: Problem) -> Conversions:
+        laws = [*dict.fromkeys(self._laws)]
+        if self.pending == "failure":  # as if every failure were reported at once
+            laws = [Law(LISTED)] * len(laws)
+        weighting = weighting_of(laws, problem.horizon, self._deadline)
+        remainders = np.zeros((problem.arms, weighting.weights.shape[1]))
+        return Conversions._make([*parts, weighting, remainders, *np.zeros((2, problem.arms))])
+
+    def hold_choices(self, agent: Any, problem: Problem) -> Any:
+        if self.draw == "batch" and self.batch > 1:
+            return Held(agent, problem.open_arms, Hold.create(steps_left=self.batch), self.batch)
+        return agent

@@ -1,0 +1,149 @@
+"""Arms that come and go: at stated steps, or by turnover."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bandit_sim.arrays import Floats, Ints
+from bandit_sim.engine.arena import constant
+from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.engine.protocols import Environment, Watches, watches_of
+from bandit_sim.engine.state import State
+from bandit_sim.engine.streams import Stream
+
+ABSENT = 0  # the identity of an arm that is not there
+ABSENT_GAP = 1e300
+_NEVER = 1 << 61  # a step
+
+
+@compiled
+class Still(NamedTuple):
+    """Stands in for an environment whose means do not move, or whose arms are never redrawn."""
+
+    unused: int = 0
+
+    def advance(self, rng: Stream) -> None:
+        pass
+
+    def redraw(self, arm: int, rng: Stream) -> None:
+        pass
+
+
+class _Progress(State):
+    step: int  # steps that have been played
+    next_change: int  # the step after which the schedule next has one
+    changes: int
+    latest_identity: int
+    least_gap: float  # in the whole environment, of an arm that is there
+
+
+@compiled
+class Roster(NamedTuple):
+    """An arm is there from the step after `arrives`, up to the step `leaves`. After each step,
+    with the chance `turnover`, one that is there is replaced by a fresh draw. Its own stream
+    decides that, so every agent meets the same arms."""
+
+    environment: Environment
+    means: Floats
+    means_move: bool
+    moving: Any  # that environment, if they do
+    drawing: Any  # that environment, if there is turnover
+    arrives: Ints
+    leaves: Ints
+    turnover: float
+    identities: Ints  # by arm: a number that no earlier arm had, or ABSENT
+    progress: _Progress
+    rng: Stream
+
+    @classmethod
+    def create(
+        cls, environment: Environment, arrives: list[int], leaves: list[int | None], turnover: float
+    ) -> "Roster":
+        means_move = hasattr(environment, "advance")
+        return cls(
+            environment=environment,
+            means=environment.means,
+            means_move=means_move,
+            moving=environment if means_move else Still(),
+            drawing=environment if turnover else Still(),
+            arrives=constant(np.array(arrives)),
+            leaves=constant(np.array([_NEVER if step is None else step for step in leaves])),
+            turnover=turnover,
+            identities=np.zeros(len(arrives), np.int64),
+            progress=_Progress.create(),
+            rng=Stream.seeded(),
+        )
+
+    def watches(self) -> Watches:
+        return watches_of(self.environment) | {"identities": self.identities}
+
+    def start(self, rng: Stream) -> None:
+        self.environment.start(rng)
+        for place in range(len(self.rng.state)):
+            self.rng.state[place] = rng.word()
+        self._follow_schedule()
+        self._find_best()
+
+    def gap(self, arm: int) -> float:
+        """Give the gap to the best arm that is there."""
+        if self.identities[arm] == ABSENT:
+            return ABSENT_GAP
+        gap = self.environment.gap(arm)
+        return gap - self.progress.least_gap if gap > self.progress.least_gap * (1 + 1e-12) else 0.0
+
+    def pull(self, arm: int, rng: Stream) -> float:
+        return self.environment.pull(arm, rng)
+
+    def advance(self, rng: Stream) -> None:
+        changes = self.progress.changes
+        self.moving.advance(rng)
+        self.progress.step += 1
+        if self.progress.step == self.progress.next_change:
+            self._follow_schedule()
+        if self.turnover and self.rng.random() < self.turnover:
+            self._replace_one()
+        if self.means_move or self.progress.changes != changes:
+            self._find_best()
+
+    @out_of_line
+    def _follow_schedule(self) -> None:
+        step, next_change = self.progress.step, _NEVER
+        for arm in range(len(self.means)):
+            if self.arrives[arm] == step:
+                self._admit(arm)
+            if self.leaves[arm] == step:
+                self.identities[arm] = ABSENT
+                self.progress.changes += 1
+            upcoming = self.arrives[arm] if self.arrives[arm] > step else self.leaves[arm]
+            next_change = min(next_change, upcoming) if upcoming > step else next_change
+        self.progress.next_change = next_change
+
+    @out_of_line
+    def _replace_one(self) -> None:
+        arm = self.rng.integers(len(self.means))
+        while self.identities[arm] == ABSENT:
+            arm = self.rng.integers(len(self.means))
+        self.drawing.redraw(arm, self.rng)
+        self._admit(arm)
+
+    def _admit(self, arm: int) -> None:
+        self.identities[arm] = self.progress.latest_identity = self.progress.latest_identity + 1
+        self.progress.changes += 1
+
+    def _find_best(self) -> None:
+        least = math.inf
+        for arm in range(len(self.means)):
+            if self.identities[arm] != ABSENT:
+                least = min(least, self.environment.gap(arm))
+        self.progress.least_gap = least
+
+
+def first_empty_step(arrives: list[int], leaves: list[int | None]) -> int | None:
+    """Find the first step at which no arm is there, if there is one."""
+    covered = 0
+    for start, end in sorted(zip(arrives, [end or _NEVER for end in leaves], strict=True)):
+        if start > covered:
+            break
+        covered = max(covered, end)
+    return None if covered == _NEVER else covered + 1
