@@ -35,6 +35,7 @@ class _Progress(State):
     next_change: int  # the step after which the schedule next has one
     changes: int
     latest_identity: int
+    seed: int  # of the newcomers' streams
     least_gap: float  # in the whole environment, of an arm that is there
 
 
@@ -82,6 +83,7 @@ class Roster(NamedTuple):
         self.environment.start(rng)
         for place in range(len(self.rng.state)):
             self.rng.state[place] = rng.word()
+        self.progress.seed = self.rng.integers(1 << 53)
         self._follow_schedule()
         self._find_best()
 

@@ -67,6 +67,11 @@ def test_an_agents_feature_under_late_feedback(pair, audited):
         audited(names, runs=8)
 
 
+@pytest.mark.parametrize("law", ["geometric delay", "listed delays", "delays by arm"])
+def test_a_deadline_that_passes_within_a_batch(law, audited):
+    audited(completed([law, "weighted", "deadline", "batch", "turnover"]))
+
+
 def test_the_cover_holds_every_pair_that_is_allowed():
     assert not cover.allowed_pairs_outside(cover.stored()), "run `python -m tests.audit.cover`"
 

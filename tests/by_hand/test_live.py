@@ -64,6 +64,25 @@ def test_adding_and_removing_keep_what_was_learnt_of_the_others(settings):
         assert ours == pytest.approx(theirs, abs=1e-6 + 6 * ours.standard_error)
 
 
+@pytest.mark.parametrize("settings", LIVE, ids=name_of)
+def test_an_arm_in_the_place_of_a_removed_one_inherits_nothing(settings):
+    states = []
+    for reward in (0, 1):
+        agent = make_agent(settings, ["a", "b"], seed=0, horizon=50)
+        agent.update_many([*"abbb"], [1, *[reward] * 3])
+        agent.remove_arm("b"), agent.add_arm("c")
+        state = json.loads(agent.to_json())["state"]
+        unused = "window_rewards", "atom_shortfalls", "log_weights"  # or else taught of all arms
+        states.append({name: state[name] for name in state if name not in unused})
+    assert states[0] == states[1]
+
+
+def test_shares_that_were_worked_out_for_other_arms_are_not_saved_as_current():
+    agent = make_agent({"type": "allocation", "initial_pulls": 1}, [*"abc"], seed=0)
+    assert [agent.select(["a"]), agent.select(["a"]), agent.select(["a", "b"])] == [*"aab"]
+    assert load_agent(agent.to_json()).probabilities(arms=["a", "b"])["b"] == pytest.approx(0.5)
+
+
 def test_a_newcomer_has_its_own_prior_or_the_agents_and_none_of_an_earlier_arms_rewards():
     agent = make_agent({"type": "thompson", "prior": [2, 8], "window": 5}, ["a", "b"], seed=0)
     agent.update_many([*"abb"], [1, 1, 1])

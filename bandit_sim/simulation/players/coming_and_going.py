@@ -100,5 +100,7 @@ class ComingAndGoing(NamedTuple):
         """A newcomer gets fresh streams, so its rewards are the same under every agent."""
         self.mask.open(arm)
         self.agent.renew(arm)
-        self.streams.seed_arm(arm, self.environment.rng.integers(1 << 53), 0, 0)
+        self.streams.seed_arm(
+            arm, self.environment.progress.seed, self.environment.identities[arm], 0
+        )
         self.search.begin(arm, self.environment.gap(arm) == 0, self.ledger)
