@@ -45,7 +45,7 @@ from bandit_sim.reproduction import bundled, wording
 from bandit_sim.reproduction.power import FAULTS, catches
 from bandit_sim.reproduction.reproduce import Reproduction
 from bandit_sim.stopping.settings import Stop
-from bandit_sim.tuning.settings import Tune
+from bandit_sim.tuning.settings import Target, Tune
 
 DOCS = Path(__file__).resolve().parent
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -139,7 +139,11 @@ def reference():
         **catalogue(),
         "Searches": [
             Kind.of(name, settings)
-            for name, settings in (("tune", Tune), ("a range in a sweep", Steps))
+            for name, settings in (
+                ("tune", Tune),
+                ("a target", Target),
+                ("a range in a sweep", Steps),
+            )
         ],
         "Reproductions": [
             Kind.of(name, settings)

@@ -1,84 +1,38 @@
 """Sharing each wave by the chances of being best, as adaptive trials and field experiments do."""
 
 from collections.abc import Set
-from typing import Annotated, ClassVar, Literal, NamedTuple, cast
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, cast
 
 import numpy as np
+from pydantic import AfterValidator
 
 from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings, Problem
 from bandit_sim.agents.parts.chances import EXACT, SAMPLED, Chances
+from bandit_sim.agents.parts.shares import Shares
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.combinations import features as known
 from bandit_sim.combinations.abilities import Ability, Feature
+from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled, forwarding, out_of_line
-from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.saved import Saved
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream, from_urn
-from bandit_sim.inputs.settings import Choice, NonNegative, Probability, Whole, mistake
+from bandit_sim.inputs.settings import (
+    Choice,
+    NonNegative,
+    Probability,
+    SameOrByArm,
+    Whole,
+    mapping_or,
+    mistake,
+)
 from bandit_sim.posteriors.best_arm.methods import (
     BestArmChances,
     best_arm_of,
     is_sampled,
 )
 from bandit_sim.posteriors.protocol import Posterior
-
-_LEAST = 1e-9  # chance; quadrature cannot tell smaller ones apart
-
-
-@compiled
-class Shares(NamedTuple):
-    """Turns chances p into shares in proportion to p^power, or to (p (1 - p))^power."""
-
-    open_arms: OpenArms
-    explores: bool
-    power: float
-    floor: float
-
-    def fill(self, shares: Floats, best_arm: BestArmChances, is_even: bool, rng: Stream) -> None:
-        largest = 0.0
-        if not is_even:
-            best_arm.compute(rng)
-        for arm in range(len(shares)):
-            shares[arm] = (
-                self._weight(arm, best_arm.probabilities) if self.open_arms.is_open(arm) else 0.0
-            )
-            largest = max(largest, shares[arm])
-        for arm in range(len(shares)):
-            if self.open_arms.is_open(arm):
-                shares[arm] = 1.0 if is_even else (shares[arm] / largest) ** self.power
-        self._scale_above_floor(shares)
-
-    def _weight(self, arm: int, chances: Floats) -> float:
-        rest = 1 - chances[arm] if self.explores else 1.0
-        if rest < 0.5:  # then the others' sum has more digits
-            rest = _LEAST**2
-            for other in range(len(chances)):
-                rest += (
-                    max(chances[other], _LEAST)
-                    if self.open_arms.is_open(other) and other != arm
-                    else 0.0
-                )
-        return max(chances[arm], _LEAST if self.explores else 0.0) * rest
-
-    def _scale_above_floor(self, shares: Floats) -> None:
-        """Shares below the floor are raised to it, and the others shrink in proportion."""
-        scale, raised = 1e300, -1
-        while True:
-            free, low = 0.0, 0
-            for arm in range(len(shares)):
-                if self.open_arms.is_open(arm) and scale * shares[arm] < self.floor:
-                    low += 1
-                else:
-                    free += shares[arm]
-            if low <= raised or free == 0:
-                break
-            scale, raised = (1 - low * self.floor) / free, low
-        for arm in range(len(shares)):
-            shares[arm] = (
-                max(scale * shares[arm], self.floor) if self.open_arms.is_open(arm) else 0.0
-            )
 
 
 class _Progress(State):
@@ -94,6 +48,9 @@ class Allocation(NamedTuple):
     is_sampled: bool  # whether those chances are, and so the shares
     rule: Shares
     burn_in: int
+    first_power: float
+    rise: float  # of the power, with each pull
+    batch: int  # the power moves only between batches
     shares: Annotated[Floats, Saved("shares", high=1.000001)]
     progress: _Progress
 
@@ -111,20 +68,25 @@ class Allocation(NamedTuple):
 
     @out_of_line
     def _work_out(self, shares: Floats, best_arm: BestArmChances, rng: Stream) -> None:
-        self.rule.fill(shares, best_arm, self._is_even(), rng)
+        self.rule.fill(shares, best_arm, self._power(), rng)
 
-    def _is_even(self) -> bool:
-        return self.progress.pulls < self.burn_in or self.rule.power == 0
+    def _power(self) -> float:
+        pulls = self.progress.pulls
+        if pulls < self.burn_in:
+            return 0.0
+        return max(self.first_power + self.rise * (pulls - pulls % self.batch), 0.0)
 
     def probabilities(self, chances: Chances) -> int:
         if self.is_current():
             return chances.copy(self.shares)
         self._work_out(chances.by_arm, chances.best_arm, chances.rng)
-        return SAMPLED if self.is_sampled and not self._is_even() else EXACT
+        return SAMPLED if self.is_sampled and self._power() else EXACT
 
     def pulled(self, arm: int) -> None:
         self.progress.pulls += 1
-        if self.progress.pulls == self.burn_in:
+        if self.progress.pulls == self.burn_in or (
+            self.rise and self.progress.pulls % self.batch == 0
+        ):
             self.progress.is_current = False
 
     def update(self, arm: int, reward: float) -> None:
@@ -216,16 +178,27 @@ class ExactSplit(NamedTuple):
             raise ValueError("the quotas add up to more than a batch")
 
 
+def _both_ends(ends: dict[str, float]) -> dict[str, float]:
+    if len(ends) < 2:
+        raise mistake("give both ends, as in {from: 0, to: 0.5}")
+    return ends
+
+
+_Ends = Annotated[dict[Choice[Literal["from", "to"]], NonNegative], AfterValidator(_both_ends)]
+_Power = Annotated[Any, *mapping_or(_Ends, NonNegative)]
+
+
 class AllocationSettings(BayesianSettings):
     """Turns the chances of being best into shares of the pulls, whenever rewards arrive. It is
     meant for `feedback: {batch: N}`, since each time costs a quadrature."""
 
     rule: Choice[Literal["thompson", "exploration", "equal"]] = "thompson"
     """Shares in proportion to the chances p, to p (1 - p) (Kasy and Sautmann, 2021), or equal."""
-    power: NonNegative = 1.0
-    """Raise them to this power first. Below 1 they are more even. The posterior is not altered."""
-    floor: Probability = 0.0
-    """The least share of an arm. The others shrink in proportion."""
+    power: _Power = 1.0
+    """Raise them to this power first. Below 1 they are more even. The posterior is not altered.
+    With {from: 0, to: 0.5}, it moves in a line over the horizon, a batch at a time."""
+    floor: SameOrByArm[Probability] = 0.0
+    """The least share of an arm, or a list with that of each. The others shrink in proportion."""
     split: Choice[Literal["random", "exact"]] = "random"
     """Assign each pull at random, or give each arm its share of every batch, to within one."""
     burn_in: Whole = 0
@@ -235,22 +208,55 @@ class AllocationSettings(BayesianSettings):
     uses_best_arm: ClassVar[bool] = True
 
     def settings_in_use(self) -> dict[Feature, object]:
-        return {known.BURN_IN: self.burn_in, known.EXACT_SPLIT: self.split == "exact"}
+        in_use = {known.BURN_IN: self.burn_in, known.EXACT_SPLIT: self.split == "exact"}
+        return {**in_use, known.MOVING_POWER: self._power_moves}
+
+    @property
+    def _powers(self) -> tuple[float, float]:
+        """The power at the start, and at the horizon."""
+        if self.rule == "equal":
+            return 0.0, 0.0
+        return (
+            (self.power["from"], self.power["to"])
+            if isinstance(self.power, dict)
+            else (self.power,) * 2
+        )
+
+    @property
+    def _power_moves(self) -> bool:
+        return self._powers[0] != self._powers[1]
+
+    def plans_for_horizon(self, problem: Problem) -> bool:
+        return self._power_moves
+
+    def differs_by_arm(self) -> bool:
+        return isinstance(self.floor, list)
 
     def check_problem(self, problem: Problem) -> None:
-        if self.floor * (arms := problem.in_play) > 1 + 1e-12:
+        if isinstance(self.floor, list):
+            if len(self.floor) != problem.arms:
+                raise mistake(
+                    f"has {len(self.floor)} for {problem.arms} arms; give one each", "floor"
+                )
+            if (total := sum(self.floor)) > 1 + 1e-12:
+                raise mistake(f"these add up to {total:g}; make that 1 at most", "floor")
+        elif self.floor * (arms := problem.in_play) > 1 + 1e-12:
             raise mistake(
                 f"{arms} arms cannot each have {self.floor:g}; make it 1/{arms} at most", "floor"
             )
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        power = 0.0 if self.rule == "equal" else self.power
+        first, last = self._powers
+        floors = constant(np.full(problem.arms, self.floor, float))
         agent = Allocation(
             posterior=posterior,
             best_arm=best_arm_of(posterior, problem.model, problem.open_arms),
             is_sampled=is_sampled(problem.model),
-            rule=Shares(problem.open_arms, self.rule == "exploration", power, self.floor),
+            rule=Shares(problem.open_arms, self.rule == "exploration", floors),
             burn_in=self.burn_in,
+            first_power=first,
+            rise=(last - first) / problem.horizon,
+            batch=problem.batch,
             shares=np.zeros(problem.arms),
             progress=_Progress.create(),
         )

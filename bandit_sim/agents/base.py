@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from bandit_sim import limits
+from bandit_sim.arrays import Floats
 from bandit_sim.combinations import features as known
 from bandit_sim.combinations.abilities import Ability, Feature, OfAgent, OfMemory
 from bandit_sim.combinations.decide import refuse_clashes
@@ -57,11 +58,18 @@ class Problem:
     is_masked: bool = False  # whether the agent will find some arms closed
     is_fast: bool = True  # whether to use fast paths, whose state is more than what was learnt
     has_newcomers: bool = False  # whether it will be told to `renew` an arm
+    earlier: Floats | None = None  # counts by arm and reward value, which the model already holds
     mask: Mask | None = None  # the run's, which the builder fills in
 
     @property
     def open_arms(self) -> OpenArms:
         return self.mask if self.is_masked and self.mask else AllArms(self.arms)
+
+    def after(self, counts: Floats) -> "Problem":
+        """Give the problem that begins with these counts, by arm and the model's reward values."""
+        counts = self.model.family.state_of(counts)
+        is_masked = self.is_masked or self.in_play < self.arms  # since the arms now differ
+        return replace(self, model=self.model.after(counts), earlier=counts, is_masked=is_masked)
 
     @property
     def as_played(self) -> "Problem":
@@ -105,6 +113,10 @@ class AgentSettings(Settings):
     def plans_for_horizon(self, problem: Problem) -> bool:
         return False
 
+    def differs_by_arm(self) -> bool:
+        """Say whether its own settings treat some arms differently from others."""
+        return False
+
     def has_streaks(self, problem: Problem) -> bool:
         """Say whether the agent that `build` makes has `streak_left` and `update_streak`."""
         return False
@@ -136,7 +148,7 @@ class AgentSettings(Settings):
     ) -> Problem:
         model = replace(self.model(rewards, arms, horizon), worth=worth)
         in_play = arms if "subsample" in self.own_keys else min(self.subsample or arms, arms)
-        is_masked = in_play < arms and bool(stop or model.differs_by_arm)
+        is_masked = in_play < arms and bool(stop or model.differs_by_arm or self.differs_by_arm())
         is_masked |= bool(stop and stop.drops_arms)
         return Problem(arms, in_play, horizon, rewards.paid(worth), model, is_masked=is_masked)
 

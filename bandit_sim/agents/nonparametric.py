@@ -108,4 +108,6 @@ class NonparametricSettings(AgentSettings):
 
 def most_atoms(problem: Problem) -> int:
     distinct = problem.arms * len(problem.rewards.family.values)
+    if problem.earlier is not None:
+        return distinct
     return min(distinct, problem.horizon) if problem.rewards.on_grid else problem.horizon

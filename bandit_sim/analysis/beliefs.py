@@ -18,10 +18,21 @@ from bandit_sim.combinations.abilities import OfPosterior
 from bandit_sim.config.paths import as_yaml
 from bandit_sim.errors import DataWarning, shorten
 from bandit_sim.inputs.document import to_data
-from bandit_sim.inputs.settings import Count, Fraction, Seed, Settings, checked, mistake, under
+from bandit_sim.inputs.labels import find_arm
+from bandit_sim.inputs.settings import (
+    Count,
+    Fraction,
+    Seed,
+    Settings,
+    Text,
+    checked,
+    mistake,
+    under,
+)
 from bandit_sim.names import LABEL_WIDTH, distinct
 from bandit_sim.posteriors.best_arm.summary import summarise_arms
 from bandit_sim.posteriors.distributions import Dirichlet
+from bandit_sim.posteriors.lift.summary import lifts, worth_intervals
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.priors.forms import Prior
 
@@ -36,6 +47,7 @@ class _Options(Settings):
     mass: Fraction
     draws: Annotated[Count, Field(ge=100, le=10_000_000)] | None = None
     seed: Seed
+    control: Text | None = None
 
     def check(self) -> None:
         if self.prior is not None and self.priors:
@@ -58,6 +70,7 @@ def posterior(
     best: str = "highest",
     price: str | None = None,
     cvar: float | None = None,
+    control: str | int | None = None,
     prior: Any = None,
     priors: Sequence[Any] | None = None,
     mass: float = 0.95,
@@ -94,6 +107,7 @@ def posterior(
         best: "lowest", if fewer is better.
         price: The column of what a success pays. An arm is then worth rate times price.
         cvar: An arm is worth the mean of this share of its rewards, the worst.
+        control: An arm's name or number. It adds each arm's lift over that one.
         prior: In any form that a config takes, or a Beta or Dirichlet. By default uniform,
             or `reference` for continuous rewards.
         priors: Or a list of them, to compare.
@@ -113,7 +127,7 @@ def posterior(
     wanted = {"prior": prior, "priors": priors, "mass": mass, "draws": draws, "seed": seed}
     file, frame = table_of(data)
     with checked():
-        options = _Options.model_validate(to_data(wanted))
+        options = _Options.model_validate(to_data({**wanted, "control": control}))
         source = {
             "file": file,
             "label": label,
@@ -126,19 +140,22 @@ def posterior(
             **shape,
         }
         evidence, given = Evidence.read(to_data(source), frame), options.as_data()
+        with under("control"):
+            labels = evidence.labels
+            base = find_arm(options.control, len(labels), labels) if options.control else None
         names = given.get("priors", [given.get("prior", evidence.default_prior)])
         with under("prior"):
             forms = zip(
                 names, options.priors or [options.prior or evidence.default_prior], strict=True
             )
             models = {as_yaml(name): evidence.update(form) for name, form in forms}
-    tables = {name: _table(name, model, evidence, options) for name, model in models.items()}
+    tables = {name: _table(name, model, evidence, base, options) for name, model in models.items()}
     if plot is not None:
         from bandit_sim.report.plots import beliefs, style
 
         panels = [(shorten(name, 80), models[name], tables[name]) for name in models]
         with style.house_style():
-            style.save(beliefs.posterior_figure(panels), Path(plot))
+            style.save(beliefs.posterior_figure(panels, options.mass), Path(plot))
     found = pd.concat(tables.values(), ignore_index=True)
     cautions = {name: words for name, own in tables.items() if (words := _caution(own, evidence))}
     assumption = evidence.assumption(models.values())
@@ -148,9 +165,12 @@ def posterior(
     return found
 
 
-def _table(prior: str, model: Model, evidence: Evidence, options: _Options) -> pd.DataFrame:
+def _table(
+    prior: str, model: Model, evidence: Evidence, control: int | None, options: _Options
+) -> pd.DataFrame:
     means, worths = model.marginals(model.prior).mean(), model.worths(model.prior)
-    summary = summarise_arms(model, options.mass, options.draws, options.seed)
+    how = options.mass, options.draws, options.seed
+    summary = summarise_arms(model, *how)
     merits = -summary.expected_loss if model.worth.cvar else model.worth.sign * worths
     return pd.DataFrame(
         {
@@ -161,9 +181,10 @@ def _table(prior: str, model: Model, evidence: Evidence, options: _Options) -> p
             "posterior": [model.describe(row) for row in model.prior],
             "mean": means,
             "mode": _modes(model) if model.family.has_outcomes else means,
-            **({} if model.worth.is_mean else {"worth": worths}),
+            **({} if model.worth.is_mean else {"worth": worths, **worth_intervals(model, *how)}),
             **summary._asdict(),
             "chosen": merits == merits.max(),
+            **({} if control is None else lifts(model, control, *how)._asdict()),
         }
     )
 

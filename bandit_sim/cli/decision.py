@@ -1,6 +1,7 @@
 """The table that `posterior` returns, as the command prints it."""
 
 import json
+import math
 
 import pandas as pd
 
@@ -9,7 +10,7 @@ from bandit_sim.names import LABEL_WIDTH, distinct
 from bandit_sim.report.formatting import Display, format_number, percent
 
 _MOST_ROWS = 15
-_STANDS_OUT = 0.55
+_STANDS_OUT, _STRONG = 0.55, 0.95  # probabilities
 
 
 def beliefs_json(table: pd.DataFrame) -> str:
@@ -45,39 +46,96 @@ def _one_prior(name: str, table: pd.DataFrame, mass: float) -> str:
     if len(table) > _MOST_ROWS:
         shown = table.sort_values(["chosen", "prob_best"], ascending=False).head(_MOST_ROWS)
         lines[0] += f". The {_MOST_ROWS} likeliest of {len(table):,} arms; --json gives all."
+    lines.append(_beliefs(shown, mass))
+    if sampled:
+        ends = "worth" if "worth" in table else "interval"
+        errors = {"prob_best": "best", "expected_loss": "loss", ends: "low, high"}
+        lines.append(_errors(shown, errors))
+    if "lift" in table and len(table) > 1:
+        lines += ["", *_lifts(table, shown, mass), ""]
+    chosen = table[table.chosen]
+    subject = "it" if len(chosen) == 1 else "one"
+    advice = (
+        f"The evidence on which arm is best is {_strength(chosen.prob_best.max())}. To stop now"
+    )
+    lines.append(
+        f"{advice if _stands_out(table) else 'No arm stands out. If you must stop now'}, choose "
+        f"{_names(chosen)}: {subject} is best with probability {chosen.prob_best.max():.3f}, and "
+        f"expects to lose {format_number(round(chosen.expected_loss.min(), 9))} a step."
+    )
+    return "\n".join(lines)
+
+
+def _beliefs(shown: pd.DataFrame, mass: float) -> str:
+    """The interval is of what an arm is worth, which is its mean unless there is that column."""
+    columns = ["mean", "mode", "low", "high"]
     header = ["arm", "posterior", "mean", "mode", f"{percent(mass)} low", "high", "best", "loss"]
-    worths = ["worth"] if "worth" in table else []
-    header[6:6] = worths
+    if "worth" in shown:
+        columns[2:], header[4:4] = ["worth", "worth_low", "worth_high"], ["worth"]
+    places = 3 if shown.prob_best_se.any() else 5
     rows = [
         [
             row.label,
             shorten(row.posterior),
-            *(format_number(number, 4) for number in (row.mean, row.mode, row.low, row.high)),
-            *(format_number(row.worth, 4) for _ in worths),
-            f"{row.prob_best:.{3 if sampled else 5}f}",
+            *(format_number(getattr(row, column), 4) for column in columns),
+            f"{row.prob_best:.{places}f}",
             format_number(round(row.expected_loss, 9)),
         ]
         for row in shown.itertuples()
     ]
-    lines.append(Display(header, rows, words=2).text())
-    if sampled:
-        best, loss, ends = (
-            format_number(shown[f"{column}_se"].max(), 1)
-            for column in ("prob_best", "expected_loss", "interval")
-        )
-        lines.append(
-            f"By Monte Carlo, with standard errors up to {best} (best), {loss} (loss) "
-            f"and {ends} (low, high)."
-        )
-    chosen = table[table.chosen]
-    subject = "it" if len(chosen) == 1 else "one"
-    advice = "To stop now" if _stands_out(table) else "No arm stands out. If you must stop now"
-    lines.append(
-        f"{advice}, choose {_names(chosen)}: {subject} is best with probability "
-        f"{chosen.prob_best.max():.3f}, and expects to lose "
-        f"{format_number(round(chosen.expected_loss.min(), 9))} a step."
+    return Display(header, rows, words=2).text()
+
+
+def _errors(shown: pd.DataFrame, names: dict[str, str]) -> str:
+    *others, last = (
+        f"{format_number(shown[f'{column}_se'].max(), 1)} ({name})"
+        for column, name in names.items()
+        if shown[f"{column}_se"].notna().all()
     )
-    return "\n".join(lines)
+    return f"By Monte Carlo, with standard errors up to {', '.join(others)} and {last}."
+
+
+def _lifts(table: pd.DataFrame, shown: pd.DataFrame, mass: float) -> list[str]:
+    (control,), rivals = (
+        table.label[table.prob_beats_control.isna()],
+        shown.dropna(subset="prob_beats_control"),
+    )
+    low = f"{percent(mass)} low"
+    rows = [
+        [
+            row.label,
+            *map(format_number, (row.lift, row.lift_low, row.lift_high)),
+            *map(_change, (row.relative_lift, row.relative_lift_low, row.relative_lift_high)),
+            f"{row.prob_beats_control:.3f}",
+        ]
+        for row in rivals.itertuples()
+    ]
+    header = [f"against {control}", "lift", low, "high", "relative", low, "high", "beats it"]
+    lines = [Display(header, rows).text()]
+    if rivals.prob_beats_control_se.any():
+        errors = {
+            "lift": "lift",
+            "relative_lift": "relative, as a share",
+            "prob_beats_control": "beats it",
+        }
+        lines.append(_errors(rivals, errors))
+    if rivals.relative_lift.isna().all():
+        lines.append(f"No relative lift is given, since {control} may be worth 0 or less.")
+    rival = table.loc[table.prob_beats_control.idxmax()]
+    chance = rival.prob_beats_control
+    lines.append(
+        f"The evidence that {rival.label} beats {control} is {_strength(chance)}: it does with "
+        f"probability {chance:.3f}."
+    )
+    return lines
+
+
+def _change(share: float) -> str:
+    return "" if math.isnan(share) else f"{'+' * (share > 0)}{format_number(100 * share)}%"
+
+
+def _strength(chance: float) -> str:
+    return "strong" if chance >= _STRONG else "not strong"
 
 
 def _stands_out(table: pd.DataFrame) -> bool:

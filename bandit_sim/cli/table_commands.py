@@ -81,6 +81,9 @@ def posterior(
     unit: t.Unit = None,
     scores: t.Scores = None,
     missing: t.Missing = None,
+    control: Annotated[
+        str | None, Option(metavar="ARM", help="Give each arm's lift over this one.")
+    ] = None,
     best: Annotated[str, Option(metavar="highest|lowest", help="Which is better.")] = "highest",
     price: Annotated[str | None, Option(metavar="COLUMN", help="What a success pays.")] = None,
     cvar: Annotated[
@@ -121,6 +124,7 @@ def posterior(
         reward=reward,
         rate=rate,
         wide=wide,
+        control=control,
         best=best,
         price=price,
         cvar=None if cvar is None else o.read_value(cvar, "--cvar"),

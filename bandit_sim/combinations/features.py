@@ -48,6 +48,8 @@ CVAR = Feature(
 
 # Priors and posteriors
 
+_STARTING_COLD = set(OfMemory) - {OfMemory.WARM_START}
+
 MIXED_ARMS = Feature("arms drawn from a `mixture`", needs=(OfDraws.MIXED,))
 UNMIXED_ARMS = Feature("`gaussian` or `drift`", touches=(OfDraws,))
 DENOISED = Feature("`truth: posterior`", touches=(OfDraws,), has={OfDraws.MIXED})
@@ -94,8 +96,9 @@ WINDOW, DISCOUNT = (
 )
 OTHER_FAMILY = Feature(
     "a `posterior` or `grid` other than the rewards' own",
-    touches=(OfAgent,),
+    touches=(OfAgent, OfMemory),
     has={
+        *_STARTING_COLD,
         *(OfAgent.OPEN_ARMS, OfAgent.CHANCES, OfAgent.COUNTS),
         *(OfAgent.BATCHES, OfAgent.STREAKS, OfAgent.LAZY_DRAWS),
     },
@@ -112,12 +115,13 @@ OPTIMISTIC = Feature("`optimistic`", (OfAgent,), _BY_COUNTS - {OfAgent.CHANCES},
 DIRECT = Feature("`sampler: direct`", (OfAgent,), _BY_COUNTS, key="sampler")
 SAMPLE_MEAN = Feature(
     "`estimate: mle`",
-    touches=(OfAgent,),
-    has={OfAgent.OPEN_ARMS, OfAgent.CHANCES, OfAgent.COUNTS, OfAgent.BATCHES},
+    touches=(OfAgent, OfMemory),
+    has={*_STARTING_COLD, OfAgent.OPEN_ARMS, OfAgent.CHANCES, OfAgent.COUNTS, OfAgent.BATCHES},
     key="estimate",
 )
 CHAPELLE_LI = Feature("`form: chapelle_li`", needs=(OfRewards.BOUNDED,), key="form")
 BURN_IN = Feature("`burn_in`", (OfAgent,), _BY_PATH, key="burn_in")
+MOVING_POWER = Feature("a `power` that moves", (OfAgent,), _BY_PATH, key="power")
 EXACT_SPLIT = Feature(
     "`split: exact`", (OfAgent,), _BY_PATH, needs=(OfRun.CHOICE_EACH_STEP,), key="split"
 )
@@ -154,7 +158,7 @@ HELD_BATCH = Feature(
     "`draw: batch`", (OfRun,), {OfRun.ONE_TASK, OfRun.EVERY_ARM, OfRun.RANKING_RULES}
 )
 
-# Arms that come and go
+# Which arms there are, and what is known of them
 
 TURNOVER = Feature(
     "`turnover`",
@@ -167,6 +171,10 @@ SCHEDULE = Feature(
     touches=(OfArms, OfRoster),
     has=TURNOVER.has,
     needs=(OfAgent.OPEN_ARMS, OfMemory.NEWCOMERS),
+)
+
+WARM_START = Feature(
+    "`warm_start`", needs=(OfMemory.WARM_START, OfPosterior.OUTCOMES, OfRoster.SAME_ARMS)
 )
 
 # Stopping rules

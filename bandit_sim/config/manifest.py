@@ -6,7 +6,7 @@ from functools import cache
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from bandit_sim.config.claims import paper_entry
 from bandit_sim.config.paths import input_files, relative_files
 from bandit_sim.config.plan import Plan
 from bandit_sim.config.planned import PlannedJob, PlannedScenario
+from bandit_sim.environments.base import Bandit
 from bandit_sim.execution import ladder
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.priors.forms import Fitted, tables_read
@@ -86,10 +87,18 @@ def _scenario_entry(planned: PlannedScenario) -> ScenarioEntry:
         caution=bandit.caution,
         truth=bandit.truth,
         arms_look_alike=bandit.arms_look_alike and worth.is_mean,
+        is_warm=bandit.warm_counts is not None,
+        truth_is=_truth_is(bandit),
         reward_span=max(paid.high, 0) - min(paid.low, 0) if paid.bounded else None,
         priors=prior_shapes(model) if (model := bandit.true_model) else [],
         is_fitted=isinstance(bandit.prior, Fitted),
     )
+
+
+def _truth_is(bandit: Bandit) -> Literal["fixed", "drawn", "changing"]:
+    if hasattr(bandit.environment, "advance"):
+        return "changing"
+    return "drawn" if bandit.redrawn else "fixed"
 
 
 def _job_entry(planned: PlannedJob) -> JobEntry:

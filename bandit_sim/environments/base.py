@@ -10,7 +10,7 @@ import numpy as np
 
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.combinations.abilities import Ability, Feature, OfArms
-from bandit_sim.combinations.features import DENOISED, SCHEDULE, TURNOVER
+from bandit_sim.combinations.features import DENOISED, SCHEDULE, TURNOVER, WARM_START
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Environment
 from bandit_sim.engine.streams import first_uniforms
@@ -42,6 +42,7 @@ class Bandit:
     prior: Any = None  # that the arms are drawn from, as a config gives it
     is_denoised: bool = False  # whether they are drawn from that prior given a table
     counts: Floats | None = None  # of that table, by arm and outcome, unless it is grouped
+    warm_counts: Floats | None = None  # that agents and rules begin with, by arm and outcome
     read: str = ""  # a line on what was read from a table, and what was left out
     truth: str = ""  # a sentence on what is taken to be true of a table
     arms_look_alike: bool = False  # whether a fitted prior's spread may be chance alone
@@ -60,6 +61,7 @@ class Bandit:
             DENOISED: self.is_denoised,
             TURNOVER: self.has_turnover,
             SCHEDULE: self.has_schedule,
+            WARM_START: self.warm_counts is not None,
         }
         return [own, self.rewards.feature(self.type), *filter(in_use.get, in_use)]
 

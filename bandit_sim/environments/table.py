@@ -62,6 +62,8 @@ class TableSettings(CountSource, ValuedSettings):
     prior: Prior = None
     """For `truth: posterior`. By default it is fitted to the table, at two levels with `group`;
     with under ten arms it is uniform."""
+    warm_start: bool = False
+    """Agents and rules begin with the table's counts. Steps and sizes count what comes after."""
     label: Text | None = None
     """The column of the arms' names."""
     price: Text | None = None
@@ -78,6 +80,10 @@ class TableSettings(CountSource, ValuedSettings):
         super().check()
         if self.arms and not self.group:
             raise mistake("`arms` goes with `group`; to choose rows, use `where`", "arms")
+        if self.warm_start and self.group:
+            raise mistake(
+                "goes on from one test; choose it with `where`, not `group`", "warm_start"
+            )
         if self.label and self.group:
             raise mistake("with `group`, arms are named by their rank; remove `label`", "label")
         if self.price and self.group:
@@ -97,7 +103,7 @@ class TableSettings(CountSource, ValuedSettings):
             bandit = replace(self._bandit(Rates(), by_size, rewards), truth=noise.words)
         else:
             bandit = self._denoised(counts, groups, by_size, rewards, noise)
-        bandit = replace(bandit, read=read.read)
+        bandit = replace(bandit, read=read.read, warm_counts=counts if self.warm_start else None)
         worth = Worth(prices=() if read.prices is None else tuple(read.prices.tolist()))
         return bandit if self.group else replace(bandit, labels=tuple(read.labels), worth=worth)
 

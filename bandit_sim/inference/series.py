@@ -134,6 +134,21 @@ class Series:
         others["never stopped"] = never
         return {"true winner": round(1 - sum(others.values()), 12) + 0.0} | others
 
+    @property
+    def median_stop(self) -> float | None:
+        """The step by which half of the runs have stopped, if they do."""
+        steps, shares = self.stopped_by()
+        return float(steps[np.argmax(shares >= 0.5)]) if shares[-1] >= 0.5 else None
+
+    @cached_property
+    def wins(self) -> Floats | None:
+        """By arm: the share of runs that declare it the winner. Exact evaluation does not tell."""
+        if not (self.has("arms_at_stop") and self.has("winner")):
+            return None
+        return (self.block["run.arms_at_stop"][..., -1] * self.block["run.winner"][:, None]).mean(
+            axis=0
+        )
+
     def curve(self, name: str) -> tuple[Floats, Floats]:
         """The mean over runs at each checkpoint, and its standard error."""
         mean, squares = self.block[f"curve.{name}"]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar, get_args
 
@@ -12,8 +13,12 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainSerializer,
+    PlainValidator,
+    TypeAdapter,
     ValidationError,
     ValidationInfo,
+    WithJsonSchema,
     WrapValidator,
     model_validator,
 )
@@ -227,6 +232,23 @@ def _one_branch(value: object, handler: Any) -> Any:
     except ValidationError as error:
         found = [(place[1:], message) for place, message in _unpack(error)]
         raise Mistakes(found[1:] if isinstance(value, list) else found[:1]) from None
+
+
+def mapping_or(mapping: Any, plain: Any, *json_types: str) -> tuple[Any, ...]:
+    """Give the marks of a setting that is a mapping of one type, or else a value of another. Only
+    the mistakes of the form that was meant are reported."""
+
+    @cache
+    def adapter(is_mapping: bool) -> TypeAdapter[Any]:
+        return TypeAdapter(mapping if is_mapping else plain)
+
+    return (
+        PlainValidator(
+            lambda one: adapter(isinstance(one, Mapping | Settings)).validate_python(one)
+        ),
+        PlainSerializer(lambda one: one.as_data() if isinstance(one, Settings) else one),
+        WithJsonSchema({"type": ["object", "number", "string", *json_types]}),
+    )
 
 
 def place_name(place: Place) -> str:

@@ -70,6 +70,11 @@ class Column(NamedTuple):
     is_centre: bool = False  # whether it tends to the measure's expectation
     of_law: Callable[[Law], float] | None = None  # for exact evaluation, if it is no centre
 
+    @property
+    def is_share(self) -> bool:
+        is_rate = self.name.endswith("_rate") and self.name != "reward_rate"
+        return is_rate or self.name == "power"
+
     def estimate(self, sample: Sample) -> float:
         if sample.exact is None:
             return self.of_runs(sample)

@@ -11,6 +11,7 @@ from bandit_sim.names import distinct
 from bandit_sim.report import across, scores
 from bandit_sim.report.formatting import Display, format_number, percent, with_error
 from bandit_sim.report.tables import Row
+from bandit_sim.report.worlds import true_means
 from bandit_sim.storage.labels import setting_text
 
 _MOST_PRINTED = 30  # rows
@@ -81,7 +82,18 @@ def _of_summary(results: list[tuple[Series, Row]]) -> dict[str, Display]:
                 headings = [one.removesuffix(" ± SE") for one in compress(headings, filled)]
                 lines = [(series, list(compress(cells, filled))) for series, cells in lines]
             found[name] = _display(headings, lines)
+            if name == "design":
+                found[name] = _with_worlds(found[name], [series for series, _ in lines])
     return found
+
+
+def _with_worlds(table: Display, by_row: list[Series]) -> Display:
+    """Add the true means, since a rate of false winners holds only where they do."""
+    at = table.words
+    rows = [
+        [*row[:at], true_means(one), *row[at:]] for row, one in zip(table.rows, by_row, strict=True)
+    ]
+    return Display([*table.header[:at], "true means", *table.header[at:]], rows, at + 1)
 
 
 def _judged(results: list[Series]) -> dict[str, Display]:

@@ -14,6 +14,7 @@ from bandit_sim.inference.series import Series, Study, has_equal_arms
 from bandit_sim.measures.log_noise import arms_look_alike
 from bandit_sim.report import scores
 from bandit_sim.report.formatting import format_number, percent
+from bandit_sim.report.worlds import true_means
 
 _MOST_SHARING = 4  # agents that may be named as together ahead of the rest
 
@@ -50,6 +51,8 @@ def rule(study: Study, group: list[Series]) -> Ruling:
         _gain(study, group, leader) if not close or len(group) > 2 else "",
         _power(ranked),
     ]
+    if leader.objective.name == "false_winner_rate":
+        sentences.append(f"The true means are {true_means(leader)}.")
     return Ruling(" ".join(filter(None, sentences)), winners, rarity)
 
 
@@ -60,9 +63,14 @@ def _without_a_contest(ranked: list[Series]) -> str:
         return text
     if len(ranked) == 1 and leader.has("wrong") and leader.objective.is_usual:
         power, false = (percent(leader.endings[f"{kind} winner"]) for kind in ("true", "false"))
-        return f"{leader.label} has power {power}, with false winners in {false} of runs."
+        return (
+            f"Where the true means are {true_means(leader)}, {leader.label} has power {power}, "
+            f"with false winners in {false} of runs. Among equal arms they may be far more."
+        )
     if len(ranked) == 1:
-        return f"{leader.label} has {scores.score(leader)}. Add an agent to compare it with."
+        is_error = leader.objective.name == "false_winner_rate"
+        world = f" where the true means are {true_means(leader)}" if is_error else ""
+        return f"{leader.label} has {scores.score(leader)}{world}. Add an agent to compare it with."
     if arms_look_alike(leader.block):
         return "No verdict: the log cannot tell its own arms apart."
     if leader.scenario.arms_look_alike:

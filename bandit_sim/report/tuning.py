@@ -10,8 +10,9 @@ from bandit_sim.inference.series import Series, Study
 from bandit_sim.inference.standings import has_own_bests, loss_ratios, own_best, standings
 from bandit_sim.measures.statistics import Sample
 from bandit_sim.measures.table import CREDIBLE_MASS, nameable_columns
-from bandit_sim.report import across
+from bandit_sim.report import across, targets
 from bandit_sim.report.formatting import format_number, percent
+from bandit_sim.report.worlds import true_means
 from bandit_sim.storage.labels import format_value
 from bandit_sim.storage.manifest import TuningEntry
 
@@ -40,8 +41,11 @@ def conclusions(study: Study) -> list[str]:
     tried = f"{len(search.candidates):,}"
     spent = "" if study.is_exact else f" in {runs:,} runs"
     agent = f", for the agent called {search.agent}" if search.original else ""
+    chosen = f"The search tried {tried} candidates{spent}, and chose {values}{agent}."
+    if search.targets:
+        return [chosen, *targets.conclusions(study, search)]
     lines = [
-        f"The search tried {tried} candidates{spent}, and chose {values}{agent}.",
+        chosen,
         _measured(study, search),
         _worst_ratio(study, search),
         f"By the smoothed search, which is an estimate, the region within {near} spans {region}.",
@@ -64,6 +68,10 @@ def _measured(study: Study, search: TuningEntry) -> str:
     where = "By exact evaluation" if study.is_exact else where
     averaged = f", averaged over {len(tuned)} settings," if len(tuned) > 1 else ""
     text = f"{where}, {search.measure}{averaged} is {_interval(study, own.mean(axis=0))}"
+    if search.measure.startswith("false_winner"):
+        text += (
+            f" where the true means are {' or '.join(dict.fromkeys(map(true_means, tuned[:8])))}"
+        )
     if search.target is not None:
         return f"{text}, against a target of {search.target:g}."
     rivals = _best_original(study, search)

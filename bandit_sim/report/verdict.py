@@ -10,6 +10,7 @@ from bandit_sim.measures.log_noise import arms_look_alike
 from bandit_sim.report import across, tuning
 from bandit_sim.report.formatting import count_range, format_number
 from bandit_sim.report.rulings import Ruling, barring, rule, sureness
+from bandit_sim.report.waiting import is_waiting, outlook
 from bandit_sim.storage.labels import setting_text
 
 _MOST_LINES = 8
@@ -22,7 +23,9 @@ def verdict(study: Study) -> list[str]:
         _with_setting(group[0], ruling.text)
         for group, ruling in zip(study.groups, rulings, strict=True)
     ]
+    waiting = [_with_setting(one, outlook(one)) for one in study.series if is_waiting(one)]
     return [
+        *(waiting if len(waiting) <= 2 * _MOST_LINES else []),
         *(lines if len(lines) <= _MOST_LINES else [_overview(study, rulings)]),
         *across.conclusions(study),
         *filter(None, dict.fromkeys(one.worth.words for one in study.manifest.scenarios)),

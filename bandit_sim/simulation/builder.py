@@ -70,6 +70,7 @@ def build_agent(
         agent = on_the_posteriors_scale(agent, problem, rng)
     else:
         agent = mirrored(agent, problem)
+        _tell_earlier_rewards(agent, problem)
         if stop:
             agent = Observed(agent, on_the_posteriors_scale(posterior, problem, rng))
     if feedback:
@@ -84,6 +85,14 @@ def build_agent(
     if subsample:
         agent = Subsampled(agent, subsample)
     return Built(agent, posterior, problem, mask, subsample, watches)
+
+
+def _tell_earlier_rewards(agent: Any, problem: Problem) -> None:
+    """Give a warm start to an agent that keeps no posterior. Others have it in their prior."""
+    prices = problem.model.worth.price_by_arm(problem.arms)
+    for (arm, outcome), times in np.ndenumerate([] if problem.earlier is None else problem.earlier):
+        if times:
+            agent.add(arm, prices[arm] * problem.model.grid[outcome], times)
 
 
 def under_rule(

@@ -85,6 +85,10 @@ class Job:
             is_fast=not (bandit.has_newcomers or scenario.feedback.corrects),
             has_newcomers=bandit.has_newcomers,
         )
+        if bandit.warm_counts is not None:
+            refuse_clashes([known.WARM_START, *agent.features(problem)], type(agent).model_fields)
+            is_fast = problem.is_fast and agent.keeps_posterior  # others are told by `add`
+            problem = replace(problem.after(bandit.warm_counts), is_fast=is_fast)
         sizes = tuple(cls.create(replace(scenario, bandit=one), agent) for one in bandit.sizes)
         job = cls(scenario, agent, problem, sizes)
         refuse_clashes(job.features, type(agent).model_fields)
@@ -94,7 +98,7 @@ class Job:
             job._check_rule(stop)
         return job
 
-    @property
+    @cached_property
     def stop(self) -> Stop | None:
         return _rule_of(self.agent, self.scenario)
 
@@ -190,4 +194,5 @@ def _with_true_prior(agent: AgentSettings, true: Any) -> AgentSettings:
 
 def _rule_of(agent: AgentSettings, scenario: Scenario) -> Stop | None:
     own = None if "stop" in agent.own_keys else agent.stop
-    return own or scenario.stop
+    with under("stop"):
+        return stop.over(scenario.horizon) if (stop := own or scenario.stop) else None

@@ -1,7 +1,7 @@
 """The `stop` key of a config, or of an agent."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -9,8 +9,7 @@ from pydantic import Field
 from bandit_sim.arrays import Ints
 from bandit_sim.combinations import features as known
 from bandit_sim.combinations.abilities import Feature
-from bandit_sim.errors import shorten, suggest
-from bandit_sim.inputs.document import keyword
+from bandit_sim.inputs.labels import find_arm
 from bandit_sim.inputs.settings import (
     Count,
     Fraction,
@@ -20,9 +19,12 @@ from bandit_sim.inputs.settings import (
     Settings,
     Text,
     Whole,
+    mapping_or,
     mistake,
+    under,
 )
 
+_MOST_LOOKS = 100_000
 _RULES = "prob_best", "expected_loss", "drop_below", "equivalence", "superior", "futility"
 
 
@@ -31,6 +33,14 @@ class Margin(Settings):
     """In units of reward."""
     prob: Fraction
     """The posterior probability that is needed."""
+
+
+class LookCount(Settings):
+    count: Annotated[Count, Field(le=_MOST_LOOKS)]
+
+
+_Steps = Annotated[OneOrMore[Count], Field(min_length=1, max_length=_MOST_LOOKS)]
+_Looks = Annotated[Any, *mapping_or(LookCount, _Steps, "array")]
 
 
 class Stop(Settings):
@@ -57,8 +67,9 @@ class Stop(Settings):
     """Look at the steps that are multiples of this."""
     minimum: Whole = 0
     """Make no look before this step."""
-    looks: Annotated[OneOrMore[Count], Field(min_length=1, max_length=100_000)] | None = None
-    """Or look at just these steps."""
+    looks: _Looks = None
+    """Or look at just these steps. {count: 4} spaces that many evenly, with the last at the
+    horizon."""
     final_look: bool = False
     """After the horizon, wait for any late rewards, and look once more."""
 
@@ -67,7 +78,7 @@ class Stop(Settings):
             raise mistake("give a rule, such as `prob_best` or `expected_loss`")
         if self.looks and (self.every > 1 or self.minimum):
             raise mistake("give `looks`, or `every` and `minimum`, not both", "looks")
-        if self.looks and self.looks != sorted(set(self.looks)):
+        if isinstance(self.looks, list) and self.looks != sorted(set(self.looks)):
             raise mistake("list increasing steps", "looks")
         if (self.superior or self.futility) and self.control is None:
             key = "superior" if self.superior else "futility"
@@ -87,6 +98,8 @@ class Stop(Settings):
             )
 
     def check_against(self, horizon: int, arms: int, labels: Sequence[str]) -> None:
+        if isinstance(self.looks, LookCount):
+            return self.over(horizon).check_against(horizon, arms, labels)
         if self.looks and self.looks[-1] > horizon:
             raise mistake(f"step {self.looks[-1]:,} is after the horizon; remove it", "looks")
         if (first := self.look_steps[0]) > horizon:
@@ -104,18 +117,17 @@ class Stop(Settings):
         """Give the control's number, or -1 if there is none."""
         if self.control is None:
             return -1
-        for names, wanted in (
-            (labels, self.control),
-            ([*map(keyword, labels)], keyword(self.control)),
-        ):
-            if wanted in names:
-                return names.index(wanted)
-        if self.control.isdecimal() and int(self.control) < arms:
-            return int(self.control)
-        advice = f"give a number from 0 to {arms - 1}, or give the environment `names`"
-        if labels:
-            advice = suggest(self.control, labels)
-        raise mistake(f"there is no arm `{shorten(self.control)}`; {advice}", "control")
+        with under("control"):
+            return find_arm(self.control, arms, labels)
+
+    def over(self, horizon: int) -> "Stop":
+        """Give this rule with its looks listed, if it has only their number."""
+        if not isinstance(self.looks, LookCount):
+            return self
+        if (count := self.looks.count) > horizon:
+            raise mistake(f"{count:,} looks need as many steps; lower it", "looks", "count")
+        steps = [(2 * look * horizon + count) // (2 * count) for look in range(1, count + 1)]
+        return self.model_copy(update={"looks": steps})
 
     @property
     def features(self) -> list[Feature]:

@@ -81,6 +81,8 @@ class ScenarioEntry(_Record):
     caution: str = ""  # why a replay may fall short
     truth: str = ""  # a sentence on what is taken to be true of a table
     arms_look_alike: bool = False  # whether the spread of a prior fitted to it may be chance alone
+    is_warm: bool = False  # whether runs go on from a table's counts
+    truth_is: Literal["fixed", "drawn", "changing"] = "fixed"  # said of the true means
     reward_span: float | None = None  # of the rewards and 0, if they are bounded
     priors: list[PriorShape] = Field(default_factory=list)  # that the arms are drawn from
     is_fitted: bool = False
@@ -156,6 +158,7 @@ class Slice(_Record):
     keys: list[int]
     ticks: list[list[float]]
     values: list[float]  # with the last key's ticks running fastest
+    by_target: list[list[float]] = Field(default_factory=list)  # the same of each target's measure
 
 
 class OwnBest(_Record):
@@ -165,6 +168,15 @@ class OwnBest(_Record):
     values: dict[str, int | float]
     estimate: float
     error: float
+
+
+class TargetEntry(_Record):
+    """One of several targets that a search was to meet together."""
+
+    swept: Swept  # of its scenario
+    measure: str
+    value: float
+    is_in_reach: bool  # whether the smoothed measure has that value, at the values that were chosen
 
 
 class TuningEntry(_Record):
@@ -187,6 +199,7 @@ class TuningEntry(_Record):
     candidates: list[dict[str, int | float]]
     marks: dict[str, list[float]]  # places worth showing, such as the user's own prior
     slices: list[Slice]
+    targets: list[TargetEntry] = Field(default_factory=list)
     own_bests: list[OwnBest] = Field(default_factory=list)  # if there are several scenarios
 
     def own_best(self, scenario: ScenarioEntry) -> OwnBest | None:

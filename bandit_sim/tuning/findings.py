@@ -51,8 +51,27 @@ def slices(landscape: Landscape, best: Floats) -> list[Slice]:
         places = np.tile(best, (_TICKS ** len(keys), 1))
         places[:, keys] = list(product(shares, repeat=len(keys)))
         ticks = [dimensions[key].span.at(shares, dimensions[key].scale).tolist() for key in keys]
-        values = [float(f"{one:.5g}") for one in landscape.combined(landscape.measures(places))]
-        found.append(Slice(keys=list(keys), ticks=ticks, values=values))
+        measures = landscape.measures(places)
+        values = _rounded(landscape.combined(measures))
+        by_target = [*map(_rounded, measures)] if landscape.space.settings.targets else []
+        found.append(Slice(keys=list(keys), ticks=ticks, values=values, by_target=by_target))
+    return found
+
+
+def _rounded(numbers: Floats) -> list[float]:
+    return [float(f"{number:.5g}") for number in numbers]
+
+
+def _measured(space: Space, candidate: Candidate) -> dict[str, float]:
+    if not space.settings.targets:
+        return {
+            space.measure: float(candidate.estimates.mean()),
+            "se": float(candidate.errors.mean()),
+        }
+    found: dict[str, float] = {}
+    for aim, estimate, error in zip(space.aims, candidate.estimates, candidate.errors, strict=True):
+        name = f"{aim.measure} in scenario {aim.scenario}"
+        found |= {name: float(estimate), f"se of {name}": float(error)}
     return found
 
 
@@ -66,8 +85,7 @@ def candidate_rows(landscape: Landscape, tried: list[Candidate]) -> list[dict[st
         tried[at].values
         | {
             "runs": len(tried[at].runs),
-            space.measure: float(tried[at].estimates.mean()),
-            "se": float(tried[at].errors.mean()),
+            **_measured(space, tried[at]),
             "smoothed": float(smoothed[at]),
         }
         for at in np.argsort(landscape.loss(smoothed), kind="stable")

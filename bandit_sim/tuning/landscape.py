@@ -20,7 +20,7 @@ _POOL = 512  # places that a round chooses among; a power of 2
 class Candidate:
     values: Values
     runs: range
-    estimates: Floats  # of the measure, by scenario
+    estimates: Floats  # by aim
     errors: Floats
 
 
@@ -43,9 +43,7 @@ class Landscape:
             raise RunError(f"`{space.measure}` has no value for any candidate; choose another")
         worst = space.signs * np.nanmax(space.signs * estimates, axis=1, keepdims=True)
         estimates, errors = np.where(np.isnan(estimates), worst, estimates), np.nan_to_num(errors)
-        in_logs = bool((estimates > 0).all()) and space.settings.target is None
-        if in_logs:
-            estimates, errors = np.log(estimates), errors / estimates
+        estimates, errors, in_logs = cls._heights(space, estimates, errors, runs)
         # Few runs can miss the rare bad ones, and then look far surer than they are.
         least = np.median(errors * np.sqrt(runs), axis=1, keepdims=True) / np.sqrt(runs) / 2
         pairs = zip(estimates, np.maximum(errors, least), strict=True)
@@ -57,6 +55,15 @@ class Landscape:
         )
         pool = np.unique(np.vstack([spread, (rough.best_of(spread) + near).clip(0, 1)]), axis=0)
         return cls(space, surfaces, in_logs, pool)
+
+    @staticmethod
+    def _heights(
+        space: Space, estimates: Floats, errors: Floats, runs: Floats
+    ) -> tuple[Floats, Floats, bool]:
+        """Put the results on the scale on which they are smoothed, and say if that is the log."""
+        if (estimates > 0).all() and space.settings.target is None:
+            return np.log(estimates), errors / estimates, True
+        return estimates, errors, False
 
     def measures(self, places: Floats) -> Floats:
         """Give the smoothed measure, by scenario and place."""

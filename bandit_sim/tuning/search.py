@@ -17,6 +17,7 @@ from bandit_sim.execution.evaluator import Evaluator, Request
 from bandit_sim.measures.table import nameable_columns
 from bandit_sim.tuning.landscape import Candidate, Landscape
 from bandit_sim.tuning.space import Space, Values
+from bandit_sim.tuning.targets import Targets
 
 _CANDIDATES = (16, 8, 6, 5, 4, 3)  # in each round, for each key; rounds get equally many runs
 _RUNS, _STEPS = 25_000, 1e9  # a key, by default
@@ -50,7 +51,7 @@ def search(
             for at in range(0, len(wanted), _AT_ONCE):
                 tried += _evaluate(space, evaluator, some := wanted[at : at + _AT_ONCE])
                 bar.update(100 * len(some) // len(wanted))
-            landscape = Landscape.fit(space, tried, rng)
+            landscape = (Targets if space.settings.targets else Landscape).fit(space, tried, rng)
             places = landscape.promising(following * keys, rng)
     return tried, landscape
 
@@ -58,16 +59,20 @@ def search(
 def _evaluate(
     space: Space, evaluator: Evaluator, wanted: list[tuple[Values, range]]
 ) -> list[Candidate]:
-    measure, column = nameable_columns()[space.measure]
     if space.own_plan.settings.method == "exact":
         wanted = [(values, range(1)) for values, _ in wanted]
-    requests = [[Request(job, runs) for job in space.jobs(values)] for values, runs in wanted]
+    requests = []
+    for values, runs in wanted:
+        jobs = space.jobs(values)
+        requests.append([Request(jobs[aim.scenario], runs) for aim in space.aims])
     evaluator.compute(request for own in requests for request in own)
-    found = []
+    columns, found = [nameable_columns()[aim.measure] for aim in space.aims], []
     for (values, runs), own in zip(wanted, requests, strict=True):
-        samples = [measure.sample(block) for block in evaluator.evaluate(own)]
-        estimates, errors = np.transpose(
-            [(column.estimate(one), column.error(one)) for one in samples]
-        )
+        estimates, errors = np.zeros((2, len(own)))
+        for row, ((measure, column), block) in enumerate(
+            zip(columns, evaluator.evaluate(own), strict=True)
+        ):
+            sample = measure.sample(block)
+            estimates[row], errors[row] = column.estimate(sample), column.error(sample)
         found.append(Candidate(values, runs, estimates, errors))
     return found

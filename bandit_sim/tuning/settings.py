@@ -13,6 +13,25 @@ from bandit_sim.measures.table import nameable_columns
 MOST_KEYS = 6
 
 
+def _check_measure(name: str | None) -> None:
+    if name and name not in nameable_columns():
+        raise mistake(f"`{name}` is not a measure; {suggest(name, nameable_columns())}", "measure")
+
+
+class Target(Settings):
+    """One of several `targets`."""
+
+    scenario: Text = "0"
+    """The setting of the sweep in which to meet it: its number from 0, or its name."""
+    measure: Choice[Text]
+    """Any numeric column of `summary.csv`."""
+    value: Real
+    """That the measure should have there."""
+
+    def check(self) -> None:
+        _check_measure(self.measure)
+
+
 class Tune(Settings):
     """What `bandit-sim tune` searches."""
 
@@ -24,6 +43,8 @@ class Tune(Settings):
     """Which end of the measure is best, where that is not plain."""
     target: Real | None = None
     """Reach this value of the measure, in place of the best one."""
+    targets: Annotated[list[Target], Field(min_length=1)] | None = None
+    """Or meet several at once, one for each searched key, each in its own scenario."""
     across: Choice[Literal["mean", "worst"]] = "mean"
     """Over scenarios: the mean, or the largest ratio to each scenario's own best. With a target,
     `worst` is the largest value."""
@@ -35,8 +56,27 @@ class Tune(Settings):
     """The search's runs in each scenario. By default 25,000 a key, and fewer past 40,000 steps."""
 
     def check(self) -> None:
-        if self.measure and self.measure not in nameable_columns():
-            advice = suggest(self.measure, nameable_columns())
-            raise mistake(f"`{self.measure}` is not a measure; {advice}", "measure")
+        _check_measure(self.measure)
+        if self.targets:
+            self._check_targets(len(self.targets), len(self.search))
         if self.target is not None and self.best:
             raise mistake("give `best` or `target`, not both", "best")
+
+    def _check_targets(self, targets: int, keys: int) -> None:
+        for key in ("measure", "target", "best", "across"):
+            if getattr(self, key) != type(self).model_fields[key].default:
+                raise mistake(
+                    "each of the `targets` has its own measure and value; remove this", key
+                )
+        if targets > keys:
+            raise mistake(
+                "there are more targets than searched keys, and each needs a key of its own; "
+                "search another key, or drop a target",
+                "targets",
+            )
+        if targets < keys:
+            raise mistake(
+                "there are fewer targets than searched keys, so many values would meet them; "
+                "fix a key, or add a target",
+                "targets",
+            )

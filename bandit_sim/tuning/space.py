@@ -16,7 +16,7 @@ from bandit_sim.config.ranges import Range, Scale
 from bandit_sim.config.source import Config
 from bandit_sim.config.sweep import Key, read_axes
 from bandit_sim.config.validate import Environments
-from bandit_sim.errors import InputError
+from bandit_sim.errors import InputError, shorten
 from bandit_sim.inputs.document import Mistake, Place, keyword
 from bandit_sim.inputs.labels import find_label
 from bandit_sim.inputs.settings import collect, mistake, under
@@ -26,6 +26,7 @@ from bandit_sim.posteriors.models import Model
 from bandit_sim.simulation.assembly import has_measure
 from bandit_sim.simulation.job import Job
 from bandit_sim.storage.digest import digest
+from bandit_sim.storage.labels import setting_text
 from bandit_sim.tuning.settings import Tune
 
 Values = dict[str, int | float]  # by searched key
@@ -57,6 +58,13 @@ class Dimension(NamedTuple):
         return self.place[0] == "agents"
 
 
+class Aim(NamedTuple):
+    """One figure that is measured of each candidate."""
+
+    scenario: int
+    measure: str  # a column of the summary
+
+
 @contextmanager
 def reported(config: Config) -> Iterator[None]:
     """Raise the block's mistakes at their lines under `tune`."""
@@ -82,7 +90,8 @@ class Space:
             self.alone = self._alone()
             self.dimensions = self._tried_at_their_ends()
             self.first_plan = self.plan(self.values(np.zeros(len(self.dimensions))))
-            self.measure, self.signs = self._objective()
+            self.aims, self.signs = self._targets() if self.settings.targets else self._objective()
+            self.measure = self.aims[0].measure
 
     @property
     def sign(self) -> int:
@@ -197,8 +206,8 @@ class Space:
             for one in self.dimensions
         ]
 
-    def _objective(self) -> tuple[str, Floats]:
-        """Give the measure, and a column of the signs that make it a loss in each scenario."""
+    def _objective(self) -> tuple[list[Aim], Floats]:
+        """Give the measure in each scenario, and a column of the signs that make it a loss."""
         settings, jobs = self.settings, [planned.job for planned in self.first_plan.jobs]
         judged_by = [CRITERIA[job.scenario.objective.measure].column_name for job in jobs]
         if not settings.measure and len(set(judged_by)) > 1 and self.own_plan.settings.measure:
@@ -215,7 +224,45 @@ class Space:
         signs = np.full((len(jobs), 1), float(sign))
         if measure.in_rewards and settings.target is None and not (settings.best or column.best):
             signs[:, 0] *= [job.scenario.bandit.worth.sign for job in jobs]
-        return column.name, signs
+        return [Aim(scenario, column.name) for scenario in range(len(jobs))], signs
+
+    def _targets(self) -> tuple[list[Aim], Floats]:
+        aims: list[Aim] = []
+        for number, target in enumerate(self.settings.targets or ()):
+            with under("targets", number):
+                scenario = _find_scenario(target.scenario, self.first_plan)
+                measure, column = nameable_columns()[target.measure]
+                if not has_measure(self.first_plan.jobs[scenario].job, measure):
+                    raise mistake(f"`{column.name}` needs {measure.needs_in_words}", "measure")
+                if column.is_share and not 0 < target.value < 1:
+                    raise mistake("is a share of runs, so it lies between 0 and 1", "value")
+                if Aim(scenario, column.name) in aims:
+                    raise mistake("an earlier target has this measure and scenario; change one")
+                aims.append(Aim(scenario, column.name))
+        return aims, np.ones((len(aims), 1))
+
+
+def _find_scenario(wanted: str, plan: Plan) -> int:
+    """Find one by a named value or its whole setting, or else by its number."""
+    settings = [one.swept for one in plan.scenarios]
+    names = [
+        {
+            *map(
+                keyword,
+                [setting_text(swept), *(one for one in swept.values() if isinstance(one, str))],
+            )
+        }
+        for swept in settings
+    ]
+    if len(found := [at for at, own in enumerate(names) if keyword(wanted) in own]) == 1:
+        return found[0]
+    if wanted.isdecimal() and int(wanted) < len(settings):
+        return int(wanted)
+    listed = ", ".join(f"{at} ({setting_text(one)})" for at, one in enumerate(settings[:8]))
+    advice = (
+        f"give one of {listed}" if settings[0] else "there is only 0, until a `sweep` adds more"
+    )
+    raise mistake(f"`{shorten(wanted)}` is not one scenario; {advice}", "scenario")
 
 
 def _without_line(error: InputError) -> str:

@@ -30,6 +30,7 @@ from bandit_sim.tuning import findings
 from bandit_sim.tuning.landscape import Landscape
 from bandit_sim.tuning.search import search
 from bandit_sim.tuning.space import Space, Values, reported, sweep_of
+from bandit_sim.tuning.targets import Targets
 
 
 def tune(
@@ -81,6 +82,7 @@ def tune(
         candidates=findings.candidate_rows(landscape, tried),
         marks=findings.marks(space),
         slices=findings.slices(landscape, place),
+        targets=landscape.entries(place) if isinstance(landscape, Targets) else [],
         own_bests=own_bests,
     )
     with run_plan(_final_plan(space, best), folder, how, entry) as results:
@@ -114,7 +116,7 @@ def _check_room_for_search(space: Space, folder: Folder, plugins: list[Path]) ->
 def _own_bests(space: Space, landscape: Landscape, evaluator: Evaluator) -> list[OwnBest]:
     """Give each scenario's own best the final runs too, since a worst ratio is measured by them."""
     scenarios = [one.swept for one in space.first_plan.scenarios]
-    if len(scenarios) < 2 or space.settings.target is not None:
+    if len(scenarios) < 2 or space.settings.target is not None or space.settings.targets:
         return []
     (measure, column), found = nameable_columns()[space.measure], []
     for swept, place in zip(scenarios, landscape.own_bests(), strict=True):

@@ -88,7 +88,7 @@ def test_allocation_and_thompson_have_one_law_even_as_arms_are_dropped():
         ([0, 1], {"control": "usual", "superior": {"margin": 0.5, "prob": 0.9}}, "power"),
         ([1, 1], {"control": 0, "futility": {"margin": 0.2, "prob": 0.9}}, "futility_rate"),
         ([1, 1], {"equivalence": {"margin": 0.2, "prob": 0.9}}, "equivalence_rate"),
-        ([1, 1], {"expected_loss": 0.05}, "false_winner_rate"),
+        ([1, 1], {"expected_loss": 0.04}, "false_winner_rate"),
     ],
 )
 def test_each_rule_ends_in_its_own_way(means, stop, column):

@@ -41,12 +41,16 @@ def summarise_arms(
         return _by_component(model, mass, draws, seed)
     if len(model.grid) == 2 and not model.worth.cvar:
         return _by_quadrature(model, mass)
-    draws = draws or int(np.clip(_GAMMAS / model.prior.size, 1000, 1_000_000))
+    draws = draws or default_draws(model)
     summary = _by_sampling(model, mass, draws, seed)
     if model.worth == Worth():
         return summary
     means = summarise_arms(replace(model, worth=Worth()), mass, draws, seed)
     return summary._replace(low=means.low, high=means.high, interval_se=means.interval_se)
+
+
+def default_draws(model: Model) -> int:
+    return int(np.clip(_GAMMAS / model.prior.size, 1000, 1_000_000))
 
 
 def _by_component(model: MixtureModel, mass: float, draws: int | None, seed: int) -> ArmSummary:

@@ -10,11 +10,13 @@ from matplotlib.figure import Figure
 from scipy import special
 
 from bandit_sim.arrays import Floats
+from bandit_sim.errors import shorten
 from bandit_sim.inference.series import Series
 from bandit_sim.names import distinct
 from bandit_sim.posteriors.density_plots import binned_density
 from bandit_sim.posteriors.families.marginals import Marginals, MixedMarginals
 from bandit_sim.posteriors.models import Model
+from bandit_sim.report.formatting import percent
 from bandit_sim.report.plots.style import (
     COLOURS,
     GREY,
@@ -164,8 +166,9 @@ def _mark_means(ax: Axes, series: Series, on_logit: bool) -> None:
     ax.set_xlim(min(low, means[0]), max(high, means[-1]))
 
 
-def posterior_figure(panels: Sequence[tuple[str, Model, pd.DataFrame]]) -> Figure:
-    """A panel for each prior, with the arms that are likeliest to be best under any."""
+def posterior_figure(panels: Sequence[tuple[str, Model, pd.DataFrame]], mass: float) -> Figure:
+    """A panel for each prior, with the arms that are likeliest to be best under any. With a
+    control, each has a second panel of the lifts."""
     _, model, table = panels[0]
     chances = np.max([own.prob_best + own.chosen for _, _, own in panels], axis=0)
     arms = np.sort(np.argsort(-chances, kind="stable")[: len(COLOURS)])
@@ -176,8 +179,11 @@ def posterior_figure(panels: Sequence[tuple[str, Model, pd.DataFrame]]) -> Figur
     title = "Posteriors, approximated by Betas" if len(model.grid) > 2 else "Posteriors"
     if len(arms) < len(table):
         title += f": the likeliest {len(arms)} of {len(table):,} arms"
-    figure = new_figure(7.2, 1.6 + 2.2 * len(panels), title)
-    axes = figure.subplots(len(panels), squeeze=False)[:, 0]
+    has_control = "lift" in table
+    figure = new_figure(9.6 if has_control else 7.2, 1.6 + 2.2 * len(panels), title)
+    axes, *beside = figure.subplots(len(panels), 1 + has_control, squeeze=False).T
+    for ax, (_, _, own) in zip(*beside, panels, strict=True) if beside else ():
+        _lifts(ax, own, names, mass)
     for ax, (prior, model, _) in zip(axes, panels, strict=True):
         pens = Pens(names)
         densities(ax, [(model.marginals(model.prior[arm]), pens.line(names[arm])) for arm in arms])
@@ -187,3 +193,18 @@ def posterior_figure(panels: Sequence[tuple[str, Model, pd.DataFrame]]) -> Figur
         ax.set_xlim(ends.min(), ends.max())
     legend_below(figure)
     return figure
+
+
+def _lifts(ax: Axes, table: pd.DataFrame, names: pd.Series, mass: float) -> None:
+    control, pens = table.prob_beats_control.isna().argmax(), Pens(names)
+    rivals = names.drop(control, errors="ignore")
+    for row, (arm, name) in enumerate(rivals.items()):
+        own, colour = table.loc[arm], pens.colour(name)
+        ax.plot([own.lift_low, own.lift_high], [row, row], color=colour, linewidth=2.5)
+        ax.plot(own.lift, row, "o", color=colour)
+    ax.axvline(0, color="k", linewidth=1)
+    if len(rivals):
+        label_rows(ax, distinct(rivals.tolist(), 30))
+    ordinary_numbers(ax.xaxis)
+    ax.set_title(label_text(f"lift over {shorten(table.label[control], 30)}"))
+    ax.set_xlabel(f"worth less the control's, with {percent(mass)} intervals")

@@ -8,7 +8,7 @@ from matplotlib.ticker import FixedLocator
 
 from bandit_sim.report.plots.style import COLOURS, GREY, label_text, ordinary_numbers
 from bandit_sim.report.tuning import NEAR
-from bandit_sim.storage.labels import short_key
+from bandit_sim.storage.labels import setting_text, short_key
 from bandit_sim.storage.manifest import SearchedKey, Slice, TuningEntry
 
 _MARKERS = "osD^vPX<"
@@ -23,7 +23,9 @@ def landscape(ax: Axes, search: TuningEntry, part: Slice) -> None:
     if search.has_both_directions and not is_ratio:
         name += ",\nnegated where the lowest is best"
     tried = [[row[key.name] for row in search.candidates] for key in keys]
-    if len(keys) == 1:
+    if search.targets:
+        _targets(ax, search, part, tried)
+    elif len(keys) == 1:
         ax.plot(part.ticks[0], values, label="smoothed")
         if search.across == "mean" and not search.has_both_directions:
             measured = [row[search.measure] for row in search.candidates]
@@ -40,6 +42,28 @@ def landscape(ax: Axes, search: TuningEntry, part: Slice) -> None:
         _mark(ax, [place[key] for key in part.keys], label_text(label), number)
     for axis, key in zip((ax.xaxis, ax.yaxis), keys, strict=False):
         _scale(ax, axis, key)
+
+
+def _targets(ax: Axes, search: TuningEntry, part: Slice, tried: list[list[float]]) -> None:
+    """Over two keys, draw the line along which each target is met. All are met where they cross."""
+    for number, (target, flat) in enumerate(zip(search.targets, part.by_target, strict=True)):
+        values, colour = (
+            np.reshape(flat, [*map(len, part.ticks)]),
+            COLOURS[-2 * number % len(COLOURS)],
+        )
+        where = f", with {setting_text(target.swept)}" if target.swept else ""
+        label = label_text(f"{target.measure} of {target.value:g}{where}")
+        if len(part.keys) == 1:
+            ax.plot(part.ticks[0], values, color=colour, label="smoothed")
+            ax.axhline(target.value, color=GREY, linestyle=":", label=label)
+            ax.set_ylabel(target.measure)
+        elif values.min() < target.value < values.max():
+            ax.contour(*part.ticks, values.T, [target.value], colors=[colour], linewidths=1.8)
+            ax.plot([], [], color=colour, label=label)
+        else:
+            ax.plot([], [], " ", label=f"{label}: out of reach here")
+    if len(part.keys) == 2:
+        ax.plot(*tried, ".", color="#999999", markersize=3, label="candidates")
 
 
 def _map(

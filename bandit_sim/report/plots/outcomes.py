@@ -19,6 +19,7 @@ from bandit_sim.report.plots.style import (
     panel_letters,
 )
 from bandit_sim.report.tables import arm_labels
+from bandit_sim.report.worlds import true_means
 
 _MOST_NAMED_ARMS = 12
 _MOST_POINTS = 150
@@ -126,4 +127,8 @@ def decisions(ax: Axes, group: list[Series], pens: Pens) -> None:
     label_rows(ax, [pens.name(series.label) for series in group])
     ax.set_xlim(0, 1)
     ax.xaxis.set_major_formatter(PercentFormatter(1))
-    ax.set_xlabel("runs")
+    ax.set_xlabel(
+        label_text(
+            f"runs, where the true means are {true_means(group[0])}", panel_letters(ax) * 2 // 3
+        )
+    )

@@ -10,9 +10,19 @@ from matplotlib.axes import Axes
 from bandit_sim.inference.comparisons import against_baseline
 from bandit_sim.inference.series import Series, has_equal_arms
 from bandit_sim.report.formatting import percent
-from bandit_sim.report.plots import beliefs, curves, landscapes, outcomes, published, sweeps, tasks
+from bandit_sim.report.plots import (
+    beliefs,
+    curves,
+    landscapes,
+    outcomes,
+    published,
+    sweeps,
+    tasks,
+    waiting,
+)
 from bandit_sim.report.plots.style import Pens
 from bandit_sim.report.plots.view import View, evenly_spaced, omitted
+from bandit_sim.report.waiting import is_waiting
 from bandit_sim.storage.labels import setting_text
 
 _MOST_MAPS, _MOST_FOLLOWED, _MOST_LINES, _MOST_PRIORS = 12, 6, 14, 60
@@ -136,6 +146,20 @@ def _landscape(view: View) -> Sheet:
     return Sheet("The search's smoothed landscape", panels, [])
 
 
+def _waiting(view: View) -> Sheet:
+    panels = []
+    for whole in view.groups:
+        if group := [*filter(is_waiting, whole)]:
+            draws = [waiting.decided, *([waiting.endings] if group[0].wins is not None else [])]
+            panels += [
+                Panel(_setting(group[0]), partial(draw, group=group, pens=view.pens), tuple(group))
+                for draw in draws
+            ]
+    return Sheet(
+        "How much longer, and which arm wins", panels, view.scenario_notes + view.agent_notes
+    )
+
+
 def _priors(view: View) -> Sheet:
     """All that are shown or swept, in the first scenario."""
     group = [one for one in view.whole_groups[0] if one.label in view.chosen] if view.groups else []
@@ -198,6 +222,7 @@ def _published(view: View) -> Sheet:
 
 
 SHEETS: dict[str, Callable[[View], Sheet]] = {
+    "waiting": _waiting,
     "landscape": _landscape,
     "sweep": partial(_sweep, "sweep"),
     "sweep_stop_step": partial(_sweep, "sweep_stop_step"),

@@ -1,0 +1,1 @@
+"""How much more each arm is worth than a control."""

@@ -1,0 +1,18 @@
+# How much longer must this test go on, and which ad will win? The counts are made up.
+title: How much longer?
+horizon: 40000            # more visitors, at most
+runs: 2000
+environment:
+  type: table
+  file: data/ads.csv
+  successes: clicks
+  trials: views
+  label: ad
+  warm_start: true        # agents and the rule begin with these counts
+  truth: posterior        # each run draws true rates that could have given them
+  prior: [3, 100]
+feedback: {batch: 500}
+stop: {prob_best: 0.95, every: 500}
+agents:
+  - {name: even split, type: uniform, prior: environment}
+  - {name: thompson, type: thompson, prior: environment}
