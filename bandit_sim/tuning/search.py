@@ -3,8 +3,9 @@
 A Sobol sample of the ranges gets a few runs each. Then, round by round, a surface is fitted to each
 scenario's results, and fewer candidates get more runs: each is the best place on one plausible
 draw of the surfaces. A round's candidates share their random numbers, and each round has fresh
-ones, so that the luck of a few runs cannot decide. The answer is the best place on the surfaces'
-means. All is seeded, so a search that is run again asks for the same blocks.
+ones, so that the luck of a few runs cannot decide. Sharing sharpens differences but blurs levels,
+so in a search for a target each candidate has its own. The answer is the best place on the
+surfaces' means. All is seeded, so a search that is run again asks for the same blocks.
 """
 
 from collections import Counter
@@ -41,13 +42,12 @@ def search(
             each = max(budget // len(_CANDIDATES) // len(places), 2)
             start = max((one.runs.stop for one in tried), default=0)
             picks = Counter(tuple(space.values(place).values()) for place in places)
-            wanted = [
-                (
-                    dict(zip(space.settings.search, values, strict=True)),
-                    range(start, start + times * each),
-                )
-                for values, times in picks.items()
-            ]
+            wanted = []
+            for values, times in picks.items():
+                runs = range(start, start + times * each)
+                wanted.append((dict(zip(space.settings.search, values, strict=True)), runs))
+                if space.settings.has_target:
+                    start = runs.stop
             for at in range(0, len(wanted), _AT_ONCE):
                 tried += _evaluate(space, evaluator, some := wanted[at : at + _AT_ONCE])
                 bar.update(100 * len(some) // len(wanted))

@@ -55,6 +55,10 @@ class Tune(Settings):
     budget: Annotated[Count, Field(ge=200, le=limits.RUNS)] | None = None
     """The search's runs in each scenario. By default 25,000 a key, and fewer past 40,000 steps."""
 
+    @property
+    def has_target(self) -> bool:
+        return self.target is not None or bool(self.targets)
+
     def check(self) -> None:
         _check_measure(self.measure)
         if self.targets:

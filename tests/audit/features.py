@@ -95,6 +95,7 @@ FEATURES = {
     "counts": of_environment(
         "table", successes=None, trials=None, counts={"poor": 1, "fair": 2, "good": 5}
     ),
+    "warm start": of_environment("table", warm_start=True),
     "clip": of_environment("gaussian", clip=[0, 4]),
     "noise by arm": of_environment("gaussian", sd=[0.4, 1.2, 0.8]),
     "lowest": of_environment("", best="lowest"),
@@ -122,6 +123,7 @@ FEATURES = {
     "futility": rule(control=1, futility={"margin": 0.1, "prob": 0.8}),
     "equivalence": rule(equivalence={"margin": 0.6, "prob": 0.75}),
     "listed looks": of_rule("looks", every=None, looks=[5, 10, "HORIZON"]),
+    "counted looks": of_rule("looks", every=None, looks={"count": 3}),
     "minimum": of_rule("looks", minimum=10),
     "final_look": of_rule(final_look=True),
     "own rule": Feature({"agent": {"stop": "RULE"}}, None, (RULES,)),
@@ -157,8 +159,10 @@ FEATURES = {
     "temperature": of_agent("softmax", temperature=0.3),
     "exploration": of_agent("allocation", "rule", rule="exploration"),
     "equal shares": of_agent("allocation", "rule", rule="equal"),
-    "power": of_agent("allocation", power=0.5),
-    "floor": of_agent("allocation", floor=0.15),
+    "power": of_agent("allocation", "power", power=0.5),
+    "moving power": of_agent("allocation", "power", power={"from": 0, "to": 3}),
+    "floor": of_agent("allocation", "floor", floor=0.15),
+    "floor by arm": of_agent("allocation", "floor", floor=[0.5, 0, 0.15]),
     "exact split": of_agent("allocation", split="exact"),
     "burn_in": of_agent("allocation", burn_in=10),
     "quantile": of_agent("bayes_ucb", quantile=0.8),

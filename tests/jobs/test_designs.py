@@ -3,7 +3,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 from scipy import stats
 
-from bandit_sim import DataWarning, make_agent, run, tune
+from bandit_sim import DataWarning, make_agent, run, trace, tune
 from bandit_sim.engine.open_arms import Mask
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.differences import Differences, SampledDifferences
@@ -155,3 +155,45 @@ def test_refusals(agent, stop, words):
 def test_reshaping_under_a_rule_gets_a_warning():
     with pytest.warns(DataWarning, match="alters the posterior that the stopping rule reads"):
         plan_of(config({"type": "thompson", "reshape": 2}, stop={"prob_best": 0.9}))
+
+
+@pytest.mark.parametrize(("horizon", "first"), [(100, 25), (1002, 251)])
+def test_counted_looks_move_with_the_horizon(horizon, first):
+    stop = {"prob_best": 0.9, "looks": {"count": 4}}
+    study = config("uniform", environment=[0, 1], stop=stop, horizon=horizon, runs=3)
+    assert run(study, compiled=False).runs.stop_step.tolist() == [first] * 3
+    assert "4 looks need as many steps" in refusal(study, horizon=3)
+
+
+def test_a_floor_by_arm_protects_a_control():
+    agent = {"type": "allocation", "floor": [0.4, 0, 0.1], "split": "exact"}
+    keys = {"environment": [0, 1, 0], "feedback": {"batch": 100}, "horizon": 300}
+    arms = trace(config(agent, **keys), compiled=False).arm
+    assert np.bincount(arms[:100]).tolist() == [40, 30, 30]
+    assert np.bincount(arms[200:]).tolist() == [40, 50, 10]
+    assert "add up to 1.1" in refusal(config(agent | {"floor": [0.5, 0.5, 0.1]}, **keys))
+    assert "has 2 for 3 arms" in refusal(config(agent | {"floor": [0.1, 0.1]}, **keys))
+
+
+def test_the_power_rises_from_batch_to_batch():
+    """No reward arrives, so the chances of being best stay at 1/4 and 3/4."""
+    prior = {"per_arm": [[1, 1], [3, 1]]}
+    agent = {"type": "allocation", "power": {"from": 0, "to": 4}, "split": "exact", "prior": prior}
+    keys = {"environment": [0.5, 0.5], "feedback": {"batch": 200, "delay": 800}, "horizon": 800}
+    arms = trace(config(agent, **keys), compiled=False).arm.to_numpy()
+    shares = [3**power / (1 + 3**power) for power in range(4)]
+    assert arms.reshape(4, 200).mean(axis=1) == approx(shares, abs=1 / 200)
+    assert "give both ends" in refusal(config(agent | {"power": {"to": 1}}, **keys))
+
+
+@pytest.mark.parametrize(
+    ("world", "words"),
+    [
+        ([0.4, 0.6], "0.4, 0.6"),
+        ({"type": "bernoulli", "arms": 2}, "drawn for each run"),
+    ],
+)
+def test_false_winners_are_given_with_their_world(world, words):
+    results = run(config("uniform", environment=world, stop={"prob_best": 0.9, "every": 25}))
+    assert f"Where the true means are {words}, uniform has power" in results.verdict
+    assert words in results.to_markdown("design")

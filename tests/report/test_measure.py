@@ -20,7 +20,8 @@ HIGHEST |= {"sample_reward_mean"}
 
 def test_every_mean_that_has_a_better_end_can_be_chosen():
     means = {one.columns[0].name for one in MEASURES if one.best}
-    assert means - {"stop_step_mean"} <= {*COLUMNS, "reward_rate"}
+    refused = {"stop_step_mean", "never_found_rate", "newcomer_wait_mean"}
+    assert means - refused <= {*COLUMNS, "reward_rate"}
 
 
 @pytest.mark.parametrize("best", ["highest", "lowest"])

@@ -7,6 +7,10 @@ from tests.audit.reference import planning
 from tests.audit.reference.beliefs import retired
 
 DRAWS = 2000
+WITHOUT_POSTERIOR = {
+    "nonparametric_thompson",
+    *("ucb1", "ucb_tuned", "moss", "kl_ucb", "imed", "exp3"),
+}
 
 
 def evenly(among):
@@ -20,17 +24,23 @@ def kl(p, q):
 class Agent:
     """Each method that is named after a type gives that agent's chances."""
 
-    def __init__(self, settings, world, horizon, in_play, rng):
+    def __init__(self, settings, world, horizon, batch, in_play, rng):
         self.settings, self.get, self.world, self.rng = settings, settings.get, world, rng
         self.horizon, self.in_play = horizon, in_play
         self.rewards = []  # those that have arrived, rescaled, with their arms and weights
-        self.pulls = 0
+        self.pulls, self.batch = 0, batch
+        self.earlier = []  # a warm start's rewards, which other agents have in their prior
+        if settings["type"] in WITHOUT_POSTERIOR and np.ndim(world.warm):
+            for (arm, at), times in np.ndenumerate(world.warm):
+                self.earlier.append(
+                    (arm, world.rescaled(world.price(arm) * world.values[at]), times)
+                )
         self.round, self.kept = np.ones(len(in_play), bool), None  # of `explore_then_commit`
         self.log_weights, self.chance_when_pulled = np.zeros(len(in_play)), evenly(in_play)
         self.latest_chance = 1 / in_play.sum()
 
     def chances(self, beliefs, is_open):
-        pulled, rewards, times = np.reshape(self.rewards, (-1, 3)).T
+        pulled, rewards, times = np.reshape([*self.earlier, *self.rewards], (-1, 3)).T
         self.beliefs, self.is_open, self.t = beliefs, is_open, times.sum() + 1
         rows = [(pulled == arm) & (times > 0) for arm in range(len(is_open))]
         self.own = [(rewards[own], times[own]) for own in rows]
@@ -97,15 +107,20 @@ class Agent:
         return evenly(self.is_open)
 
     def allocation(self):
+        power = self.get("power", 1)
+        if isinstance(power, dict):
+            done = self.pulls // self.batch * self.batch / self.horizon
+            power = power["from"] + done * (power["to"] - power["from"])
         if self.get("rule") == "equal" or self.pulls < self.get("burn_in", 0):
-            return self.uniform()
+            power = 0
         best = self._winners(self.beliefs.draws(4 * DRAWS, self.rng, as_a_rule_reads=True))
-        self.is_resolved = best[self.is_open].min() > 0.01
+        self.is_resolved = not power or best[self.is_open].min() > 0.01
         weights = best * (1 - best) if self.get("rule") == "exploration" else best
-        weights = weights[self.is_open] ** self.get("power", 1)
+        weights = weights[self.is_open] ** power
+        floors = np.broadcast_to(self.get("floor", 0), len(best))[self.is_open]
 
         def shares(log_scale):
-            return np.maximum(np.exp(log_scale) * weights, self.get("floor", 0))
+            return np.maximum(np.exp(log_scale) * weights, floors)
 
         return self._on_open_arms(shares(optimize.brentq(lambda x: shares(x).sum() - 1, -40, 40)))
 

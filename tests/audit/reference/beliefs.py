@@ -206,7 +206,7 @@ class Dirichlet(Beliefs):
     @cached_property
     def concentration(self):
         values, counts = self.evidence
-        counts = counts.T @ (values[:, None] == self.grid)
+        counts = counts.T @ (values[:, None] == self.grid) + self.world.warm
         return (self.before + counts[:, None]) / self.agent.get("reshape", 1)
 
     @cached_property
@@ -217,6 +217,10 @@ class Dirichlet(Beliefs):
             return special.gammaln(concentration).sum(-1) - special.gammaln(concentration.sum(-1))
 
         evidence = log_beta(self.concentration) - log_beta(self.before)
+        if self.earlier_weights is not None and np.ndim(self.world.warm):  # they hold its evidence
+            evidence = log_beta(self.concentration) - log_beta(
+                self.before + self.world.warm[:, None]
+            )
         if self.is_shared:
             evidence[:] = evidence.sum(axis=0)
             pulled, values, times = np.reshape(self.seen, (-1, 3)).T

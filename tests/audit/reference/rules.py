@@ -18,7 +18,9 @@ class Ending(NamedTuple):
     arm: int | None = None
 
 
-def looks_at(stop, step):
+def looks_at(stop, step, horizon):
+    if isinstance(stop.get("looks"), dict):
+        return step in np.floor(np.linspace(0, horizon, stop["looks"]["count"] + 1) + 0.5)
     if "looks" in stop:
         return step in stop["looks"]
     return step % stop.get("every", 1) == 0 and step >= stop.get("minimum", 0)

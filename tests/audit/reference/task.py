@@ -6,19 +6,9 @@ import numpy as np
 
 from tests.audit.reference import beliefs as posteriors
 from tests.audit.reference import rules
-from tests.audit.reference.agents import Agent, evenly
+from tests.audit.reference.agents import WITHOUT_POSTERIOR, Agent, evenly
 from tests.audit.reference.evidence import Evidence
 from tests.audit.reference.post import Post
-
-WITHOUT_POSTERIOR = {
-    "nonparametric_thompson",
-    "ucb1",
-    "ucb_tuned",
-    "moss",
-    "kl_ucb",
-    "imed",
-    "exp3",
-}
 
 
 def by_arm(steps, name):
@@ -61,7 +51,9 @@ class Task:
         self.arms, self.paid = steps.arm.to_numpy(), steps.reward.to_numpy()
         self.means = by_arm(steps, "true_mean")
         self.rng, self.evidence = np.random.default_rng(0), Evidence()
-        self.agent = Agent(self.settings, world, self.horizon, in_play, self.rng)
+        self.agent = Agent(
+            self.settings, world, self.horizon, self.feedback["batch"], in_play, self.rng
+        )
         self.beliefs = posteriors.start(world, self.settings, len(in_play))
         if self.settings.get("prior") == "oracle" and "weight_of_0_0" in steps:
             weights = told_weights(steps, world.settings["prior"].get("shared", "none"))
@@ -204,7 +196,7 @@ class Task:
 
         is_final = self.stop.get("final_look") and self.step == self.horizon
         matching = [*filter(self._matches, candidates)]
-        if self.stop and rules.looks_at(self.stop, self.step):
+        if self.stop and rules.looks_at(self.stop, self.step, self.horizon):
             endings = look(candidates if is_final else matching[:1])
         if is_final:
             stopped = {one for one in endings if one.decision} if matching else set()

@@ -19,6 +19,7 @@ class World:
         self.values = np.array(settings.get("values", [0, 1]), float)  # None if continuous
         self.low, self.high, self.noise = self.values.min(), self.values.max(), None
         self.tests = []  # each arm's chance of each value, for each world that a run may meet
+        self.warm = 0  # the counts that a run begins with, by arm and value
         if "probabilities" in settings:
             self.tests = [np.array(settings["probabilities"])]
         if "file" in settings:
@@ -44,6 +45,8 @@ class World:
             counts = rows[list(settings["counts"])].to_numpy()
             self.values = np.array([*settings["counts"].values()], float)
             self.low, self.high = self.values.min(), self.values.max()
+        if settings.get("warm_start"):
+            self.warm = counts
         shares = counts / counts.sum(axis=1, keepdims=True)
         groups = rows.get(settings.get("group"), pd.Series(0, rows.index)).to_numpy()
         tests = [shares[groups == group] for group in dict.fromkeys(groups)]
