@@ -121,8 +121,8 @@ def test_ratings_and_their_cvar_lie_within_the_stated_errors(share):
 @pytest.mark.parametrize("centre", [50, 0])
 def test_continuous_rewards_and_a_control_that_may_be_negative(centre):
     rewards = np.random.default_rng(2).normal([centre, centre + 1], [2, 5], (12, 2))
-    log = pd.DataFrame(rewards, columns=["old", "new"]).melt()
-    row = posterior(log, arm="variable", reward="value", control="old").iloc[1]
+    log = pd.DataFrame(rewards, columns=["control", "new"]).melt()
+    row = posterior(log, arm="variable", reward="value", control="control").iloc[1]
     control, arm = (stats.t(11, own.mean(), stats.sem(own)) for own in rewards.T)
     assert row.prob_beats_control == approx(1 - chance_below(arm, control, 1, 0), abs=1e-6)
     if centre:
