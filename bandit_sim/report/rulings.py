@@ -64,8 +64,8 @@ def _without_a_contest(ranked: list[Series]) -> str:
     if len(ranked) == 1 and leader.has("wrong") and leader.objective.is_usual:
         power, false = (percent(leader.endings[f"{kind} winner"]) for kind in ("true", "false"))
         return (
-            f"Where the true means are {true_means(leader)}, {leader.label} has power {power}, "
-            f"with false winners in {false} of runs. Among equal arms they may be far more."
+            f"{leader.label} has power {power}, with false winners in {false} of runs, where the "
+            f"true means are {true_means(leader)}. Among equal arms, false winners may be far more."
         )
     if len(ranked) == 1:
         is_error = leader.objective.name == "false_winner_rate"

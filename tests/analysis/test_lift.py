@@ -36,7 +36,7 @@ def chance_below(arm, control, factor, shift):
 
 
 def holds(row, below, within=1e-6):
-    """`below(factor, shift)` is the chance that the arm is worth at most factor * control + shift."""
+    """`below(factor, shift)` is the chance that arm <= factor * control + shift."""
     for end, level in LEVELS.items():
         assert below(1, row[f"lift_{end}"]) == approx(level, abs=within)
         assert below(1 + row[f"relative_lift_{end}"], 0) == approx(level, abs=within)

@@ -195,5 +195,5 @@ def test_the_power_rises_from_batch_to_batch():
 )
 def test_false_winners_are_given_with_their_world(world, words):
     results = run(config("uniform", environment=world, stop={"prob_best": 0.9, "every": 25}))
-    assert f"Where the true means are {words}, uniform has power" in results.verdict
+    assert f"of runs, where the true means are {words}." in results.verdict
     assert words in results.to_markdown("design")

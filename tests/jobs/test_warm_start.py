@@ -82,7 +82,7 @@ def test_the_verdict_and_the_first_plot_say_how_much_longer(horizon):
         assert (steps[149] <= horizon) == (horizon == 1000)
         wait = f"{steps[149]:,.0f}." if horizon == 1000 else "longer than that"
         assert f"the median wait is {wait}" in words
-        stops = results.stops.query("agent == @agent and chosen")
+        stops = results.stops[(results.stops.agent == agent) & (results.stops.chosen == 1)]
         won = stops[stops.run.isin(runs.run[runs.stop_step.notna()])].label.value_counts()
         for name, count in won.items():
             assert f"{name} in {percent(count / 300)}" in words
