@@ -7,9 +7,11 @@ from matplotlib.figure import Figure
 
 from bandit_sim import InputError, run
 from bandit_sim.execution import evaluator
+from bandit_sim.report import files
 from bandit_sim.report.plots.figures import lay_out, sheets
+from bandit_sim.report.plots.panels import SHEETS
 from bandit_sim.report.plots.style import distinct, house_style, render
-from tests.helpers import config, refusal, store
+from tests.helpers import ROOT, config, refusal, store
 
 AGENTS = [{"name": name, "type": "greedy", "prior": [n + 1, 1]} for n, name in enumerate("abcd")]
 PRINT = {"width": 3.25, "height": 2.2, "font_size": 8, "titles": False}
@@ -87,3 +89,8 @@ def test_a_panel_with_equal_arms_says_so():
     sweep = {"environment.means": {"alike": [0.5, 0.5], "apart": [0.6, 0.4]}}
     panels = sheets(run(config("uniform", sweep=sweep))._view({}))["regret"].panels
     assert ["equal arms" in panel.title for panel in panels] == [True, False]
+
+
+def test_every_kind_of_plot_goes_to_the_folder_and_the_page():
+    page = (ROOT / "bandit_sim/report/page.html").read_text("utf-8")
+    assert {*SHEETS} == {*files._PLOTS} == {*re.findall(r'{{ plot\("(\w+)"', page)}
