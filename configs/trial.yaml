@@ -10,7 +10,7 @@ agents:
     type: allocation
     power: 0.5
     floor: 0.1
-    stop: {prob_best: 0.941, looks: [200, 400, 600]}
+    stop: {prob_best: 0.942, looks: [200, 400, 600]}
   - name: equal
     type: allocation
     rule: equal

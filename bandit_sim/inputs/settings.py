@@ -238,17 +238,20 @@ def mapping_or(mapping: Any, plain: Any, *json_types: str) -> tuple[Any, ...]:
     """Give the marks of a setting that is a mapping of one type, or else a value of another. Only
     the mistakes of the form that was meant are reported."""
 
-    @cache
-    def adapter(is_mapping: bool) -> TypeAdapter[Any]:
-        return TypeAdapter(mapping if is_mapping else plain)
+    def validate(value: Any) -> Any:
+        is_mapping = isinstance(value, Mapping | Settings)
+        return _adapter(mapping if is_mapping else plain).validate_python(value)
 
     return (
-        PlainValidator(
-            lambda one: adapter(isinstance(one, Mapping | Settings)).validate_python(one)
-        ),
+        PlainValidator(validate),
         PlainSerializer(lambda one: one.as_data() if isinstance(one, Settings) else one),
         WithJsonSchema({"type": ["object", "number", "string", *json_types]}),
     )
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
 
 
 def place_name(place: Place) -> str:

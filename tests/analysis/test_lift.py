@@ -162,3 +162,12 @@ def test_an_unknown_control(arms, control, words):
         posterior(
             pd.DataFrame({"arm": arms, "s": 1, "n": 5}), **COLUMNS, label="arm", control=control
         )
+
+
+def test_where_the_lowest_rating_is_best_the_other_arm_beats_the_control():
+    high, low = (
+        posterior(RATINGS, counts=[*RATINGS], best=best, control=0).prob_beats_control[1]
+        for best in ("highest", "lowest")
+    )
+    assert abs(high - 0.5) > 0.05
+    assert high + low == approx(1, abs=0.01)

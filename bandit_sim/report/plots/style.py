@@ -3,7 +3,7 @@
 import io
 import textwrap
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from matplotlib import rcParams, style
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from matplotlib.ticker import AutoLocator, FuncFormatter, LogLocator, NullLocator
 from PIL import Image
 
 from bandit_sim.errors import InputError
@@ -110,6 +110,21 @@ def panel_letters(ax: Axes) -> int:
     )
 
 
+class _RoomyTicks(AutoLocator):
+    """Gives an axis that runs across fewer ticks, where their labels are long."""
+
+    def __call__(self) -> Sequence[float]:
+        axis: Any = self.axis
+        ems = axis.axes.bbox.width / axis.figure.dpi * 72 / rcParams["font.size"]
+        for bins in range(9, 1, -1):
+            self.set_params(nbins=bins)
+            ticks = super().__call__()
+            letters = max(len(axis.get_major_formatter()(tick)) for tick in ticks)
+            if (ticks[1] - ticks[0]) / np.ptp(axis.get_view_interval()) * ems > 0.6 * letters + 1:
+                break
+        return ticks
+
+
 def ordinary_numbers(axis: Axis) -> None:
     """Ticks such as 20,000 and 0.001, on linear and log axes alike."""
 
@@ -125,6 +140,8 @@ def ordinary_numbers(axis: Axis) -> None:
     low, high = axis.get_view_interval()
     if axis.get_scale() == "log" and high < 200 * low:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    elif isinstance(axis, XAxis) and isinstance(axis.get_major_locator(), AutoLocator):
+        axis.set_major_locator(_RoomyTicks())
 
 
 def label_rows(ax: Axes, labels: list[str]) -> None:
