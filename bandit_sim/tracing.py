@@ -120,7 +120,9 @@ def _find(plan: Plan, options: _Options) -> PlannedJob:
 
 
 def _numbers_a_row(job: Job) -> int:
-    return job.problem.arms * (3 + job.problem.has_newcomers + job.problem.model.prior.shape[1])
+    problem = job.problem
+    by_arm = 3 + problem.has_newcomers + problem.model.prior.shape[1]
+    return problem.arms * by_arm + 3 * (problem.list_size - 1)
 
 
 def _play(job: Job, run: int, compiled: bool) -> list[Trace]:
@@ -136,7 +138,8 @@ def _play(job: Job, run: int, compiled: bool) -> list[Trace]:
     problem, model = job.problem, job.problem.model
     is_prompt = scenario.feedback.batch == 1 and not (scenario.feedback.is_late or job.stop)
     is_shown = is_prompt and model.worth.is_mean and problem.in_play == problem.arms
-    is_shown &= not (problem.has_newcomers and job.agent.first_pulls(problem))
+    is_irregular = problem.has_newcomers or problem.list_size > 1  # in its first pulls
+    is_shown &= not (is_irregular and job.agent.first_pulls(problem))
     compares, first_pulls = job.agent.compares() if is_shown else "", job.agent.first_pulls(problem)
     traces, earlier = [], model.mirror(model.prior)
     for record in records:

@@ -26,7 +26,7 @@ from bandit_sim.cli import execute
 from bandit_sim.cli.catalogue import Kind, catalogue
 from bandit_sim.cli.schema import config_schema
 from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Feature, OfAgent, OfMemory
+from bandit_sim.combinations.abilities import Feature, OfAgent, OfChoice, OfMemory
 from bandit_sim.combinations.decide import FAST_PATHS, clashes
 from bandit_sim.combinations.decide import Path as Way
 from bandit_sim.config.paper import Paper, Published, Quick
@@ -44,7 +44,7 @@ from bandit_sim.report.formatting import duration
 from bandit_sim.reproduction import bundled, wording
 from bandit_sim.reproduction.power import FAULTS, catches
 from bandit_sim.reproduction.reproduce import Reproduction
-from bandit_sim.stopping.settings import Stop
+from bandit_sim.stopping.settings import Chernoff, Stop
 from bandit_sim.tuning.settings import Target, Tune
 
 DOCS = Path(__file__).resolve().parent
@@ -87,14 +87,17 @@ PATH_NAMES = {
 
 def every_feature():
     found = [
-        Feature(f"`{name}`", (OfAgent, OfMemory), kind.abilities, kind.needs)
+        Feature(f"`{name}`", (OfAgent, OfMemory, OfChoice), kind.abilities, kind.needs)
         for name, kind in AGENTS.items()
     ]
     found.append(Feature("a plug-in", (OfAgent, OfMemory), {OfAgent.BY_POSTERIOR}))
+    found.append(Feature("a plug-in with no `score`", (OfChoice,)))
     for name, settings in EXAMPLES.items():
         arms, rewards = ENVIRONMENTS[name](type=name, **settings).build().features
         found.append(
-            Feature(f"`{name}`", arms.touches + rewards.touches, {*arms.has, *rewards.has})
+            Feature(
+                f"`{name}`", arms.touches + rewards.touches, {*arms.has, *rewards.has}, arms.needs
+            )
         )
     found += [
         kind().feature() for kind in (BetaFamily, DirichletFamily, NormalFamily, StudentFamily)
@@ -111,6 +114,7 @@ def combinations():
     features, lines = every_feature(), [HEAD]
     by_hand = [(known.FROM_COUNTS, late) for late in (known.DELAY, known.PENDING, known.BATCH)]
     by_hand += [(known.STOP, known.CHANGING_BY_HAND)]  # no agent has both
+    by_hand += [(one, known.SELECT_MANY) for one in features if one is not known.SUBSAMPLE]
     found = [clash for clash in clashes(features) if clash[::2] not in by_hand]
     for feature in features:
         if others := [other for needer, _, other in found if needer is feature]:
@@ -133,6 +137,7 @@ def reference():
                 ("feedback", Feedback),
                 ("a random delay", RandomDelay),
                 ("stop", Stop),
+                ("chernoff", Chernoff),
                 ("figures", FigureSettings),
             )
         ],

@@ -3,6 +3,7 @@
 from bandit_sim.agents import (
     allocation,
     bayes_ucb,
+    elimination,
     exp3,
     gittins,
     greedy,
@@ -14,6 +15,7 @@ from bandit_sim.agents import (
     softmax,
     thompson,
     top_two,
+    track_and_stop,
     ucb,
     uniform,
 )
@@ -40,4 +42,7 @@ AGENTS: dict[str, type[AgentSettings]] = {
     "kl_ucb": kl.KlUcbSettings,
     "imed": kl.ImedSettings,
     "exp3": exp3.Exp3Settings,
+    "sequential_halving": elimination.SequentialHalvingSettings,
+    "successive_rejects": elimination.SuccessiveRejectsSettings,
+    "track_and_stop": track_and_stop.TrackAndStopSettings,
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self, cast
 
 import numpy as np
 from pydantic import Field
@@ -10,10 +10,11 @@ from pydantic import Field
 from bandit_sim import limits
 from bandit_sim.arrays import Floats
 from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Ability, Feature, OfAgent, OfMemory
+from bandit_sim.combinations.abilities import Ability, Feature, OfAgent, OfChoice, OfMemory
 from bandit_sim.combinations.decide import refuse_clashes
 from bandit_sim.engine.open_arms import AllArms, Mask, OpenArms
 from bandit_sim.engine.protocols import Agent
+from bandit_sim.engine.slots import Lists, OneSlot, Slots
 from bandit_sim.inputs.settings import (
     ArmCount,
     Choice,
@@ -43,6 +44,7 @@ BY_COUNTS: frozenset[Ability] = frozenset(
     {OfAgent.OPEN_ARMS, OfAgent.CHANCES, OfAgent.COUNTS, OfAgent.BATCHES, *OfMemory}
 )
 BY_POSTERIOR = BY_COUNTS | {OfAgent.BY_POSTERIOR}
+RANKS = {OfChoice.RANKS}
 
 
 @dataclass(frozen=True)
@@ -59,11 +61,29 @@ class Problem:
     is_fast: bool = True  # whether to use fast paths, whose state is more than what was learnt
     has_newcomers: bool = False  # whether it will be told to `renew` an arm
     earlier: Floats | None = None  # counts by arm and reward value, which the model already holds
+    list_size: int = 1  # arms a step
+    is_cascade: bool = False
     mask: Mask | None = None  # the run's, which the builder fills in
+    lists: Lists | None = None  # likewise, if a step has several arms
 
     @property
     def open_arms(self) -> OpenArms:
+        if self.lists:
+            return cast(OpenArms, self.lists)
         return self.mask if self.is_masked and self.mask else AllArms(self.arms)
+
+    @property
+    def slots(self) -> Slots:
+        return self.lists or OneSlot(self.arms)
+
+    @property
+    def has_plain_choice(self) -> bool:
+        """Whether a step takes one arm from them all, which some quick ways to choose rely on."""
+        return not self.is_masked and self.list_size == 1
+
+    @property
+    def most_pulls(self) -> int:
+        return self.horizon * self.list_size
 
     def after(self, counts: Floats) -> "Problem":
         """Give the problem that begins with these counts, by arm and the model's reward values."""
@@ -162,7 +182,7 @@ class AgentSettings(Settings):
             known.SUBSAMPLE: problem.in_play < problem.arms,
             known.MASKED_SUBSAMPLE: problem.in_play < problem.arms and problem.is_masked,
         }
-        own = Feature(f"`{self.type}`", (OfAgent, OfMemory), abilities, self.needs)
+        own = Feature(f"`{self.type}`", (OfAgent, OfMemory, OfChoice), abilities, self.needs)
         return [own, *(feature for feature in in_use if in_use[feature]), *problem.model.features]
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Set
 from typing import Any, ClassVar, NamedTuple, cast
 
-from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings, Problem
+from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings, Problem
 from bandit_sim.agents.parts.ranking import by_highest
 from bandit_sim.agents.parts.skipping import RisingIndex, by_highest_rising, can_skip
 from bandit_sim.combinations.abilities import Ability, OfPosterior
@@ -56,7 +56,7 @@ class BayesUcbSettings(BayesianSettings):
     quantile: Fraction | None = None
     """A fixed order, in place of 1 - 1/t."""
 
-    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR
+    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR | RANKS
     needs: ClassVar[tuple[Ability, ...]] = (OfPosterior.EXACT_DISTRIBUTION,)
 
     def has_streaks(self, problem: Problem) -> bool:

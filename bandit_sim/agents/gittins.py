@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings, Problem
+from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings, Problem
 from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.agents.parts.gittins_index import index_to_depth, look_ahead
+from bandit_sim.agents.parts.ranking import by_highest
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.arena import Memo
@@ -20,6 +21,7 @@ from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.saved import STEPS, Saved
+from bandit_sim.engine.slots import Slots
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.inputs.settings import Fraction, mistake
@@ -49,6 +51,7 @@ class Gittins(NamedTuple):
 
     posterior: BetaPosterior
     open_arms: OpenArms
+    slots: Slots
     discount: float
     seen: _Seen
     # By arm: the index when last computed, and the depth that it had. Ties among these ceilings
@@ -65,10 +68,14 @@ class Gittins(NamedTuple):
             for arm in range(len(self.ceilings)):
                 if arm != top and self.open_arms.is_open(arm):
                     runner_up = max(runner_up, self.ceilings[arm])
-            is_current = self.ceilings[top] < _UNKNOWN and self.computed_at[top] == self._depth()
-            if is_current or self.posterior.mean(top) > runner_up:
+            if self._is_current(top) or self.posterior.mean(top) > runner_up:
                 return top
             self._compute(top)
+
+    def score(self, arm: int, step: float, floor: float) -> float:
+        if self.ceilings[arm] >= floor and not self._is_current(arm):
+            self._compute(arm)
+        return self.ceilings[arm]
 
     def probabilities(self, chances: Chances) -> int:
         for arm in range(len(self.ceilings)):
@@ -87,9 +94,13 @@ class Gittins(NamedTuple):
         self.posterior.renew(arm)
         self.ceilings[arm] = _UNKNOWN
 
+    def _is_current(self, arm: int) -> bool:
+        return self.ceilings[arm] < _UNKNOWN and self.computed_at[arm] == self._depth()
+
     def _depth(self) -> int:
         """Count the steps that an index looks ahead: without a discount, those that are left."""
-        return len(self.gains) - 1 - (int(self.seen.rewards) if self.discount == 1 else 0)
+        done = int(self.slots.steps_done(self.seen.rewards)) if self.discount == 1 else 0
+        return len(self.gains) - 1 - done
 
     def _compute(self, arm: int) -> None:
         (a, b), depth = self.posterior.parameters(arm), self._depth()
@@ -112,7 +123,7 @@ class GittinsSettings(BayesianSettings):
     discount: Annotated[Fraction, Field(le=0.999)] | None = None
     """Of later rewards, each step. Without it, the index looks as far as the horizon."""
 
-    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR
+    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR | RANKS
     needs: ClassVar[tuple[Ability, ...]] = PLAIN_BETAS
 
     def check_problem(self, problem: Problem) -> None:
@@ -126,9 +137,10 @@ class GittinsSettings(BayesianSettings):
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
         discount, depth = self.discount or 1.0, self.depth(problem)
-        return Gittins(
+        gittins = Gittins(
             posterior=cast(BetaPosterior, posterior),
             open_arms=problem.open_arms,
+            slots=problem.slots,
             discount=discount,
             seen=_Seen.create(),
             ceilings=np.full(problem.arms, _UNKNOWN),
@@ -137,6 +149,7 @@ class GittinsSettings(BayesianSettings):
             times=np.zeros(depth + 1),
             memo=_memo(discount, threading.get_ident()),
         )
+        return by_highest(gittins, problem) if problem.lists else gittins
 
     def depth(self, problem: Problem) -> int:
         return look_ahead(self.discount) if self.discount else problem.horizon

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings, Problem
+from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings, Problem
 from bandit_sim.agents.parts.chances import Chances, CountingAgent
 from bandit_sim.agents.parts.ranking import Index, by_highest
 from bandit_sim.agents.parts.rounds import Rounds
@@ -18,6 +18,7 @@ from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.saved import LAST_ARM, STEPS, Saved
+from bandit_sim.engine.slots import Slots
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.inputs.settings import Choice, Count, NonNegative, mistake
@@ -66,6 +67,7 @@ class _Seen(State):
 class EpsilonGreedy(NamedTuple):
     greedy: CountingAgent
     open_arms: OpenArms
+    slots: Slots
     epsilon: float
     decay: float
     seen: _Seen
@@ -80,7 +82,8 @@ class EpsilonGreedy(NamedTuple):
         return chances.explore(min(self._epsilon_now(), 1.0))
 
     def _epsilon_now(self) -> float:
-        return self.epsilon * ((self.seen.rewards + 1.0) ** -self.decay if self.decay else 1.0)
+        step = self.slots.time(self.seen.rewards)
+        return self.epsilon * (step**-self.decay if self.decay else 1.0)
 
     def update(self, arm: int, reward: float) -> None:
         self.add(arm, reward, 1.0)
@@ -157,7 +160,7 @@ class GreedySettings(BayesianSettings):
     estimate: Choice[Literal["mean", "mode", "mle"]] = "mean"
     """The posterior mean or mode, or the sample mean, which tries every arm once first."""
 
-    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR
+    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR | RANKS
 
     def settings_in_use(self) -> dict[Feature, object]:
         return {known.SAMPLE_MEAN: self.estimate == "mle"}
@@ -191,7 +194,8 @@ class EpsilonGreedySettings(GreedySettings):
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
         greedy = self.greedy(problem, posterior)
-        return EpsilonGreedy(greedy, problem.open_arms, self.epsilon, self.decay, _Seen.create())
+        choosing = problem.open_arms, problem.slots
+        return EpsilonGreedy(greedy, *choosing, self.epsilon, self.decay, _Seen.create())
 
 
 class ExploreThenCommitSettings(GreedySettings):

@@ -5,7 +5,7 @@ import math
 from collections.abc import Set
 from typing import ClassVar, NamedTuple
 
-from bandit_sim.agents.base import BY_COUNTS, AgentSettings, Problem
+from bandit_sim.agents.base import BY_COUNTS, RANKS, AgentSettings, Problem
 from bandit_sim.agents.parts.ranking import by_highest
 from bandit_sim.agents.parts.skipping import by_highest_rising, can_skip
 from bandit_sim.agents.parts.tally import Tally
@@ -110,7 +110,7 @@ class KlUcbSettings(AgentSettings):
     plus: bool = False
     """KL-UCB+: use t / n in place of t."""
 
-    abilities: ClassVar[Set[Ability]] = BY_COUNTS
+    abilities: ClassVar[Set[Ability]] = BY_COUNTS | RANKS
     needs: ClassVar[tuple[Ability, ...]] = (OfRewards.BOUNDED,)
 
     def has_streaks(self, problem: Problem) -> bool:
@@ -124,7 +124,7 @@ class ImedSettings(AgentSettings):
     """The least n kl(p, best p) + ln n (Honda and Takemura, 2015). For any bounded reward, kl is
     the Bernoulli divergence of the rescaled means, and not their divergence of distributions."""
 
-    abilities: ClassVar[Set[Ability]] = BY_COUNTS
+    abilities: ClassVar[Set[Ability]] = BY_COUNTS | RANKS
     needs: ClassVar[tuple[Ability, ...]] = (OfRewards.BOUNDED,)
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:

@@ -3,12 +3,13 @@
 from collections.abc import Set
 from typing import ClassVar, NamedTuple
 
-from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings, Problem
+from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings, Problem
 from bandit_sim.agents.parts.ranking import by_highest
 from bandit_sim.combinations.abilities import Ability, OfPosterior
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.protocols import Agent
+from bandit_sim.engine.slots import Slots
 from bandit_sim.engine.state import State
 from bandit_sim.posteriors.protocol import Posterior
 
@@ -24,6 +25,7 @@ class _TopMeans(State):
 class KnowledgeGradient(NamedTuple):
     posterior: Posterior
     open_arms: OpenArms
+    slots: Slots
     horizon: int
     top: _TopMeans
 
@@ -32,7 +34,8 @@ class KnowledgeGradient(NamedTuple):
             self._find_top()
         mean = self.posterior.mean(arm)
         rival = self.top.second if mean == self.top.first else self.top.first
-        return mean + (self.horizon - step) * self.posterior.expected_rise(arm, rival)
+        left = self.horizon - (self.slots.steps_done(step - 1) + 1)
+        return mean + left * self.posterior.expected_rise(arm, rival)
 
     def add(self, arm: int, reward: float, times: float) -> None:
         self.posterior.add(arm, reward, times)
@@ -55,7 +58,7 @@ class KnowledgeGradient(NamedTuple):
 class KnowledgeGradientSettings(BayesianSettings):
     """The posterior mean, plus the steps left times the expected rise in the best mean."""
 
-    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR
+    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR | RANKS
     needs: ClassVar[tuple[Ability, ...]] = (OfPosterior.CONJUGATE, OfPosterior.DISTRIBUTION)
 
     def plans_for_horizon(self, problem: Problem) -> bool:
@@ -63,6 +66,6 @@ class KnowledgeGradientSettings(BayesianSettings):
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
         scorer = KnowledgeGradient(
-            posterior, problem.open_arms, problem.horizon, _TopMeans.create()
+            posterior, problem.open_arms, problem.slots, problem.horizon, _TopMeans.create()
         )
         return by_highest(scorer, problem)

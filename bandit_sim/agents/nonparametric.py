@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.base import AgentSettings, Problem
+from bandit_sim.agents.base import RANKS, AgentSettings, Problem
 from bandit_sim.agents.lazy.nonparametric import LazyNonparametric
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.combinations.abilities import Ability, OfAgent, OfMemory, OfRewards
@@ -81,14 +81,14 @@ class NonparametricSettings(AgentSettings):
     """On continuous rewards, `lazy` seldom weighs those of the most pulled arm. The law is the
     same."""
 
-    abilities: ClassVar[Set[Ability]] = {OfAgent.OPEN_ARMS, OfAgent.COUNTS, *OfMemory}
+    abilities: ClassVar[Set[Ability]] = {OfAgent.OPEN_ARMS, OfAgent.COUNTS, *OfMemory, *RANKS}
     needs: ClassVar[tuple[Ability, ...]] = (OfRewards.BOUNDED,)
 
     def plans_for_horizon(self, problem: Problem) -> bool:
         return not problem.rewards.on_grid
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        is_lazy = self.sampler == "lazy" and problem.is_fast and not problem.is_masked
+        is_lazy = self.sampler == "lazy" and problem.is_fast and problem.has_plain_choice
         if is_lazy and not problem.rewards.on_grid:
             return LazyNonparametric.create(
                 problem.arms, problem.horizon, float(problem.rewards.high)
@@ -110,4 +110,4 @@ def most_atoms(problem: Problem) -> int:
     distinct = problem.arms * len(problem.rewards.family.values)
     if problem.earlier is not None:
         return distinct
-    return min(distinct, problem.horizon) if problem.rewards.on_grid else problem.horizon
+    return min(distinct, problem.most_pulls) if problem.rewards.on_grid else problem.most_pulls

@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings, Problem
+from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings, Problem
 from bandit_sim.agents.lazy import make_lazy
 from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.arrays import Floats
@@ -75,7 +75,7 @@ class ThompsonSettings(BayesianSettings):
     """`lazy` skips the draws that cannot matter, and plays a large batch at once, where those
     apply. The law is the same."""
 
-    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR | {OfAgent.LAZY_DRAWS}
+    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR | RANKS | {OfAgent.LAZY_DRAWS}
     uses_best_arm: ClassVar[bool] = True
 
     def settings_in_use(self) -> dict[Feature, object]:
@@ -96,5 +96,5 @@ class ThompsonSettings(BayesianSettings):
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
         if self.has_streaks(problem):
-            return make_lazy(posterior, problem.model)
+            return make_lazy(posterior, problem.model, problem.slots)
         return Thompson.create(problem, posterior, self.optimistic)

@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.base import BY_COUNTS, AgentSettings, Problem
+from bandit_sim.agents.base import BY_COUNTS, RANKS, AgentSettings, Problem
 from bandit_sim.agents.parts.ranking import by_highest
 from bandit_sim.agents.parts.skipping import by_highest_rising, can_skip
 from bandit_sim.agents.parts.tally import Tally
@@ -108,7 +108,7 @@ class Ucb1Settings(AgentSettings):
     form: Choice[Literal["hoeffding", "chapelle_li"]] = "hoeffding"
     """`chapelle_li` is p + sqrt(p L / n) + L / n, with L = constant ln t, as in their paper."""
 
-    abilities: ClassVar[Set[Ability]] = BY_COUNTS
+    abilities: ClassVar[Set[Ability]] = BY_COUNTS | RANKS
 
     def settings_in_use(self) -> dict[Feature, object]:
         return {known.CHAPELLE_LI: self.form == "chapelle_li"}
@@ -129,7 +129,7 @@ class Ucb1Settings(AgentSettings):
 class UcbTunedSettings(AgentSettings):
     """p + sqrt(ln t / n * min(1/4, variance + sqrt(2 ln t / n))) (Auer et al., 2002)."""
 
-    abilities: ClassVar[Set[Ability]] = BY_COUNTS
+    abilities: ClassVar[Set[Ability]] = BY_COUNTS | RANKS
     needs: ClassVar[tuple[Ability, ...]] = (OfRewards.BOUNDED,)
 
     def has_streaks(self, problem: Problem) -> bool:
@@ -145,12 +145,13 @@ class MossSettings(AgentSettings):
     anytime: bool = False
     """Use the step in place of the horizon."""
 
-    abilities: ClassVar[Set[Ability]] = BY_COUNTS
+    abilities: ClassVar[Set[Ability]] = BY_COUNTS | RANKS
 
     def plans_for_horizon(self, problem: Problem) -> bool:
         return not self.anytime
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        horizon = 0 if self.anytime else problem.horizon
+        last = problem.horizon if problem.is_cascade else problem.most_pulls
+        horizon = 0 if self.anytime else last
         index = Moss(Tally.create(problem), problem.in_play, horizon)
         return by_highest(index, problem, is_local=not self.anytime)

@@ -3,7 +3,7 @@
 from collections.abc import Set
 from typing import ClassVar, NamedTuple
 
-from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings, Problem
+from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings, Problem
 from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.compiler import compiled
@@ -37,7 +37,7 @@ class Uniform(NamedTuple):
 class UniformSettings(BayesianSettings):
     """Pulls an arm at random. Its posterior serves only the final recommendation."""
 
-    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR
+    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR | RANKS
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
         return Uniform(posterior, problem.open_arms)

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterable, Mapping
 from copy import copy
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -20,11 +21,11 @@ from bandit_sim.by_hand.setup import Setup, with_prior
 from bandit_sim.by_hand.stream import PythonStream
 from bandit_sim.combinations.abilities import OfAgent, can
 from bandit_sim.combinations.decide import refuse_clashes
-from bandit_sim.combinations.features import FROM_COUNTS, IN_BULK
+from bandit_sim.combinations.features import FROM_COUNTS, IN_BULK, SELECT_MANY
 from bandit_sim.engine.arena import copy_parts
 from bandit_sim.errors import InputError, shorten
 from bandit_sim.inputs.document import to_data
-from bandit_sim.inputs.settings import Settings, Whole, checked, mistake
+from bandit_sim.inputs.settings import Count, Settings, Whole, checked, mistake
 from bandit_sim.posteriors.best_arm.sampling import DRAWS
 from bandit_sim.posteriors.priors.forms import without_files
 from bandit_sim.simulation.builder import build_agent
@@ -42,6 +43,10 @@ class Probabilities(ByArm[float]):
 class _Counts(Settings):
     successes: Whole = 0
     failures: Whole = 0
+
+
+class _Many(Settings):
+    count: Count
 
 
 def _listed(arms: Iterable[Arm]) -> Iterable[Arm]:
@@ -78,6 +83,37 @@ class Agent:
             place = self._part.select(self._rng)
             self._part.pulled(place)
         return self._setup.arms[place]
+
+    def select_many(self, count: int, arms: Iterable[Arm] | None = None) -> list[Arm]:
+        """Choose this many different arms, best first, from these if only some are available. The
+        agent takes it that all are then pulled. Give it the rewards of those that were seen."""
+        with checked():
+            count = _Many.model_validate(to_data({"count": count})).count
+            arms = None if arms is None else [*_listed(arms)]
+            if count > (available := self._flags(arms).sum()):
+                raise mistake(f"only {available:,} arms are available; ask for no more", "count")
+            if count == 1:
+                return [self.select(arms)]
+            refuse_clashes([SELECT_MANY, *self._settings.features(self._problem)])
+        self._check_horizon()
+        self._offer(arms)
+        places = self._list(count)
+        for place in places:
+            self._part.pulled(place)
+        return [self._setup.arms[place] for place in places]
+
+    def recommend(self) -> Arm:
+        """Name the arm that it takes for the best: by its own rule if it has one, and otherwise
+        the first of highest posterior mean. Asking changes no later choice."""
+        if self._built.recommends:
+            twin = self._twin() if self._setup.arms_vary else self
+            twin._offer(None)
+            with np.errstate(all="ignore"):
+                return self._setup.arms[copy_parts(twin._part).recommend(self._spare_stream())]
+        model = self._problem.model
+        merits = model.worth.sign * np.nan_to_num(model.worths(self._beliefs()))
+        in_play = self._flags(None)
+        return max(self.arms, key=lambda arm: (in_play[at := self._arms.place(arm)], merits[at]))
 
     def update(
         self,
@@ -143,13 +179,7 @@ class Agent:
     @property
     def posteriors(self) -> dict[Arm, Any]:
         """By arm: a `Beta`, a `Dirichlet` by rising reward, a `Mixture`, or one of SciPy's."""
-        if not self._settings.keeps_posterior:
-            raise InputError(f"`{self._settings.type}` keeps no posterior")
-        model = self._problem.model
-        state, renumbered = self._built.watches["posterior"], self._built.watches.get("renumbered")
-        if renumbered is not None:
-            state = model.widened(state, renumbered, len(self.arms))
-        rows = model.mirror(state)
+        model, rows = self._problem.model, self._beliefs()
         return ByArm({arm: model.distribution(rows[at]) for arm, at in self._arms.places.items()})
 
     def probabilities(
@@ -165,7 +195,7 @@ class Agent:
             None if arms is None else [self._setup.arms[at] for at in np.flatnonzero(flags)]
         )
         with np.errstate(all="ignore"):
-            shares, error = twin._chances(draws, PythonStream.of([*map(int, self._rng.save())]))
+            shares, error = twin._chances(draws, self._spare_stream())
         found = Probabilities({arm: float(shares[at]) for arm, at in self._arms.places.items()})
         found.standard_error = error
         return found
@@ -190,6 +220,31 @@ class Agent:
 
     def __repr__(self) -> str:
         return f"<{self._settings.type} agent: {len(self.arms)} arms, {self._steps:,} rewards>"
+
+    def _beliefs(self) -> Floats:
+        """Give the posterior's state by place, in the user's terms."""
+        if not self._settings.keeps_posterior:
+            raise InputError(f"`{self._settings.type}` keeps no posterior")
+        model = self._problem.model
+        state, renumbered = self._built.watches["posterior"], self._built.watches.get("renumbered")
+        if renumbered is not None:
+            state = model.widened(state, renumbered, len(self.arms))
+        return model.mirror(state)
+
+    def _spare_stream(self) -> PythonStream:
+        return PythonStream.of([*map(int, self._rng.save())])
+
+    def _list(self, count: int) -> Ints:
+        """Ask a copy that is built for lists, as a simulation's agent would be."""
+        built = build_agent(self._settings, replace(self._problem, list_size=count), self._rng)
+        built.mask.open_only(self._built.mask.flags)
+        statistics.carry_over(self._built, built, self._steps, None)
+        lists = built.problem.lists
+        assert lists
+        lists.progress.steps = self._steps
+        with np.errstate(all="ignore"):
+            built.agent.select(self._rng)
+        return lists.arms
 
     def _flags(self, arms: Iterable[Any] | None) -> Ints:
         """Give a 1 for the place of each of these arms, or by default of all that are in play."""

@@ -73,4 +73,6 @@ def make_environment(settings: Mapping[str, Any], *, seed: int = 0, run: int = 0
         bandit = by_type(data, ENVIRONMENTS, Path.cwd()).build()
         if bandit.has_newcomers:
             raise mistake("arms come and go only in a study; by hand, use an agent's `add_arm`")
+        if bandit.slots > 1:
+            raise mistake("by hand, `pull` each arm of a list in turn; remove this", "slots")
     return Environment(bandit, options.seed, options.run)

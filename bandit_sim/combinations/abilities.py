@@ -65,6 +65,20 @@ class OfRoster(Ability):
     SAME_ARMS = "the same arms throughout a run"
 
 
+class OfChoice(Ability):
+    RANKS = "an agent that ranks the arms by a draw, an index or a `score`"
+
+
+class OfStep(Ability):
+    ONE_ARM = "one arm a step"
+    ALL_SEEN = "every arm of a list to be pulled"
+
+
+class OfEvidence(Ability):
+    MEANS = "arms that are ranked by the mean of what they pay"
+    FINAL = "rewards that are never taken back"
+
+
 class OfRun(Ability):
     ONE_TASK = "a run of one task"
     EVERY_ARM = "every arm to be in play"

@@ -11,6 +11,7 @@ from bandit_sim.combinations.abilities import (
     OfArms,
     OfPosterior,
     OfRewards,
+    OfStep,
     can,
 )
 from bandit_sim.inputs.settings import mistake
@@ -19,7 +20,7 @@ _FIXES: dict[Ability, str] = {
     OfRewards.BOUNDED: "give the environment a `clip`",
     OfPosterior.BETA: "set `posterior: beta`",
 }
-_PLAIN_BERNOULLI = OfArms.STEADY_RATES, OfArms.PLAIN_PAY
+_PLAIN_BERNOULLI = OfArms.STEADY_RATES, OfArms.PLAIN_PAY, OfStep.ONE_ARM
 
 
 class Path(Enum):

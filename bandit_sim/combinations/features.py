@@ -7,12 +7,15 @@ from bandit_sim.combinations.abilities import (
     Feature,
     OfAgent,
     OfArms,
+    OfChoice,
     OfDraws,
+    OfEvidence,
     OfMemory,
     OfPosterior,
     OfRewards,
     OfRoster,
     OfRun,
+    OfStep,
 )
 
 # What an arm is worth
@@ -36,9 +39,9 @@ PRICES = Feature(
 )
 CVAR = Feature(
     "`cvar`",
-    touches=(OfArms, OfPosterior),
+    touches=(OfArms, OfPosterior, OfEvidence),
     has={
-        OfArms.SIMULATED,
+        *(OfArms.SIMULATED, OfEvidence.FINAL),
         *(OfPosterior.OUTCOMES, OfPosterior.CONJUGATE, OfPosterior.SUMS),
         *(OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM),
     },
@@ -133,7 +136,7 @@ SUBSAMPLE = Feature(
     "`subsample`",
     touches=(OfAgent, OfRun),
     has={*_BY_COUNTS, OfRun.ONE_TASK, OfRun.CHOICE_EACH_STEP, OfRun.RANKING_RULES},
-    needs=(OfRoster.SAME_ARMS,),
+    needs=(OfRoster.SAME_ARMS, OfStep.ONE_ARM),
     key="subsample",
 )
 MASKED_SUBSAMPLE = Feature(
@@ -147,9 +150,9 @@ MASKED_SUBSAMPLE = Feature(
 DELAY = Feature("`delay`", (OfAgent,), _BY_PATH)
 PENDING = Feature(
     "`pending: failure` or `weighted`",
-    touches=(OfAgent,),
-    has=_BY_PATH,
-    needs=(OfRewards.BINARY, OfPosterior.OUTCOMES, OfMemory.CORRECTIONS),
+    touches=(OfAgent, OfEvidence),
+    has={*_BY_PATH, OfEvidence.MEANS},
+    needs=(OfRewards.BINARY, OfPosterior.OUTCOMES, OfMemory.CORRECTIONS, OfStep.ALL_SEEN),
     key="feedback",
 )
 BATCH = Feature("`batch`", (OfAgent,), {*_BY_PATH, OfAgent.BATCHES, OfAgent.LAZY_DRAWS})
@@ -177,12 +180,22 @@ WARM_START = Feature(
     "`warm_start`", needs=(OfMemory.WARM_START, OfPosterior.OUTCOMES, OfRoster.SAME_ARMS)
 )
 
+# Several arms a step
+
+SLOTS = Feature("`slots`", (OfStep,), {OfStep.ALL_SEEN}, (OfChoice.RANKS, OfRoster.SAME_ARMS))
+CASCADE = Feature("`cascade`", (OfStep,), {OfStep.ONE_ARM}, (OfRewards.BINARY, OfArms.PLAIN_PAY))
+SELECT_MANY = Feature("`select_many`", (OfStep,), needs=(OfChoice.RANKS,))
+
 # Stopping rules
 
 _UNDER_ANY_RULE = {OfRun.ONE_TASK, OfRun.EVERY_ARM, OfRun.CHOICE_EACH_STEP}
 
 STOP = Feature(
-    "`stop`", (OfAgent,), _BY_COUNTS, needs=(OfRun.ONE_TASK, OfRoster.SAME_ARMS), key="stop"
+    "`stop`",
+    touches=(OfAgent,),
+    has=_BY_COUNTS,
+    needs=(OfRun.ONE_TASK, OfRoster.SAME_ARMS, OfStep.ONE_ARM),
+    key="stop",
 )
 DROP_BELOW = Feature("`drop_below`", (OfRun,), _UNDER_ANY_RULE, needs=(OfAgent.OPEN_ARMS,))
 SUPERIOR = Feature("`superior`", (OfRun,), _UNDER_ANY_RULE, needs=(OfRun.EVERY_ARM,))
@@ -190,6 +203,9 @@ FUTILITY = Feature(
     "`futility`", (OfRun,), _UNDER_ANY_RULE, needs=(OfRun.EVERY_ARM, OfAgent.OPEN_ARMS)
 )
 EQUIVALENCE = Feature("`equivalence`", (OfRun,), _UNDER_ANY_RULE)
+CHERNOFF = Feature(
+    "`chernoff`", (OfRun,), _UNDER_ANY_RULE, (OfRewards.BOUNDED, OfEvidence.MEANS, OfEvidence.FINAL)
+)
 
 # The whole study
 
@@ -205,6 +221,7 @@ EXACT = Feature(
     needs=(
         *(OfArms.KNOWN_RATES, OfRun.ONE_TASK, OfRun.EVERY_ARM, OfRun.RANKING_RULES),
         *(OfAgent.COUNTS, OfAgent.CHANCES, OfPosterior.BETA, OfPosterior.CONJUGATE),
+        OfStep.ONE_ARM,
     ),
     key="method",
 )

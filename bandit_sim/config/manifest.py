@@ -70,12 +70,15 @@ def _versions() -> dict[str, str]:
 def _scenario_entry(planned: PlannedScenario) -> ScenarioEntry:
     bandit, worth = planned.scenario.bandit, planned.scenario.bandit.worth
     paid = bandit.rewards.paid(worth)
+    span = max(paid.high, 0) - min(paid.low, 0)
     return ScenarioEntry(
         swept=planned.swept,
         horizon=planned.scenario.horizon,
         tasks=planned.scenario.tasks,
         runs=planned.runs,
         arms=bandit.arms,
+        slots=bandit.slots,
+        is_cascade=bandit.is_cascade,
         redrawn=bandit.is_ranked and not planned.scenario.is_exact,
         is_exact=planned.scenario.is_exact,
         arm_labels=list(bandit.labels),
@@ -89,7 +92,7 @@ def _scenario_entry(planned: PlannedScenario) -> ScenarioEntry:
         arms_look_alike=bandit.arms_look_alike and worth.is_mean,
         is_warm=bandit.warm_counts is not None,
         truth_is=_truth_is(bandit),
-        reward_span=max(paid.high, 0) - min(paid.low, 0) if paid.bounded else None,
+        reward_span=span * (1 if bandit.is_cascade else bandit.slots) if paid.bounded else None,
         priors=prior_shapes(model) if (model := bandit.true_model) else [],
         is_fitted=isinstance(bandit.prior, Fitted),
     )

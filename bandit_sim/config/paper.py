@@ -21,6 +21,7 @@ BY_STEP = ("regret", "step_regret", "reward")
 BY_ARM = ("final_share", "prob_best", "first_chance")
 
 FigureName = Literal[
+    "budget",
     "decisions",
     "regret",
     "regret_log",

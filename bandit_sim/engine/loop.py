@@ -8,7 +8,14 @@ from bandit_sim.arrays import Ints, Words
 from bandit_sim.engine.arena import Arena
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.ledger import Ledger
-from bandit_sim.engine.protocols import EXHAUSTED, ChangingEnvironment, Environment, HearingAgent
+from bandit_sim.engine.protocols import (
+    EXHAUSTED,
+    ChangingEnvironment,
+    Environment,
+    HearingAgent,
+    Watches,
+    watches_of,
+)
 from bandit_sim.engine.recorder import Recorder
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
@@ -88,9 +95,12 @@ class Advancing(NamedTuple):
     end of a step is judged by the means of that step."""
 
     environment: ChangingEnvironment
-    player: Stepwise
+    player: Player
     streams: Streams
     ledger: Ledger
+
+    def watches(self) -> Watches:
+        return watches_of(self.player)
 
     def play(self, most: int) -> None:
         if self.ledger.totals.steps > 0:

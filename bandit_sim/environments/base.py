@@ -10,7 +10,14 @@ import numpy as np
 
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.combinations.abilities import Ability, Feature, OfArms
-from bandit_sim.combinations.features import DENOISED, SCHEDULE, TURNOVER, WARM_START
+from bandit_sim.combinations.features import (
+    CASCADE,
+    DENOISED,
+    SCHEDULE,
+    SLOTS,
+    TURNOVER,
+    WARM_START,
+)
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Environment
 from bandit_sim.engine.streams import first_uniforms
@@ -52,15 +59,20 @@ class Bandit:
     first_empty_step: int | None = None  # at which that leaves no arm
     users_code: str = ""  # a digest of the plug-in file, if it came from one
     type: str = ""  # of its environment
+    slots: int = 1  # arms a step
+    is_cascade: bool = False
     abilities: Set[Ability] = frozenset()
+    needs: tuple[Ability, ...] = ()
 
     @property
     def features(self) -> list[Feature]:
-        own = Feature(f"this `{self.type}`", (OfArms,), self.abilities)
+        own = Feature(f"this `{self.type}`", (OfArms,), self.abilities, self.needs)
         in_use = {
             DENOISED: self.is_denoised,
             TURNOVER: self.has_turnover,
             SCHEDULE: self.has_schedule,
+            SLOTS: self.slots > 1,
+            CASCADE: self.is_cascade,
             WARM_START: self.warm_counts is not None,
         }
         return [own, self.rewards.feature(self.type), *filter(in_use.get, in_use)]

@@ -3,6 +3,7 @@
 from typing import NamedTuple, cast
 
 from bandit_sim.arrays import Floats
+from bandit_sim.combinations.abilities import OfStep
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import Bandit, Gaps, any_gap
@@ -53,6 +54,5 @@ class DriftSettings(DrawableSettings):
         gaps, prior = Gaps.create(self.arms), self.prior_by_arm(BINARY.family)
         fading = discounted(BetaArms(prior.copy()), 1 - self.rate, BINARY.family.fading(prior))
         belief = cast(BetaPosterior, fading)
-        return Bandit(
-            Drift(gaps.means, gaps, belief), BINARY, redrawn=True, gap_bound=any_gap(BINARY)
-        )
+        drift, bound = Drift(gaps.means, gaps, belief), any_gap(BINARY)
+        return Bandit(drift, BINARY, redrawn=True, gap_bound=bound, needs=(OfStep.ONE_ARM,))

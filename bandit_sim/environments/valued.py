@@ -16,7 +16,9 @@ from bandit_sim.engine.protocols import ChangingEnvironment, Environment, Watche
 from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import Bandit, EnvironmentSettings, Gaps, any_gap
 from bandit_sim.environments.roster import Roster, first_empty_step
+from bandit_sim.environments.slotted import Slotted
 from bandit_sim.inputs.settings import (
+    ArmCount,
     ByArm,
     Choice,
     Fraction,
@@ -94,7 +96,7 @@ class Valued(NamedTuple):
 @compiled
 @forwarding
 class ChangingValued(NamedTuple):
-    valued: Valued
+    valued: Valued | Slotted
     means: Floats
     environment: ChangingEnvironment
 
@@ -134,6 +136,10 @@ class ValuedSettings(WorthSettings, EnvironmentSettings):
     """For each arm, the step after which it is there; 0 for one that is there from the start."""
     leaves: ByArm[Whole | None] | None = None
     """For each arm, the last step at which it is there; `null` for one that stays."""
+    slots: ArmCount = 1
+    """Play a list of this many different arms at each step. Regret is against the best list."""
+    cascade: bool = False
+    """Meet a list's arms in order, up to the first success, which is the step's reward."""
 
     @property
     def chance_of_turnover(self) -> float:
@@ -144,12 +150,35 @@ class ValuedSettings(WorthSettings, EnvironmentSettings):
         raise NotImplementedError
 
     def build(self) -> Bandit:
-        bandit = self._with_roster(self._with_worth(self.plain()))
+        bandit = self._with_slots(self._with_roster(self._with_worth(self.plain())))
         if self.names is None:
             return bandit
         if len(self.names) != bandit.arms or len(set(self.names)) < bandit.arms or bandit.sizes:
             raise mistake(f"give each of the {bandit.arms} arms a name of its own", "names")
         return replace(bandit, labels=tuple(self.names))
+
+    def _with_slots(self, bandit: Bandit) -> Bandit:
+        if self.cascade and "slots" not in self.model_fields_set:
+            raise mistake("needs a list of arms; add its length, as in `slots: 3`", "cascade")
+        if self.slots == 1:
+            return bandit
+        if self.slots > (arms := min(one.arms for one in (bandit, *bandit.sizes))):
+            whose = "the smallest test has" if bandit.sizes else "there are"
+            problem = f"a list of {self.slots:,} needs as many arms, but {whose} {arms:,}; lower it"
+            raise mistake(problem, "slots")
+        inner: Any = bandit.environment
+        slotted = Slotted.create(inner, self.slots, self.cascade)
+        changing = ChangingValued(slotted, inner.means, inner)
+        bound = bandit.gap_bound
+        return replace(
+            bandit,
+            environment=cast(Environment, changing if hasattr(inner, "advance") else slotted),
+            slots=self.slots,
+            is_cascade=self.cascade,
+            sizes=tuple(map(self._with_slots, bandit.sizes)),
+            gap_bound=bound and bound.model_copy(update={"gap": self.slots * bound.gap}),
+            lai_robbins=None,
+        )
 
     def _with_roster(self, bandit: Bandit) -> Bandit:
         arrives, leaves = self.arrives or [0] * bandit.arms, self.leaves or [None] * bandit.arms

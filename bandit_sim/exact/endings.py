@@ -17,7 +17,7 @@ from bandit_sim.measures import table
 from bandit_sim.measures.record import Record
 from bandit_sim.measures.statistics import Law
 from bandit_sim.simulation.job import Job
-from bandit_sim.stopping.rules import BEST
+from bandit_sim.stopping.decisions import BEST
 
 
 class Ending(NamedTuple):

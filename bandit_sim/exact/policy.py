@@ -15,7 +15,8 @@ from bandit_sim.posteriors.best_arm.methods import tabulated_best_arm
 from bandit_sim.posteriors.protocol import Beliefs
 from bandit_sim.simulation.builder import build_agent
 from bandit_sim.simulation.job import Job
-from bandit_sim.stopping.rules import GO_ON, Rule, make_rule
+from bandit_sim.stopping.decisions import GO_ON
+from bandit_sim.stopping.rules import Rule, make_rule
 
 
 @compiled

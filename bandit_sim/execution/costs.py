@@ -73,9 +73,12 @@ _AGENT_STEP: dict[str, Guess] = {
     "ids": lambda agent, p: (8 + p.arms**2 / 10) * _cells(p) + 15 * p.arms**2,
     "allocation": lambda agent, p: 20 + 12_000 * p.arms * (agent.rule != "equal") / p.batch,
     "gittins": _gittins,
+    "sequential_halving": lambda agent, p: 3 + p.arms**2 / p.horizon,
+    "successive_rejects": lambda agent, p: 3 + p.arms**2 / p.horizon,
+    "track_and_stop": lambda agent, p: 300 * p.arms,
 }
 _AGENT_BYTES: dict[str, Guess] = {
-    "thompson": lambda agent, p: 32 * min(agent.window or 0, p.horizon),
+    "thompson": lambda agent, p: 32 * min(agent.window or 0, p.most_pulls),
     "nonparametric_thompson": lambda agent, p: 48 * most_atoms(p),
     "ids": lambda agent, p: p.arms * (96 * _cells(p) + 24 * p.arms),
     "optimal": _optimal_bytes,
@@ -92,6 +95,9 @@ def run_seconds(job: Job) -> float:
         return size.seconds(job)
     scenario, problem, environment = job.scenario, job.problem, job.scenario.bandit.environment
     choice = _AGENT_STEP.get(job.agent.type, lambda _, p: 10 + 10 * p.arms)(job.agent, problem)
+    if problem.list_size > 1:
+        scans = 0 if job.agent.has_streaks(problem) else max(choice, 6 * problem.arms)
+        choice = (scans or choice) + 60 * problem.list_size
     if scenario.feedback.draw == "batch":
         choice /= problem.batch
     elif job.path is Path.BATCHES:
@@ -102,7 +108,9 @@ def run_seconds(job: Job) -> float:
     total = problem.horizon * step + 600 * problem.arms + 5000
     if guess := _ENVIRONMENT_RUN.get(type(environment).__name__):
         total += guess(environment, problem)
-    if job.stop:
+    if job.stop and not job.stop.reads_posterior:
+        total += min(job.stop.count_looks(problem.horizon), 10_000) * 20 * problem.arms
+    elif job.stop:
         total += min(job.stop.count_looks(problem.horizon), 1000) * 12_000 * problem.arms
     return scenario.tasks * total / 1e9
 
@@ -110,9 +118,8 @@ def run_seconds(job: Job) -> float:
 def worker_bytes(job: Job) -> float:
     scenario, problem = job.scenario, job.problem
     agent = _AGENT_BYTES.get(job.agent.type, lambda *_: 0)(job.agent, problem)
-    feedback = (144 if scenario.feedback.draws_delays else 48) * scenario.feedback.capacity(
-        problem.horizon
-    )
+    a_pull = 168 if scenario.feedback.has_queue(problem) else 48
+    feedback = a_pull * scenario.feedback.capacity(problem)
     environment = 2 * writable_bytes(scenario.bandit.environment)
     exact = size.memory_bytes(job) if job.path is Path.EXACT else 0
     record = problem.arms * (360 + 72 * problem.model.prior.shape[1])

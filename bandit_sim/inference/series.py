@@ -197,6 +197,10 @@ class Study:
     def is_exact(self) -> bool:
         return self.manifest.scenarios[0].is_exact
 
+    @property
+    def has_lists(self) -> bool:
+        return any(one.slots > 1 for one in self.manifest.scenarios)
+
     def remember(self, work: Callable[["Study"], T]) -> T:
         """The result of some costly work on this study, which is done only once."""
         if work not in self._done:

@@ -68,6 +68,7 @@ CRITERIA = {
         Criterion("stuck_rate", "stuck rate", Span.SHARE, shows_stuck=True),
         Criterion("simple_regret_mean", "simple regret", Span.GAP),
         Criterion("right_choice_rate", "right-choice rate", Span.SHARE),
+        Criterion("wrong_choice_rate", "wrong-choice rate", Span.SHARE, lambda right: 1 - right),
         Criterion("stop_rate", "stop rate", Span.SHARE, np.isfinite),
         Criterion("never_stopped_rate", "never-stopped rate", Span.SHARE, np.isnan),
         Criterion("wrong_rate", "wrong-arm rate", Span.SHARE),

@@ -22,6 +22,7 @@ class Record:
     control: int  # of the stopping rule, or -1
     margin: float  # by which a superior arm must beat it
     finals: Watches  # each watch at the end of each run
+    is_cascade: bool = False
     history: Watches = field(default_factory=dict)  # some of them during the first run
     history_steps: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from bandit_sim.arrays import Flags, Floats, Ints
 from bandit_sim.measures.record import Record
-from bandit_sim.stopping.rules import BEST, SUPERIOR
+from bandit_sim.stopping.decisions import BEST, SUPERIOR
 from bandit_sim.storage.blocks import Block
 
 

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bandit_sim.arrays import Floats
-from bandit_sim.measures import newcomers, stopping
+from bandit_sim.measures import lists, newcomers, stopping
 from bandit_sim.measures import statistics as stat
 from bandit_sim.measures.record import Record
 from bandit_sim.measures.statistics import Column, Sample, Shown
 from bandit_sim.measures.stopping import has_winner, outcome, stopped
-from bandit_sim.stopping.rules import EQUIVALENT, FUTILE
+from bandit_sim.stopping.decisions import EQUIVALENT, FUTILE
 from bandit_sim.storage.blocks import Block, is_exact
 
 CREDIBLE_MASS = 0.9
@@ -66,12 +66,16 @@ def _at_highest(merit: NDArray[Any], values: NDArray[Any]) -> Floats:
 
 
 def _stuck(record: Record) -> Floats:
+    if record.has("list"):
+        return lists.is_stuck(record).astype(float)
     late = np.minimum(record["pulls"] - record["early_pulls"], record.pulls)
     return _at_highest(np.where(record.is_there, late, -1), record["gaps"] > 0)
 
 
 def _of_the_recommended(record: Record, value: Callable[[Floats], NDArray[Any]]) -> Floats:
     """Give some function of the recommended arm's gap, by run."""
+    if record.has("list"):
+        return value(lists.recommended_gap(record)).astype(float)
     found = _at_highest(record.standing, value(record["gaps"]))
     if not record.has("stop"):
         return found
@@ -97,7 +101,8 @@ def _coverage(record: Record) -> Floats:
 MEASURES = (
     Measure(
         name="regret",
-        meaning="Cumulative pseudo-regret: the sum of the true gaps of the arms pulled",
+        meaning="Cumulative pseudo-regret: the sum of the true gaps of the arms pulled, or with "
+        "`slots` of the lists",
         by_run=lambda record: record.total("regret"),
         needs=("gaps",),
         columns=(
@@ -125,7 +130,7 @@ MEASURES = (
     ),
     Measure(
         name="best_arm_rate",
-        meaning="The share of pulls that went to a best arm",
+        meaning="The share of pulls that went to a best arm, or of steps that had a best list",
         by_run=lambda record: record.total("best_pulls") / record.horizon,
         needs=("gaps",),
         columns=(stat.mean("best_arm_rate", Shown("summary", "best arm", "percent")),),
@@ -133,7 +138,8 @@ MEASURES = (
     ),
     Measure(
         name="stuck",
-        meaning="1 if the arm most pulled in the last tenth of the run is not a best one",
+        meaning="1 if the arm most pulled in the last tenth of the run is not a best one; with "
+        "`slots`, if most of those steps had a worse list",
         by_run=_stuck,
         needs=("gaps",),
         columns=(stat.mean("stuck_rate", Shown("summary", "stuck", "percent")),),
@@ -142,9 +148,10 @@ MEASURES = (
     ),
     Measure(
         name="simple_regret",
-        meaning="The gap of the arm recommended: the one chosen at a stop, or else that of "
-        "highest posterior mean, or else the most pulled. An arm that was dropped, or left out of "
-        "a subsample, is never recommended",
+        meaning="The gap of the arm recommended: the one chosen at a stop, or else the "
+        "agent's own choice, or else that of highest posterior mean, or else the most pulled. An "
+        "arm that was dropped, or left out of a subsample, is never recommended. With `slots`, it "
+        "is of the list of the highest such arms",
         by_run=lambda record: _of_the_recommended(record, lambda gap: gap),
         needs=("gaps",),
         columns=(
@@ -159,7 +166,12 @@ MEASURES = (
         meaning="1 if the arm recommended is a best one",
         by_run=lambda record: _of_the_recommended(record, lambda gap: gap == 0),
         needs=("gaps",),
-        columns=(stat.mean("right_choice_rate", Shown("risks", "right choice", "percent")),),
+        columns=(
+            stat.mean("right_choice_rate", Shown("risks", "right choice", "percent")),
+            stat.share("wrong_choice_rate", "1 less that", lambda right: 1 - right)._replace(
+                best="lowest"
+            ),
+        ),
         best="highest",
         is_in_runs=False,
     ),

@@ -11,7 +11,8 @@ from bandit_sim.arrays import Floats
 from bandit_sim.combinations.abilities import OfPosterior
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled, forwarding
-from bandit_sim.engine.protocols import Agent, Environment
+from bandit_sim.engine.open_arms import OpenArms
+from bandit_sim.engine.protocols import Agent, Environment, Watches
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.methods import BestArmChances, best_arm_of
@@ -129,6 +130,39 @@ class HearingUsersAgent(NamedTuple):
 
     def pulled(self, arm: int) -> None:
         self.checked.agent.pulled(arm)
+
+
+@compiled
+@forwarding
+class ScoringUsersAgent(NamedTuple):
+    agent: Any
+    checked: Any
+    open_arms: OpenArms
+    scores: Floats
+
+    def watches(self) -> Watches:
+        return {"scores": self.scores}
+
+    def select(self, rng: Stream) -> int:
+        for arm in range(len(self.scores)):
+            if self.open_arms.is_open(arm):
+                self.scores[arm] = self.checked.agent.score(arm, rng)
+                if math.isnan(self.scores[arm]):
+                    raise ValueError("score returned NaN")
+        return self.open_arms.highest(self.scores, rng)
+
+
+@compiled
+@forwarding
+class RecommendingUsersAgent(NamedTuple):
+    agent: Any
+    checked: Any
+
+    def recommend(self, rng: Stream) -> int:
+        arm = self.checked.agent.recommend()
+        if not 0 <= arm < self.checked.arms:
+            raise ValueError("recommend returned an arm outside 0 to arms - 1")
+        return arm
 
 
 @compiled

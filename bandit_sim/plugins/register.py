@@ -8,14 +8,14 @@ import inspect
 from collections.abc import Callable, Sequence, Set
 from pathlib import Path
 from types import FunctionType
-from typing import Annotated, Any, ClassVar, TypeVar, cast
+from typing import Annotated, Any, ClassVar, TypeVar
 
 import numpy as np
 from pydantic import BeforeValidator, create_model
 
 from bandit_sim.agents import AGENTS
 from bandit_sim.agents.base import AgentSettings, BayesianSettings, Problem
-from bandit_sim.combinations.abilities import Ability, OfAgent, OfArms
+from bandit_sim.combinations.abilities import Ability, OfAgent, OfArms, OfChoice
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.protocols import Agent
 from bandit_sim.environments import ENVIRONMENTS
@@ -26,6 +26,8 @@ from bandit_sim.inputs.numbers import whole
 from bandit_sim.inputs.settings import File, Real, Settings, Text, mistake
 from bandit_sim.plugins.checked import (
     HearingUsersAgent,
+    RecommendingUsersAgent,
+    ScoringUsersAgent,
     UsersAgent,
     UsersEnvironment,
     UsersPosterior,
@@ -52,7 +54,9 @@ _KINDS = {
 def register_agent(name: str) -> Callable[[Class], Class]:
     """Make a class with `select(rng)` and `update(arm, reward)` an agent type.
 
-    It may also have `pulled(arm)`, to hear of each pull before its reward arrives.
+    It may also have `pulled(arm)`, to hear of each pull before its reward arrives, and
+    `recommend()`, to name the arm that it takes for the best. With `score(arm, rng)` it can fill
+    several `slots`. It then needs no `select`, and without one it pulls the highest score.
 
     A parameter called `arms`, `horizon` or `posterior` is filled in. One called `posterior`
     also gives the agent the `prior` setting. One called `bounds`, if it has no default and the
@@ -65,9 +69,13 @@ def register_agent(name: str) -> Callable[[Class], Class]:
         bounds = parameters.get("bounds")
         asks_for_bounds = bounds is not None and bounds.default is bounds.empty
         optional = ["bounds"] if asks_for_bounds else []
-        methods = "select", "update"
+        gives_scores, selects = _has(kind, "score", 2), hasattr(kind, "select")
+        methods = ["update"] if gives_scores else ["select", "update"]
         settings = _register(AGENTS, name, kind, base, methods, _GIVEN_TO_AGENTS, optional)
         settings.asks_for_bounds = asks_for_bounds
+        if gives_scores:
+            settings.abilities = {*base.abilities, OfChoice.RANKS}
+            settings.abilities |= set() if selects else {OfAgent.OPEN_ARMS}
         settings.is_compiled = hasattr(kind, "is_compiled")
         return kind
 
@@ -128,8 +136,13 @@ class _AgentPlugin(_Plugin, AgentSettings):
         given = {"arms": problem.arms, "horizon": problem.horizon, "posterior": checked}
         if self.asks_for_bounds and getattr(self, "bounds", None) is None:
             given["bounds"] = bounds
-        agent = UsersAgent(self.make(**given), problem.arms)
-        return cast(Agent, HearingUsersAgent(agent)) if _hears_pulls(self.users_class) else agent
+        own, kind = UsersAgent(self.make(**given), problem.arms), self.users_class
+        agent: Any = HearingUsersAgent(own) if _hears_pulls(kind) else own
+        if problem.lists or not hasattr(kind, "select"):
+            agent = ScoringUsersAgent(agent, own, problem.open_arms, np.zeros(problem.arms))
+        if _has(kind, "recommend", 0):
+            agent = RecommendingUsersAgent(agent, own)
+        return agent
 
     def users_code(self, problem: Problem) -> object:
         return self.build(problem, problem.model.start(problem.arms)), self.file_digest
@@ -163,12 +176,17 @@ class _EnvironmentPlugin(_Plugin, EnvironmentSettings):
         )
 
 
+def _has(kind: type, name: str, arguments: int) -> bool:
+    """Say whether a class has a method of this name that takes so many arguments."""
+    method = inspect.getattr_static(kind, name, None)
+    return isinstance(method, FunctionType) and method.__code__.co_argcount == 1 + arguments
+
+
 def _hears_pulls(kind: type) -> bool:
     """A `pulled` that the class's other methods use is a helper of its own, and not the event."""
-    methods = dict(inspect.getmembers_static(kind, lambda one: isinstance(one, FunctionType)))
-    pulled = methods.pop("pulled", None)
-    is_helper = any("pulled" in names_in(method.__code__) for method in methods.values())
-    return bool(pulled and len(inspect.signature(pulled).parameters) == 2 and not is_helper)
+    methods = inspect.getmembers_static(kind, lambda one: isinstance(one, FunctionType))
+    is_helper = any("pulled" in names_in(one.__code__) for name, one in methods if name != "pulled")
+    return _has(kind, "pulled", 1) and not is_helper
 
 
 def _factory(kind: type) -> Callable[..., Any]:

@@ -77,6 +77,8 @@ def _of_summary(results: list[tuple[Series, Row]]) -> dict[str, Display]:
         ]
         if lines:
             headings = [shown.heading for _, _, shown in columns]
+            if any(series.scenario.slots > 1 for series, _ in lines):
+                headings = [one.replace("best arm", "best list") for one in headings]
             if results[0][0].scenario.is_exact:
                 filled = [any(cells) for cells in zip(*(cells for _, cells in lines), strict=True)]
                 headings = [one.removesuffix(" ± SE") for one in compress(headings, filled)]

@@ -20,7 +20,7 @@ _PLOTS = (
     *("regret", "regret_log", "regret_per_step", "best_arm", "pulls", "final_regret", "reward"),
     *("comparisons", "sweep", "sweep_stop_step", "sweep_errors", "stopping", "decisions"),
     *("priors", "posteriors", "published", "landscape", "worst_run", "tasks", "weights"),
-    "waiting",
+    *("waiting", "budget"),
 )
 
 

@@ -33,6 +33,7 @@ def page(results: Results, pictures: dict[str, bytes]) -> str:
     tasks = "" if span("tasks") == "1" else f"{span('tasks')} tasks of "
     return templates.get_template("page.html").render(
         manifest=study.manifest,
+        has_lists=study.has_lists,
         size=f"{span('arms')} arms, {tasks}{span('horizon')} steps, {runs}",
         confidence=percent(study.manifest.confidence),
         verdict=results.verdict.splitlines(),

@@ -41,6 +41,13 @@ class Trace:
     def arms(self) -> Ints:
         return self.history("status")["last_arm"][:, 0]
 
+    @cached_property
+    def pulls(self) -> tuple[Ints, Floats]:
+        """By row and slot: the arm, and its reward, which is NaN if it was not pulled."""
+        if self.record.has("list"):
+            return self.history("list"), self.history("list_rewards")
+        return self.arms[:, None], self._since_last_row("reward")[:, None]
+
     def name(self, arm: int) -> str:
         return self.labels[arm] if self.labels else f"arm {arm}"
 
@@ -72,9 +79,12 @@ class Trace:
         if record.has("gaps"):
             columns["regret"] = self._since_last_row("regret")
             columns["cumulative_regret"] = record["curves"]["regret"][0, self._rows]
+        if record.has("list"):
+            columns |= self._by_slot()
+        elif record.has("delays"):
+            columns["delay"] = self.history("delays")[:, 0]
         if record.has("backlog"):
-            backlog = self.history("backlog")[:, 0]
-            columns |= {"delay": backlog["delay"], "pending": backlog["pending"]}
+            columns["pending"] = self.history("backlog")["pending"][:, 0]
         by_arm = {"true_mean": self.history("means")}
         if record.has("identities"):
             by_arm["identity"] = self.history("identities")
@@ -83,6 +93,17 @@ class Trace:
             by_arm |= {"posterior_mean": model.marginals(state).mean(), **model.traced(state)}
         parts = (pd.DataFrame(values).add_prefix(f"{name}_") for name, values in by_arm.items())
         return pd.concat([pd.DataFrame(columns), *parts], axis=1)
+
+    def _by_slot(self) -> dict[str, Any]:
+        arms, rewards = self.pulls
+        found = {"arm": arms, "reward": rewards}
+        if self.record.has("delays"):
+            found["delay"] = np.where(np.isnan(rewards), np.nan, self.history("delays"))
+        return {
+            f"{name}_in_slot_{slot}": column
+            for name, values in found.items()
+            for slot, column in enumerate(values.T)
+        }
 
     def acted_on(self, row: int) -> tuple[str, Floats] | None:
         """What the agent compared at this step, by arm, if that was a point of each posterior."""
@@ -99,11 +120,12 @@ class Trace:
         model = self.record.model
         if self.record.has("draws"):
             return "draw", model.mean_of_score(self.history("draws")[row])
-        # The lazy sampler skips most draws. Given the winner, these have the law of those.
-        rng = np.random.default_rng(row)
+        # The lazy sampler skips most draws. Given the choice, these have the law of those.
+        rng, chosen = np.random.default_rng(row), self.pulls[0][row]
         for _ in range(200):
             shares = rng.gamma(state, size=(max(20_000 // state.size, 1), *state.shape)) + 1e-300
             draws = shares @ model.grid / shares.sum(axis=-1)
-            if (fits := (model.worth.sign * draws).argmax(axis=1) == self.arms[row]).any():
+            ranked = np.argsort(-model.worth.sign * draws)[:, : len(chosen)]
+            if (fits := (ranked == chosen).all(axis=1)).any():
                 return "draw, given its choice", draws[fits.argmax()]
         return None

@@ -29,6 +29,7 @@ def verdict(study: Study) -> list[str]:
         *(lines if len(lines) <= _MOST_LINES else [_overview(study, rulings)]),
         *across.conclusions(study),
         *filter(None, dict.fromkeys(one.worth.words for one in study.manifest.scenarios)),
+        *_lists(study),
         *_truths(study),
         *_guesses(study, rulings),
         *_settling(study),
@@ -54,6 +55,22 @@ def _overview(study: Study, rulings: list[Ruling]) -> str:
     if undecided := sum(not ruling.winners for ruling in rulings):
         parts.append(f"{undecided} undecided")
     return f"Of {len(rulings)} settings: {'; '.join(parts)} ({sureness(study)}, in all)."
+
+
+def _lists(study: Study) -> list[str]:
+    """Say what a step is, where it plays several arms."""
+    lines = []
+    for is_cascade, how in (
+        (False, "which all pay"),
+        (True, "which are met in order up to the first success"),
+    ):
+        alike = [one for one in study.manifest.scenarios if one.is_cascade == is_cascade]
+        if sizes := [one.slots for one in alike if one.slots > 1]:
+            lines.append(
+                f"A step plays a list of {count_range(sizes)} arms, {how}. Regret is against the "
+                "best list."
+            )
+    return lines
 
 
 def _truths(study: Study) -> list[str]:

@@ -1,7 +1,7 @@
 """Putting a job together: its environment, its agent, and the player that its path calls for."""
 
 from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -23,7 +23,9 @@ from bandit_sim.simulation.players.batches import (
     ByOneChoice,
     Splitter,
 )
+from bandit_sim.simulation.players.by_lists import ByLists
 from bandit_sim.simulation.players.coming_and_going import ComingAndGoing
+from bandit_sim.simulation.players.recommending import Recommending
 from bandit_sim.simulation.players.revealing import Revealing
 from bandit_sim.simulation.players.streaks import AfterStop, Streaks
 
@@ -39,7 +41,7 @@ def assemble(job: Job, environment: Environment, steps: Ints | None = None) -> A
     """Make fresh parts around this environment, which is the job's own or a copy of it. The ledger
     is kept at these steps, which are by default the scenario's checkpoints."""
     scenario, arms = job.scenario, job.problem.arms
-    streams = Streams.create(arms, scenario.feedback.draws_delays)
+    streams = Streams.create(arms, scenario.feedback.has_queue(job.problem))
     ledger = Ledger.create(arms, scenario.checkpoints if steps is None else steps)
     if job.path is Path.BATCHES:
         built, splitter = _for_batches(job, streams)
@@ -58,6 +60,9 @@ def assemble(job: Job, environment: Environment, steps: Ints | None = None) -> A
     if isinstance(model := job.problem.model, OracleModel):
         components, state = cast(Ints, watches["components"]), model.split(watches["posterior"])
         player = Revealing(environment, player, streams, ledger, components, state)
+    if built.recommends and not built.problem.lists:
+        standing = watches["standing"] = np.zeros(arms)
+        player = Recommending(environment, player, streams, ledger, built.agent, standing)
     return Assembly(player, watches)
 
 
@@ -86,7 +91,9 @@ def _player(
     agent = built.agent
     if path is Path.STREAKS:
         return Streaks(environment, agent, streams, ledger)
-    stepwise = Stepwise(environment, agent, streams, ledger)
+    stepwise: Any = Stepwise(environment, agent, streams, ledger)
+    if lists := built.problem.lists:
+        stepwise = ByLists(environment, agent, lists, streams, ledger, np.zeros(lists.size()))
     if path is Path.AFTER_STOP:
         return AfterStop(environment, stepwise, agent.outcome, streams, ledger)
     if isinstance(environment, Roster):

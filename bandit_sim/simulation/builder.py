@@ -10,6 +10,7 @@ import numpy as np
 from bandit_sim.agents.base import AgentSettings, Problem
 from bandit_sim.agents.feedback.settings import Feedback
 from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.parts.tally import Tally
 from bandit_sim.agents.wrappers.defaults import IgnoringPulls, WithoutFormula
 from bandit_sim.agents.wrappers.initial_pulls import InitialPulls
 from bandit_sim.agents.wrappers.rewards import mirrored, on_the_posteriors_scale
@@ -19,9 +20,11 @@ from bandit_sim.arrays import Words
 from bandit_sim.combinations.abilities import OfAgent, OfPosterior, can
 from bandit_sim.engine.open_arms import Mask
 from bandit_sim.engine.protocols import Environment, Watches, watches_of
+from bandit_sim.engine.slots import Lists
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.methods import BestArmChances, best_arm_of
 from bandit_sim.posteriors.protocol import Posterior
+from bandit_sim.stopping.chernoff import Counts
 from bandit_sim.stopping.rules import make_rule
 from bandit_sim.stopping.settings import Stop
 
@@ -35,6 +38,8 @@ class Built(NamedTuple):
     mask: Mask  # of all the arms
     subsample: Subsample | None
     watches: Watches
+    recommends: bool  # whether the agent has `recommend`
+    tally: Tally  # of the rewards that have arrived, if a rule reads that
 
     def chances(self, rng: Stream, best_arm: BestArmChances | None = None) -> Chances:
         """Make room for the agent's `probabilities`. `best_arm` may be a quicker method."""
@@ -55,10 +60,14 @@ def build_agent(
     """`rng` rounds rewards. With `stop`, the agent is made ready for `under_rule`."""
     mask = Mask.create(whole.arms)
     problem = replace(whole.as_played, mask=mask)
+    if problem.list_size > 1:
+        lists = Lists.create(problem.open_arms, problem.list_size, problem.is_cascade)
+        problem = replace(problem, lists=lists)
     subsample = Subsample.create(whole.in_play, mask) if whole.in_play < whole.arms else None
     is_renumbered = subsample is not None and not whole.is_masked
     posterior = problem.model.start(problem.arms, problem.has_newcomers)
     agent: Any = settings.build(problem, posterior)
+    recommends, tally = hasattr(agent, "recommend"), Tally.create(problem)
     watches = watches_of(agent) | {"is_open": mask.flags}
     if settings.keeps_posterior or stop:
         watches |= posterior.watches()
@@ -73,18 +82,21 @@ def build_agent(
         _tell_earlier_rewards(agent, problem)
         if stop:
             agent = Observed(agent, on_the_posteriors_scale(posterior, problem, rng))
+    if stop and stop.chernoff:
+        agent = Observed(agent, counting := mirrored(tally, problem))
+        _tell_earlier_rewards(counting, problem)
     if feedback:
         numbers = subsample.picked if subsample and is_renumbered else np.arange(whole.arms)
         always = bool(stop and stop.final_look)
         agent, of_delays = feedback.delay_rewards(agent, problem, delay_streams, numbers, always)
         agent, watches = feedback.hold_choices(agent, problem), watches | of_delays
     if pulls := settings.first_pulls(problem):
-        agent = InitialPulls.create(agent, pulls, problem.arms, problem.open_arms)
+        agent = InitialPulls.create(agent, pulls, problem)
     if subsample and is_renumbered:
         agent, watches["renumbered"] = Renumbered(agent, subsample), subsample.picked
     if subsample:
         agent = Subsampled(agent, subsample)
-    return Built(agent, posterior, problem, mask, subsample, watches)
+    return Built(agent, posterior, problem, mask, subsample, watches, recommends, tally)
 
 
 def _tell_earlier_rewards(agent: Any, problem: Problem) -> None:
@@ -101,7 +113,8 @@ def under_rule(
     """`environment` is only read, to record the truth at the stop."""
     posterior, problem = built.posterior, built.problem
     best_arm = best_arm_of(posterior, problem.model, problem.open_arms)
-    rule = make_rule(stop, posterior, problem.model, best_arm, built.mask, control)
+    counts = Counts(built.tally.pulls, built.tally.total)
+    rule = make_rule(stop, posterior, problem.model, best_arm, built.mask, control, counts)
     stopping = Stopping.create(built.agent, stop, rule, environment, built.mask, rng)
     agent = FinalLook(stopping, built.agent, problem.horizon) if stop.final_look else stopping
     return built._replace(agent=agent, watches=built.watches | stopping.watches())

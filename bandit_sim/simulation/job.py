@@ -77,9 +77,13 @@ class Job:
         bandit = scenario.bandit
         stop = _rule_of(agent, scenario)
         told = _with_true_prior(agent, bandit.prior)
-        problem = told.problem(bandit.arms, scenario.horizon, bandit.rewards, bandit.worth, stop)
+        most_pulls = scenario.horizon * bandit.slots
+        problem = told.problem(bandit.arms, most_pulls, bandit.rewards, bandit.worth, stop)
         problem = replace(
             problem,
+            horizon=scenario.horizon,
+            list_size=bandit.slots,
+            is_cascade=bandit.is_cascade,
             batch=scenario.feedback.batch,
             is_masked=problem.is_masked or bandit.has_schedule,
             is_fast=not (bandit.has_newcomers or scenario.feedback.corrects),
@@ -121,7 +125,7 @@ class Job:
         bandit = self.scenario.bandit
         with under("stop"):
             stop.check_against(self.scenario.horizon, bandit.arms, bandit.labels)
-        if self.problem.model.reshape != 1:
+        if self.problem.model.reshape != 1 and stop.reads_posterior:
             warnings.warn(
                 f"`{self.agent.name}`: `reshape` also alters the posterior that the stopping rule "
                 "reads, and so its error rates; to temper only the pulls, use `allocation` with "
@@ -141,6 +145,7 @@ class Job:
             control=self.control,
             margin=superior.margin if superior else 0.0,
             finals=finals,
+            is_cascade=self.problem.is_cascade,
         )
 
     @cached_property

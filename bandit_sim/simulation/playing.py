@@ -20,7 +20,8 @@ from bandit_sim.simulation.assembly import Assembly, assemble
 from bandit_sim.simulation.job import Job
 
 # The watches that have a history
-_FOLLOWED = ("means", "posterior", "status", "draws", "backlog", "identities")
+_FOLLOWED: tuple[str, ...] = ("means", "posterior", "status", "draws", "identities")
+_FOLLOWED += ("backlog", "delays", "list", "list_rewards")
 _STEPS_FOLLOWED = 5
 
 

@@ -12,9 +12,10 @@ from bandit_sim.posteriors.best_arm.differences import Differences, SampledDiffe
 from bandit_sim.posteriors.best_arm.methods import BestArmChances, differences_of
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.protocol import Beliefs
+from bandit_sim.stopping.chernoff import ChernoffRule, Counts
+from bandit_sim.stopping.decisions import BEST, EQUIVALENT, FUTILE, GO_ON, SUPERIOR
 from bandit_sim.stopping.settings import Margin, Stop
 
-GO_ON, BEST, SUPERIOR, FUTILE, EQUIVALENT = range(5)  # decisions
 _NEVER = math.inf  # the threshold of a rule that is not in use
 _ROUNDING = 1e-7  # of a threshold's distance from certainty, or of a loss
 
@@ -122,9 +123,16 @@ def _reachable(threshold: float) -> float:
 
 
 def make_rule(
-    stop: Stop, beliefs: Beliefs, model: Model, best_arm: BestArmChances, mask: Mask, control: int
+    stop: Stop,
+    beliefs: Beliefs,
+    model: Model,
+    best_arm: BestArmChances,
+    mask: Mask,
+    control: int,
+    counts: Counts | None = None,
 ) -> Rule:
-    """Thresholds in units of reward are put on the posterior's scale."""
+    """Thresholds in units of reward are put on the posterior's scale. Chernoff's rule needs the
+    `counts`."""
     span, differences = model.span, differences_of(beliefs, model, mask)
 
     def scaled(rule: Margin | None) -> Bar:
@@ -136,6 +144,9 @@ def make_rule(
         hopeless = (stop.drop_below or 0.0) * (1 - _ROUNDING)
         sure = _reachable(stop.prob_best) if stop.prob_best else _NEVER
         rules.append(Ranking(best_arm, mask, control, hopeless, sure, loss))
+    if stop.chernoff and counts:
+        is_proved = stop.chernoff.threshold == "proved"
+        rules.append(ChernoffRule(counts, mask, stop.chernoff.error, is_proved))
     if control >= 0:
         pairs = scaled(stop.superior), scaled(stop.futility)
         rules.append(AgainstControl(differences, control, *pairs))

@@ -1,16 +1,17 @@
 """The `stop` key of a config, or of an agent."""
 
-from collections.abc import Sequence
-from typing import Annotated, Any
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from bandit_sim.arrays import Ints
 from bandit_sim.combinations import features as known
 from bandit_sim.combinations.abilities import Feature
 from bandit_sim.inputs.labels import find_arm
 from bandit_sim.inputs.settings import (
+    Choice,
     Count,
     Fraction,
     OneOrMore,
@@ -25,7 +26,15 @@ from bandit_sim.inputs.settings import (
 )
 
 _MOST_LOOKS = 100_000
-_RULES = "prob_best", "expected_loss", "drop_below", "equivalence", "superior", "futility"
+_OF_THE_POSTERIOR = (
+    "prob_best",
+    "expected_loss",
+    "drop_below",
+    "equivalence",
+    "superior",
+    "futility",
+)
+_RULES = *_OF_THE_POSTERIOR, "chernoff"
 
 
 class Margin(Settings):
@@ -33,6 +42,25 @@ class Margin(Settings):
     """In units of reward."""
     prob: Fraction
     """The posterior probability that is needed."""
+
+
+class Chernoff(Settings):
+    """Chernoff's rule, at step t among K arms. A bare number is its `error`."""
+
+    error: Fraction
+    """The most that the chance of a wrong winner may be, however often it looks."""
+    threshold: Choice[Literal["proved", "heuristic"]] = "proved"
+    """`proved` is ln(2 t (K - 1) / error). `heuristic` is ln((ln t + 1) / error), which stops
+    sooner, and has no guarantee."""
+
+
+def _as_mapping(rule: Any) -> Any:
+    return rule if isinstance(rule, Mapping | Chernoff) else {"error": rule}
+
+
+_Chernoff = Annotated[
+    Chernoff, BeforeValidator(_as_mapping, json_schema_input_type=Chernoff | float | str)
+]
 
 
 class LookCount(Settings):
@@ -44,8 +72,8 @@ _Looks = Annotated[Any, *mapping_or(LookCount, _Steps, "array")]
 
 
 class Stop(Settings):
-    """When a run ends its test and chooses an arm. The rules read the agent's posterior, and any
-    that are given are tried at each look, in this order."""
+    """When a run ends its test and chooses an arm. All the rules but `chernoff` read the agent's
+    posterior. Any that are given are tried at each look, in this order."""
 
     drop_below: Fraction | None = None
     """Drop each arm whose chance of being best is below this, and weigh the rest again. A lone
@@ -54,6 +82,8 @@ class Stop(Settings):
     """Stop when some arm is best with at least this probability."""
     expected_loss: Positive | None = None
     """Stop when choosing the leader is expected to lose at most this much reward a step."""
+    chernoff: _Chernoff | None = None
+    """Stop when the counts show that the leader is best, with at most this chance of an error."""
     superior: Margin | None = None
     """{margin, prob}: stop when some arm beats the `control` by more than the margin."""
     futility: Margin | None = None
@@ -134,11 +164,16 @@ class Stop(Settings):
         in_use = {
             known.STOP: True,
             known.DROP_BELOW: self.drop_below,
+            known.CHERNOFF: self.chernoff,
             known.SUPERIOR: self.superior,
             known.FUTILITY: self.futility,
             known.EQUIVALENCE: self.equivalence,
         }
         return [feature for feature in in_use if in_use[feature]]
+
+    @property
+    def reads_posterior(self) -> bool:
+        return any(getattr(self, rule) for rule in _OF_THE_POSTERIOR)
 
     @property
     def drops_arms(self) -> bool:

@@ -70,6 +70,8 @@ class ScenarioEntry(_Record):
     tasks: int = 1
     runs: int
     arms: int
+    slots: int = 1  # arms a step
+    is_cascade: bool = False
     redrawn: bool  # so that arms are listed by rank
     is_exact: bool = False
     arm_labels: list[str]

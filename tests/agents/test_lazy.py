@@ -18,6 +18,7 @@ from bandit_sim.agents.lazy.dirichlet_tails import DirichletTails
 from bandit_sim.agents.lazy.tails import ABOVE, BELOW
 from bandit_sim.combinations.decide import FAST_PATHS, Path
 from bandit_sim.engine.compiler import forwarding, native
+from bandit_sim.engine.slots import OneSlot
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.summary import summarise_arms
 from bandit_sim.posteriors.families.beta import BetaFamily
@@ -67,13 +68,13 @@ def rivals(draw):
 @example([(900, 100)] + [(6, 4)] * 40)
 def test_choices_match_quadrature(parameters):
     model = beta_model(parameters)
-    agent = make_lazy(model.start(len(parameters)), model)
+    agent = make_lazy(model.start(len(parameters)), model, OneSlot(0))
     assert frequencies_fit(choices(agent), summarise_arms(model).prob_best, level=1e-6)
 
 
 def test_an_envelope_5_percent_too_small_is_rejected():
     model = beta_model([(500, 500)] + [(8, 16)] * 4)
-    agent, expected = make_lazy(model.start(5), model), summarise_arms(model).prob_best
+    agent, expected = make_lazy(model.start(5), model, OneSlot(0)), summarise_arms(model).prob_best
     assert frequencies_fit(choices(agent), expected)
     assert agent.mean_sleep[1:].all()
     agent.tails.height[:] *= 0.95
@@ -89,7 +90,7 @@ def test_dirichlet_choices_match_numpy_draws(arms):
     model = Model.create(DirichletFamily((0, 0.3, 1)), rows)
     draws = [Dirichlet(row).sample(200_000, arm) @ model.grid for arm, row in enumerate(rows)]
     direct = np.bincount(np.argmax(draws, axis=0), minlength=len(rows))
-    lazy = choices(make_lazy(model.start(len(rows)), model), 200_000)
+    lazy = choices(make_lazy(model.start(len(rows)), model, OneSlot(0)), 200_000)
     assert (np.abs(lazy - direct) <= 4.5 * np.sqrt(lazy + direct)).all()
 
 
@@ -191,7 +192,7 @@ class Shrunk(NamedTuple):
 
 class BiasedSettings(BayesianSettings):
     def build(self, problem, posterior):
-        return LazyThompson.create(posterior, Shrunk(BetaTails.create(posterior)))
+        return LazyThompson.create(posterior, Shrunk(BetaTails.create(posterior)), problem.slots)
 
 
 @pytest.mark.slow

@@ -10,7 +10,8 @@ from bandit_sim.engine.arena import copy_parts
 from bandit_sim.engine.loop import Streams
 from tests.audit.reference import tables
 from tests.audit.reference.evidence import Evidence
-from tests.audit.reference.task import by_arm, follow
+from tests.audit.reference.lists import ListTask
+from tests.audit.reference.task import Task, by_arm, follow
 from tests.audit.reference.world import World
 from tests.helpers import job_of
 
@@ -53,7 +54,8 @@ def _follow_run(config, world, results, number, products_draws):
     stops = results.stops[results.stops.run == number]
     for _, own in steps.groupby(steps.get("task", 0 * steps.step)):
         arms = by_arm(own, "true_mean").shape[1]
-        tasks = follow(config, world, own, _reported(row, stops[:arms]), weights, products_draws)
+        kind, reported = ListTask if world.slots > 1 else Task, _reported(row, stops[:arms])
+        tasks = follow(kind, config, world, own, reported, weights, products_draws)
         merits = _merits(config, world, own, number)
         choices.append(
             [(task, merits, one) for task in tasks for one in tables.task_rows(task, merits)]
@@ -61,7 +63,7 @@ def _follow_run(config, world, results, number, products_draws):
         if getattr(tasks[0].beliefs, "mixture", {}).get("shared") == "tasks":
             weights = tasks[0].beliefs.weights[0]
         if world.kind != "replay":
-            lost = tables.gaps_of(merits, tasks[0].there)[np.arange(len(own)), own.arm]
+            lost = tasks[0].lost(tables.gaps_of(merits, tasks[0].there))
             assert np.allclose(own.regret, lost), "the traced regrets are not the gaps"
     if world.kind != "replay":
         assert np.allclose(steps.cumulative_regret, steps.regret.cumsum())

@@ -17,6 +17,7 @@ DATA = Path(__file__).parent / "data"
 MEANS = [0.1, 0.55, 0.9]
 RATINGS = [[0.7, 0.2, 0.1], [0.05, 0.85, 0.1], [0.2, 0.05, 0.75]]
 BUILT_IN = list(AGENTS)
+PLUGINS = "plugin", "scoring_plugin"
 
 
 class Feature(NamedTuple):
@@ -55,11 +56,12 @@ def drawn(prior):
 
 
 RULES = ["prob_best", "expected_loss", "drop_below", "superior", "futility", "equivalence"]
+RULES += ["chernoff", "heuristic chernoff"]
 DELAYS = ["geometric delay", "listed delays", "delays by arm", "delay"]
 GREEDY = "greedy epsilon_greedy explore_then_commit"
 BAYESIAN = (
     f"thompson {GREEDY} uniform allocation softmax bayes_ucb top_two_thompson ids "
-    "knowledge_gradient gittins optimal plugin"
+    "knowledge_gradient gittins optimal plugin scoring_plugin"
 )
 DRAWN = ["drawn", "drawn from a mixture", "drawn from one component"]
 STATED = ["denoised by a prior", "denoised by a mixture"]
@@ -104,6 +106,8 @@ FEATURES = {
     "cvar": of_environment("categorical counts", "worth", cvar=0.4),
     "turnover": Feature({"environment": {"turnover": 0.15}}, None, (DRAWN,)),
     "schedule": of_environment("", arrives=[0, 0, 11], leaves=[None, 31, None]),
+    "slots": of_environment("", "list", slots=2),
+    "cascade": of_environment("", "list", slots=2, cascade=True),
     "delay": delay(3),
     "geometric delay": delay({"mean": 3}),
     "listed delays": delay({"values": [7, 0, 2], "probabilities": [0.25, 0.25, 0.5]}),
@@ -122,12 +126,16 @@ FEATURES = {
     "superior": rule(control=1, superior={"margin": 0.25, "prob": 0.8}),
     "futility": rule(control=1, futility={"margin": 0.1, "prob": 0.8}),
     "equivalence": rule(equivalence={"margin": 0.6, "prob": 0.75}),
+    "chernoff": Feature({"stop": {"chernoff": 0.99}}, "chernoff"),
+    "heuristic chernoff": Feature(
+        {"stop": {"chernoff": {"error": 0.6, "threshold": "heuristic"}}}, "chernoff"
+    ),
     "listed looks": of_rule("looks", every=None, looks=[5, 10, "HORIZON"]),
     "counted looks": of_rule("looks", every=None, looks={"count": 3}),
     "minimum": of_rule("looks", minimum=10),
     "final_look": of_rule(final_look=True),
     "own rule": Feature({"agent": {"stop": "RULE"}}, None, (RULES,)),
-    **{name: Feature({"agent": {"type": name}}, "agent") for name in [*BUILT_IN, "plugin"]},
+    **{name: Feature({"agent": {"type": name}}, "agent") for name in [*BUILT_IN, *PLUGINS]},
     "initial_pulls": of_agent("", initial_pulls=3),
     "subsample": of_agent("", subsample=2),
     "prior": of_agent(BAYESIAN, "prior", prior="LOW"),
@@ -172,6 +180,7 @@ FEATURES = {
     "chapelle_li": of_agent("ucb1", form="chapelle_li"),
     "plus": of_agent("kl_ucb", plus=True),
     "anytime": of_agent("moss", anytime=True),
+    "keep_rewards": of_agent("sequential_halving", keep_rewards=True),
     "gamma": of_agent("exp3", gamma=0.6),
 }
 PRIORS = {
@@ -205,9 +214,28 @@ class Plugin:
         self.posterior.update(arm, reward)
 
 
+class ScoringPlugin:
+    """Gives the same index as its score, and recommends the arm that it pulled last."""
+
+    def __init__(self, posterior):
+        self.posterior, self.latest = posterior, 0
+
+    index, update = Plugin.index, Plugin.update
+
+    def score(self, arm, rng):
+        return self.index(arm)
+
+    def pulled(self, arm):
+        self.latest = arm
+
+    def recommend(self):
+        return self.latest
+
+
 def config_of(names):
     """The config that has these features, which must include an environment and an agent."""
-    register_agent("plugin")(Plugin)
+    for name, kind in zip(PLUGINS, (Plugin, ScoringPlugin), strict=True):
+        register_agent(name)(kind)
     parts = {"environment": {}, "agent": {}, "feedback": {}, "stop": {}, "top": {}}
     for name in sorted(names, key=list(FEATURES).index):
         for part, keys in deepcopy(FEATURES[name].keys).items():

@@ -133,3 +133,10 @@ def test_the_reference_shares_no_code_with_the_product():
                 module = getattr(node, "module", None) or node.names[0].name
                 is_ours = module.startswith(("bandit_sim", "tests"))
                 assert not is_ours or module.startswith("tests.audit.reference"), path
+
+
+@pytest.mark.parametrize("pair", list(cases(product(["slots", "cascade"], setting("feedback")))))
+def test_lists_under_late_feedback(pair, audited):
+    for agent in ("thompson", "kl_ucb"):
+        if names := completed([*pair, agent]):
+            audited(names)

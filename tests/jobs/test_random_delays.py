@@ -114,7 +114,7 @@ def test_the_queue_gives_pulls_in_order(events):
 @pytest.mark.parametrize("pending", ["hidden", "failure", "weighted"])
 def test_memory_goes_with_what_is_pending(pending):
     job = job_of(config(horizon=10**10, feedback={"delay": {"mean": 200}, "pending": pending}))
-    assert 200 < job.scenario.feedback.capacity(10**10) < 500
+    assert 200 < job.scenario.feedback.capacity(job.problem) < 500
 
 
 def test_there_is_room_for_the_slowest_arm():

@@ -7,34 +7,44 @@ import numpy as np
 from bandit_sim.arrays import Ints
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Watches
+from bandit_sim.engine.slots import Slots
 from bandit_sim.engine.state import State
 
 
 class _Counts(State):
     steps: int
+    pulls: int
     pending: int  # rewards that are on their way
     expired: int  # rewards that will miss the deadline
-    delay: int  # that was drawn for the latest pull
 
 
 @compiled
 class Backlog(NamedTuple):
     counts: _Counts
+    slots: Slots
+    delays: Ints  # by slot: that was drawn for its latest pull
     pending: Ints  # by arm
     came_after: Ints  # by arm: the step after which it took the place of an earlier one
 
     @classmethod
-    def create(cls, arms: int) -> "Backlog":
-        return cls(_Counts.create(), np.zeros(arms, np.int64), np.zeros(arms, np.int64))
+    def create(cls, arms: int, slots: Slots) -> "Backlog":
+        sizes = slots.size(), arms, arms
+        return cls(_Counts.create(), slots, *(np.zeros(size, np.int64) for size in sizes))
 
     def watches(self) -> Watches:
-        return {"backlog": self.counts.as_array()}
+        return {"backlog": self.counts.as_array(), "delays": self.delays}
 
     def tick(self, delay: int) -> int:
         """Count a pull that has this delay, and give its step."""
-        self.counts.steps += 1
-        self.counts.delay = delay
-        return self.counts.steps
+        step = self.counts.steps + 1
+        self.counts.steps += self.slots.ends_step()
+        self.counts.pulls += 1
+        self.delays[self.slots.slot()] = delay
+        return step
+
+    def ends_batch(self, batch: int) -> bool:
+        """Say whether the pull that was just counted does."""
+        return self.slots.ends_step() and (batch == 1 or self.counts.steps % batch == 0)
 
     def send(self, arm: int) -> None:
         self.pending[arm] += 1

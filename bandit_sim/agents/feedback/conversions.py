@@ -51,15 +51,18 @@ class Conversions(NamedTuple):
         delay = self.delays.draw(arm)
         step, pull = self.backlog.tick(delay), self.queue.in_hand()
         pull.step, pull.arm, pull.reward, pull.arrives, pull.stage = step, arm, reward, NEVER, 0
+        pull.number = self.backlog.counts.pulls
         if reward != 0 and delay <= self.deadline:
             pull.arrives = step + delay
             self.backlog.send(arm)
         elif reward != 0:
             self.backlog.counts.expired += 1
         self._put_back(pull)
-        if self.remainders.shape[1]:
-            self._age_after_pull(arm)
-        if self.batch == 1 or step % self.batch == 0:
+        for term in range(self.remainders.shape[1]):
+            self.remainders[arm, term] += self.weighting.weights[self.delays.law_of(arm), term]
+        if self.remainders.shape[1] and self.backlog.slots.ends_step():
+            self._age_by_a_step()
+        if self.backlog.ends_batch(self.batch):
             self._deliver(step)
 
     def renew(self, arm: int) -> None:
@@ -84,10 +87,7 @@ class Conversions(NamedTuple):
         if pull.due < NEVER:
             self.queue.put_back()
 
-    def _age_after_pull(self, pulled: int) -> None:
-        law = self.delays.law_of(pulled)
-        for term in range(self.remainders.shape[1]):
-            self.remainders[pulled, term] += self.weighting.weights[law, term]
+    def _age_by_a_step(self) -> None:
         for arm in range(len(self.untold)):
             law, gained = self.delays.law_of(arm), 0.0
             for term in range(self.remainders.shape[1]):

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.engine.compiler import compiled, forwarding
 from bandit_sim.engine.open_arms import OpenArms
+from bandit_sim.engine.slots import Slots
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 
@@ -18,10 +19,11 @@ class Hold(State):
 @compiled
 @forwarding
 class Held(NamedTuple):
-    """Asks the agent once a batch, and keeps to its arm. If that is gone, it asks again."""
+    """Asks the agent once a batch, and keeps to its arm or list. If that is gone, it asks again."""
 
     agent: Any
     open_arms: OpenArms
+    slots: Slots
     hold: Hold
     batch: int
 
@@ -36,7 +38,7 @@ class Held(NamedTuple):
         return self.agent.probabilities(chances)
 
     def pulled(self, arm: int) -> None:
-        self.hold.steps_left -= 1
+        self.hold.steps_left -= self.slots.ends_step()
         if self.hold.steps_left == 0:
             self.hold.chosen, self.hold.steps_left = False, self.batch
         self.agent.pulled(arm)

@@ -24,11 +24,12 @@ class Hidden(NamedTuple):
         if delay <= self.deadline:
             pull = self.queue.in_hand()
             pull.due, pull.step, pull.arm, pull.reward = step + delay, step, arm, reward
+            pull.number = self.backlog.counts.pulls
             self.queue.put_back()
             self.backlog.send(arm)
         else:
             self.backlog.counts.expired += 1
-        if self.batch == 1 or step % self.batch == 0:
+        if self.backlog.ends_batch(self.batch):
             self._deliver(step)
 
     def renew(self, arm: int) -> None:

@@ -11,6 +11,7 @@ from bandit_sim.engine.state import State
 class Waiting(State):
     due: int  # the step after which it must next be looked at
     step: int  # of the pull
+    number: int  # of the pull
     arm: int
     reward: float
     arrives: int  # the step after which its reward does, or NEVER
@@ -23,7 +24,7 @@ class _Size(State):
 
 @compiled
 class Queue(NamedTuple):
-    """Gives pulls in order of their due steps, and then of their own. Entry 0 is the one in hand,
+    """Gives pulls in order of their due steps, and then as they were made. Entry 0 is in hand,
     and entry n, from 1 on, comes before entries 2n and 2n + 1."""
 
     entries: NDArray[Any]
@@ -62,4 +63,4 @@ class Queue(NamedTuple):
 
     def _is_before(self, one: int, other: int) -> bool:
         first, second = self.entries[one], self.entries[other]
-        return (first.due < second.due) | (first.due == second.due) & (first.step < second.step)
+        return (first.due < second.due) | (first.due == second.due) & (first.number < second.number)

@@ -37,7 +37,7 @@ class Feedback(Settings):
     """When agents learn of their rewards."""
 
     delay: Delay = 0
-    """How many further pulls are made before a reward is known: a number, or a random delay such
+    """How many further steps are made before a reward is known: a number, or a random delay such
     as {mean: 200}."""
     pending: Choice[Literal["hidden", "failure", "weighted"]] = "hidden"
     """What a pull counts as until its reward arrives: nothing; a failure, which a success later
@@ -81,7 +81,7 @@ class Feedback(Settings):
 
     @property
     def draws_delays(self) -> bool:
-        """Whether pulls wait in a queue. Rewards that are all equally late need only a ring."""
+        """Whether pulls may differ in when, and in how often, the agent hears of them."""
         law, *others = set(self._laws)
         return self.corrects or bool(others) or law.kind != LISTED or len(law.values) > 1
 
@@ -105,9 +105,14 @@ class Feedback(Settings):
         }
         return [feature for feature in in_use if in_use[feature]]
 
-    def capacity(self, horizon: int) -> int:
+    def has_queue(self, problem: Problem) -> bool:
+        """Say whether pulls wait in a queue. A ring will do for one a step, all equally late."""
+        return self.draws_delays or (problem.list_size > 1 and (self.is_late or self.batch > 1))
+
+    def capacity(self, problem: Problem) -> int:
         """Count the pulls that there must be room for at once."""
-        if not self.draws_delays:
+        horizon = problem.horizon
+        if not self.has_queue(problem):
             return 1 << min(self._shortest + self.batch, horizon).bit_length()
         most = most_pending(self._laws, horizon, self._deadline) + self.batch
         if self.pending == "weighted":  # every pull waits for its last jump, or for the deadline
@@ -115,7 +120,7 @@ class Feedback(Settings):
                 law.values[-1] if law.kind == LISTED else self.deadline or 0 for law in self._laws
             )
             most += min(max(ends), self._deadline)
-        return min(most, horizon) + 1
+        return (min(most, horizon) + 1) * problem.list_size
 
     def delay_rewards(
         self, agent: Any, problem: Problem, streams: Words, numbers: Ints, always: bool
@@ -124,9 +129,9 @@ class Feedback(Settings):
 
         `streams` are those of the arms' delays, and `numbers` has each arm's place among them.
         """
-        backlog, size = Backlog.create(problem.arms), self.capacity(problem.horizon)
+        backlog, size = Backlog.create(problem.arms, problem.slots), self.capacity(problem)
         watches = backlog.watches() if self.is_late else {}
-        if self.draws_delays:
+        if self.has_queue(problem):
             delays = delays_of(self._laws, streams, numbers)
             parts = agent, backlog, Queue.create(size), delays, self._deadline, self.batch
             return self._conversions(parts, problem) if self.corrects else Hidden(*parts), watches
@@ -148,5 +153,6 @@ class Feedback(Settings):
 
     def hold_choices(self, agent: Any, problem: Problem) -> Any:
         if self.draw == "batch" and self.batch > 1:
-            return Held(agent, problem.open_arms, Hold.create(steps_left=self.batch), self.batch)
+            hold = Hold.create(steps_left=self.batch)
+            return Held(agent, problem.open_arms, problem.slots, hold, self.batch)
         return agent

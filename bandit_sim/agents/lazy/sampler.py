@@ -6,6 +6,8 @@ proposes a draw above it. Arms that are awake are drawn directly, unless there i
 wins whenever it stays above the threshold, and a coin tells when it may not. If nobody passes,
 the sleepers are drawn, conditioned on lying below. A safe leader has a *streak*: its coins for many
 steps are tossed at once, against a bound that holds whatever its next rewards are.
+
+A list of several arms needs only a threshold below the draw in its last slot. It has no streaks.
 """
 
 import math
@@ -17,6 +19,7 @@ from bandit_sim.agents.lazy.calendar import Calendar
 from bandit_sim.agents.lazy.tails import ABOVE, BELOW, Tails
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.engine.slots import Leaders, Slots
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.protocol import Conjugate, Posterior
@@ -33,7 +36,7 @@ class _LazyState(State):
     step: int
     awake: int  # how many arms are
     threshold: float
-    lowest: float  # of the winners since the last plan, if every one was drawn
+    lowest: float  # of the last slot's draws since the last plan, if every one was drawn
     planned: int  # the step of that plan
     budget: int  # work left until the next one
     coin: float  # the leader's next coin is uniform below this
@@ -46,17 +49,19 @@ class _LazyState(State):
 class LazyThompson(NamedTuple):
     posterior: Conjugate
     tails: Tails
+    slots: Slots
     calendar: Calendar
     mean_sleep: Floats  # by arm: the scale of its sleep, or 0 if it is awake
     awake: Ints
     state: _LazyState
 
     @classmethod
-    def create(cls, posterior: Posterior, tails: Tails) -> "LazyThompson":
+    def create(cls, posterior: Posterior, tails: Tails, slots: Slots) -> "LazyThompson":
         arms = posterior.arms()
         return cls(
             posterior=cast(Conjugate, posterior),
             tails=tails,
+            slots=slots,
             calendar=Calendar.create(arms),
             mean_sleep=np.zeros(arms),
             awake=np.arange(arms),
@@ -72,20 +77,20 @@ class LazyThompson(NamedTuple):
         if self.state.budget <= 0 or self.state.step >= self._deadline():
             self.plan(rng)
         self.state.step += 1
-        winner, best = self._wake_sleepers(rng)
-        if winner < 0 and self.state.awake == 1:
+        leaders = self._wake_sleepers(rng)
+        if leaders[0] < 0 and self.state.awake == 1 and self.slots.size() == 1:
             mass = self.tails.mass(self.awake[0], BELOW)
             if mass < _SLEEP_BELOW:
                 return self._toss_for_leader(mass, rng)
         for place in range(self.state.awake):
             arm = self.awake[place]
-            draw = self.posterior.draw(arm, rng)
-            winner, best = _higher(winner, best, arm, draw)
+            leaders = self.slots.offer(leaders, arm, self.posterior.draw(arm, rng), rng)
         self.state.budget -= self.state.awake
-        if best < self.state.threshold:
-            winner = self._draw_sleepers(winner, best, rng)
+        winner, last = leaders
+        if last < self.state.threshold:
+            winner = self._draw_sleepers(leaders, rng)
         else:
-            self.state.lowest = min(self.state.lowest, best)
+            self.state.lowest = min(self.state.lowest, last)
         self._send_to_sleep(rng)
         return winner
 
@@ -139,7 +144,7 @@ class LazyThompson(NamedTuple):
         leader = self.awake[0]
         fall = self.tails.propose(leader, rng)
         self.state.budget -= 1
-        return leader if math.isnan(fall) else self._draw_sleepers(leader, fall, rng)
+        return leader if math.isnan(fall) else self._draw_sleepers((leader, fall), rng)
 
     @out_of_line
     def _begin_streak(self, mass: float, rng: Stream) -> None:
@@ -164,32 +169,31 @@ class LazyThompson(NamedTuple):
     def _deadline(self) -> int:
         return _GROWTH * self.state.planned + 64
 
-    def _wake_sleepers(self, rng: Stream) -> tuple[int, float]:
-        """The best of the sleepers that pass the threshold at this step, if any does."""
-        step, winner, best = self.state.step, -1, -math.inf
+    def _wake_sleepers(self, rng: Stream) -> Leaders:
+        """Rank the sleepers that pass the threshold at this step. A rejected proposal is NaN."""
+        step, leaders = self.state.step, self.slots.clear()
         node = self.calendar.after[self.calendar.head(step)]
         while node < len(self.mean_sleep):
             arm: int = np.int64(node)  # type: ignore[assignment]  # Numba's int() stays unsigned
             node = self.calendar.after[node]
             if self.calendar.due[arm] == step:
-                draw = self.tails.propose(arm, rng)
-                winner, best = _higher(winner, best, arm, draw)
+                leaders = self.slots.offer(leaders, arm, self.tails.propose(arm, rng), rng)
                 self.calendar.remove(arm)
                 self._set_alarm(arm, rng)
                 self.state.budget -= 1
-        return winner, best
+        return leaders
 
     @out_of_line
-    def _draw_sleepers(self, winner: int, best: float, rng: Stream) -> int:
+    def _draw_sleepers(self, leaders: Leaders, rng: Stream) -> int:
         for arm in range(len(self.mean_sleep)):
-            while self.mean_sleep[arm]:
+            while self.mean_sleep[arm] and not self.slots.holds(arm):
                 draw = self.posterior.draw(arm, rng)
                 if draw <= self.state.threshold:
-                    winner, best = _higher(winner, best, arm, draw)
+                    leaders = self.slots.offer(leaders, arm, draw, rng)
                     break
         self.state.budget -= _FALLBACK * len(self.mean_sleep)
-        self.state.lowest = min(self.state.lowest, best)
-        return winner
+        self.state.lowest = min(self.state.lowest, leaders[1])
+        return leaders[0]
 
     def _send_to_sleep(self, rng: Stream) -> None:
         place = 0
@@ -217,20 +221,15 @@ class LazyThompson(NamedTuple):
     def plan(self, rng: Stream) -> None:
         """Move the threshold to where about one winner in each period between plans falls below."""
         sds = math.sqrt(2 * math.log(self.state.step - self.state.planned + 2))
-        threshold = self.state.lowest
+        lows = self.slots.clear()
         for arm in range(len(self.mean_sleep)):
             if self.mean_sleep[arm]:
                 self._rouse(arm)
             else:
-                threshold = max(threshold, self.tails.low_score(arm, sds))
+                lows = self.slots.offer(lows, arm, self.tails.low_score(arm, sds), rng)
+        threshold = max(self.state.lowest, lows[1])
         if threshold > -math.inf:
             self.state.threshold = self.tails.aim(threshold)
         self.state.lowest, self.state.planned = math.inf, self.state.step
         self.state.budget = _BUDGET * len(self.mean_sleep) + 32
         self._send_to_sleep(rng)
-
-
-@compiled
-def _higher(winner: int, best: float, arm: int, draw: float) -> tuple[int, float]:
-    """The winner so far and its draw. A rejected proposal, which is NaN, never wins."""
-    return arm if draw > best else winner, max(best, draw)

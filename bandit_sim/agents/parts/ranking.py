@@ -1,7 +1,7 @@
-"""Pulling the arm with the highest index, ties at random."""
+"""Pulling the arm with the highest index, or listing the highest few, with ties at random."""
 
 import math
-from typing import Annotated, NamedTuple, Protocol
+from typing import Annotated, NamedTuple, Protocol, cast
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.saved import LAST_ARM, STEPS, Saved
+from bandit_sim.engine.slots import Lists
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 
@@ -27,6 +28,9 @@ class Index(Protocol):
 
 def by_highest(index: Index, problem: Problem, is_local: bool = False) -> CountingAgent:
     """An index `is_local` if it changes only with its own arm's rewards, whatever the step."""
+    if problem.lists:
+        listing = Listing(index, problem.lists, np.zeros(problem.arms), _Seen.create())
+        return cast(CountingAgent, listing)
     if is_local and not problem.is_masked:
         return Tournament.create(index, problem.arms)
     return Scan(index, problem.open_arms, np.zeros(problem.arms, np.int64), _ScanState.create())
@@ -84,6 +88,40 @@ class Scan(NamedTuple):
                     self.winners[tied - 1], best = arm, score
             arm = arm + 1 if arm + 1 < len(self.winners) else 0
         state.tied, state.leader, state.changes = tied, self.winners[0], self.open_arms.changes()
+
+
+class _Seen(State):
+    rewards: Annotated[float, Saved("rewards_seen", high=STEPS)]
+
+
+@compiled
+class Listing(NamedTuple):
+    """Fills several slots. It scores the last list first, as no arm below all of that matters."""
+
+    scorer: Index
+    lists: Lists
+    scores: Floats
+    seen: _Seen
+
+    def select(self, rng: Stream) -> int:
+        step, floor, open_arms = self.lists.time(self.seen.rewards), math.inf, self.lists.open_arms
+        for arm in range(len(self.scores)):
+            self.scores[arm] = math.nan
+        for arm in self.lists.arms:
+            is_open = open_arms.is_open(arm)
+            self.scores[arm] = self.scorer.score(arm, step, -math.inf) if is_open else -math.inf
+            floor = min(floor, self.scores[arm])
+        for arm in range(len(self.scores)):
+            if math.isnan(self.scores[arm]) and open_arms.is_open(arm):
+                self.scores[arm] = self.scorer.score(arm, step, floor)
+        return self.lists.highest(self.scores, rng)
+
+    def update(self, arm: int, reward: float) -> None:
+        self.add(arm, reward, 1.0)
+
+    def add(self, arm: int, reward: float, times: float) -> None:
+        self.scorer.add(arm, reward, times)
+        self.seen.rewards += times
 
 
 class _TournamentState(State):

@@ -32,7 +32,8 @@ class RisingIndex(Index, Protocol):
 
 
 def can_skip(problem: Problem) -> bool:
-    return problem.is_fast and not problem.is_masked and problem.model.can(OfPosterior.CONJUGATE)
+    is_conjugate = problem.model.can(OfPosterior.CONJUGATE)
+    return problem.is_fast and problem.has_plain_choice and is_conjugate
 
 
 def by_highest_rising(index: RisingIndex, problem: Problem) -> Agent:

@@ -30,6 +30,9 @@ class Tally(NamedTuple):
     def rescale(self, reward: float) -> float:
         return (reward - self.low) / self.span
 
+    def update(self, arm: int, reward: float) -> None:
+        self.add(arm, reward, 1.0)
+
     def add(self, arm: int, reward: float, times: float) -> None:
         self.pulls[arm] += times
         self.total[arm] += times * self.rescale(reward)
@@ -39,6 +42,9 @@ class Tally(NamedTuple):
 
     def mean(self, arm: int) -> float:
         return self.total[arm] / self.pulls[arm]
+
+    def estimate(self, arm: int, if_untried: float) -> float:
+        return self.mean(arm) if self.pulls[arm] > 0 else if_untried
 
     def after_loading(self, steps: int) -> None:
         is_possible = (self.total >= 0) & (self.total <= self.pulls * (1 + 1e-9))

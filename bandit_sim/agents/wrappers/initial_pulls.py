@@ -4,12 +4,13 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
+from bandit_sim.agents.base import Problem
 from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.agents.parts.rounds import Rounds
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.compiler import compiled, forwarding
-from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.saved import Saved
+from bandit_sim.engine.slots import Slots
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 
@@ -24,23 +25,27 @@ class _Progress(State):
 @forwarding
 class InitialPulls(NamedTuple):
     """Pulls, at random, an open arm that is owed most. Rounds do that in constant time, until a
-    newcomer is owed more than the others."""
+    newcomer is owed more than the others. A list takes those that are owed most."""
 
     agent: Any
     rounds: Annotated[Rounds, Saved("initial_round")]
+    slots: Slots
     pulls: float
     owed: Annotated[Floats, Saved("initial_pulls_owed")]  # by arm
     progress: _Progress
 
     @classmethod
-    def create(cls, agent: Any, pulls: int, arms: int, open_arms: OpenArms) -> "InitialPulls":
-        rounds, owed = Rounds.create(arms, open_arms), np.full(arms, float(pulls))
-        return cls(agent, rounds, float(pulls), owed, _Progress.create())
+    def create(cls, agent: Any, pulls: int, problem: Problem) -> "InitialPulls":
+        rounds, owed = (
+            Rounds.create(problem.arms, problem.open_arms),
+            np.full(problem.arms, 1.0 * pulls),
+        )
+        return cls(agent, rounds, problem.slots, 1.0 * pulls, owed, _Progress.create())
 
     def select(self, rng: Stream) -> int:
         if not self._owes_pulls():
             return self.agent.select(rng)
-        if self._is_uneven():
+        if self.slots.size() > 1 or self._is_uneven():
             return self.rounds.open_arms.highest(self.owed, rng)
         return self.rounds.select(rng)
 

@@ -13,7 +13,8 @@ from bandit_sim.engine.open_arms import Mask
 from bandit_sim.engine.protocols import Agent, Environment, Watches
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
-from bandit_sim.stopping.rules import GO_ON, Rule
+from bandit_sim.stopping.decisions import GO_ON
+from bandit_sim.stopping.rules import Rule
 from bandit_sim.stopping.settings import Stop
 
 
@@ -88,6 +89,9 @@ class Stopping(NamedTuple):
             return chances.only(self.outcome.arm)
         return self.agent.probabilities(chances)
 
+    def recommend(self, rng: Stream) -> int:
+        return self.agent.recommend(rng)
+
     def pulled(self, arm: int) -> None:
         if not self.outcome.step:
             self.agent.pulled(arm)
@@ -143,7 +147,7 @@ class FinalLook(NamedTuple):
 @compiled
 @forwarding
 class Observed(NamedTuple):
-    """Keeps a posterior for the rule to read, beside an agent that has none."""
+    """Keeps what a rule reads beside the agent: a posterior if that has none, or a tally."""
 
     agent: Any
     observer: Any

@@ -74,6 +74,9 @@ class Renumbered(NamedTuple):
     def select(self, rng: Stream) -> int:
         return self.subsample.picked[self.agent.select(rng)]
 
+    def recommend(self, rng: Stream) -> int:
+        return self.subsample.picked[self.agent.recommend(rng)]
+
     def pulled(self, arm: int) -> None:
         self.agent.pulled(self.subsample.rounds.places[arm])
 

@@ -59,7 +59,8 @@ def best_arm(ax: Axes, group: list[Series], pens: Pens) -> None:
     for series in group:
         ax.plot(*_points(series, series.best_arm_rate()), **pens.line(series.label))
     _linear_steps(ax, group[0].scenario.horizon)
-    ax.set_ylabel("pulls that go to a best arm")
+    is_list = group[0].scenario.slots > 1
+    ax.set_ylabel("steps that play a best list" if is_list else "pulls that go to a best arm")
     ax.set_ylim(0, 1.01 if ax.get_ylim()[1] > 0.5 else None)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
 

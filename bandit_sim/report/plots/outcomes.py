@@ -61,7 +61,8 @@ def pulls(ax: Axes, group: list[Series], pens: Pens) -> None:
     else:
         ax.set_ylim(0, 1.08 * high)
     ordinary_numbers(ax.yaxis)
-    ax.set_ylabel(f"mean pulls in a {'task' if group[0].scenario.tasks > 1 else 'run'}")
+    what = "times seen" if group[0].scenario.is_cascade else "pulls"
+    ax.set_ylabel(f"mean {what} in a {'task' if group[0].scenario.tasks > 1 else 'run'}")
 
 
 def final_regret(ax: Axes, group: list[Series], pens: Pens) -> None:

@@ -71,6 +71,11 @@ def _heading(group: list[Series]) -> str:
     return "; ".join(filter(None, [_setting(group[0]), note]))
 
 
+def _best_arm(view: View) -> Sheet:
+    title = f"How often a best {'list' if view.study.has_lists else 'arm'} is chosen"
+    return _by_scenario(title, curves.best_arm, "sum.best")(view)
+
+
 def _comparisons(view: View) -> Sheet:
     pairs = {
         pair.series: pair
@@ -134,6 +139,12 @@ def _sweep(name: str, view: View) -> Sheet:
             panels.append(Panel(heading, draw))
     notes = omitted(min(len(panels), _MOST_MAPS), len(panels), "heat maps")
     return Sheet(title, panels[:_MOST_MAPS], notes)
+
+
+def _budget(view: View) -> Sheet:
+    """Error against budget, where the horizon is swept."""
+    is_swept = any("horizon" in axis for axis in view.study.manifest.sweep)
+    return _sweep("budget", view) if is_swept else Sheet("", [], [])
 
 
 def _landscape(view: View) -> Sheet:
@@ -224,6 +235,7 @@ def _published(view: View) -> Sheet:
 SHEETS: dict[str, Callable[[View], Sheet]] = {
     "waiting": _waiting,
     "landscape": _landscape,
+    "budget": _budget,
     "sweep": partial(_sweep, "sweep"),
     "sweep_stop_step": partial(_sweep, "sweep_stop_step"),
     "sweep_errors": partial(_sweep, "sweep_errors"),
@@ -242,7 +254,7 @@ SHEETS: dict[str, Callable[[View], Sheet]] = {
         "Cumulative regret, on a log axis", curves.regret_log, "curve.regret"
     ),
     "regret_per_step": _by_scenario("Regret per step", curves.regret_per_step, "curve.regret"),
-    "best_arm": _by_scenario("How often a best arm is chosen", curves.best_arm, "sum.best"),
+    "best_arm": _best_arm,
     "pulls": _by_scenario("Pulls per arm", outcomes.pulls, "sum.pulls"),
     "priors": _priors,
     "posteriors": _posteriors,

@@ -44,6 +44,12 @@ def _rate(name: str) -> Callable[[Row], tuple[float, float]]:
     )
 
 
+def _wrong_choices(row: Row) -> tuple[float, float]:
+    """The interval errs wide where arms tie, since such a run counts as partly wrong."""
+    share = row.get("wrong_choice_rate", np.nan)
+    return share, 1.96 * np.sqrt(abs(share * (1 - share)) / row["runs"]) if row["runs"] else 0.0
+
+
 REGRET = Quantity("final regret", _mean("regret"))
 REWARD = Quantity(
     "reward per step",
@@ -53,13 +59,20 @@ _OBJECTIVES = {"regret": REGRET, "reward_rate": REWARD}
 SAMPLE_SIZE = Quantity("mean sample size", _mean("sample_size"))
 FALSE_WINNERS = Quantity("false winners", _rate("false_winner_rate"), is_share=True)
 
+WRONG_CHOICES = Quantity("wrong choices", _wrong_choices, is_share=True)
+_BY_FIGURE = {
+    "sweep_stop_step": SAMPLE_SIZE,
+    "sweep_errors": FALSE_WINNERS,
+    "budget": WRONG_CHOICES,
+}
+
 Rows = list[tuple[Series, Row]]
 
 
 def quantity_of(figure: str, rows: Mapping[Series, Row]) -> Quantity | None:
     if figure == "sweep":
         return _judged_by(rows)
-    quantity = SAMPLE_SIZE if figure == "sweep_stop_step" else FALSE_WINNERS
+    quantity = _BY_FIGURE[figure]
     return (
         quantity if any(np.isfinite(quantity.estimate(row)[0]) for row in rows.values()) else None
     )

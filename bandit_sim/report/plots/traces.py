@@ -9,6 +9,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from bandit_sim.errors import shorten
 from bandit_sim.names import distinct
 from bandit_sim.report.plots.beliefs import densities
 from bandit_sim.report.plots.style import (
@@ -97,26 +98,30 @@ def _posteriors(ax: Axes, trace: Trace, row: int) -> None:
     for arm, name in zip(arms, names, strict=True):
         ax.plot(truths[arm], 0.98, "v", color=pens.colour(name), markersize=5, **edge)
         if acted_on and low <= acted_on[1][arm] <= high:
-            size = 9 if arm == trace.arms[row] else 5
+            size = 9 if arm in trace.pulls[0][row] else 5
             ax.plot(acted_on[1][arm], 0, "o", color=pens.colour(name), mec="k", ms=size, **edge)
     ax.plot([], [], "v", color=GREY, label="true mean")
     if acted_on:
         ax.plot([], [], "o", color=GREY, mec="k", label=acted_on[0])
     ax.set_xlim(low, high)
     step, reward = trace.steps[row], trace.table.reward[row]
-    words = f"step {step:,}: {trace.name(trace.arms[row])} pays {reward:.3g}"
+    played = [*map(trace.name, trace.pulls[0][row])]
+    verb = "pays" if len(played) == 1 else "pay"
+    words = f"step {step:,}: {shorten(', '.join(played), 80)} {verb} {reward:.3g}"
     if trace.is_thinned:
         words = f"after step {trace.steps[row - 1] if row else 0:,}"
     ax.set_title(label_text(words, 36))
 
 
 def _strip(ax: Axes, trace: Trace, rows: int) -> None:
-    arms, rewards = _arms(trace), trace.table.reward.to_numpy()
+    arms, (listed, by_slot) = _arms(trace), trace.pulls
+    row_of, slot_of = np.nonzero(~np.isnan(by_slot))
+    pulled, rewards = listed[row_of, slot_of], by_slot[row_of, slot_of]
     level = (rewards.min() + rewards.max()) / 2
-    is_high = (rewards > level)[:rows] | trace.is_thinned
+    is_high = (rewards > level) | trace.is_thinned
     for place, arm in enumerate(arms):
         for wanted, rise in ((True, -0.38), (False, 0.25)):
-            x = trace.steps[:rows][(trace.arms[:rows] == arm) & (is_high == wanted)]
+            x = trace.steps[row_of[(row_of < rows) & (pulled == arm) & (is_high == wanted)]]
             colour = COLOURS[place] if wanted else "#bbbbbb"
             ax.vlines(x, place, place + rise, color=colour, linewidth=1.2, rasterized=len(x) > 2000)
         _mark_changes(ax, trace, arm, place)

@@ -1,1 +1,2 @@
-"""Fast paths that play many steps at once. Each file argues that its law is the plain one."""
+"""Ways to make an agent and an environment take turns. Those that play many steps at once are
+fast paths, and each argues in its file that its law is the plain one."""

@@ -3,22 +3,20 @@
 import numpy as np
 from scipy import optimize, special
 
-from tests.audit.reference import planning
+from tests.audit.reference import identification, planning
 from tests.audit.reference.beliefs import retired
+from tests.audit.reference.identification import kl
 
 DRAWS = 2000
 WITHOUT_POSTERIOR = {
     "nonparametric_thompson",
-    *("ucb1", "ucb_tuned", "moss", "kl_ucb", "imed", "exp3"),
+    *("ucb1", "ucb_tuned", "moss", "kl_ucb", "imed", "exp3", "track_and_stop"),
+    *(ELIMINATING := ("sequential_halving", "successive_rejects")),
 }
 
 
 def evenly(among):
     return among / among.sum()
-
-
-def kl(p, q):
-    return special.rel_entr(p, q) + special.rel_entr(1 - p, 1 - q)
 
 
 class Agent:
@@ -29,12 +27,15 @@ class Agent:
         self.horizon, self.in_play = horizon, in_play
         self.rewards = []  # those that have arrived, rescaled, with their arms and weights
         self.pulls, self.batch = 0, batch
-        self.earlier = []  # a warm start's rewards, which other agents have in their prior
-        if settings["type"] in WITHOUT_POSTERIOR and np.ndim(world.warm):
-            for (arm, at), times in np.ndenumerate(world.warm):
-                self.earlier.append(
-                    (arm, world.rescaled(world.price(arm) * world.values[at]), times)
-                )
+        self.warm = [
+            (arm, world.rescaled(world.price(arm) * world.values[at]), times)
+            for (arm, at), times in np.ndenumerate(world.warm if np.ndim(world.warm) else [])
+        ]
+        self.earlier = self.warm if settings["type"] in WITHOUT_POSTERIOR else []  # or its prior's
+        self.above, self.step = [], None  # of a list: the arms in earlier slots, and the step
+        self.elimination, self.latest_pull = None, None
+        if settings["type"] in ELIMINATING:
+            self.elimination = identification.Elimination(settings, horizon, in_play)
         self.round, self.kept = np.ones(len(in_play), bool), None  # of `explore_then_commit`
         self.log_weights, self.chance_when_pulled = np.zeros(len(in_play)), evenly(in_play)
         self.latest_chance = 1 / in_play.sum()
@@ -42,6 +43,8 @@ class Agent:
     def chances(self, beliefs, is_open):
         pulled, rewards, times = np.reshape([*self.earlier, *self.rewards], (-1, 3)).T
         self.beliefs, self.is_open, self.t = beliefs, is_open, times.sum() + 1
+        self.t = self.step if self.world.is_cascade else self.t
+        self.steps_left = self.horizon - (self.step or self.t)
         rows = [(pulled == arm) & (times > 0) for arm in range(len(is_open))]
         self.own = [(rewards[own], times[own]) for own in rows]
         self.n = np.array([times.sum() for _, times in self.own])
@@ -54,7 +57,22 @@ class Agent:
         if self.settings["type"] == "explore_then_commit" and not self._is_exploring():
             self.kept = arm
 
+    def recommended(self, is_open):
+        """The arms that it may recommend, if it has a way of its own."""
+        if self.elimination:
+            return self.elimination.recommended(self.rewards, is_open)
+        if self.settings["type"] == "track_and_stop":
+            n, p = identification.counts_of([*self.earlier, *self.rewards], len(is_open))
+            sets = identification.best_sets({*np.flatnonzero(is_open)}, np.where(n, p, -1), 1)
+            return {arm for (arm,) in sets}
+        return {self.latest_pull} if self.settings["type"] == "scoring_plugin" else None
+
+    @property
+    def is_free(self):
+        return self.is_open & ~np.isin(range(len(self.is_open)), self.above)
+
     def pulled(self, arm):
+        self.latest_pull = arm
         self.chance_when_pulled[arm] = self.latest_chance
         self.round[arm] |= arm != self.kept
 
@@ -72,14 +90,16 @@ class Agent:
 
     def _highest(self, scores, slack=1e-9):
         slack = np.broadcast_to(slack, scores.shape)
-        return evenly(self.is_open & (scores + slack >= (scores - slack)[self.is_open].max()))
+        return evenly(self.is_free & (scores + slack >= (scores - slack)[self.is_free].max()))
 
     def _untried_first(self, scores):
         return self._highest(np.where(self.n, scores, np.inf), 1e-7)
 
     def _winners(self, draws):
         draws = np.where(self.is_open, draws + 1e-13 * self.rng.random(draws.shape), -np.inf)
-        return evenly(np.bincount(draws.argmax(axis=1), None, len(self.n)) + 0.5 * self.is_open)
+        ranked, slot = np.argsort(-draws), len(self.above)
+        winners = ranked[(ranked[:, :slot] == self.above).all(axis=1), slot]
+        return evenly(np.bincount(winners, None, len(self.n)) + 0.5 * self.is_free)
 
     def _on_open_arms(self, values):
         found = np.zeros(len(self.n))
@@ -104,7 +124,7 @@ class Agent:
         return self._winners(np.transpose(draws))
 
     def uniform(self):
-        return evenly(self.is_open)
+        return evenly(self.is_free)
 
     def allocation(self):
         power = self.get("power", 1)
@@ -137,9 +157,16 @@ class Agent:
             return self.greedy()
         return self._highest(self.beliefs.merit() + np.fmin(self.beliefs.sd_of_merit(), 1e3))
 
+    scoring_plugin = plugin
+
     def epsilon_greedy(self):
         epsilon = min(self.get("epsilon", 0.1) / self.t ** self.get("decay", 0), 1)
-        return epsilon * self.uniform() + (1 - epsilon) * self.greedy()
+        weights, above = np.array([epsilon, 1 - epsilon]), self.above
+        for slot in range(len(above) + 1):  # one coin decides for a whole list
+            self.above = above[:slot]
+            chances = np.array([self.uniform(), self.greedy()])
+            weights = weights * chances[:, above[slot]] if slot < len(above) else weights
+        return evenly(weights @ chances)
 
     def _is_exploring(self):
         is_kept = self.kept is not None and self.is_open[self.kept]
@@ -168,12 +195,12 @@ class Agent:
     def knowledge_gradient(self):
         merits = np.where(self.is_open, self.beliefs.merit(), -1e9)
         rivals = np.array([np.delete(merits, arm).max() for arm in range(len(merits))])
-        scores = merits + (self.horizon - self.t) * self.beliefs.expected_rise(rivals)
+        scores = merits + self.steps_left * self.beliefs.expected_rise(rivals)
         return self._highest(scores, 1e-9 * (1 + np.abs(scores)))
 
     def gittins(self):
         discount = self.get("discount", 1)
-        depth = self.horizon - int(self.t - 1) if discount == 1 else 40
+        depth = int(np.ceil(self.steps_left)) + 1 if discount == 1 else 40
         indices = planning.gittins_indices(self.beliefs.wins_and_losses(), depth, discount)
         return self._highest(indices, 1e-6)
 
@@ -201,7 +228,8 @@ class Agent:
         return self._untried_first(self.p + np.sqrt(level * width))
 
     def moss(self):
-        steps = self.t if self.get("anytime") else self.horizon
+        last = self.horizon * (1 if self.world.is_cascade else self.world.slots)
+        steps = self.t if self.get("anytime") else last
         level = np.maximum(np.log(steps / (self.in_play.sum() * self.n)), 0)
         return self._untried_first(self.p + np.sqrt(level / self.n))
 
@@ -217,6 +245,13 @@ class Agent:
     def imed(self):
         best = np.nanmax([0, *self.p[self.is_open]])
         return self._untried_first(-(self.n * kl(self.p, best) + np.log(self.n)))
+
+    def track_and_stop(self):
+        n = self.n[self.is_open]
+        if n.min() <= max(np.sqrt(n.sum()) - len(n) / 2, 0) + 1e-12:
+            return self._highest(-self.n)
+        weights = identification.optimal_weights(self.p[self.is_open].clip(0, 1))
+        return self._highest(self._on_open_arms(n.sum() * weights - n), 1e-4)
 
     def _gamma(self):
         arms = self.in_play.sum()

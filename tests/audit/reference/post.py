@@ -15,9 +15,10 @@ def chance_by(law, age):
 
 
 class Post:
-    """Rows count the pulls from 0, so the pull of row r has the age t - r - 1 after step t."""
+    """Rows count the pulls from 0, and `steps` has the step of each."""
 
-    def __init__(self, feedback, arms, rewards, delays):
+    def __init__(self, feedback, arms, rewards, delays, steps):
+        self.steps = steps
         self.feedback, self.arms, self.rewards, self.delays = feedback, arms, rewards, delays
         self.deadline = feedback.get("deadline", np.inf)
         self.corrects = feedback.get("pending", "hidden") != "hidden"
@@ -42,14 +43,14 @@ class Post:
 
     def due(self, step):
         """The rows whose rewards arrive by this step, and have not before, in order."""
-        arrivals = sorted((row + 1 + self.delays[row], row) for row in self._on_their_way())
+        arrivals = sorted((self.steps[row] + self.delays[row], row) for row in self._on_their_way())
         return [row for arrives, row in arrivals if arrives <= step]
 
     def counted(self, step, arrived):
         """Where only successes are reported: each pull's arm, reward and weight."""
         found = []
         for row in sorted(set(range(self.pulls)) - self.void):
-            arm, age = self.arms[row], min(step - row - 1, self.deadline)
+            arm, age = self.arms[row], min(step - self.steps[row], self.deadline)
             weight = 1.0 if self.feedback["pending"] == "failure" else chance_by(self.law(arm), age)
             found.append((arm, 1.0, 1.0) if row in arrived else (arm, 0.0, weight))
         return found

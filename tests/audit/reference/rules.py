@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tests.audit.reference.identification import chernoff_winner
+
 DRAWS = 20_000
 SIGMAS = 5
 
@@ -26,7 +28,7 @@ def looks_at(stop, step, horizon):
     return step % stop.get("every", 1) == 0 and step >= stop.get("minimum", 0)
 
 
-def endings(stop, beliefs, is_open, rng, products_draws):
+def endings(stop, beliefs, counts, is_open, rng, products_draws):
     """`products_draws` is how many draws the product makes, where it has no quadrature."""
     draws = beliefs.draws(DRAWS, rng, as_a_rule_reads=True)
     draws += 1e-13 * rng.random(draws.shape)
@@ -34,7 +36,7 @@ def endings(stop, beliefs, is_open, rng, products_draws):
     found, scripts = set(), [[]]
     while scripts:
         look = _Look(stop, beliefs, draws, count, scripts.pop(), scripts)
-        decision, arms = look.decide(np.array(is_open))
+        decision, arms = look.decide(np.array(is_open), counts)
         found |= {Ending(tuple(look.is_open), decision, arm) for arm in arms}
     return found
 
@@ -69,7 +71,7 @@ class _Look:
         winners = np.where(self.is_open, self.draws, -np.inf).argmax(axis=1)
         return winners[:, None] == np.arange(len(self.is_open))
 
-    def decide(self, is_open):
+    def decide(self, is_open, counts):
         stop, draws, self.is_open = self.stop, self.draws, is_open
         control = stop.get("control")
 
@@ -95,6 +97,10 @@ class _Look:
             gains = draws - draws[:, is_open].max(axis=1, keepdims=True)
             if any(self.reaches(gains[:, arm], -stop["expected_loss"]) for arm in arms):
                 return "best", self.leaders(gains)
+        if (rule := stop.get("chernoff")) and (
+            (winner := chernoff_winner(rule, *counts, is_open)) is not None
+        ):
+            return "best", [winner]
         if rule := stop.get("superior"):
             beats = draws - draws[:, [control]] > rule["margin"]
             if any(self.reaches(beats[:, arm], rule["prob"]) for arm in rivals()):

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from tests.audit.reference.identification import best_sets
+
 TOTALS = "regret", "reward"
 
 
@@ -21,41 +23,54 @@ def _among_highest(scores, values):
 
 def task_rows(task, merits):
     """The measures of one task; several where a decision was too close to name."""
-    steps, world = len(task.arms), task.world
+    steps, world, gaps = len(task.arms), task.world, gaps_of(merits, task.there)
     row = {"reward": task.paid.sum()} | task.post.backlog()
     if world.kind == "replay":
-        row |= {"events_used": steps, "reward_rate": task.paid.sum() / steps}
+        rows = [row | {"events_used": steps, "reward_rate": task.paid.sum() / steps}]
     else:
-        row |= _of_gaps(task, gaps_of(merits, task.there))
+        rows = [row | _of_gaps(task, gaps) | one for one in _of_recommendations(task, gaps)]
     if not task.stop:
-        return [row]
-    return [row | _of_stop(task, ending, gaps_of(merits, task.there)) for ending in task.endings]
+        return rows
+    return [row | _of_stop(task, ending, gaps) for row in rows for ending in task.endings]
 
 
 def _of_gaps(task, gaps):
-    arms, last = gaps.shape[1], gaps[-1]
-    lost = gaps[np.arange(len(gaps)), task.arms]
-    late = np.where(task.there[-1], task.own_pulls(since=task.horizon * 9 // 10), -1)
+    lost, since = task.lost(gaps), task.horizon * 9 // 10
+    late = np.where(task.there[-1], task.own_pulls(since=since), -1)
     row = {
         "regret": lost.sum(),
         "best_arm_rate": (lost == 0).mean(),
-        "stuck": _among_highest(late, last > 0),
+        "stuck": _among_highest(late, gaps[-1] > 0),
     }
+    if task.world.slots > 1:
+        row["stuck"] = (lost[since:] > 0).mean() > 0.5
     if task.world.has_newcomers:
         row |= _of_newcomers(task, gaps)
-    standing, is_candidate = task.own_pulls(), np.array(task.ending.is_open)
     if task.has_posterior:
         known, means = task.beliefs.has_mean() & task.there[-1], task.means[-1]
-        standing = task.beliefs.merit()
-        is_candidate = is_candidate & known if (is_candidate & known).any() else is_candidate
         row["bias"] = (task.beliefs.mean() - means)[known].mean() if known.any() else np.nan
         row["coverage"] = (np.abs(task.beliefs.cdf(means) - 0.5) <= 0.45)[task.there[-1]].mean()
+    return row
+
+
+def _of_recommendations(task, gaps):
+    """A tie is averaged, unless the agent breaks it or it is for a place in a list."""
+    standing, is_candidate, last = task.own_pulls(), np.array(task.ending.is_open), gaps[-1]
+    if task.has_posterior:
+        known, standing = task.beliefs.has_mean() & task.there[-1], task.beliefs.merit()
+        is_candidate = is_candidate & known if (is_candidate & known).any() else is_candidate
     standing = np.where(is_candidate, standing, -np.inf)
     if task.stop_step:
-        standing, last = np.eye(arms)[task.ending.arm], gaps[task.stop_step - 1]
-    row["simple_regret"] = _among_highest(standing, last)
-    row["right_choice"] = _among_highest(standing, last == 0)
-    return row
+        found = [gaps[task.stop_step - 1, task.ending.arm]]
+    elif task.world.slots > 1:
+        lists = best_sets({*range(len(last))}, standing, task.world.slots)
+        found = [task.gap_of(one, -1, gaps) for one in lists]
+    elif own := task.agent.recommended(np.array(task.ending.is_open)):
+        found = last[[*own]]
+    else:
+        averages = (_among_highest(standing, one) for one in (last, last == 0))
+        return [dict(zip(("simple_regret", "right_choice"), averages, strict=True))]
+    return [{"simple_regret": gap, "right_choice": gap == 0} for gap in set(found)]
 
 
 def _of_newcomers(task, gaps):
@@ -116,6 +131,7 @@ def summary(runs):
     if "regret" in runs:
         levels = {"q05": 0.05, "q25": 0.25, "median": 0.5, "q75": 0.75, "q95": 0.95}
         row |= {f"regret_{name}": runs.regret.quantile(level) for name, level in levels.items()}
+        row["wrong_choice_rate"] = 1 - runs.right_choice.mean()
         row["regret_worst5"] = runs.regret.nlargest(-(-len(runs) // 20)).mean()
     else:
         row["reward_rate"] = runs.reward_rate.mean()
@@ -147,11 +163,9 @@ def curves(runs, horizon):
         return np.sum(padded, axis=1)
 
     def lost(run):
-        return [
-            gaps_of(merits, task.there)[np.arange(len(merits)), task.arms] for task, merits in run
-        ]
+        return [task.lost(gaps_of(merits, task.there)) for task, merits in run]
 
-    values = {"reward": by_run(lambda run: [task.paid for task, _ in run]).cumsum(axis=1)}
+    values = {"reward": by_run(lambda run: [task.steps.reward for task, _ in run]).cumsum(axis=1)}
     columns = {"step": np.arange(1, horizon + 1)}
     if runs[0][0][0].world.kind != "replay":
         values |= {"step_regret": by_run(lost), "regret": by_run(lost).cumsum(axis=1)}
@@ -173,7 +187,7 @@ def arms(tasks):
                 "true_mean": task.means[-1],
                 "worth": world.sign * merits[-1],
                 "pulls_mean": task.own_pulls(),
-                "final_share": np.arange(count) == task.arms[-1],
+                "final_share": np.arange(count) == task.steps.arm.iloc[-1],
             }
         )
         last = gaps_of(merits, task.there)[-1]

@@ -8,6 +8,7 @@ from tests.audit.reference import beliefs as posteriors
 from tests.audit.reference import rules
 from tests.audit.reference.agents import WITHOUT_POSTERIOR, Agent, evenly
 from tests.audit.reference.evidence import Evidence
+from tests.audit.reference.identification import counts_of
 from tests.audit.reference.post import Post
 
 
@@ -23,7 +24,7 @@ def told_weights(steps, shared):
     return weights
 
 
-def follow(config, world, steps, reported, weights, products_draws):
+def follow(kind, config, world, steps, reported, weights, products_draws):
     """A trace does not say which arms a subsample had, so any that explain it will do."""
     arms = by_arm(steps, "true_mean").shape[1]
     size = min(config["agents"][0].get("subsample", arms), arms)
@@ -31,7 +32,7 @@ def follow(config, world, steps, reported, weights, products_draws):
     assert fitting, "more arms were played than the subsample has"
     found, faults = [], []
     for subset in fitting:
-        task = Task(config, world, steps, np.isin(range(arms), subset), weights)
+        task = kind(config, world, steps, np.isin(range(arms), subset), weights)
         try:
             found.append(task.play(reported, products_draws))
         except AssertionError as fault:
@@ -65,7 +66,7 @@ class Task:
         self.identities = identities if world.has_newcomers else np.ones(self.means.shape, int)
         self.there, self.came = self.identities > 0, np.zeros(len(in_play), int)
         delays = steps.get("delay", 0 * steps.step).to_numpy()
-        self.post = Post(self.feedback, self.arms, self.paid, delays)
+        self.post = Post(self.feedback, self.arms, self.paid, delays, steps.step.to_numpy())
         self.columns = {}
 
     def play(self, reported, products_draws):
@@ -89,6 +90,10 @@ class Task:
                 self.post.check_delay(self.step - 1, self.evidence)
                 self._end_step(reported, products_draws)
         return self
+
+    def lost(self, gaps):
+        """Each step's regret."""
+        return gaps[np.arange(len(gaps)), self.arms]
 
     def own_pulls(self, since=0, until=None):
         """By arm: its pulls in these rows, without those of an earlier arm of its number."""
@@ -128,6 +133,9 @@ class Task:
             assert arm == self.held, "a held batch has more than one arm"
         elif self.wave and (self.wave[0] == is_open).all():
             self._check_wave(pulls + (np.arange(len(pulls)) == arm))
+        elif self.agent.elimination:
+            self.agent.elimination.check_choice(arm, self.step - 1, self.agent.rewards, is_open)
+            self.held = arm if self.feedback["draw"] == "batch" else None
         else:
             chances = self.agent.chances(self.beliefs, is_open)
             self.evidence.choice(arm, chances)
@@ -187,8 +195,9 @@ class Task:
 
         def look(beliefs):
             going = [one for one in endings if not one.decision]
+            counts = counts_of([*self.agent.warm, *self.agent.rewards], len(self.in_play))
             after = (
-                rules.endings(self.stop, one, ending.is_open, self.rng, products_draws)
+                rules.endings(self.stop, one, counts, ending.is_open, self.rng, products_draws)
                 for one in beliefs
                 for ending in going
             )

@@ -15,6 +15,7 @@ class World:
     def __init__(self, settings):
         self.settings, self.kind = settings, settings["type"]
         self.sign = -1 if settings.get("best") == "lowest" else 1
+        self.slots, self.is_cascade = settings.get("slots", 1), settings.get("cascade", False)
         self.cvar, self.prices = settings.get("cvar"), settings.get("prices")
         self.values = np.array(settings.get("values", [0, 1]), float)  # None if continuous
         self.low, self.high, self.noise = self.values.min(), self.values.max(), None

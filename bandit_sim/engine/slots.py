@@ -1,0 +1,164 @@
+"""How many arms a step plays: one, or a list that fills several *slots*.
+
+A run has one answer, which all its parts share. An agent ranks arms through it, and a wrapper asks
+it which pull ends a step.
+"""
+
+import math
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from bandit_sim.arrays import Floats, Ints
+from bandit_sim.engine.compiler import compiled, forwarding
+from bandit_sim.engine.open_arms import OpenArms
+from bandit_sim.engine.state import State
+from bandit_sim.engine.streams import Stream
+
+Leaders = tuple[int, float]  # the arm in the first slot, and the score in the last
+
+
+class Slots(Protocol):
+    def size(self) -> int: ...
+
+    def clear(self) -> Leaders:
+        """Begin a ranking."""
+
+    def offer(self, leaders: Leaders, arm: int, score: float, rng: Stream) -> Leaders:
+        """Give an arm a slot, if its score earns one. A score of NaN never does."""
+
+    def holds(self, arm: int) -> bool:
+        """Say whether an arm has a slot, in a ranking whose last slot may yet change hands."""
+
+    def slot(self) -> int:
+        """Give the slot of the pull that is being made."""
+
+    def ends_step(self) -> bool:
+        """Say whether that pull is the step's last."""
+
+    def steps_done(self, rewards_seen: float) -> float:
+        """Count the steps so far, for an agent that plans for those that are left."""
+
+    def time(self, rewards_seen: float) -> float:
+        """Give the t of an agent's formula."""
+
+
+@compiled
+class OneSlot(NamedTuple):
+    """Its questions compile to nothing."""
+
+    arms: int
+
+    def size(self) -> int:
+        return 1
+
+    def clear(self) -> Leaders:
+        return -1, -math.inf
+
+    def offer(self, leaders: Leaders, arm: int, score: float, rng: Stream) -> Leaders:
+        winner, best = leaders
+        return arm if score > best else winner, max(best, score)
+
+    def holds(self, arm: int) -> bool:
+        return False
+
+    def slot(self) -> int:
+        return 0
+
+    def ends_step(self) -> bool:
+        return True
+
+    def steps_done(self, rewards_seen: float) -> float:
+        return rewards_seen
+
+    def time(self, rewards_seen: float) -> float:
+        return rewards_seen + 1
+
+
+class _Progress(State):
+    steps: int
+    slot: int
+    ends_step: bool
+
+
+@compiled
+@forwarding
+class Lists(NamedTuple):
+    """It also stands for the open arms. A choice among them then fills every slot, and gives the
+    arm in the first."""
+
+    open_arms: OpenArms
+    is_cascade: bool
+    arms: Ints  # by slot, best first
+    scores: Floats
+    lots: Floats  # which break ties
+    progress: _Progress
+
+    @classmethod
+    def create(cls, open_arms: OpenArms, size: int, is_cascade: bool) -> "Lists":
+        by_slot = np.arange(size), np.zeros(size), np.zeros(size)
+        return cls(open_arms, is_cascade, *by_slot, _Progress.create())
+
+    def size(self) -> int:
+        return len(self.arms)
+
+    def highest(self, scores: Floats, rng: Stream) -> int:
+        leaders = self.clear()
+        for arm in range(len(scores)):
+            if self.open_arms.is_open(arm):
+                leaders = self.offer(leaders, arm, scores[arm], rng)
+        return self.arms[0]
+
+    def at_random(self, rng: Stream) -> int:
+        self.clear()
+        for slot in range(len(self.arms)):
+            arm = self.open_arms.at_random(rng)
+            while self.holds(arm):
+                arm = self.open_arms.at_random(rng)
+            self.arms[slot] = arm
+        return self.arms[0]
+
+    def clear(self) -> Leaders:
+        for slot in range(len(self.arms)):
+            self.arms[slot], self.scores[slot], self.lots[slot] = -1, -math.inf, -1.0
+        return -1, -math.inf
+
+    def offer(self, leaders: Leaders, arm: int, score: float, rng: Stream) -> Leaders:
+        if not score >= leaders[1]:
+            return leaders
+        self.insert(arm, score, rng.random())
+        return self.arms[0], self.scores[-1]
+
+    def insert(self, arm: int, score: float, lot: float) -> None:
+        for slot in range(len(self.arms) - 1, -1, -1):
+            if score < self.scores[slot] or (score == self.scores[slot] and lot <= self.lots[slot]):
+                return
+            if slot + 1 < len(self.arms):
+                self._put(slot + 1, self.arms[slot], self.scores[slot], self.lots[slot])
+            self._put(slot, arm, score, lot)
+
+    def _put(self, slot: int, arm: int, score: float, lot: float) -> None:
+        self.arms[slot], self.scores[slot], self.lots[slot] = arm, score, lot
+
+    def holds(self, arm: int) -> bool:
+        is_listed = False
+        for listed in self.arms:
+            is_listed |= listed == arm
+        return is_listed
+
+    def begin_pull(self, slot: int, ends_step: bool) -> None:
+        self.progress.slot, self.progress.ends_step = slot, ends_step
+        self.progress.steps += ends_step
+
+    def slot(self) -> int:
+        return self.progress.slot
+
+    def ends_step(self) -> bool:
+        return self.progress.ends_step
+
+    def steps_done(self, rewards_seen: float) -> float:
+        return 1.0 * self.progress.steps
+
+    def time(self, rewards_seen: float) -> float:
+        """A cascade's step has one reward, however many arms are seen."""
+        return (self.progress.steps if self.is_cascade else rewards_seen) + 1.0

@@ -1,0 +1,57 @@
+"""An environment whose steps play a list of different arms.
+
+Where all the arms pay, a list is worth their sum (Anantharam, Varaiya and Walrand, 1987). In a
+cascade they are met in order, up to the first success, so it is worth the chance of one (Kveton,
+Szepesvári, Wen and Ashkan, 2015). Either way the best list holds the best arms, in any order.
+"""
+
+from typing import Any, NamedTuple
+
+from bandit_sim.arrays import Floats, Ints
+from bandit_sim.engine.compiler import compiled, forwarding
+from bandit_sim.engine.open_arms import AllArms
+from bandit_sim.engine.slots import Lists
+from bandit_sim.engine.state import State
+from bandit_sim.engine.streams import Stream
+
+_ROUNDING = 1e-13  # of a list's loss, which depends so much on the order of its terms
+
+
+class _Least(State):
+    loss: float
+
+
+@compiled
+@forwarding
+class Slotted(NamedTuple):
+    environment: Any
+    means: Floats
+    best: Lists
+    least: _Least
+
+    @classmethod
+    def create(cls, environment: Any, slots: int, is_cascade: bool) -> "Slotted":
+        best = Lists.create(AllArms(len(environment.means)), slots, is_cascade)
+        return cls(environment, environment.means, best, _Least.create())
+
+    def start(self, rng: Stream) -> None:
+        self.environment.start(rng)
+        self.refresh()
+
+    def refresh(self) -> None:
+        self.best.clear()
+        for arm in range(len(self.means)):
+            self.best.insert(arm, -self.environment.gap(arm), 0.0)
+        self.least.loss = self._loss(self.best.arms)
+
+    def gap_of_list(self, arms: Ints) -> float:
+        """Say how much less this list is worth than the best one."""
+        gap = self._loss(arms) - self.least.loss
+        return gap if gap > _ROUNDING * self.least.loss else 0.0
+
+    def _loss(self, arms: Ints) -> float:
+        gaps, chance_of_none = 0.0, 1.0
+        for arm in arms:
+            gaps += self.environment.gap(arm)
+            chance_of_none *= 1 - self.means[arm]
+        return chance_of_none if self.best.is_cascade else gaps

@@ -1,0 +1,41 @@
+"""Playing a list of arms at each step."""
+
+import math
+from typing import Any, NamedTuple
+
+from bandit_sim.arrays import Floats
+from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.ledger import Ledger
+from bandit_sim.engine.loop import Streams
+from bandit_sim.engine.protocols import HearingAgent, Watches
+from bandit_sim.engine.slots import Lists
+
+
+@compiled
+class ByLists(NamedTuple):
+    """In a cascade, the arms below the first success are not pulled."""
+
+    environment: Any  # a `Slotted`
+    agent: HearingAgent
+    lists: Lists
+    streams: Streams
+    ledger: Ledger
+    rewards: Floats  # by slot, at the latest step; NaN where there was no pull
+
+    def watches(self) -> Watches:
+        return {"list": self.lists.arms, "list_rewards": self.rewards}
+
+    def play(self, most: int) -> None:
+        self.agent.select(self.streams.agent)
+        arms, total, is_over = self.lists.arms, 0.0, False
+        for slot in range(len(arms)):
+            self.rewards[slot] = math.nan
+            if not is_over:
+                reward = self.environment.pull(arms[slot], self.streams.of_arm(arms[slot]))
+                is_over = slot == len(arms) - 1 or (self.lists.is_cascade and reward > 0)
+                self.lists.begin_pull(slot, is_over)
+                self.agent.pulled(arms[slot])
+                self.agent.update(arms[slot], reward)
+                self.ledger.pulls[arms[slot]] += slot > 0  # the first is entered with the step
+                self.rewards[slot], total = reward, total + reward
+        self.ledger.add(arms[0], 1, total, self.environment.gap_of_list(arms))

@@ -1,0 +1,22 @@
+title: "Tables 2 and 3: the bias of Thompson sampling's sample means"
+runs: 20000
+environment: {type: gaussian, sd: 1}
+agents:
+  - {type: thompson, prior: {mean: 0, sd: 5}, initial_pulls: 1}
+sweep:
+  in_step:
+    horizon: [24, 32, 60, 80]
+    environment.means: [&two [1, 0.75], *two, &five [1, 0.75, 0.5, 0.38, 0.25], *five]
+
+paper:
+  citation: >-
+    Nie, Tian, Taylor and Zou (AISTATS 2018), Why Adaptively Collected Data Have Negative Bias and
+    How to Correct for It
+  note: The source's bias is the sample mean's. Ours is the posterior mean's, which is close to it under so wide a prior.
+  runs: 1000
+  figure: regret
+  published:
+    - {scenario: 0, measure: bias, printed: -0.19}
+    - {scenario: 1, measure: bias, printed: -0.17}
+    - {scenario: 2, measure: bias, printed: -0.23}
+    - {scenario: 3, measure: bias, printed: -0.11}
