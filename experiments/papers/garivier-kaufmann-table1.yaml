@@ -19,5 +19,5 @@ paper:
   figure: stopping
   quick: {runs: 600}
   published:
-    - {scenario: 0, measure: sample_size_mean, printed: 4052}
-    - {scenario: 1, measure: sample_size_mean, printed: 1406}
+    - {scenario: 0, measure: sample_size_mean, printed: 4052, our_se: 54}
+    - {scenario: 1, measure: sample_size_mean, printed: 1406, our_se: 16}

@@ -51,34 +51,43 @@ paper:
   citation: >-
     Karnin, Koren and Somekh (ICML 2013), Almost Optimal Exploration in Multi-Armed Bandits
   note: >-
-    The printed algorithm discards each round's rewards, and errs more often than the figure shows.
-    So the figure is set beside halving that keeps them.
+    The printed algorithm discards each round's rewards, and errs 4 to 15 points more often than
+    halving that keeps them. Only the second fits the figure.
   runs: 3000
   figure: budget
   published:
-    - {scenario: 0, agent: halving, measure: wrong_choice_rate, read: 0.255, part: 'set-up 1, 20 arms'}
-    - {scenario: 0, agent: rejects, measure: wrong_choice_rate, read: 0.206, part: 'set-up 1, 20 arms'}
-    - {scenario: 1, agent: halving, measure: wrong_choice_rate, read: 0.332, part: 'set-up 1, 80 arms'}
-    - {scenario: 1, agent: rejects, measure: wrong_choice_rate, read: 0.212, part: 'set-up 1, 80 arms'}
-    - {scenario: 2, agent: halving, measure: wrong_choice_rate, read: 0.265, part: 'set-up 2, 20 arms'}
-    - {scenario: 2, agent: rejects, measure: wrong_choice_rate, read: 0.233, part: 'set-up 2, 20 arms'}
-    - {scenario: 3, agent: halving, measure: wrong_choice_rate, read: 0.296, part: 'set-up 2, 80 arms'}
-    - {scenario: 3, agent: rejects, measure: wrong_choice_rate, read: 0.364, part: 'set-up 2, 80 arms'}
-    - {scenario: 4, agent: halving, measure: wrong_choice_rate, read: 0.242, part: 'set-up 3, 20 arms'}
-    - {scenario: 4, agent: rejects, measure: wrong_choice_rate, read: 0.236, part: 'set-up 3, 20 arms'}
-    - {scenario: 5, agent: halving, measure: wrong_choice_rate, read: 0.267, part: 'set-up 3, 40 arms'}
-    - {scenario: 5, agent: rejects, measure: wrong_choice_rate, read: 0.304, part: 'set-up 3, 40 arms'}
-    - {scenario: 6, agent: halving, measure: wrong_choice_rate, read: 0.252, part: 'set-up 4, 20 arms'}
-    - {scenario: 6, agent: rejects, measure: wrong_choice_rate, read: 0.294, part: 'set-up 4, 20 arms'}
-    - {scenario: 7, agent: halving, measure: wrong_choice_rate, read: 0.248, part: 'set-up 4, 40 arms'}
-    - {scenario: 7, agent: rejects, measure: wrong_choice_rate, read: 0.322, part: 'set-up 4, 40 arms'}
-    - {scenario: 8, agent: halving, measure: wrong_choice_rate, read: 0.285, part: 'set-up 4, 80 arms'}
-    - {scenario: 8, agent: rejects, measure: wrong_choice_rate, read: 0.330, part: 'set-up 4, 80 arms'}
-    - {scenario: 9, agent: halving, measure: wrong_choice_rate, read: 0.249, part: 'set-up 5, 20 arms'}
-    - {scenario: 9, agent: rejects, measure: wrong_choice_rate, read: 0.290, part: 'set-up 5, 20 arms'}
-    - {scenario: 10, agent: halving, measure: wrong_choice_rate, read: 0.262, part: 'set-up 5, 40 arms'}
-    - {scenario: 10, agent: rejects, measure: wrong_choice_rate, read: 0.310, part: 'set-up 5, 40 arms'}
-    - {scenario: 11, agent: halving, measure: wrong_choice_rate, read: 0.256, part: 'set-up 6, 20 arms'}
-    - {scenario: 11, agent: rejects, measure: wrong_choice_rate, read: 0.277, part: 'set-up 6, 20 arms'}
-    - {scenario: 12, agent: halving, measure: wrong_choice_rate, read: 0.258, part: 'set-up 6, 40 arms'}
-    - {scenario: 12, agent: rejects, measure: wrong_choice_rate, read: 0.309, part: 'set-up 6, 40 arms'}
+    - {scenario: 0, agent: halving, measure: wrong_choice_rate, read: 0.255, part: set-up 1 of 20, our_se: 0.0083}
+    - {scenario: 0, agent: rejects, measure: wrong_choice_rate, read: 0.206, part: set-up 1 of 20, our_se: 0.0073}
+    - {scenario: 1, agent: halving, measure: wrong_choice_rate, read: 0.332, part: set-up 1 of 80, our_se: 0.0088}
+    - {scenario: 1, agent: rejects, measure: wrong_choice_rate, read: 0.212, part: set-up 1 of 80, our_se: 0.0075}
+    - {scenario: 2, agent: halving, measure: wrong_choice_rate, read: 0.265, part: set-up 2 of 20, our_se: 0.0082}
+    - {scenario: 2, agent: rejects, measure: wrong_choice_rate, read: 0.233, part: set-up 2 of 20, our_se: 0.0077}
+    - {scenario: 3, agent: halving, measure: wrong_choice_rate, read: 0.296, part: set-up 2 of 80, our_se: 0.0084}
+    - {scenario: 3, agent: rejects, measure: wrong_choice_rate, read: 0.364, part: set-up 2 of 80, our_se: 0.0087}
+    - scenario: 4
+      agent: halving
+      measure: wrong_choice_rate
+      read: 0.242
+      part: set-up 3 of 20
+      ours: 0.2883
+      our_se: 0.0083
+      differs: >-
+        The printed algorithm, which discards each round's rewards, is further off at 0.351.
+        Successive rejects agrees on the same arms, and halving in all 12 other set-ups.
+    - {scenario: 4, agent: rejects, measure: wrong_choice_rate, read: 0.236, part: set-up 3 of 20, our_se: 0.0076}
+    - {scenario: 5, agent: halving, measure: wrong_choice_rate, read: 0.267, part: set-up 3 of 40, our_se: 0.0083}
+    - {scenario: 5, agent: rejects, measure: wrong_choice_rate, read: 0.304, part: set-up 3 of 40, our_se: 0.0083}
+    - {scenario: 6, agent: halving, measure: wrong_choice_rate, read: 0.252, part: set-up 4 of 20, our_se: 0.0077}
+    - {scenario: 6, agent: rejects, measure: wrong_choice_rate, read: 0.294, part: set-up 4 of 20, our_se: 0.0082}
+    - {scenario: 7, agent: halving, measure: wrong_choice_rate, read: 0.248, part: set-up 4 of 40, our_se: 0.0079}
+    - {scenario: 7, agent: rejects, measure: wrong_choice_rate, read: 0.322, part: set-up 4 of 40, our_se: 0.0084}
+    - {scenario: 8, agent: halving, measure: wrong_choice_rate, read: 0.285, part: set-up 4 of 80, our_se: 0.0082}
+    - {scenario: 8, agent: rejects, measure: wrong_choice_rate, read: 0.330, part: set-up 4 of 80, our_se: 0.0086}
+    - {scenario: 9, agent: halving, measure: wrong_choice_rate, read: 0.249, part: set-up 5 of 20, our_se: 0.0080}
+    - {scenario: 9, agent: rejects, measure: wrong_choice_rate, read: 0.290, part: set-up 5 of 20, our_se: 0.0082}
+    - {scenario: 10, agent: halving, measure: wrong_choice_rate, read: 0.262, part: set-up 5 of 40, our_se: 0.0083}
+    - {scenario: 10, agent: rejects, measure: wrong_choice_rate, read: 0.310, part: set-up 5 of 40, our_se: 0.0084}
+    - {scenario: 11, agent: halving, measure: wrong_choice_rate, read: 0.256, part: set-up 6 of 20, our_se: 0.0077}
+    - {scenario: 11, agent: rejects, measure: wrong_choice_rate, read: 0.277, part: set-up 6 of 20, our_se: 0.0081}
+    - {scenario: 12, agent: halving, measure: wrong_choice_rate, read: 0.258, part: set-up 6 of 40, our_se: 0.0081}
+    - {scenario: 12, agent: rejects, measure: wrong_choice_rate, read: 0.309, part: set-up 6 of 40, our_se: 0.0084}

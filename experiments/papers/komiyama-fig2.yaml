@@ -22,15 +22,15 @@ paper:
   figure: regret_log
   quick: {runs: 100, horizon: 10920}
   published:
-    - {scenario: 0, agent: MP-TS, step: 1020, read: 22.8}
-    - {scenario: 0, agent: MP-TS, step: 10920, read: 35.9}
-    - {scenario: 0, agent: MP-TS, step: 100000, read: 49.2}
-    - {scenario: 0, agent: MP-KL-UCB, step: 1020, read: 27.3}
-    - {scenario: 0, agent: MP-KL-UCB, step: 10920, read: 56.1}
-    - {scenario: 0, agent: MP-KL-UCB, step: 100000, read: 81.6}
-    - {scenario: 0, agent: CUCB, step: 1020, read: 48.54}
-    - {scenario: 0, agent: CUCB, step: 10920, read: 137.2}
-    - {scenario: 0, agent: CUCB, step: 100000, read: 230.0}
-    - {scenario: 1, agent: MP-KL-UCB, step: 1020, read: 108.0}
-    - {scenario: 1, agent: MP-KL-UCB, step: 10920, read: 306.3}
-    - {scenario: 1, agent: MP-KL-UCB, step: 100000, read: 473.5}
+    - {scenario: 0, agent: MP-TS, step: 1020, read: 22.8, our_se: 0.97}
+    - {scenario: 0, agent: MP-TS, step: 10920, read: 35.9, our_se: 1.9}
+    - {scenario: 0, agent: MP-TS, step: 100000, read: 49.2, our_se: 1.9}
+    - {scenario: 0, agent: MP-KL-UCB, step: 1020, read: 27.3, our_se: 0.71}
+    - {scenario: 0, agent: MP-KL-UCB, step: 10920, read: 56.1, our_se: 1.1}
+    - {scenario: 0, agent: MP-KL-UCB, step: 100000, read: 81.6, our_se: 1.5}
+    - {scenario: 0, agent: CUCB, step: 1020, read: 48.54, our_se: 0.58}
+    - {scenario: 0, agent: CUCB, step: 10920, read: 137.2, our_se: 1.4}
+    - {scenario: 0, agent: CUCB, step: 100000, read: 230.0, our_se: 2.2}
+    - {scenario: 1, agent: MP-KL-UCB, step: 1020, read: 108.0, our_se: 0.77}
+    - {scenario: 1, agent: MP-KL-UCB, step: 10920, read: 306.3, our_se: 2.0}
+    - {scenario: 1, agent: MP-KL-UCB, step: 100000, read: 473.5, our_se: 2.5}

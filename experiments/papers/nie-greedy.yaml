@@ -17,11 +17,11 @@ paper:
   runs: 1000
   figure: regret
   published:
-    - {scenario: 0, agent: greedy, measure: bias, printed: -0.29, part: column 1}
-    - {scenario: 1, agent: greedy, measure: bias, printed: -0.32, part: column 2}
-    - {scenario: 2, agent: greedy, measure: bias, printed: -0.35, part: column 3}
-    - {scenario: 3, agent: greedy, measure: bias, printed: -0.37, part: column 4}
-    - {scenario: 0, agent: epsilon-greedy, measure: bias, printed: -0.25, part: column 1}
-    - {scenario: 1, agent: epsilon-greedy, measure: bias, printed: -0.25, part: column 2}
-    - {scenario: 2, agent: epsilon-greedy, measure: bias, printed: -0.31, part: column 3}
-    - {scenario: 3, agent: epsilon-greedy, measure: bias, printed: -0.27, part: column 4}
+    - {scenario: 0, agent: greedy, measure: bias, printed: -0.29, part: column 1, our_se: 0.0031}
+    - {scenario: 1, agent: greedy, measure: bias, printed: -0.32, part: column 2, our_se: 0.0027}
+    - {scenario: 2, agent: greedy, measure: bias, printed: -0.35, part: column 3, our_se: 0.0022}
+    - {scenario: 3, agent: greedy, measure: bias, printed: -0.37, part: column 4, our_se: 0.0021}
+    - {scenario: 0, agent: epsilon-greedy, measure: bias, printed: -0.25, part: column 1, our_se: 0.0030}
+    - {scenario: 1, agent: epsilon-greedy, measure: bias, printed: -0.25, part: column 2, our_se: 0.0025}
+    - {scenario: 2, agent: epsilon-greedy, measure: bias, printed: -0.31, part: column 3, our_se: 0.0021}
+    - {scenario: 3, agent: epsilon-greedy, measure: bias, printed: -0.27, part: column 4, our_se: 0.0019}

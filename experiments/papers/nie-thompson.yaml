@@ -16,7 +16,14 @@ paper:
   runs: 1000
   figure: regret
   published:
-    - {scenario: 0, measure: bias, printed: -0.19}
-    - {scenario: 1, measure: bias, printed: -0.17}
-    - {scenario: 2, measure: bias, printed: -0.23}
-    - {scenario: 3, measure: bias, printed: -0.11}
+    - {scenario: 0, measure: bias, printed: -0.19, our_se: 0.0024}
+    - {scenario: 1, measure: bias, printed: -0.17, our_se: 0.0022}
+    - {scenario: 2, measure: bias, printed: -0.23, our_se: 0.0016}
+    - scenario: 3
+      measure: bias
+      printed: -0.11
+      ours: -0.2292
+      our_se: 0.0016
+      differs: >-
+        The other three columns agree, and so do all eight of the greedy agents. An independent
+        simulation of the sample mean's bias gives -0.231, so the posterior mean is not the cause.

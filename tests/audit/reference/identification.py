@@ -46,7 +46,7 @@ def optimal_weights(means):
         def excess(log, mean):
             return evidence(1, best, np.exp(log), mean) - level
 
-        return np.exp([optimize.brentq(excess, -30, 30, (mean,), 1e-12) for mean in rivals])
+        return np.exp([optimize.brentq(excess, -25, 4, (mean,), 1e-12) for mean in rivals])
 
     most = evidence(1, best, 30, rivals.max())
     found = optimize.minimize_scalar(
