@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from bandit_sim.by_hand.making import load_agent, make_agent
     from bandit_sim.engine.compiler import compiled
     from bandit_sim.plugins.register import register_agent, register_environment
-    from bandit_sim.posteriors.distributions import Beta, Dirichlet, Mixture
+    from bandit_sim.posteriors.distributions import Beta, Dirichlet
+    from bandit_sim.posteriors.mixtures import Mixture
     from bandit_sim.report.results import Results, load
     from bandit_sim.study import run
     from bandit_sim.tracing import trace
@@ -50,7 +51,7 @@ __all__ = [
 _HOMES = {
     "Beta": "posteriors.distributions",
     "Dirichlet": "posteriors.distributions",
-    "Mixture": "posteriors.distributions",
+    "Mixture": "posteriors.mixtures",
     "Results": "report.results",
     "compiled": "engine.compiler",
     "fit": "analysis.fit",

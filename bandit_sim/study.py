@@ -22,6 +22,8 @@ from bandit_sim.inference.settling import settle
 from bandit_sim.inputs.document import Mistake, given, keyword
 from bandit_sim.inputs.figures import FigureSettings
 from bandit_sim.inputs.settings import collect
+from bandit_sim.inputs.units import Units
+from bandit_sim.naming import nameable
 from bandit_sim.plugins.load import load_plugin
 from bandit_sim.report.files import check_formats, remove_files, write_files, writing_files
 from bandit_sim.report.results import Results
@@ -31,6 +33,8 @@ from bandit_sim.storage.overwriting import check_room, succeed
 from bandit_sim.storage.store import Memory, Store
 
 StrPath = str | PathLike[str]
+
+_LOOKS = "figures", "units"
 
 
 def run(
@@ -63,6 +67,11 @@ def run(
         formats: "svg" or "pdf", to write the plots in besides PNG.
         compiled: False runs the loop as plain Python, with the same results, for debugging.
         progress: Whether to show a bar; by default, only on a terminal.
+
+    >>> arms = {"type": "bernoulli", "means": [1, 0]}
+    >>> agent = {"type": "explore_then_commit", "pulls": 3}
+    >>> run({"horizon": 50, "runs": 9, "environment": arms, "agents": [agent]}).runs.regret.max()
+    np.float64(3.0)
     """
     changes = {**(overrides or {}), **given(runs=runs, horizon=horizon, seed=seed)}
     how = Execution(plugin_paths(plugins), overwrite, workers, executor, compiled, progress)
@@ -153,23 +162,37 @@ def evaluating(plan: Plan, store: Store, how: Execution) -> Iterator[Evaluator]:
 def redraw(
     path: Path, formats: Iterable[str], config: Path | None, overrides: Mapping[str, Any]
 ) -> Results:
-    """Write a folder's tables, plots and page again, from its stored runs. The settings of the
-    figures come from `config`, which is by default the folder's own."""
+    """Write a folder's tables, plots and page again, from its stored runs. Their `figures` and
+    `units` come from `config`, which is by default the folder's own."""
     folder, formats = Folder(path), check_formats(formats)
     folder.manifest()  # before the lock, which would add a file to the folder
-    if others := [key for key in overrides if keyword(key.partition(".")[0]) != "figures"]:
-        raise InputError(f"--set {others[0]}: `report` makes no runs, so only `figures` can be set")
+    if others := [key for key in overrides if keyword(key.partition(".")[0]) not in _LOOKS]:
+        raise InputError(
+            f"--set {others[0]}: `report` makes no runs, so only `figures` and `units` can be set"
+        )
     own = path / "config.yaml"
     source = Config(config or (own if own.exists() else {}), overrides)
+    with folder.locked():
+        results = Results(_with_looks(folder.manifest(), source), folder)
+        write_files(results, folder, formats, all_cores())
+    return results
+
+
+def _with_looks(manifest: Manifest, source: Config) -> Manifest:
+    """Give the manifest with another config's `figures` and `units`."""
     found: list[Mistake] = []
+    looks = {}
     with collect(found, "figures"):
         figures = FigureSettings.model_validate(get(source.data, ("figures",)) or {})
+        if figures.as_data() != FigureSettings(**manifest.config.get("figures", {})).as_data():
+            figures.check_names(nameable(manifest))
+            looks["figures"] = figures.as_data()
+    if (units := get(source.data, ("units",))) is not None:
+        with collect(found, "units"):
+            looks["units"] = Units.model_validate(units).as_data()
     source.note(found)
     source.raise_any()
-    with folder.locked():
-        results = Results(folder.manifest(), folder)
-        write_files(results, folder, formats, all_cores(), figures.model_dump())
-    return results
+    return manifest.model_copy(update={"config": manifest.config | looks})
 
 
 def prepare(config: Source, plugins: Iterable[Path], overrides: Mapping[str, Any]) -> Plan:

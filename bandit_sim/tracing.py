@@ -32,6 +32,7 @@ from bandit_sim.posteriors.mixture_model import OracleModel
 from bandit_sim.report.files import check_formats
 from bandit_sim.report.formatting import to_csv
 from bandit_sim.report.trace import Trace
+from bandit_sim.report.trace_table import TraceTable
 from bandit_sim.simulation.job import Job
 from bandit_sim.simulation.simulate import blamed_on, play_tasks
 from bandit_sim.storage.folder import Folder
@@ -60,8 +61,10 @@ def trace(
     animate: bool = False,
     formats: Iterable[str] = (),
     compiled: bool = True,
-) -> pd.DataFrame:
-    """One run exactly as the study plays it, with a row for each step.
+) -> TraceTable:
+    """Play one run exactly as the study does, and give a DataFrame with a row for each step.
+
+    A notebook shows its picture too, and its `figure()` gives that as a Matplotlib figure.
 
     Args:
         config: A YAML file, a dict, or a results folder.
@@ -71,6 +74,11 @@ def trace(
         steps: Those whose posteriors are drawn.
         animate: Also write `trace.gif`.
         horizon, seed, overrides, plugins, formats, compiled: As for `run`.
+
+    >>> arms = {"type": "bernoulli", "means": [0.2, 0.8]}
+    >>> steps = trace({"horizon": 5, "runs": 1, "environment": arms, "agents": ["thompson"]})
+    >>> steps.arm.tolist() == (steps.draw_1 > steps.draw_0).astype(int).tolist()
+    True
     """
     changes = {**(overrides or {}), **given(horizon=horizon, seed=seed)}
     formats = check_formats(formats)
@@ -91,11 +99,11 @@ def trace(
             "cannot be played again exactly; run its config.yaml afresh, and trace that"
         )
     tasks = _play(planned.job, options.run, compiled)
-    table = _table(tasks)
+    title = f"{planned.label}, run {options.run}"
+    if len(tasks) > 1:
+        title += f", task {len(tasks) - 1}"
+    table = TraceTable.of(_table(tasks), tasks[-1], title, options.steps)
     if out is not None:
-        title = f"{planned.label}, run {options.run}"
-        if len(tasks) > 1:
-            title += f", task {len(tasks) - 1}"
         _write(table, tasks[-1], Path(out), title, options.steps, animate, formats)
     return table
 
@@ -136,17 +144,18 @@ def _play(job: Job, run: int, compiled: bool) -> list[Trace]:
         tasks = play_tasks(job, np.array([run]), compiled, control, steps)
         records = interruptibly(lambda: [record for (record,) in tasks], control)
     problem, model = job.problem, job.problem.model
-    is_prompt = scenario.feedback.batch == 1 and not (scenario.feedback.is_late or job.stop)
-    is_shown = is_prompt and model.worth.is_mean and problem.in_play == problem.arms
-    is_irregular = problem.has_newcomers or problem.list_size > 1  # in its first pulls
-    is_shown &= not (is_irregular and job.agent.first_pulls(problem))
-    compares, first_pulls = job.agent.compares() if is_shown else "", job.agent.first_pulls(problem)
+    first_steps = job.agent.first_pulls(problem) * problem.in_play
+    if first_steps and (problem.has_newcomers or problem.list_size > 1):  # which fall irregularly
+        first_steps = scenario.horizon
+    hold = scenario.feedback.batch if scenario.feedback.draw == "batch" else 1
+    choosing = job.agent.compares(), first_steps, hold
     traces, earlier = [], model.mirror(model.prior)
     for record in records:
         start = model.unpulled(earlier, record["means"].shape[1])
         if isinstance(model, OracleModel):
             start = model.told(start, record["components"][0])
-        traces.append(Trace(record, start, scenario.bandit.labels, compares, first_pulls))
+        in_play = record["is_open"][0] | (problem.in_play == problem.arms)
+        traces.append(Trace(record, start, scenario.bandit.labels, *choosing, in_play))
         earlier = record["posterior"][0] if model.outlasts_tasks else earlier
     return traces
 

@@ -1,5 +1,6 @@
 # Which threshold holds false winners to 5% when the three arms are equal?
 title: Calibrating a three-arm trial
+units: {reward: recoveries, step: patients}
 horizon: 600
 runs: 10000
 environment: {type: bernoulli, names: [usual, low dose, high dose], means: [0.3, 0.3, 0.3]}

@@ -1,5 +1,6 @@
 # The design of calibrate.yaml at its threshold, beside equal shares at theirs. The rates are made up.
 title: A three-arm trial
+units: {reward: recoveries, step: patients}
 horizon: 600
 runs: 10000
 seed: 1

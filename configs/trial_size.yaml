@@ -1,5 +1,6 @@
 # Which threshold and size give 5% false winners among equal arms, and 80% power if one is better?
 title: Sizing a four-arm trial
+units: {reward: recoveries, step: patients}
 horizon: 1200
 runs: 20000
 environment: {type: bernoulli, names: [control, A, B, C], means: [0.3, 0.3, 0.3, 0.4]}

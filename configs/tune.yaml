@@ -1,4 +1,5 @@
 title: Tuning a prior for ten ads
+units: {reward: clicks, step: visitors}
 horizon: 1000
 runs: 5000
 environment: {type: bernoulli, arms: 10, prior: [2, 8]}

@@ -1,5 +1,6 @@
 # Which prior suits a test of new ads, given the rates of old ones? The counts are made up.
 title: Which prior for the next ad test?
+units: {reward: clicks, step: visitors}
 horizon: 5000
 runs: 2000
 environment:              # new ads are like past ones: ten fresh rates in each run

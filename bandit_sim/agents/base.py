@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
-from typing import Annotated, ClassVar, Literal, Self, cast
+from typing import Annotated, ClassVar, Literal, NamedTuple, Self, cast
 
 import numpy as np
 from pydantic import Field
@@ -47,6 +47,13 @@ BY_POSTERIOR = BY_COUNTS | {OfAgent.BY_POSTERIOR}
 RANKS = {OfChoice.RANKS}
 
 
+class Shown(NamedTuple):
+    """Where an agent leaves what it compared at a step, for a trace. Both are by arm."""
+
+    draws: Floats
+    scores: Floats
+
+
 @dataclass(frozen=True)
 class Problem:
     """All that an agent is told. The true means are not here."""
@@ -63,8 +70,10 @@ class Problem:
     earlier: Floats | None = None  # counts by arm and reward value, which the model already holds
     list_size: int = 1  # arms a step
     is_cascade: bool = False
+    is_traced: bool = False  # whether to show what it compares at each step
     mask: Mask | None = None  # the run's, which the builder fills in
     lists: Lists | None = None  # likewise, if a step has several arms
+    shown: Shown | None = None  # and if it is traced
 
     @property
     def open_arms(self) -> OpenArms:

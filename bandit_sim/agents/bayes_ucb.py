@@ -50,6 +50,16 @@ class BetaBayesUcb(NamedTuple):
         return logit_distribution(alpha, beta + pulls, floor)[1] * step > 1 + 1e-6
 
 
+@compiled
+class _Quantiles(NamedTuple):
+    """The index as a mean reward. Choices compare points on the line, which keep more digits."""
+
+    points: BayesUcb
+
+    def score(self, arm: int, step: float, floor: float) -> float:
+        return self.points.posterior.mean_at(self.points.score(arm, step, floor))
+
+
 class BayesUcbSettings(BayesianSettings):
     """Pulls the arm whose posterior has the highest quantile of order 1 - 1/t at step t."""
 
@@ -67,7 +77,9 @@ class BayesUcbSettings(BayesianSettings):
         index = BayesUcb(posterior, tail)
         if not self.has_streaks(problem):
             is_local = tail > 0 and problem.model.can(OfPosterior.ONE_ARM)
-            return by_highest(index, problem, is_local)
+            return by_highest(index, problem, is_local, _Quantiles(index))
         if problem.model.can(*PLAIN_BETAS):
-            return by_highest_rising(cast(RisingIndex, BetaBayesUcb(index)), problem)
-        return by_highest_rising(index, problem)
+            return by_highest_rising(
+                cast(RisingIndex, BetaBayesUcb(index)), problem, _Quantiles(index)
+            )
+        return by_highest_rising(index, problem, _Quantiles(index))

@@ -14,6 +14,7 @@ from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings, Proble
 from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.agents.parts.gittins_index import index_to_depth, look_ahead
 from bandit_sim.agents.parts.ranking import by_highest
+from bandit_sim.agents.parts.showing import showing
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.arena import Memo
@@ -103,13 +104,26 @@ class Gittins(NamedTuple):
         return len(self.gains) - 1 - done
 
     def _compute(self, arm: int) -> None:
+        self.ceilings[arm], self.computed_at[arm] = self.index_of(arm), self._depth()
+
+    def index_of(self, arm: int) -> float:
         (a, b), depth = self.posterior.parameters(arm), self._depth()
         slot = (int(a) % 65536 * 7919 + int(b) % 65536 * 433 + depth * 30011) % len(self.memo)
         known = self.memo[slot]
         if (known.alpha, known.beta, known.depth) != (a, b, depth):
             known.index = index_to_depth(a, b, depth, self.discount, self.gains, self.times)
             known.alpha, known.beta, known.depth = a, b, depth
-        self.ceilings[arm], self.computed_at[arm] = known.index, depth
+        return known.index
+
+
+@compiled
+class _Indices(NamedTuple):
+    """Every arm's index, with the ceilings left as they are."""
+
+    gittins: Gittins
+
+    def score(self, arm: int, step: float, floor: float) -> float:
+        return self.gittins.index_of(arm)
 
 
 @lru_cache(maxsize=64)
@@ -149,7 +163,9 @@ class GittinsSettings(BayesianSettings):
             times=np.zeros(depth + 1),
             memo=_memo(discount, threading.get_ident()),
         )
-        return by_highest(gittins, problem) if problem.lists else gittins
+        if problem.lists:
+            return by_highest(gittins, problem, shown=_Indices(gittins))
+        return showing(gittins, _Indices(gittins), problem)
 
     def depth(self, problem: Problem) -> int:
         return look_ahead(self.discount) if self.discount else problem.horizon

@@ -15,7 +15,8 @@ from bandit_sim.config.paths import as_yaml
 from bandit_sim.errors import DataWarning
 from bandit_sim.inputs.document import to_data
 from bandit_sim.inputs.settings import checked, mistake
-from bandit_sim.posteriors.distributions import Beta, Dirichlet, Mixture
+from bandit_sim.posteriors.distributions import Beta, Dirichlet
+from bandit_sim.posteriors.mixtures import Mixture
 from bandit_sim.posteriors.priors.fitting import Fit, fit_counts
 from bandit_sim.posteriors.priors.two_levels import Levels, fit_levels
 from bandit_sim.posteriors.rewards import BINARY

@@ -196,7 +196,7 @@ def list_kinds(
 def report(
     folder: Annotated[Path, Argument(metavar="DIR")],
     config: Annotated[
-        Path | None, Option(metavar="FILE", help="Take `figures` from this, not DIR/config.yaml.")
+        Path | None, Option(metavar="FILE", help="Take `figures` and `units` from this config.")
     ] = None,
     assignments: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="As in figures.width=3.25.")

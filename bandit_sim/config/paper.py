@@ -125,7 +125,8 @@ class Paper(Settings):
     """Where in the source the values stand. By default the title. Rows that agree in citation,
     part, measure, step, arm and value are set-ups for one value, which counts once."""
     figure: Choice[FigureName] | None = None
-    """The plot to draw, with the published values on it."""
+    """The plot to draw the published values on. If it has no place for any, or is left out,
+    `published.png` shows how far each lies from ours."""
     axis: Positive | None = None
     """The height of the source's axis. By default the scenario's largest `read` value."""
     quick: Quick = Quick()

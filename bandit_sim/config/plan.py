@@ -14,9 +14,11 @@ from bandit_sim.config.settings import StudySettings
 from bandit_sim.config.source import Config
 from bandit_sim.config.sweep import IN_STEP, Key, read_axes
 from bandit_sim.config.validate import Environments, ValidJob, ValidScenario, validate
+from bandit_sim.config.weights import is_a_weight
 from bandit_sim.errors import InputError
 from bandit_sim.execution import costs
 from bandit_sim.inputs.document import Mistake, keyword
+from bandit_sim.inputs.figures import Nameable
 from bandit_sim.inputs.labels import find_label
 from bandit_sim.inputs.settings import collect
 from bandit_sim.storage.manifest import Axis, Value
@@ -64,9 +66,10 @@ def make_plan(config: Config, environments: Environments | None = None) -> Plan:
     valid = validate(config, axes, paper.steps if paper else [], environments)
     labels = _Labels(config.folder, valid)
     scenarios, jobs = _place(valid, labels)
-    settings, resolved = valid[0].scenario.study, _resolved(valid, axes, labels)
+    settings, resolved = valid[0].scenario.study, _resolved(config, valid, axes, labels)
     baseline = _baseline(config, settings, jobs)
-    _check_figures(config, settings, jobs)
+    labelled = [{key.name: labels.all_of(key) for key in axis} for axis in axes]
+    _check_figures(config, settings, jobs, labelled)
     if paper:
         with collect(faults, "paper"):
             tie(paper, jobs)
@@ -77,7 +80,7 @@ def make_plan(config: Config, environments: Environments | None = None) -> Plan:
         folder=config.folder,
         settings=settings,
         baseline=baseline,
-        axes=[{key.name: labels.all_of(key) for key in axis} for axis in axes],
+        axes=labelled,
         resolved=resolved,
         scenarios=scenarios,
         jobs=jobs,
@@ -96,14 +99,22 @@ def _baseline(config: Config, settings: StudySettings, jobs: Sequence[PlannedJob
     raise InputError(config.faults)
 
 
-def _check_figures(config: Config, settings: StudySettings, jobs: Sequence[PlannedJob]) -> None:
+def nameable_in(config: Config, jobs: Sequence[PlannedJob], axes: Sequence[Axis]) -> Nameable:
+    agents = [*config.names, *(one.label for one in jobs)]
+    keys = {key: values for axis in axes for key, values in axis.items()}
+    if isinstance(search := get(config.data, ("tune", "search")), dict):
+        agents.append(tuned_name(config.names))
+        keys = {key: [] for key in search} | keys
+    return Nameable(agents, keys, jobs[-1].scenario + 1)
+
+
+def _check_figures(
+    config: Config, settings: StudySettings, jobs: Sequence[PlannedJob], axes: Sequence[Axis]
+) -> None:
     found: list[Mistake] = []
     if settings.figures:
         with collect(found, "figures"):
-            known = [*config.names, *(one.label for one in jobs)]
-            if get(config.data, ("tune",)):
-                known.append(tuned_name(config.names))
-            settings.figures.matched(known, jobs[-1].scenario + 1)
+            settings.figures.check_names(nameable_in(config, jobs, axes))
     config.note(found)
     config.raise_any()
 
@@ -175,7 +186,7 @@ def _top_level(scenario: ValidScenario) -> dict[str, Any]:
 
 
 def _resolved(
-    valid: Sequence[ValidJob], axes: Sequence[Sequence[Key]], labels: _Labels
+    config: Config, valid: Sequence[ValidJob], axes: Sequence[Sequence[Key]], labels: _Labels
 ) -> dict[str, Any]:
     agents: dict[int, Any] = {}
     for one in valid:
@@ -189,4 +200,6 @@ def _resolved(
             values = [labels.value(key, pick) for pick in range(len(key.values))]
             named = dict(zip(key.value_names, values, strict=False))
             resolved = put(resolved, place, named or values)
+            for target in filter(is_a_weight, key.targets):  # the others are scaled from these
+                resolved = put(resolved, target[:-1], get(config.data, target[:-1]))
     return resolved

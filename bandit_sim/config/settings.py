@@ -26,6 +26,7 @@ from bandit_sim.inputs.settings import (
     mistake,
     under,
 )
+from bandit_sim.inputs.units import Units
 from bandit_sim.measures.criteria import criterion_named
 from bandit_sim.simulation.job import Scenario
 from bandit_sim.stopping.settings import Stop
@@ -69,6 +70,8 @@ class StudySettings(Settings):
     """Of the comparisons and the verdict, all taken together."""
     checkpoints: Annotated[OneOrMore[Count], Field(max_length=10_000)] = Field([])
     """Steps at which to keep the curves, besides the usual ones."""
+    units: Units | None = None
+    """What rewards and steps are called, as in `{reward: clicks, step: visitors}`."""
     figures: FigureSettings | None = None
     """How the plots look."""
     tune: Any = None

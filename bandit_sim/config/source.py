@@ -10,6 +10,7 @@ from bandit_sim import limits
 from bandit_sim.config.names import name_agents
 from bandit_sim.config.paths import get, put, resolve
 from bandit_sim.config.sweep import IN_STEP, Cell
+from bandit_sim.config.weights import rebalanced
 from bandit_sim.errors import InputError, shorten
 from bandit_sim.inputs.document import Document, Mistake, Place, keyword, to_data
 from bandit_sim.inputs.settings import (
@@ -56,8 +57,10 @@ class Config:
         return other.changed({})
 
     def _apply(self, overrides: Mapping[str, Any]) -> None:
+        earlier = len(self._overridden)
         for key, value in overrides.items():
             self._override(key, to_data(value))
+        self.data = rebalanced(self.data, (place for place, _ in self._overridden[earlier:]))
         found: list[Mistake] = []
         self.names = name_agents(self.agents, self.folder, found)
         self.note(found)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from bandit_sim import limits
 from bandit_sim.config.paths import put, resolve
 from bandit_sim.config.ranges import Steps
+from bandit_sim.config.weights import rebalanced
 from bandit_sim.errors import shorten, suggest
 from bandit_sim.inputs.document import Mistake, Place, keyword
 from bandit_sim.inputs.settings import Mistakes, collect, listed, mistake
@@ -78,7 +79,7 @@ def fill(data: Any, cell: Cell, found: list[Mistake]) -> Any:
         for target in key.targets:
             with collect(found, *target):
                 data = put(data, target, key.values[pick])
-    return data
+    return rebalanced(data, (target for key, _ in cell for target in key.targets))
 
 
 def _read_key(

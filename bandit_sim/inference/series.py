@@ -1,7 +1,7 @@
 """Stored blocks, pooled into one series for each agent and setting."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -12,6 +12,7 @@ from bandit_sim.measures.criteria import CRITERIA, Criterion, Span
 from bandit_sim.measures.log_noise import log_variance
 from bandit_sim.measures.statistics import Sample, standard_error
 from bandit_sim.measures.table import Measure, summary_columns
+from bandit_sim.naming import Naming, stored_figures
 from bandit_sim.storage.blocks import Block
 from bandit_sim.storage.labels import agent_label
 from bandit_sim.storage.manifest import GapBound, JobEntry, Manifest, ScenarioEntry, Swept
@@ -25,6 +26,7 @@ class Series:
     entry: JobEntry
     scenario: ScenarioEntry
     block: Block
+    naming: Naming = field(default_factory=Naming)
 
     @property
     def runs(self) -> int:
@@ -41,6 +43,16 @@ class Series:
     @cached_property
     def label(self) -> str:
         return agent_label(self.entry.agent, self.entry.swept)
+
+    @cached_property
+    def name(self) -> str:
+        """What readers see, in place of the label."""
+        return self.naming.agent(self.entry.agent, self.entry.swept)
+
+    @property
+    def setting(self) -> str:
+        """The scenario's swept keys and their values, as readers see them."""
+        return self.naming.setting(self.scenario.swept)
 
     @property
     def objective(self) -> Criterion:
@@ -180,11 +192,14 @@ class Series:
 class Study:
     def __init__(self, manifest: Manifest, store: Store) -> None:
         self.manifest = manifest
+        self.figures = stored_figures(manifest)
+        self.naming = Naming.of(manifest, self.figures)
         self.series: list[Series] = []
         self.planned_runs = sum(entry.runs for entry in manifest.entries)
         for entry in manifest.entries:
             if block := read_runs(store, entry.key, entry.blocks):
-                self.series.append(Series(entry, manifest.scenarios[entry.scenario], block))
+                scenario = manifest.scenarios[entry.scenario]
+                self.series.append(Series(entry, scenario, block, self.naming))
         self.finished_runs = sum(series.runs for series in self.series)
         groups: dict[int, list[Series]] = {}
         for series in self.series:

@@ -1,14 +1,29 @@
 """The `figures` key of a config."""
 
-from collections.abc import Sequence
-from typing import Annotated, Any
+import re
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field, PlainValidator, WithJsonSchema
 
 from bandit_sim.errors import shorten
 from bandit_sim.inputs.document import Mistake
 from bandit_sim.inputs.labels import find_label
-from bandit_sim.inputs.settings import Mistakes, OneOrMore, Real, Settings, Text, Whole, collect
+from bandit_sim.inputs.settings import (
+    Mistakes,
+    OneOrMore,
+    Real,
+    Settings,
+    Text,
+    Whole,
+    collect,
+    mistake,
+)
+from bandit_sim.names import printable
+from bandit_sim.storage.labels import format_value, short_key
+from bandit_sim.storage.manifest import Value
+
+_FORMULA = re.compile(r"\$(?:\\.|[^$\\])+\$")
 
 
 def _colour(value: Any) -> str:
@@ -24,15 +39,39 @@ _Inches = Annotated[Real, Field(ge=1, le=40)]
 _Colour = Annotated[str, PlainValidator(_colour), WithJsonSchema({"type": "string"})]
 
 
+class Nameable(NamedTuple):
+    """All of a study that `figures` can name."""
+
+    agents: Sequence[str]  # with the labels of their swept settings
+    keys: Mapping[str, Sequence[Value]]  # swept or searched, each with its swept values
+    scenarios: int
+
+    def meanings(self) -> dict[str, list[str]]:
+        """Give what each spelling stands for. An agent comes before a key or value of its name."""
+        keys: dict[str, list[str]] = {}
+        values: dict[str, list[str]] = {}
+        for key, own in self.keys.items():
+            spellings = dict.fromkeys([key, short_key(key), key.rpartition(".")[2]])
+            for spelling in spellings:
+                keys.setdefault(spelling, []).append(key)
+            for value, text in ((one, format_value(one)) for one in own):
+                bare = [value] if isinstance(value, str) else []
+                for spelling in (*(f"{one}={text}" for one in spellings), *bare):
+                    values.setdefault(spelling, []).append(f"{key}={text}")
+        return values | keys | {agent: [agent] for agent in self.agents}
+
+
 class FigureSettings(Settings):
     """How the plots look. No run depends on it."""
 
     width: _Inches | None = None
     """Of every figure, in inches."""
     height: _Inches | None = None
-    """Of a figure, with its legend; with several rows of panels, of each."""
+    """Of a figure, with its legend; with several rows of panels, of each. A plot with a row for
+    each agent is taller if it has over six."""
     font_size: Annotated[Real, Field(ge=4, le=40)] | None = None
-    """In points, for all text."""
+    """In points. By default 9.5, or 7 in a figure under 5.5 inches wide. A legend or a label that
+    would not fit is made smaller."""
     titles: bool = True
     """Without them, a figure keeps only the names of its panels, and a word on what it omits."""
     agents: Annotated[OneOrMore[Text], Field(min_length=1)] | None = None
@@ -40,26 +79,60 @@ class FigureSettings(Settings):
     scenarios: Annotated[OneOrMore[Whole], Field(min_length=1, max_length=12)] | None = None
     """Which to show, counting from 0 in the summary's order. By default, up to six."""
     labels: dict[Text, Text] = Field({})
-    """By agent: what the plots call it."""
+    """What to call an agent, a swept or searched key, or a swept value, wherever a person reads it.
+    A value goes by its name or as `KEY=VALUE`. The CSV files keep the config's names."""
+    math: bool = False
+    """Typeset any `$...$` in those labels. Without it, a dollar is a dollar."""
     colors: dict[Text, _Colour] = Field({})
     """By agent: any colour that Matplotlib knows."""
 
-    def matched(self, known: Sequence[str], scenarios: int) -> "FigureSettings":
-        """Spell each agent's name as it is in `known`. Raises `Mistakes` for what the study
-        lacks."""
+    def check(self) -> None:
+        for name, label in self.labels.items() if self.math else ():
+            if problem := _bad_math(label):
+                raise mistake(problem, "labels", name)
+
+    @property
+    def formulas(self) -> tuple[str, ...]:
+        labels = map(printable, self.labels.values()) if self.math else ()
+        return tuple(dict.fromkeys(one for label in labels for one in _FORMULA.findall(label)))
+
+    def matched(self, known: Nameable) -> tuple["FigureSettings", list[Mistake]]:
+        """Spell each name as the study does. Those that it lacks are left out, as mistakes."""
         found: list[Mistake] = []
-        spelling = {}
-        for key in ("agents", "labels", "colors"):
-            for name in getattr(self, key) or ():
-                with collect(found, key):
-                    spelling[name] = find_label(name, known)
-        if max(self.scenarios or [0]) >= max(scenarios, 1):
-            found.append((("scenarios",), f"scenarios count from 0 to {scenarios - 1}"))
-        if found:
+        agents, colours, labels = [], {}, dict[str, str]()
+        for name in self.agents or ():
+            with collect(found, "agents"):
+                agents.append(find_label(name, known.agents))
+        for name, colour in self.colors.items():
+            with collect(found, "colors"):
+                colours[find_label(name, known.agents)] = colour
+        meanings = known.meanings() if self.labels else {}
+        for name, label in self.labels.items():
+            with collect(found, "labels"):
+                spelling = find_label(name, list(meanings), "agent, swept key or value")
+                labels |= dict.fromkeys(meanings[spelling], label)
+        scenarios = [one for one in self.scenarios or () if one < max(known.scenarios, 1)]
+        if len(scenarios) < len(self.scenarios or ()):
+            found.append((("scenarios",), f"scenarios count from 0 to {known.scenarios - 1}"))
+        spelled = {"agents": agents or None, "scenarios": scenarios or None}
+        return self.model_copy(update=spelled | {"labels": labels, "colors": colours}), found
+
+    def check_names(self, known: Nameable) -> None:
+        if found := self.matched(known)[1]:
             raise Mistakes(found)
-        spelled = {
-            "agents": self.agents and [spelling[name] for name in self.agents],
-            "labels": {spelling[name]: label for name, label in self.labels.items()},
-            "colors": {spelling[name]: colour for name, colour in self.colors.items()},
-        }
-        return self.model_copy(update=spelled)
+
+
+def _bad_math(label: str) -> str:
+    if "$" in _FORMULA.sub("", label):
+        return "a `$` has no partner; close the formula, or write a dollar as `$\\$$`"
+    from matplotlib.mathtext import MathTextParser
+
+    for formula in _FORMULA.findall(label):
+        try:
+            MathTextParser("path").parse(formula)
+        except (ValueError, RecursionError):
+            return (
+                f"Matplotlib cannot typeset `{shorten(formula)}`; correct it. In YAML, put it in "
+                "single quotes, which keep a backslash as it is"
+            )
+    return ""

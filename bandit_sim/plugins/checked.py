@@ -36,6 +36,7 @@ class UsersPosterior(NamedTuple):
     has_distribution: bool
     best_arm: BestArmChances
     cache: _Cache
+    draws: Floats  # by arm: the score of its latest draw
 
     @classmethod
     def create(cls, posterior: Posterior, problem: Problem) -> "UsersPosterior":
@@ -48,7 +49,9 @@ class UsersPosterior(NamedTuple):
             best_arm_of(posterior, model),
             model.can(OfPosterior.DISTRIBUTION),
         )
-        return cls(posterior, low, high, values, state, has_distribution, best_arm, _Cache.create())
+        draws = problem.shown.draws if problem.shown else np.zeros(problem.arms)
+        beliefs = posterior, low, high, values, state, has_distribution, best_arm
+        return cls(*beliefs, _Cache.create(), draws)
 
     def update(self, arm: int, reward: float) -> None:
         if not (self.low <= reward <= self.high and math.isfinite(1.0 * reward)):
@@ -63,7 +66,9 @@ class UsersPosterior(NamedTuple):
         return self.posterior.mode(self._checked(arm))
 
     def sample(self, arm: int, rng: Stream) -> float:
-        return self.posterior.sample(self._checked(arm), rng)
+        mean = self.posterior.sample(self._checked(arm), rng)
+        self.draws[arm] = self.posterior.score(mean)
+        return mean
 
     def parameters(self, arm: int) -> tuple[float, float]:
         return self.posterior.parameters(self._checked(arm))
@@ -100,7 +105,8 @@ class UsersPosterior(NamedTuple):
             raise ValueError("under `cvar` a posterior has no variance or quantile; use `sample`")
 
     def draw(self, arm: int, rng: Stream) -> float:
-        return self.posterior.draw(self._checked(arm), rng)
+        self.draws[arm] = score = self.posterior.draw(self._checked(arm), rng)
+        return score
 
     def _checked(self, arm: int) -> int:
         if not 0 <= arm < self.posterior.arms():

@@ -1,10 +1,12 @@
-"""How a Beta and a Dirichlet draw themselves, in the caller's Matplotlib style."""
+"""How a Beta, a Dirichlet and a Mixture draw themselves, in the caller's Matplotlib style."""
 
+import io
 from typing import Any
 
 import numpy as np
 
 from bandit_sim.arrays import Floats
+from bandit_sim.pictures import image_tag
 
 _CORNERS = np.array([[0, 0], [1, 0], [0.5, 0.75**0.5]])
 
@@ -29,11 +31,12 @@ def binned_density(cdf: Any, edges: Floats) -> tuple[Floats, Floats]:
 
 
 def beta(ax: Any, belief: Any, style: dict[str, Any]) -> Any:
-    ax, ends = axes_or_new(ax), belief.interval(1 - 1e-6)
-    edges = np.linspace(0, 1, 201)
-    if ends[1] - ends[0] < 0.5:
-        edges = np.r_[edges, np.linspace(ends[0], ends[1], 301)]
-    label = f"Beta({belief.alpha:.4g}, {belief.beta:.4g})"
+    ax, edges = axes_or_new(ax), np.linspace(0, 1, 201)
+    for part in getattr(belief, "components", [belief]):
+        low, high = part.interval(1 - 1e-6)
+        if high - low < 0.5:
+            edges = np.r_[edges, np.linspace(low, high, 301)]
+    label = belief._notation()
     (line,) = ax.plot(*binned_density(belief.cdf, edges), **{"label": label} | style)
     line.sticky_edges.y.append(0)
     ax.update_datalim([(0, 0)])
@@ -44,7 +47,7 @@ def beta(ax: Any, belief: Any, style: dict[str, Any]) -> Any:
 
 
 def _names(belief: Any, labels: list[str]) -> list[str]:
-    outcomes = len(belief.concentration)
+    outcomes = len(belief.mean)
     if labels and len(labels) != outcomes:
         raise ValueError(f"expected {outcomes} labels, one an outcome")
     return [as_text(str(one)) for one in labels] or [f"outcome {at}" for at in range(outcomes)]
@@ -74,3 +77,19 @@ def simplex(ax: Any, belief: Any, labels: list[str]) -> Any:
     ax.set_axis_off()
     ax.figure.colorbar(image, ax=ax, label="density", shrink=0.7)
     return ax
+
+
+def as_html(belief: Any) -> str:
+    """Give what a notebook shows: the belief in the usual notation, over its density."""
+    from matplotlib.figure import Figure
+
+    figure, picture = Figure((4.4, 2.2), layout="constrained"), io.BytesIO()
+    ax = belief.plot(figure.subplots())
+    words = belief._notation()
+    if np.ndim(belief.mean) == 0:
+        low, high = belief.interval()
+        words += f": mean {belief.mean:.3g}, and 95% from {low:.3g} to {high:.3g}"
+    if not 1 < np.size(belief.mean) <= 6:
+        ax.get_legend().remove()
+    figure.savefig(picture, format="png", dpi=150)
+    return f"<p>{words}</p>{image_tag(picture.getvalue(), 'Its density', 400)}"

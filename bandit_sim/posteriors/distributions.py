@@ -23,7 +23,11 @@ Seed = np.random.Generator | int | None
 
 @dataclass(frozen=True, init=False)
 class Dirichlet:
-    """A belief about the probabilities of several outcomes."""
+    """A belief about the probabilities of several outcomes.
+
+    >>> Dirichlet([1, 1, 1]).update([5, 0, 2]).mean.tolist()
+    [0.6, 0.1, 0.3]
+    """
 
     concentration: tuple[float, ...]
 
@@ -121,6 +125,12 @@ class Dirichlet:
         together = log_ways(self._array.sum(), counts.sum())
         return float(log_ways(self._array, counts).sum() - together)
 
+    def _notation(self) -> str:
+        return f"Dirichlet({', '.join(f'{one:.4g}' for one in self.concentration)})"
+
+    def _repr_html_(self) -> str:
+        return density_plots.as_html(self)
+
     @property
     def _array(self) -> Floats:
         return np.array(self.concentration)
@@ -143,7 +153,12 @@ class Dirichlet:
 
 @dataclass(frozen=True)
 class Beta:
-    """A belief about a success rate; `alpha` counts successes. It is a two-outcome Dirichlet."""
+    """A belief about a success rate; `alpha` counts successes. It is a two-outcome Dirichlet.
+
+    >>> belief = Beta(1, 1).update(successes=7, failures=3)
+    >>> belief, belief.mode
+    (Beta(alpha=8.0, beta=4.0), 0.7)
+    """
 
     alpha: float
     beta: float
@@ -161,6 +176,11 @@ class Beta:
         self, outcome: int | None = None, *, successes: float = 0, failures: float = 0
     ) -> "Beta":
         """The posterior after one outcome, 0 or 1, or after counts of each."""
+        if outcome is not None and np.ndim(outcome):
+            raise ValueError(
+                "an outcome is one 0 or 1, and not a list; name the counts, as in "
+                "update(successes=7, failures=3)"
+            )
         posterior = self._dirichlet.update(by_outcome(successes, failures))
         if outcome is not None:
             posterior = posterior.update(outcome)
@@ -209,22 +229,15 @@ class Beta:
         """The beta-binomial log probability of the counts, in any order."""
         return self._dirichlet.log_marginal_likelihood(by_outcome(successes, failures))
 
+    def _notation(self) -> str:
+        return f"Beta({self.alpha:.4g}, {self.beta:.4g})"
+
+    def _repr_html_(self) -> str:
+        return density_plots.as_html(self)
+
     @property
     def _dirichlet(self) -> Dirichlet:
         return Dirichlet(by_outcome(self.alpha, self.beta))
-
-
-@dataclass(frozen=True)
-class Mixture:
-    """One of these beliefs holds, with these chances. It may be given as a prior."""
-
-    components: tuple[Beta | Dirichlet, ...]
-    weights: tuple[float, ...]
-    shared: str = "none"
-
-    @property
-    def mean(self) -> Any:
-        return np.average([one.mean for one in self.components], axis=0, weights=self.weights)
 
 
 def log_ways(concentration: Any, count: Any) -> Any:

@@ -11,8 +11,9 @@ from scipy import special
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.combinations import features as known
 from bandit_sim.combinations.abilities import Feature
-from bandit_sim.posteriors.distributions import Mixture, log_evidence
+from bandit_sim.posteriors.distributions import log_evidence
 from bandit_sim.posteriors.families.marginals import Marginals, MixedMarginals
+from bandit_sim.posteriors.mixtures import Mixture
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.protocol import Conjugate
 from bandit_sim.posteriors.wrappers.mixture import LOG_WEIGHT, WEIGHT, MixtureArms, RenewableMixture

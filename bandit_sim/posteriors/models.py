@@ -141,9 +141,12 @@ class Model:
     def _probabilities(self, state: Floats) -> Floats:
         return state / state.sum(axis=-1, keepdims=True)
 
-    def mean_of_score(self, scores: Floats) -> Floats:
-        """Give the means that a posterior's draws stand for."""
-        pivot, means = float(self.family.has_outcomes), self.family.mean_of_score(scores)
+    def worth_of_score(self, scores: Floats) -> Floats:
+        """Give the worths that a posterior's draws stand for."""
+        if self.worth.prices:
+            return self.worth.oriented(scores, lambda scores: max(self.worth.prices) - scores)
+        pivot = float(self.family.has_outcomes)
+        means = scores if self.worth.cvar else self.family.mean_of_score(scores)
         return self.low + self.span * self.worth.oriented(means, lambda means: pivot - means)
 
     # A mixture has its own answers to the rest. For a plain prior, they are the family's.

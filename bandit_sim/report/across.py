@@ -11,7 +11,6 @@ from bandit_sim.inference.standings import has_own_bests, standings
 from bandit_sim.measures.statistics import standard_error
 from bandit_sim.report import scores
 from bandit_sim.report.formatting import Display, format_number, percent, with_error
-from bandit_sim.storage.labels import setting_text
 
 _MOST_COLUMNS = 12
 
@@ -42,8 +41,8 @@ def conclusions(study: Study) -> list[str]:
     level = percent(study.manifest.confidence)
     intervals = f" These are {level} bootstrap intervals, each by itself."
     return [
-        f"Over the {len(study.groups):,} settings, {average.series[0].label} leads on average, "
-        f"with {first.objective.words} {mean}, and {robust.series[0].label} "
+        f"Over the {len(study.groups):,} settings, {average.series[0].name} leads on average, "
+        f"with {first.objective.words} {mean}, and {robust.series[0].name} "
         f"in the worst case, within a factor of {_interval(robust.worst_ratio)} of "
         f"{best}.{'' if study.is_exact else intervals}"
     ]
@@ -60,13 +59,13 @@ def display(study: Study) -> Display | None:
     if not found:
         return None
     shown, sign = range(min(len(study.groups), _MOST_COLUMNS)), found[0].series[0].sign
-    header = [setting_text(found[0].series[at].scenario.swept) for at in shown]
+    header = [found[0].series[at].setting for at in shown]
     header += ["mean" if len(shown) == len(study.groups) else f"mean of all {len(study.groups):,}"]
     rows, losses = [], []
     for one in found:
         own = [one.series[at].loss for at in shown]
         cells = [with_error(sign * loss.mean(), standard_error(loss)) for loss in own]
-        rows.append([one.series[0].label, *cells, _interval(one.mean), _interval(one.worst_ratio)])
+        rows.append([one.series[0].name, *cells, _interval(one.mean), _interval(one.worst_ratio)])
         losses.append([*(loss.mean() for loss in own), sign * one.mean[0], one.worst_ratio[0]])
     best = np.argwhere(losses == np.min(losses, axis=0)) + np.array([0, 1])
     return Display(

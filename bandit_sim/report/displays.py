@@ -12,7 +12,6 @@ from bandit_sim.report import across, scores
 from bandit_sim.report.formatting import Display, format_number, percent, with_error
 from bandit_sim.report.tables import Row
 from bandit_sim.report.worlds import true_means
-from bandit_sim.storage.labels import setting_text
 
 _MOST_PRINTED = 30  # rows
 # In the order that they are read
@@ -47,13 +46,13 @@ def brief(study: Study, rows: list[Row]) -> list[str]:
         del found["stopping"]
     if "design" in found and "summary" in found and not any(row["regret_mean"] for row in rows):
         del found["summary"]  # with equal arms, it is all zeros
-    texts = [table.text() for name, table in found.items() if name != "risks"]
+    texts = [table.plain(study.naming).text() for name, table in found.items() if name != "risks"]
     if len(kept) < len(rows):
         texts.append(
             f"These are the best {len(kept)} of {len(rows):,} rows; the summary has them all."
         )
     if fitted := _fitted(study):
-        texts.append(fitted.text())
+        texts.append(fitted.plain(study.naming).text())
     return texts
 
 
@@ -115,7 +114,7 @@ def displays(study: Study, rows: list[Row]) -> dict[str, Display]:
     for group in study.groups:
         for pair in against_baseline(study, group):
             numbers = *map(format_number, pair.interval), percent(pair.relative_gain)
-            lines.append((pair.series, [pair.baseline.label, *numbers]))
+            lines.append((pair.series, [pair.baseline.name, *numbers]))
     if lines:
         table = _display(["baseline", "difference", "low", "high", "gain"], lines)
         found["comparisons"] = table._replace(words=table.words + 1)
@@ -140,7 +139,7 @@ def _worst_run(series: Series) -> list[str]:
 
 def _fitted(study: Study) -> Display | None:
     rows = {
-        (one.label, prior.name): None
+        (one.name, prior.name): None
         for one in study.series
         for prior in one.entry.priors
         if one.entry.is_fitted
@@ -156,6 +155,6 @@ def _fitted(study: Study) -> Display | None:
 
 def _display(header: list[str], lines: list[tuple[Series, list[str]]]) -> Display:
     if not lines[0][0].scenario.swept:
-        return Display(["agent", *header], [[series.label, *cells] for series, cells in lines])
-    rows = [[setting_text(series.scenario.swept), series.label, *cells] for series, cells in lines]
+        return Display(["agent", *header], [[series.name, *cells] for series, cells in lines])
+    rows = [[series.setting, series.name, *cells] for series, cells in lines]
     return Display(["setting", "agent", *header], rows, words=2)

@@ -1,14 +1,14 @@
 """The files that are drawn from a study's blocks, and can always be drawn again."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
-from typing import Any
 
 from bandit_sim.errors import InputError, suggest
 from bandit_sim.execution.forks import Later, forked_map, standing_by
 from bandit_sim.report.formatting import PLOT_FORMATS, to_csv
 from bandit_sim.report.results import Results
+from bandit_sim.report.sections import PLOTS
 from bandit_sim.storage.folder import Folder
 
 Plots = dict[str, dict[str, bytes]]  # by name, and then by format
@@ -16,12 +16,6 @@ Plots = dict[str, dict[str, bytes]]  # by name, and then by format
 _TABLES = ("summary", "runs", "curves", "arms", "comparisons")
 _OCCASIONAL_TABLES = ("across", "stops", "tasks", "candidates", "published")
 _OTHERS = ("tables.md", "tables.tex", "report.html")
-_PLOTS = (
-    *("regret", "regret_log", "regret_per_step", "best_arm", "pulls", "final_regret", "reward"),
-    *("comparisons", "sweep", "sweep_stop_step", "sweep_errors", "stopping", "decisions"),
-    *("priors", "posteriors", "published", "landscape", "worst_run", "tasks", "weights"),
-    *("waiting", "budget"),
-)
 
 
 def check_formats(formats: Iterable[str]) -> list[str]:
@@ -34,15 +28,8 @@ def check_formats(formats: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(["png", *kinds]))
 
 
-def write_files(
-    results: Results,
-    folder: Folder,
-    formats: list[str],
-    processes: int,
-    figures: Mapping[str, Any] | None = None,
-) -> None:
-    """`figures` are settings in place of the config's."""
-    plots = _draw(results, formats, figures or {}, processes)
+def write_files(results: Results, folder: Folder, formats: list[str], processes: int) -> None:
+    plots = draw_plots(results, formats, processes)
     _write(results, folder, lambda: plots)
 
 
@@ -53,7 +40,7 @@ def writing_files(
     """Gives `write_files` for results that are still to come. Matplotlib loads meanwhile."""
 
     def draw(results: Results) -> Plots:
-        return _draw(results, formats, {}, processes)
+        return draw_plots(results, formats, processes)
 
     with standing_by(_load_matplotlib, draw, processes) as start:
         yield lambda results: _write(results, folder, start(results))
@@ -62,7 +49,7 @@ def writing_files(
 def write_published(results: Results, folder: Folder, formats: list[str]) -> None:
     """Write only the table and the plot of published values."""
     folder.put("published.csv", to_csv(results.published))
-    _put_plots(folder, _draw(results, formats, {}, 1, ["published"]))
+    _put_plots(folder, draw_plots(results, formats, 1, ["published"]))
 
 
 def _write(results: Results, folder: Folder, drawn: Later[Plots]) -> None:
@@ -90,30 +77,29 @@ def _load_matplotlib() -> None:
     import_module("bandit_sim.report.plots.figures")
 
 
-def _draw(
+def draw_plots(
     results: Results,
     formats: list[str],
-    figures: Mapping[str, Any],
     processes: int,
-    names: Sequence[str] = _PLOTS,
+    names: Sequence[str] = PLOTS,
 ) -> Plots:
     from bandit_sim.report.plots.figures import lay_out, sheets
     from bandit_sim.report.plots.style import house_style, render
 
-    view = results._view(figures)
+    view = results._view({})
 
     def draw(name: str) -> dict[str, bytes]:
         figure = lay_out(wanted[name], view.settings)
         return {kind: render(figure, kind) for kind in formats}
 
-    with house_style(view.settings.font_size):
-        wanted = {name: sheet for name, sheet in sheets(view).items() if name in names}
+    with house_style(view.settings.font_size, view.settings.width):
+        wanted = sheets(view, names)
         return dict(zip(wanted, forked_map(draw, list(wanted), processes), strict=True))
 
 
 def remove_files(folder: Folder, keeps_search: bool) -> None:
     """So that nothing drawn from an earlier study can pass for part of a new one."""
-    plots = [f"{name}.{kind}" for name in _PLOTS for kind in PLOT_FORMATS]
+    plots = [f"{name}.{kind}" for name in PLOTS for kind in PLOT_FORMATS]
     for name in (*plots, *(f"{table}.csv" for table in _TABLES + _OCCASIONAL_TABLES), *_OTHERS):
         (folder.path / name).unlink(missing_ok=True)
     if not keeps_search:

@@ -8,23 +8,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from bandit_sim.names import columns_taken, printable
+from bandit_sim.naming import Naming
 
 PLOT_FORMATS = ("png", "svg", "pdf")
-
-_LATEX = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "±": r"$\pm$",
-    "…": r"\ldots{}",
-    "[": "{[}",
-    "]": "{]}",
-    "*": "{*}",
-    **{sign: "\\" + sign for sign in "&%$#_{}"},
-}
 
 
 def format_number(number: float, digits: int = 3) -> str:
@@ -82,10 +68,18 @@ class Display(NamedTuple):
     words: int = 1
     bold: frozenset[tuple[int, ...]] = frozenset()  # rows and columns
 
-    def _marked(self, escape: Callable[[str], str], strong: str) -> list[list[str]]:
+    def plain(self, naming: Naming) -> "Display":
+        """Give the same table with any formulas in ordinary letters."""
+        header, *rows = ([*map(naming.plain, row)] for row in (self.header, *self.rows))
+        return self._replace(header=header, rows=rows)
+
+    def marked(self, escape: Callable[[str], str], strong: str) -> list[list[str]]:
+        """Give the header and the rows in some markup."""
         return [
             [
-                strong % escape(cell) if (row, column) in self.bold else escape(cell)
+                strong % escape(printable(cell))
+                if (row, column) in self.bold
+                else escape(printable(cell))
                 for column, cell in enumerate(cells)
             ]
             for row, cells in enumerate((self.header, *self.rows), -1)
@@ -102,21 +96,13 @@ class Display(NamedTuple):
             for line in lines
         )
 
-    def markdown(self) -> str:
-        head, *rows = (
-            f"| {' | '.join(row)} |\n" for row in self._marked(escape_markdown, "**%s**")
-        )
+    def markdown(self, naming: Naming | None = None) -> str:
+        def escape(cell: str) -> str:
+            return (naming or Naming()).written(cell, _escape_markdown, _markdown_formula)
+
+        head, *rows = (f"| {' | '.join(row)} |\n" for row in self.marked(escape, "**%s**"))
         rule = "|" + "---|" * self.words + "--:|" * (len(self.header) - self.words) + "\n"
         return head + rule + "".join(rows)
-
-    def latex(self) -> str:
-        cells = self._marked(_escape_latex, r"\textbf{%s}")
-        head, *rows = (" & ".join(row) + " \\\\\n" for row in cells)
-        columns = "l" * self.words + "r" * (len(self.header) - self.words)
-        return (
-            f"\\begin{{tabular}}{{{columns}}}\n\\hline\n{head}\\hline\n"
-            f"{''.join(rows)}\\hline\n\\end{{tabular}}\n"
-        )
 
 
 def _padded(cell: str, width: int, is_left: bool) -> str:
@@ -124,9 +110,10 @@ def _padded(cell: str, width: int, is_left: bool) -> str:
     return cell + space if is_left else space + cell
 
 
-def escape_markdown(text: str) -> str:
-    return re.sub(r"([\\`*_|<>\[\]$&~])", r"\\\1", printable(text))
+def _escape_markdown(text: str) -> str:
+    return re.sub(r"([\\`*_|<>\[\]$&~])", r"\\\1", text)
 
 
-def _escape_latex(text: str) -> str:
-    return printable(text).translate(str.maketrans(_LATEX))
+def _markdown_formula(formula: str) -> str:
+    """A bar would end the cell, and an angle bracket could open a tag."""
+    return formula.translate({ord("|"): r"\vert ", ord("<"): r"\lt ", ord(">"): r"\gt "})

@@ -10,7 +10,6 @@ from bandit_sim.errors import shorten
 from bandit_sim.inference.checks import AGREES, DIFFERS, FAILS, LOOSE, Check
 from bandit_sim.inference.series import Study
 from bandit_sim.report.formatting import Display, format_number, with_error
-from bandit_sim.storage.labels import setting_text
 
 _COLUMNS = (
     *("agent", "measure", "scenario", "step", "arm", "source", "published", "published_se"),
@@ -34,8 +33,8 @@ def display(study: Study, checks: list[Check]) -> Display:
     header = "setting", "agent", "value", "source", "published", "measured", "tolerance", "verdict"
     rows = [
         [
-            shorten(setting_text(study.series[check.claim.entry].scenario.swept), 48),
-            study.series[check.claim.entry].label,
+            shorten(study.series[check.claim.entry].setting, 48),
+            study.series[check.claim.entry].name,
             _subject(check),
             check.claim.source,
             _published(study, check),
@@ -100,7 +99,7 @@ def _subject(check: Check) -> str:
 
 def _published(study: Study, check: Check) -> str:
     if check.claim.rival is not None:
-        return f"below {study.series[check.claim.rival].label}"
+        return f"below {study.series[check.claim.rival].name}"
     digits = f"{check.claim.digits:,f}"
     return f"{digits} ± {format_number(check.published_se, 2)}" if check.published_se else digits
 

@@ -15,7 +15,9 @@ from bandit_sim.inference.series import Study
 from bandit_sim.inputs.document import given, to_data
 from bandit_sim.inputs.figures import FigureSettings
 from bandit_sim.inputs.settings import checked, under
+from bandit_sim.naming import nameable
 from bandit_sim.report import published, tables, verdict
+from bandit_sim.report.advice import HEADINGS, advise
 from bandit_sim.report.displays import brief, displays
 from bandit_sim.report.formatting import Display
 from bandit_sim.storage.folder import Folder
@@ -29,7 +31,16 @@ if TYPE_CHECKING:
 
 
 class Results:
-    """Made by `run` and `load`. Printing it gives the summary and the verdict."""
+    """Made by `run` and `load`. Printing it gives the summary and the verdict, and a notebook
+    shows those with a plot.
+
+    >>> from bandit_sim import run
+    >>> arms = {"type": "bernoulli", "means": [0.2, 0.8]}
+    >>> agents = ["uniform", "thompson"]
+    >>> results = run({"horizon": 50, "runs": 99, "environment": arms, "agents": agents})
+    >>> results.summary.agent.tolist(), results.verdict.split(",")[0]
+    (['uniform', 'thompson'], 'thompson wins (95% confidence)')
+    """
 
     def __init__(self, manifest: Manifest, store: Store) -> None:
         self._study = Study(manifest, store)
@@ -101,8 +112,10 @@ class Results:
 
     @cached_property
     def verdict(self) -> str:
-        """Who wins, by how much, and how sure that is; a line for each scenario."""
-        return "\n".join(verdict.verdict(self._study))
+        """Who wins, by how much, and how sure that is, in a line for each scenario. It ends with
+        what to do, what that gains and what it costs."""
+        advice = self._study.remember(advise)
+        return self._study.naming.plain("\n".join([*self._findings, *advice.lines()]))
 
     @property
     def figures(self) -> list[str]:
@@ -143,18 +156,22 @@ class Results:
     def _view(self, changes: Mapping[str, Any]) -> "View":
         from bandit_sim.report.plots.view import View
 
+        known = nameable(self._study.manifest)
         with checked(), under("figures"):
-            stored = self._study.manifest.config.get("figures", {})
-            return View(self._study, self._rows, FigureSettings.model_validate(stored | changes))
+            settings = FigureSettings.model_validate(self._study.figures.as_data() | dict(changes))
+            settings.check_names(known)
+        return View(self._study, self._rows, settings.matched(known)[0])
 
     def to_markdown(self, table: str | None = None) -> str:
         """The tables for reading, as Markdown; or just one, such as "summary", or "across", which
         has agents by scenarios with the best in bold."""
-        return "\n".join(one.markdown() for one in self._tables(table))
+        return "\n".join(one.markdown(self._study.naming) for one in self._tables(table))
 
     def to_latex(self, table: str | None = None) -> str:
-        """The same as LaTeX `tabular`s, which need no package."""
-        return "\n".join(one.latex() for one in self._tables(table))
+        """The same as LaTeX `tabular`s, which need no package, and fit an article's page."""
+        from bandit_sim.report.latex import latex
+
+        return "\n".join(latex(one, self._study.naming) for one in self._tables(table))
 
     def _tables(self, name: str | None) -> list[Display]:
         if name is not None and name not in self._displays:
@@ -165,7 +182,17 @@ class Results:
 
     def __repr__(self) -> str:
         parts = self._study.shortfall, *brief(self._study, self._rows), self.verdict
-        return "\n\n".join(filter(None, parts))
+        text = "\n\n".join(filter(None, parts))
+        return text.replace(f"\n{HEADINGS[0]}: ", f"\n\n{HEADINGS[0]}: ")
+
+    def _repr_html_(self) -> str:
+        from bandit_sim.report.page import notebook_view
+
+        return notebook_view(self)
+
+    @cached_property
+    def _findings(self) -> list[str]:
+        return verdict.verdict(self._study)
 
     @cached_property
     def _rows(self) -> list[tables.Row]:
@@ -180,10 +207,17 @@ class Results:
 
     @cached_property
     def _checks(self) -> list[checks.Check]:
-        return checks.checks(self._study)
+        return self._study.remember(checks.checks)
 
 
 def load(folder: str | PathLike[str]) -> Results:
-    """Open stored results. For an unfinished study, it warns and gives the runs that are there."""
+    """Open stored results. For an unfinished study, it warns and gives the runs that are there.
+
+    >>> from bandit_sim import run
+    >>> arms = {"type": "bernoulli", "means": [0.2, 0.8]}
+    >>> made = run({"horizon": 50, "runs": 9, "environment": arms, "agents": ["uniform"]}, out="a")
+    >>> load("a").summary.equals(made.summary)
+    True
+    """
     store = Folder(Path(folder))
     return Results(store.manifest(), store)

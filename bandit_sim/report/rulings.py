@@ -64,13 +64,13 @@ def _without_a_contest(ranked: list[Series]) -> str:
     if len(ranked) == 1 and leader.has("wrong") and leader.objective.is_usual:
         power, false = (percent(leader.endings[f"{kind} winner"]) for kind in ("true", "false"))
         return (
-            f"{leader.label} has power {power}, with false winners in {false} of runs, where the "
+            f"{leader.name} has power {power}, with false winners in {false} of runs, where the "
             f"true means are {true_means(leader)}. Among equal arms, false winners may be far more."
         )
     if len(ranked) == 1:
         is_error = leader.objective.name == "false_winner_rate"
         world = f" where the true means are {true_means(leader)}" if is_error else ""
-        return f"{leader.label} has {scores.score(leader)}{world}. Add an agent to compare it with."
+        return f"{leader.name} has {scores.score(leader)}{world}. Add an agent to compare it with."
     if arms_look_alike(leader.block):
         return "No verdict: the log cannot tell its own arms apart."
     if leader.scenario.arms_look_alike:
@@ -93,7 +93,7 @@ def _win(study: Study, winners: list[Series], closest: Comparison) -> str:
 def _margin(closest: Comparison) -> str:
     leader, side = closest.baseline, "less" if closest.series.sign > 0 else "more"
     lead = scores.difference(leader, closest.difference)
-    return f"with {scores.score(leader)}: {lead} {side} than the next, {closest.series.label}"
+    return f"with {scores.score(leader)}: {lead} {side} than the next, {closest.series.name}"
 
 
 def _worst_runs(leader: Series, rival: Series) -> str:
@@ -134,7 +134,7 @@ def _runs_needed(unsettled: list[Comparison]) -> str:
 def _too_close(pair: Comparison) -> str:
     leader, rival = pair.baseline, pair.series
     text = (
-        f"{leader.label} has {scores.score(leader)}, against {scores.mean(rival)} for {rival.label}"
+        f"{leader.name} has {scores.score(leader)}, against {scores.mean(rival)} for {rival.name}"
     )
     if pair.difference > pair.margin and not pair.needs_more_data:
         return f"{text}, but these runs are too few to be sure of that lead. {_tally(pair)}"
@@ -156,7 +156,7 @@ def _ahead_of_the_rest(study: Study, ranked: list[Series]) -> str:
     error = error_each(study.manifest)
     for count in range(2, min(len(ranked) - 1, _MOST_SHARING) + 1):
         ahead, rest = ranked[:count], ranked[count:]
-        others = rest[0].label if len(rest) == 1 else "the rest"
+        others = rest[0].name if len(rest) == 1 else "the rest"
         claim = f"{_names(ahead)} {'both' if count == 2 else 'all'} beat {others}"
         if all(Comparison(one, other, error).is_settled for one in rest for other in ahead):
             return f"{claim} ({sureness(study)})."
@@ -175,8 +175,8 @@ def _gain(study: Study, group: list[Series], leader: Series) -> str:
     lead = Comparison(pair.baseline, leader, pair.error)
     if not lead.holds_barring_rare_runs or (len(group) == 2 and not leader.objective.is_usual):
         return ""
-    subject = leader.label if lead.is_settled else f"In these runs, {leader.label}"
-    text = f"{subject} {_gains(pair)} against the baseline, {pair.baseline.label}"
+    subject = leader.name if lead.is_settled else f"In these runs, {leader.name}"
+    text = f"{subject} {_gains(pair)} against the baseline, {pair.baseline.name}"
     if pair.tests is not None or pair.data_variance:
         low, high = (scores.difference(leader, pair.gain + side * pair.margin) for side in (-1, 1))
         luck = (
@@ -196,9 +196,10 @@ def _gains(pair: Comparison) -> str:
     unit, worth = "step" if leader.scenario.objective.per_step else "run", leader.scenario.worth
     share = 100 * pair.relative_gain
     relative = "" if math.isnan(share) else f", or {format_number(share, 2)}%,"
-    gains = f"gains {amount} in {'reward' if worth.is_reward else 'CVaR'}"
+    units = leader.naming.units
+    gains = f"gains {units.of_reward(amount) if worth.is_reward else f'{amount} in CVaR'}"
     if worth.sign < 0:
-        gains = f"saves {amount}" if worth.is_reward else f"saves {amount} in CVaR"
+        gains = f"saves {amount} {(units.reward or '') if worth.is_reward else 'in CVaR'}".rstrip()
     return f"{gains} a {unit}{relative}"
 
 
@@ -212,11 +213,11 @@ def _from_tuning(study: Study, pairs: list[Comparison], tuned: Comparison) -> st
     if before is None or not before.gain > 0:
         return ""
     own, added = (scores.difference(leader, one) for one in (before.gain, tuned.gain - before.gain))
-    return f" Of that, {before.series.label} gains {own} with no tuning, and tuning adds {added}."
+    return f" Of that, {before.series.name} gains {own} with no tuning, and tuning adds {added}."
 
 
 def _names(group: Sequence[Series]) -> str:
-    *others, last = (series.label for series in group)
+    *others, last = (series.name for series in group)
     return f"{', '.join(others)} and {last}" if others else last
 
 
@@ -225,11 +226,11 @@ def _equal_arms(ranked: list[Series]) -> str:
     ruled = [series for series in ranked if series.has("wrong")]
     if not (ruled and has_equal_arms(ruled)) or any(one.endings["true winner"] for one in ruled):
         return ""
-    shares = ", ".join(f"{one.label} in {percent(one.endings['false winner'])}" for one in ruled)
+    shares = ", ".join(f"{one.name} in {percent(one.endings['false winner'])}" for one in ruled)
     return f"Equal arms, so any winner is false: one is declared by {shares} of runs."
 
 
-def _more_powerful(ranked: list[Series]) -> tuple[Series, str] | None:
+def more_powerful(ranked: list[Series]) -> tuple[Series, str] | None:
     """Find a design that finds the winner more often than the leader, and give both powers."""
     power = {one: one.endings["true winner"] for one in ranked if one.has("wrong")}
     if ranked[0] not in power or power[ranked[0]] >= max(power.values()):
@@ -240,16 +241,16 @@ def _more_powerful(ranked: list[Series]) -> tuple[Series, str] | None:
 
 def _two_counts(ranked: list[Series]) -> str:
     """Unless a measure was chosen, a design is not the best for having the least regret."""
-    if not (found := _more_powerful(ranked)):
+    if not (found := more_powerful(ranked)):
         return ""
     leader, (rival, powers) = ranked[0], found
     return (
-        f"In these runs, no design leads on both counts. {leader.label} has {scores.score(leader)} "
-        f"against {scores.mean(rival)} for {rival.label}, but its power is lower: {powers}."
+        f"In these runs, no design leads on both counts. {leader.name} has {scores.score(leader)} "
+        f"against {scores.mean(rival)} for {rival.name}, but its power is lower: {powers}."
     )
 
 
 def _power(ranked: list[Series]) -> str:
-    if not (found := _more_powerful(ranked)):
+    if not (found := more_powerful(ranked)):
         return ""
-    return f"In these runs, {ranked[0].label} has less power than {found[0].label}: {found[1]}."
+    return f"In these runs, {ranked[0].name} has less power than {found[0].name}: {found[1]}."

@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bandit_sim.arrays import Floats, Ints
+from bandit_sim.arrays import Flags, Floats, Ints
 from bandit_sim.combinations.abilities import OfPosterior
 from bandit_sim.measures.record import Record
+from bandit_sim.measures.stopping import outcome, stopped
+from bandit_sim.report.imputed_draws import imputed_draws
 
 
 @dataclass(frozen=True)
@@ -18,8 +20,10 @@ class Trace:
     record: Record
     start: Floats  # the state of the posterior
     labels: Sequence[str]
-    compares: str  # the point of each posterior that each choice went by, if that can be shown
-    initial_pulls: int  # of each arm, which went by nothing
+    compares: str  # the point of each posterior that a choice goes by, if there is one
+    first_steps: int  # how many went to initial pulls, or may have
+    hold: int  # how many steps one choice stands for
+    in_play: Flags  # by arm
 
     @cached_property
     def _rows(self) -> slice:
@@ -91,6 +95,10 @@ class Trace:
         if record.has("posterior"):
             state = model.mirror(self.history("posterior"))
             by_arm |= {"posterior_mean": model.marginals(state).mean(), **model.traced(state)}
+        if self.are_draws_imputed:
+            columns["imputed"] = self.is_own_choice
+        compared = {"draw": self.draws, "score": self._shown("scores")}
+        by_arm |= {name: values for name, values in compared.items() if values is not None}
         parts = (pd.DataFrame(values).add_prefix(f"{name}_") for name, values in by_arm.items())
         return pd.concat([pd.DataFrame(columns), *parts], axis=1)
 
@@ -105,27 +113,51 @@ class Trace:
             for slot, column in enumerate(values.T)
         }
 
+    def _shown(self, watch: str) -> Floats | None:
+        """Give the draws or scores that the agent left, by row and arm, if it left any."""
+        if self.is_thinned or not self.record.has(watch) or np.isnan(self.history(watch)).all():
+            return None
+        if not self.record.has("renumbered"):
+            return self.history(watch)
+        whole = np.full(self.history("means").shape, np.nan)
+        whole[:, self.record["renumbered"][0]] = self.history(watch)
+        return whole
+
+    @property
+    def are_draws_imputed(self) -> bool:
+        has_choices = self.compares == "draw" and self.is_own_choice.any()
+        return bool(has_choices) and self._shown("draws") is None
+
+    @cached_property
+    def draws(self) -> Floats | None:
+        """By row and arm: the worth that was drawn, or NaN."""
+        model = self.record.model
+        if not self.are_draws_imputed:
+            scores = self._shown("draws")
+            return None if scores is None else model.worth_of_score(np.clip(scores, None, 1e300))
+        rows, draws = self.is_own_choice, np.full(self.history("means").shape, np.nan)
+        states = model.mirror(np.concatenate([self.start[None], self.history("posterior")[:-1]]))
+        draws[rows] = imputed_draws(model, states[rows], self.pulls[0][rows], self.in_play)
+        return draws
+
+    @cached_property
+    def is_own_choice(self) -> Flags:
+        """By row: whether the agent was asked, and no wrapper pulled for it."""
+        is_asked = (self.steps > self.first_steps) & (not self.is_thinned)
+        is_asked &= ((self.steps - 1) % self.hold == 0) | (self.steps == self.first_steps + 1)
+        if self.record.has("stop") and stopped(self.record)[0]:
+            is_asked &= self.steps <= outcome(self.record, "step")[0]
+        return is_asked
+
     def acted_on(self, row: int) -> tuple[str, Floats] | None:
         """What the agent compared at this step, by arm, if that was a point of each posterior."""
         model, state = self.record.model, self.state_before(row)
-        if self.is_thinned or row < self.initial_pulls * len(state):
+        if not model.worth.is_mean:
             return None
-        if self.compares == "draw":
-            return self._draws(row, state)
+        if self.draws is not None and np.isfinite(self.draws[row]).any():
+            return "draw, given its choice" if self.are_draws_imputed else "draw", self.draws[row]
+        if not self.is_own_choice[row]:
+            return None
         if self.compares == "mode" and model.can(OfPosterior.CONJUGATE):
             return "mode", model.family.modes(state)
         return ("mean", model.marginals(state).mean()) if self.compares == "mean" else None
-
-    def _draws(self, row: int, state: Floats) -> tuple[str, Floats] | None:
-        model = self.record.model
-        if self.record.has("draws"):
-            return "draw", model.mean_of_score(self.history("draws")[row])
-        # The lazy sampler skips most draws. Given the choice, these have the law of those.
-        rng, chosen = np.random.default_rng(row), self.pulls[0][row]
-        for _ in range(200):
-            shares = rng.gamma(state, size=(max(20_000 // state.size, 1), *state.shape)) + 1e-300
-            draws = shares @ model.grid / shares.sum(axis=-1)
-            ranked = np.argsort(-model.worth.sign * draws)[:, : len(chosen)]
-            if (fits := (ranked == chosen).all(axis=1)).any():
-                return "draw, given its choice", draws[fits.argmax()]
-        return None

@@ -11,7 +11,6 @@ from bandit_sim.report import across, tuning
 from bandit_sim.report.formatting import count_range, format_number
 from bandit_sim.report.rulings import Ruling, barring, rule, sureness
 from bandit_sim.report.waiting import is_waiting, outlook
-from bandit_sim.storage.labels import setting_text
 
 _MOST_LINES = 8
 
@@ -38,15 +37,15 @@ def verdict(study: Study) -> list[str]:
 
 
 def _with_setting(series: Series, text: str) -> str:
-    setting = setting_text(series.scenario.swept)
+    setting = series.setting
     return f"With {setting}: {text}" if setting else text
 
 
 def _overview(study: Study, rulings: list[Ruling]) -> str:
     if all(len(group) == 1 for group in study.groups):
         return f"One agent in {len(rulings)} settings. Add another to compare it with."
-    wins = Counter(one.label for ruling in rulings if not ruling.rarity for one in ruling.winners)
-    leads = Counter(one.label for ruling in rulings if ruling.rarity for one in ruling.winners)
+    wins = Counter(one.name for ruling in rulings if not ruling.rarity for one in ruling.winners)
+    leads = Counter(one.name for ruling in rulings if ruling.rarity for one in ruling.winners)
     rarity = min((ruling.rarity for ruling in rulings if ruling.rarity), default=0)
     parts = [f"{label} wins {count}" for label, count in wins.most_common()]
     parts += [
@@ -116,7 +115,7 @@ def cautions(study: Study) -> list[str]:
     """What a reader must know before trusting the numbers."""
     notes = [study.shortfall] if study.shortfall else []
     for group in study.groups:
-        setting = setting_text(group[0].scenario.swept)
+        setting = group[0].setting
         where = f" (with {setting})" if setting else ""
         if group[0].scenario.caution:
             notes.append(f"The replay wastes its log{where}: {group[0].scenario.caution}.")
@@ -133,5 +132,5 @@ def _log_too_small(study: Study, group: list[Series]) -> str | None:
     leader = comparisons.ranked(group)[0]
     for series in group:
         if Comparison(series, leader, error_each(study.manifest)).needs_more_data:
-            return f"its own noise could explain the lead of {leader.label} over {series.label}"
+            return f"its own noise could explain the lead of {leader.name} over {series.name}"
     return None

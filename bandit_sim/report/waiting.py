@@ -16,8 +16,8 @@ def is_waiting(series: Series) -> bool:
 def outlook(series: Series) -> str:
     share, median = series.stopped_by()[1][-1], series.median_stop
     text = (
-        f"Under {series.label}, {percent(share)} of runs reach a decision within "
-        f"{series.scenario.horizon:,} more steps"
+        f"Under {series.name}, {percent(share)} of runs reach a decision within "
+        f"{series.scenario.horizon:,} more {series.naming.units.step}"
     )
     if median is None:
         text += ", so the median wait is longer than that."

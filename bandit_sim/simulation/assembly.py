@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
+from bandit_sim.agents.base import Problem
 from bandit_sim.arrays import Ints
 from bandit_sim.combinations.abilities import OfAgent, can
 from bandit_sim.combinations.decide import Path
@@ -24,6 +25,7 @@ from bandit_sim.simulation.players.batches import (
     Splitter,
 )
 from bandit_sim.simulation.players.by_lists import ByLists
+from bandit_sim.simulation.players.clearing import Clearing
 from bandit_sim.simulation.players.coming_and_going import ComingAndGoing
 from bandit_sim.simulation.players.recommending import Recommending
 from bandit_sim.simulation.players.revealing import Revealing
@@ -41,15 +43,16 @@ def assemble(job: Job, environment: Environment, steps: Ints | None = None) -> A
     """Make fresh parts around this environment, which is the job's own or a copy of it. The ledger
     is kept at these steps, which are by default the scenario's checkpoints."""
     scenario, arms = job.scenario, job.problem.arms
+    problem = replace(job.problem, is_traced=steps is not None and len(steps) == scenario.horizon)
     streams = Streams.create(arms, scenario.feedback.has_queue(job.problem))
     ledger = Ledger.create(arms, scenario.checkpoints if steps is None else steps)
     if job.path is Path.BATCHES:
-        built, splitter = _for_batches(job, streams)
+        built, splitter = _for_batches(job, problem, streams)
         plan = scenario.feedback.batch, scenario.checkpoints
         player: Player = Batches.create(environment, built.agent, splitter, streams, ledger, *plan)
     else:
         built = build_agent(
-            job.agent, job.problem, streams.extra, scenario.feedback, job.stop, streams.delays
+            job.agent, problem, streams.extra, scenario.feedback, job.stop, streams.delays
         )
         if job.stop:
             built = under_rule(built, job.stop, job.control, environment, streams.extra)
@@ -63,6 +66,8 @@ def assemble(job: Job, environment: Environment, steps: Ints | None = None) -> A
     if built.recommends and not built.problem.lists:
         standing = watches["standing"] = np.zeros(arms)
         player = Recommending(environment, player, streams, ledger, built.agent, standing)
+    if problem.is_traced:
+        player = Clearing(environment, player, streams, ledger, watches["draws"], watches["scores"])
     return Assembly(player, watches)
 
 
@@ -72,8 +77,8 @@ def has_measure(job: Job, measure: Measure) -> bool:
     return set(measure.needs) <= assemble(job, job.scenario.bandit.environment).watches.keys()
 
 
-def _for_batches(job: Job, streams: Streams) -> tuple[Built, Splitter]:
-    feedback, problem = job.scenario.feedback, job.problem
+def _for_batches(job: Job, problem: Problem, streams: Streams) -> tuple[Built, Splitter]:
+    feedback = job.scenario.feedback
     if feedback.draw == "batch":
         built = build_agent(job.agent, problem, streams.extra)
         return built, ByOneChoice(built.agent, np.zeros(1, np.int64))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.base import AgentSettings, Problem
+from bandit_sim.agents.base import AgentSettings, Problem, Shown
 from bandit_sim.agents.feedback.settings import Feedback
 from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.agents.parts.tally import Tally
@@ -63,12 +63,16 @@ def build_agent(
     if problem.list_size > 1:
         lists = Lists.create(problem.open_arms, problem.list_size, problem.is_cascade)
         problem = replace(problem, lists=lists)
+    if problem.is_traced:
+        problem = replace(problem, shown=Shown(np.zeros(problem.arms), np.zeros(problem.arms)))
     subsample = Subsample.create(whole.in_play, mask) if whole.in_play < whole.arms else None
     is_renumbered = subsample is not None and not whole.is_masked
     posterior = problem.model.start(problem.arms, problem.has_newcomers)
     agent: Any = settings.build(problem, posterior)
     recommends, tally = hasattr(agent, "recommend"), Tally.create(problem)
     watches = watches_of(agent) | {"is_open": mask.flags}
+    if problem.shown:
+        watches = problem.shown._asdict() | watches
     if settings.keeps_posterior or stop:
         watches |= posterior.watches()
     if not hasattr(agent, "pulled"):

@@ -21,7 +21,7 @@ from bandit_sim.simulation.job import Job
 
 # The watches that have a history
 _FOLLOWED: tuple[str, ...] = ("means", "posterior", "status", "draws", "identities")
-_FOLLOWED += ("backlog", "delays", "list", "list_rewards")
+_FOLLOWED += ("backlog", "delays", "list", "list_rewards", "scores")
 _STEPS_FOLLOWED = 5
 
 

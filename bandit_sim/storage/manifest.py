@@ -152,6 +152,7 @@ class SearchedKey(_Record):
     best: int | float
     near_best: tuple[float, float]  # the ends of the region that seems about as good
     edge: Literal["low", "high"] | None  # that the best value lies on
+    label: str = ""  # from `figures`, which in the final study cannot name a key that is not swept
 
 
 class Slice(_Record):

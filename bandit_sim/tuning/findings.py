@@ -8,9 +8,9 @@ from scipy.stats import qmc
 
 from bandit_sim.arrays import Floats
 from bandit_sim.config.paths import get
+from bandit_sim.naming import Naming
 from bandit_sim.report.tuning import NEAR, NEAR_TARGET
 from bandit_sim.simulation.job import Job
-from bandit_sim.storage.labels import setting_text
 from bandit_sim.storage.manifest import SearchedKey, Slice
 from bandit_sim.tuning.landscape import Candidate, Landscape
 from bandit_sim.tuning.space import Space, beta_numbers
@@ -40,6 +40,7 @@ def searched_keys(landscape: Landscape, best: Floats) -> list[SearchedKey]:
                 best=one.value(share),
                 near_best=(one.value(shares.min()), one.value(shares.max())),
                 edge=edge,
+                label=space.figures.labels.get(one.name, "") if space.figures else "",
             )
         )
     return keys
@@ -95,6 +96,7 @@ def candidate_rows(landscape: Landscape, tried: list[Candidate]) -> list[dict[st
 def marks(space: Space) -> dict[str, list[float]]:
     """The true prior of each scenario, and the config's unswept agents of the tuned one's type."""
     plan, found = space.own_plan, {}
+    naming = Naming(space.figures.labels if space.figures else {})
     kind = space.first_plan.jobs[0].job.agent.type
     for planned in plan.jobs:
         if planned.job.agent.type == kind and planned.scenario == 0 and not planned.swept:
@@ -106,7 +108,9 @@ def marks(space: Space) -> dict[str, list[float]]:
         numbers = beta_numbers(model) if model else {}
         names = [one.place[-1] if one.place[2:-1] == ("prior",) else "" for one in space.dimensions]
         if numbers.keys() & names:
-            label = "true prior" + (f" ({setting_text(scenario.swept)})" if scenario.swept else "")
+            label = "true prior" + (
+                f" ({naming.setting_in_words(scenario.swept)})" if scenario.swept else ""
+            )
             found[label] = [numbers.get(str(name), np.nan) for name in names]
     return dict(list(found.items())[:_MOST_MARKS])
 

@@ -11,13 +11,15 @@ from bandit_sim.arrays import Floats
 from bandit_sim.beta_order import alpha_beta
 from bandit_sim.combinations.abilities import OfPosterior
 from bandit_sim.config.paths import get, put, resolve
-from bandit_sim.config.plan import Plan, make_plan
+from bandit_sim.config.plan import Plan, make_plan, nameable_in
 from bandit_sim.config.ranges import Range, Scale
 from bandit_sim.config.source import Config
 from bandit_sim.config.sweep import Key, read_axes
 from bandit_sim.config.validate import Environments
+from bandit_sim.config.weights import rebalanced
 from bandit_sim.errors import InputError, shorten
 from bandit_sim.inputs.document import Mistake, Place, keyword
+from bandit_sim.inputs.figures import FigureSettings
 from bandit_sim.inputs.labels import find_label
 from bandit_sim.inputs.settings import collect, mistake, under
 from bandit_sim.measures.criteria import CRITERIA
@@ -99,6 +101,13 @@ class Space:
         return int(self.signs.min())
 
     @property
+    def figures(self) -> FigureSettings | None:
+        """The config's, with each name spelled in full."""
+        plan = self.own_plan
+        known = nameable_in(self.config, plan.jobs, plan.axes)
+        return plan.settings.figures and plan.settings.figures.matched(known)[0]
+
+    @property
     def key(self) -> str:
         """A hash of all that decides the search."""
         settings = self.settings.model_dump(exclude={"test"})
@@ -117,7 +126,7 @@ class Space:
         data = self.alone
         for one in self.dimensions:
             data = put(data, one.place, values[one.name])
-        return data
+        return rebalanced(data, (one.place for one in self.dimensions))
 
     def plan(self, values: Values) -> Plan:
         seed = (self.own_plan.settings.seed + _SEARCH_SEED) % 2**63

@@ -11,9 +11,10 @@ import numpy as np
 from bandit_sim.config.manifest import make_manifest
 from bandit_sim.config.names import tuned_name
 from bandit_sim.config.paths import get, put
-from bandit_sim.config.plan import Plan, make_plan
+from bandit_sim.config.plan import Plan, make_plan, nameable_in
 from bandit_sim.config.source import Config, Source
 from bandit_sim.config.sweep import read_axes
+from bandit_sim.config.weights import rebalanced
 from bandit_sim.errors import InputError
 from bandit_sim.execution.evaluator import Evaluator
 from bandit_sim.inputs.document import given
@@ -148,8 +149,13 @@ def _tuned_name(space: Space) -> str:
 
 
 def _final_plan(space: Space, best: Values) -> Plan:
+    """Its `figures` are the config's, less any that name what the search has replaced."""
     config = _with_best(space, best, _is_beside(space)).changed(space.settings.test)
-    return make_plan(config, space.environments)
+    plan = make_plan(config, space.environments)
+    if not (figures := space.figures):
+        return plan
+    kept = figures.matched(nameable_in(config, plan.jobs, plan.axes))[0]
+    return replace(plan, resolved=plan.resolved | {"figures": kept.as_data()})
 
 
 def _with_best(space: Space, best: Values, beside: bool) -> Config:
@@ -164,6 +170,7 @@ def _with_best(space: Space, best: Values, beside: bool) -> Config:
     data = put(put(config.data, ("agents",), agents), ("tune",), None)
     for one in space.dimensions:
         data = data if one.is_about_the_agent else put(data, one.place, best[one.name])
+    data = rebalanced(data, (one.place for one in space.dimensions if not one.is_about_the_agent))
     names = [get(agent, ("name",)) for agent in agents]
     axes = read_axes(get(data, ("sweep",)) or {}, agents, names)
     kept = sweep_of(
@@ -172,7 +179,6 @@ def _with_best(space: Space, best: Values, beside: bool) -> Config:
             key.target_in(place) is None and (key.is_about_agents or not space.is_searched(key))
         ),
     )
-    if not beside:
-        for key in ("baseline", "paper", "figures"):
-            data = put(data, (key,), None)
+    for key in ("figures",) if beside else ("figures", "baseline", "paper"):
+        data = put(data, (key,), None)
     return config.with_data(put(data, ("sweep",), kept))

@@ -16,7 +16,6 @@ paper:
     Garivier and Kaufmann (COLT 2016), Optimal Best Arm Identification with Fixed Confidence
   note: Where leaders tie, the least pulled of them is pulled; the authors' code pulls any.
   runs: 3000
-  figure: stopping
   quick: {runs: 600}
   published:
     - {scenario: 0, measure: sample_size_mean, printed: 4052, our_se: 54}

@@ -54,7 +54,6 @@ paper:
     The printed algorithm discards each round's rewards, and errs 4 to 15 points more often than
     halving that keeps them. Only the second fits the figure.
   runs: 3000
-  figure: budget
   published:
     - {scenario: 0, agent: halving, measure: wrong_choice_rate, read: 0.255, part: set-up 1 of 20, our_se: 0.0083}
     - {scenario: 0, agent: rejects, measure: wrong_choice_rate, read: 0.206, part: set-up 1 of 20, our_se: 0.0073}

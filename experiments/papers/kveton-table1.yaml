@@ -27,7 +27,6 @@ paper:
     The source gives each item one free observation, and here untried items go first. Its figures
     after ± are taken to be standard errors.
   runs: 20
-  figure: regret
   quick: {runs: 10}
   published:
     - {scenario: 0, agent: CascadeUCB1, printed: 1290.1, se: 11.3}

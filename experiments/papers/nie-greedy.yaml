@@ -15,7 +15,6 @@ paper:
     How to Correct for It
   note: Under the flat prior, the posterior mean that `bias` reads is the sample mean.
   runs: 1000
-  figure: regret
   published:
     - {scenario: 0, agent: greedy, measure: bias, printed: -0.29, part: column 1, our_se: 0.0031}
     - {scenario: 1, agent: greedy, measure: bias, printed: -0.32, part: column 2, our_se: 0.0027}

@@ -14,7 +14,6 @@ paper:
     How to Correct for It
   note: The source's bias is the sample mean's. Ours is the posterior mean's, which is close to it under so wide a prior.
   runs: 1000
-  figure: regret
   published:
     - {scenario: 0, measure: bias, printed: -0.19, our_se: 0.0024}
     - {scenario: 1, measure: bias, printed: -0.17, our_se: 0.0022}

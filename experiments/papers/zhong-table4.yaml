@@ -27,7 +27,6 @@ paper:
     The source gives each item one free observation, and here untried items go first. Its KL-UCB
     column is left out, since the authors' code does not divide ln t by the count.
   runs: 20
-  figure: regret
   quick: {runs: 10}
   published:
     - {scenario: 0, agent: Thompson, printed: 161, sd: 20.7}

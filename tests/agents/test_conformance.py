@@ -39,6 +39,8 @@ def test_compiled_and_plain_python_agree(agent):
 
 @pytest.mark.parametrize("horizon", [1, 2, 11])
 def test_no_preference_for_a_position(agent, horizon):
+    if agent["type"] in ("sequential_halving", "successive_rejects"):
+        horizon += 5  # they refuse a smaller budget
     arms = run(config(agent, environment=[0.5] * 3, horizon=horizon, runs=3000)).arms
     assert frequencies_fit((arms.final_share * 3000).round(), [1 / 3] * 3)
 

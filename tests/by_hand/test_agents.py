@@ -56,11 +56,17 @@ def test_agents_that_a_release_saved_go_on_as_they_did(text):
 
 @pytest.mark.parametrize("settings", EVERY_AGENT, ids=name_of)
 def test_choices_come_at_the_stated_chances(settings):
-    agent = make_agent(settings, 3, horizon=12, seed=0)
-    for arm, reward in ((0, 1), (1, 0), (1, 1), (2, 1), (2, 0)):
-        agent.update(arm, reward)
+    def taught(seed):
+        agent = make_agent(settings, 3, horizon=12, seed=seed)
+        for arm, reward in ((0, 1), (1, 0), (1, 1), (2, 1), (2, 0)):
+            agent.update(arm, reward)
+        return agent
+
+    agent = taught(0)
     chances, draws = agent.probabilities(), 150 if settings["type"] == "ids" else 1500
-    counts = np.bincount([agent.select() for _ in range(draws)], minlength=3)
+    takes_turns = settings["type"] in ("sequential_halving", "successive_rejects")
+    arms = [(taught(n) if takes_turns else agent).select() for n in range(draws)]
+    counts = np.bincount(arms, minlength=3)
     if chances.standard_error:
         error = chances.standard_error * np.sqrt(1 + 4000 / draws)
         assert counts / draws == pytest.approx([*chances.values()], abs=4 * error)

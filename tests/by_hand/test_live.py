@@ -102,7 +102,7 @@ def test_arms_that_share_a_component_are_drawn_from_one_whatever_was_offered_bef
     for _ in range(30):
         agent.select(["b"]), agent.select()
         draws = agent._built.watches["draws"]
-        assert len({*(agent._problem.model.mean_of_score(draws) > 0.5)}) == 1
+        assert len({*(agent._problem.model.worth_of_score(draws) > 0.5)}) == 1
 
 
 def test_a_newcomer_has_its_price_under_the_lowest():

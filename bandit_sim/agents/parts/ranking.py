@@ -7,6 +7,7 @@ import numpy as np
 
 from bandit_sim.agents.base import Problem
 from bandit_sim.agents.parts.chances import EXACT, Chances, CountingAgent
+from bandit_sim.agents.parts.showing import Scorer, showing
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.open_arms import OpenArms
@@ -26,8 +27,15 @@ class Index(Protocol):
     def renew(self, arm: int) -> None: ...
 
 
-def by_highest(index: Index, problem: Problem, is_local: bool = False) -> CountingAgent:
-    """An index `is_local` if it changes only with its own arm's rewards, whatever the step."""
+def by_highest(
+    index: Index, problem: Problem, is_local: bool = False, shown: Scorer | None = None
+) -> CountingAgent:
+    """An index `is_local` if it changes only with its own arm's rewards, whatever the step. A trace
+    shows its scores, or else those of `shown`."""
+    return showing(_ranking(index, problem, is_local), shown or index, problem)
+
+
+def _ranking(index: Index, problem: Problem, is_local: bool) -> CountingAgent:
     if problem.lists:
         listing = Listing(index, problem.lists, np.zeros(problem.arms), _Seen.create())
         return cast(CountingAgent, listing)

@@ -16,6 +16,7 @@ import numpy as np
 
 from bandit_sim.agents.base import Problem
 from bandit_sim.agents.parts.ranking import Index, by_highest
+from bandit_sim.agents.parts.showing import Scorer, showing
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.combinations.abilities import OfPosterior
 from bandit_sim.engine.compiler import compiled, out_of_line
@@ -36,11 +37,11 @@ def can_skip(problem: Problem) -> bool:
     return problem.is_fast and problem.has_plain_choice and is_conjugate
 
 
-def by_highest_rising(index: RisingIndex, problem: Problem) -> Agent:
+def by_highest_rising(index: RisingIndex, problem: Problem, shown: Scorer | None = None) -> Agent:
     arms = problem.arms
     if not can_skip(problem):
-        return by_highest(index, problem)
-    return Skipping(
+        return by_highest(index, problem, shown=shown)
+    skipping = Skipping(
         scorer=index,
         ceilings=np.full(arms, math.inf),
         valid_to=np.zeros(arms, np.int64),
@@ -48,6 +49,7 @@ def by_highest_rising(index: RisingIndex, problem: Problem) -> Agent:
         winners=np.zeros(arms, np.int64),
         state=_SkippingState.create(reach=2),
     )
+    return showing(skipping, shown or index, problem)
 
 
 class _SkippingState(State):

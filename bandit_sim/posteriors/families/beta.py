@@ -80,7 +80,7 @@ class BetaArms(NamedTuple):
         return score_of_logit(rng.log_gamma(a) - rng.log_gamma(b))
 
     def score(self, mean: float) -> float:
-        return mean / (1 - mean)
+        return mean / max(1 - mean, 1e-300)
 
     def expected_rise(self, arm: int, level: float) -> float:
         a, b = self.parameters(arm)

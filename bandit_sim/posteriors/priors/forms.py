@@ -48,10 +48,11 @@ from bandit_sim.inputs.settings import (
 )
 from bandit_sim.inputs.tables.count_sources import CountSource
 from bandit_sim.inputs.tables.counts import Counts, read_counts
-from bandit_sim.posteriors.distributions import NAMED, Beta, Dirichlet, Mixture
+from bandit_sim.posteriors.distributions import NAMED, Beta, Dirichlet
 from bandit_sim.posteriors.families.base import Family
 from bandit_sim.posteriors.families.student import EXPONENTS
 from bandit_sim.posteriors.mixture_model import MixtureModel, OracleModel, Shared
+from bandit_sim.posteriors.mixtures import Mixture
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.priors.fitting import fit_counts
 from bandit_sim.posteriors.priors.two_levels import fit_levels

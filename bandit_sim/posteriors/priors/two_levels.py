@@ -15,7 +15,8 @@ from scipy import special
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.beta_order import alpha_beta, by_outcome
 from bandit_sim.errors import InputError
-from bandit_sim.posteriors.distributions import Beta, Mixture, log_evidence, log_ways
+from bandit_sim.posteriors.distributions import Beta, log_evidence, log_ways
+from bandit_sim.posteriors.mixtures import Mixture
 from bandit_sim.posteriors.priors.fitting import Fit, fit_counts
 
 _STEP = 0.3

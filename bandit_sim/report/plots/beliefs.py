@@ -17,15 +17,18 @@ from bandit_sim.posteriors.density_plots import binned_density
 from bandit_sim.posteriors.families.marginals import Marginals, MixedMarginals
 from bandit_sim.posteriors.models import Model
 from bandit_sim.report.formatting import percent
+from bandit_sim.report.plots.fitting import legend_below
 from bandit_sim.report.plots.style import (
     COLOURS,
     GREY,
+    MARKERS,
     Pens,
+    is_narrow,
     label_rows,
     label_text,
-    legend_below,
     new_figure,
     ordinary_numbers,
+    points,
 )
 from bandit_sim.report.plots.view import evenly_spaced
 from bandit_sim.storage.manifest import PriorShape
@@ -35,7 +38,7 @@ _STEPS_SHOWN = 5
 _RATES = 1e-4, 0.001, 0.01, 0.1, 0.5, 0.9, 0.99, 0.999
 
 
-def intervals_by_step(ax: Axes, series: Series) -> None:
+def intervals_by_step(ax: Axes, series: Series, pens: Pens) -> None:
     """One run's posteriors at a few steps, side by side, against the true means."""
     steps, arms = series.block["first.trace_steps"], series.block["first.trace_arms"]
     rows = evenly_spaced(range(len(steps)), _STEPS_SHOWN)
@@ -45,18 +48,22 @@ def intervals_by_step(ax: Axes, series: Series) -> None:
         colour: dict[str, Any] = {
             "color": COLOURS[arm % len(COLOURS)] if arms.max() < len(COLOURS) else COLOURS[place]
         }
-        ax.vlines(x, low[:, place], high[:, place], linewidth=2.2, **colour)
+        ax.vlines(x, low[:, place], high[:, place], linewidth=points(2.2), **colour)
         is_named = arms.max() < len(COLOURS)
-        label = label_text(series.arm_name(arm))
-        ax.plot(x, mean[:, place], "o", markersize=4.5, label=label if is_named else None, **colour)
-        ax.plot(x, truth[:, place], "k_", markersize=7, label="true mean")
-        if not is_named:  # each agent has its own arms, so colours cannot be shared
+        marker, label = (
+            (MARKERS[arm], label_text(series.arm_name(arm))) if is_named else ("o", None)
+        )
+        ax.plot(x, mean[:, place], marker, markersize=points(4.5), label=label, **colour)
+        ax.plot(x, truth[:, place], "k_", markersize=points(7), label="true mean")
+        if not (is_named or is_narrow(ax)):  # each agent has its own arms, and so its own colours
             ax.annotate(
                 str(arm),
                 (x[-1], high[-1, place]),
                 (0, 3),
                 textcoords="offset points",
                 ha="center",
+                fontsize="x-small",
+                rotation=90 if arms.max() > 9 else 0,
                 **colour,
             )
     least, most = np.nanmin(truth), np.nanmax(truth)  # an arm that is not there has none
@@ -67,7 +74,7 @@ def intervals_by_step(ax: Axes, series: Series) -> None:
         ax.set_ylim(bottom - 0.05 * (top - bottom), top + 0.08 * (top - bottom))
     ax.set_xticks(range(len(rows)), [f"{step:,}" for step in steps[rows]])
     ax.grid(False, axis="x")
-    ax.set(xlabel="after this many steps", ylabel="mean reward")
+    ax.set(xlabel=pens.text(f"after this many {pens.naming.units.step}"), ylabel="mean reward")
 
 
 def densities(ax: Axes, beliefs: Sequence[tuple[Any, dict[str, Any]]]) -> None:
@@ -105,7 +112,7 @@ def priors(
     own = [owners[shape].label for shape in shapes]
     by_agent = len(set(own)) == len(own)
     lines = [
-        pens.line(agent) | {"label": label_text(f"{pens.name(agent)}: {name}")}
+        pens.line(agent) | {"label": pens.text(f"{pens.name(agent)}: {name}")}
         if by_agent and not owners[shape].entry.swept
         else (pens.line(agent) if by_agent else Pens(names).line(name))
         | {"label": label_text(name)}
@@ -150,7 +157,7 @@ def _logit_densities(ax: Axes, beliefs: Sequence[tuple[Any, dict[str, Any]]]) ->
 
 def _interval_rows(ax: Axes, names: list[str], ends: Floats) -> None:
     ax.hlines(range(len(names)), ends[:, 0], ends[:, 2], linewidth=2.5, label="90% of the prior")
-    ax.plot(ends[:, 1], range(len(names)), "k|", markersize=9, label="median")
+    ax.plot(ends[:, 1], range(len(names)), "k|", markersize=points(8), label="median")
     label_rows(ax, names)
     ax.set_xlabel("mean reward")
 
@@ -161,7 +168,7 @@ def _mark_means(ax: Axes, series: Series, on_logit: bool) -> None:
     means = means.clip(1e-4, 1 - 1e-4) if on_logit else means
     label = "true means, averaged by rank" if series.scenario.redrawn else "true means"
     shown, (low, high) = means[:: -(-len(means) // 200)], ax.get_xlim()
-    look: dict[str, Any] = {"color": GREY, "markersize": 14, "clip_on": False, "zorder": 3}
+    look: dict[str, Any] = {"color": GREY, "markersize": points(14), "clip_on": False, "zorder": 3}
     ax.plot(shown, 0 * shown, "|", transform=ax.get_xaxis_transform(), label=label, **look)
     ax.set_xlim(min(low, means[0]), max(high, means[-1]))
 

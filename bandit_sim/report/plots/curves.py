@@ -14,7 +14,7 @@ _BAND = "95% CI of the mean"
 
 def regret(ax: Axes, group: list[Series], pens: Pens) -> None:
     _banded(ax, group, pens, "regret")
-    ax.set_ylabel("cumulative regret")
+    ax.set_ylabel(pens.text(pens.naming.units.after("cumulative regret")))
 
 
 def regret_log(ax: Axes, group: list[Series], pens: Pens) -> None:
@@ -25,21 +25,21 @@ def regret_log(ax: Axes, group: list[Series], pens: Pens) -> None:
     bound = scenario.tasks * (scenario.lai_robbins or 0) * np.log(ends)
     # With nearly equal arms the bound is far above any curve, and says nothing at this horizon.
     if scenario.lai_robbins and bound[1] < 3 * top:
-        ax.plot(ends, bound, ":", color=GREY, label="Lai-Robbins asymptote")
+        ax.plot(ends, bound, color=GREY, linewidth=0.6, label="Lai-Robbins asymptote")
         ax.set_ylim(0, top)
 
 
 def regret_per_step(ax: Axes, group: list[Series], pens: Pens) -> None:
     _banded(ax, group, pens, "step_regret")
-    ax.set_ylabel("regret per step")
+    ax.set_ylabel(pens.text(pens.naming.units.after("regret per step")))
 
 
 def worst_run(ax: Axes, group: list[Series], pens: Pens) -> None:
     for series in group:
         ax.plot(*_points(series, series.block["worst.regret"]), **pens.line(series.label))
-    _linear_steps(ax, group[0].scenario.horizon)
+    _linear_steps(ax, pens, group[0].scenario.horizon)
     ax.set_ylim(bottom=0)
-    ax.set_ylabel("cumulative regret")
+    ax.set_ylabel(pens.text(pens.naming.units.after("cumulative regret")))
     ordinary_numbers(ax.yaxis)
 
 
@@ -51,14 +51,14 @@ def reward(ax: Axes, group: list[Series], pens: Pens) -> None:
         shown = steps <= max(end, 1)
         mean = series.curve("reward")[0] / steps
         ax.plot(steps[shown], mean[shown], **pens.line(series.label))
-    _linear_steps(ax, max(end, 1))
-    ax.set_ylabel("mean reward per step so far")
+    _linear_steps(ax, pens, max(end, 1))
+    ax.set_ylabel(pens.text(pens.naming.units.after("mean reward per step so far")))
 
 
 def best_arm(ax: Axes, group: list[Series], pens: Pens) -> None:
     for series in group:
         ax.plot(*_points(series, series.best_arm_rate()), **pens.line(series.label))
-    _linear_steps(ax, group[0].scenario.horizon)
+    _linear_steps(ax, pens, group[0].scenario.horizon)
     is_list = group[0].scenario.slots > 1
     ax.set_ylabel("steps that play a best list" if is_list else "pulls that go to a best arm")
     ax.set_ylim(0, 1.01 if ax.get_ylim()[1] > 0.5 else None)
@@ -71,7 +71,7 @@ def stopping(ax: Axes, group: list[Series], pens: Pens) -> None:
         (steps, shares), horizon = series.stopped_by(), series.scenario.horizon
         ax.step([*steps, horizon], [*shares, shares[-1]], where="post", **pens.line(series.label))
         last = max(last, steps[-1] if shares[-1] == 1 else horizon)
-    _linear_steps(ax, last)
+    _linear_steps(ax, pens, last)
     ax.set_xlim(right=1.02 * ax.get_xlim()[1])  # or a look at the horizon would be hidden
     ax.set_ylabel("runs that have stopped")
     ax.set_ylim(0, 1.01)
@@ -88,9 +88,9 @@ def _banded(ax: Axes, group: list[Series], pens: Pens, name: str) -> None:
         ax.fill_between(steps, low, high, color=pens.colour(series.label), alpha=0.2, linewidth=0)
     if group[0].runs > 1:
         ax.fill_between([], [], color=GREY, alpha=0.25, linewidth=0, label=_BAND)
-    _linear_steps(ax, group[0].scenario.horizon)
+    _linear_steps(ax, pens, group[0].scenario.horizon)
     if (tasks := group[0].scenario.tasks) > 1:
-        ax.set_xlabel(f"step, summed over {tasks:,} tasks")
+        ax.set_xlabel(f"{ax.get_xlabel()}, summed over {tasks:,} tasks")
     ax.set_ylim(bottom=0)
     ordinary_numbers(ax.yaxis)
 
@@ -101,9 +101,9 @@ def _points(series: Series, values: Floats) -> tuple[Floats, Floats]:
     return (steps, values) if len(steps) > 1 else (np.array([0.9, 1.0]), np.repeat(values, 2))
 
 
-def _linear_steps(ax: Axes, last: float) -> None:
+def _linear_steps(ax: Axes, pens: Pens, last: float) -> None:
     ax.set_xlim(0, last)
-    ax.set_xlabel("step")
+    ax.set_xlabel(pens.text(pens.naming.units.step_axis))
     ordinary_numbers(ax.xaxis)
 
 

@@ -1,60 +1,82 @@
 """Laying a figure's panels out, on a page of our own or on the user's axes."""
 
+from collections.abc import Iterable
+
 from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bandit_sim.errors import InputError, suggest
 from bandit_sim.inputs.figures import FigureSettings
+from bandit_sim.naming import Naming
 from bandit_sim.posteriors.density_plots import axes_or_new
-from bandit_sim.report.plots.panels import SHEETS, Sheet
-from bandit_sim.report.plots.style import label_text, legend_below, new_figure, panel_letters
+from bandit_sim.report.plots import fitting
+from bandit_sim.report.plots.panels import SHEETS
+from bandit_sim.report.plots.sheet import Sheet
+from bandit_sim.report.plots.style import NARROW, Pens, new_figure
 from bandit_sim.report.plots.view import View
 
-_NARROW = 5.5  # inches; a figure below this has one column of panels
+_ROW = 0.25  # inches: the least that a row and its name can have
+_ROWS_THAT_FIT = 6  # in any height that is asked for
 
 
-def sheets(view: View) -> dict[str, Sheet]:
-    """Give the figures that this study has, by name."""
-    found = {name: make(view) for name, make in SHEETS.items()}
-    return {name: sheet for name, sheet in found.items() if sheet.panels}
+def sheets(view: View, names: Iterable[str] = SHEETS) -> dict[str, Sheet]:
+    """Give those of these figures that this study has, by name."""
+    found = {name: make(view) for name, make in SHEETS.items() if name in names}
+    formulas = view.naming.formulas
+    return {name: one._replace(formulas=formulas) for name, one in found.items() if one.panels}
 
 
 def lay_out(sheet: Sheet, settings: FigureSettings) -> Figure:
     count = len(sheet.panels)
-    width = settings.width or (7.2 if count == 1 else 9.6)
-    columns = 1 if width < _NARROW else min(count, 2)
+    width = settings.width or sheet.width or (7.2 if count == 1 else 9.6)
+    columns = 1 if width < NARROW else min(count, 2)
     rows = -(-count // columns)
-    each = min(3.9 if count == 1 else 3.2, 0.75 * width)
-    if sheet.rows:
-        each = (0.95 + 0.36 * sheet.rows + 0.3 * (count > 1)) * rcParams["font.size"] / 9.5
-    height = rows * settings.height if settings.height else 0.35 + rows * each
     notes = f"({'; '.join(sheet.notes)})" if sheet.notes else ""
-    title = f"{sheet.title} {notes}" if settings.titles else notes
-    figure = new_figure(width, height, title, strong=settings.titles)
-    for place, panel in enumerate(sheet.panels):
-        ax = figure.add_subplot(rows, columns, place + 1)
+    title = f"{sheet.title} {notes}".strip() if settings.titles else notes
+    is_strong = settings.titles and width >= NARROW
+    figure = new_figure(width, _height(sheet, settings, width, rows), title, is_strong)
+    pens = Pens(naming=Naming(formulas=sheet.formulas))
+    for text in figure.texts if sheet.formulas or width < NARROW else ():
+        text.set_text(pens.text(title))
+    axes = [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+    for ax, panel in zip(axes, sheet.panels, strict=True):
         panel.draw(ax)
-        if settings.titles or count > 1:
-            ax.set_title(
-                label_text(panel.title, panel_letters(ax) * (5 if sheet.rows else 8) // 10)
-            )
-    legend_below(figure, grow=not settings.height)
+        if settings.titles or count > 1 or sheet.notes:
+            ax.set_title(pens.text(panel.title))
+    if settings.width or settings.height or settings.font_size:
+        fitting.fit_figure(figure, axes, may_grow=not settings.height)
+        return figure
+    for text in figure.texts:
+        fitting.fit_text(text, 0.98 * figure.bbox.width)
+    for ax in axes:
+        fitting.fit_labels_roughly(ax)
+    fitting.legend_below(figure)
     return figure
 
 
+def _height(sheet: Sheet, settings: FigureSettings, width: float, rows: int) -> float:
+    if settings.height:
+        needed = 0.7 + _ROW * sheet.rows if sheet.rows > _ROWS_THAT_FIT else 0
+        return rows * max(settings.height, needed)
+    is_alone = len(sheet.panels) == 1
+    each = min(3.9 if is_alone else 3.2, 0.75 * width)
+    if sheet.rows:
+        row = 0.45 if width < NARROW else 0.36
+        each = (0.95 + row * sheet.rows + 0.3 * (not is_alone)) * rcParams["font.size"] / 9.5
+    return 0.35 * bool(sheet.title) + rows * each
+
+
 def draw_on(ax: Axes | None, view: View, name: str, panel: int) -> Axes:
-    found = sheets(view)
-    if name not in found:
-        raise InputError(f"these results have no figure `{name}`; {suggest(name, found)}")
+    if not (found := sheets(view, [name])):
+        raise InputError(f"these results have no figure `{name}`; {suggest(name, sheets(view))}")
     sheet = found[name]
     if not 0 <= panel < len(sheet.panels):
         raise InputError(f"no panel {panel}; this figure has {len(sheet.panels)}, from 0")
     own: Axes = axes_or_new(ax)
     sheet.panels[panel].draw(own)
-    words = [sheet.panels[panel].title, *sheet.notes] if view.settings.titles else sheet.notes
+    words = [sheet.panels[panel].title, *sheet.notes] if view.settings.titles or sheet.notes else []
     if any(words):
-        own.set_title(label_text("; ".join(filter(None, words)), panel_letters(own) * 2 // 3))
-    if own.get_legend_handles_labels()[1]:
-        own.legend()
+        own.set_title(view.pens.text("; ".join(filter(None, words))), fontsize="medium")
+    fitting.fit_own_axes(own)
     return own

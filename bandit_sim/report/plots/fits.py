@@ -8,11 +8,11 @@ from bandit_sim.arrays import Floats
 from bandit_sim.beta_order import ALPHA, alpha_beta
 from bandit_sim.posteriors.distributions import Beta, Dirichlet
 from bandit_sim.posteriors.priors.fitting import FLAT_BELOW, Fit
+from bandit_sim.report.plots.fitting import legend_below
 from bandit_sim.report.plots.style import (
     COLOURS,
     GREY,
     label_text,
-    legend_below,
     new_figure,
     ordinary_numbers,
 )

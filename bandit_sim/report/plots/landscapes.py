@@ -1,30 +1,41 @@
 """The objective of a search, over one or two of its keys."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import FixedLocator
 
-from bandit_sim.report.plots.style import COLOURS, GREY, label_text, ordinary_numbers
+from bandit_sim.report.plots.style import (
+    COLOURS,
+    DASHES,
+    GREY,
+    Pens,
+    colour_bar,
+    is_narrow,
+    ordinary_numbers,
+    points,
+)
 from bandit_sim.report.tuning import NEAR
-from bandit_sim.storage.labels import setting_text, short_key
 from bandit_sim.storage.manifest import SearchedKey, Slice, TuningEntry
 
 _MARKERS = "osD^vPX<"
 _LOGIT_TICKS = 1e-5, 1e-4, 0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.5, 0.8, 0.9, 0.97, 0.99, 0.999
 
 
-def landscape(ax: Axes, search: TuningEntry, part: Slice) -> None:
+def landscape(ax: Axes, search: TuningEntry, part: Slice, pens: Pens) -> None:
     keys = [search.keys[key] for key in part.keys]
     values = np.reshape(part.values, [*map(len, part.ticks)])
     is_ratio = search.across == "worst" and search.target is None
-    name = f"worst ratio of {search.measure}" if is_ratio else search.measure
+    name = _words(search.measure, pens)
+    name = f"worst ratio of {_words(search.measure)}" if is_ratio else name
     if search.has_both_directions and not is_ratio:
-        name += ",\nnegated where the lowest is best"
+        name += ", negated where the lowest is best"
     tried = [[row[key.name] for row in search.candidates] for key in keys]
     if search.targets:
-        _targets(ax, search, part, tried)
+        _targets(ax, search, part, tried, pens)
     elif len(keys) == 1:
         ax.plot(part.ticks[0], values, label="smoothed")
         if search.across == "mean" and not search.has_both_directions:
@@ -39,27 +50,43 @@ def landscape(ax: Axes, search: TuningEntry, part: Slice) -> None:
     chosen = search.agent if search.original else "chosen"
     marks = [(chosen, [key.best for key in search.keys]), *search.marks.items()]
     for number, (label, place) in enumerate(marks):
-        _mark(ax, [place[key] for key in part.keys], label_text(label), number)
+        _mark(
+            ax, [place[key] for key in part.keys], pens.text(pens.naming.agent(label, {})), number
+        )
     for axis, key in zip((ax.xaxis, ax.yaxis), keys, strict=False):
-        _scale(ax, axis, key)
+        _scale(ax, axis, key, pens)
+    if len(keys) == 2 and not search.targets and is_narrow(ax):
+        ax.set_xlabel(f"{ax.get_xlabel()}; shade: {name}")
 
 
-def _targets(ax: Axes, search: TuningEntry, part: Slice, tried: list[list[float]]) -> None:
+def _words(column: str, pens: Pens | None = None) -> str:
+    """Name a column of the summary, and with `pens` give its units."""
+    words = column.replace("_worst5", " in the worst 5%").replace("_", " ")
+    words = f"mean {words.removesuffix(' mean')}" if column.endswith("_mean") else words
+    if pens and column.startswith(("regret", "reward", "simple_regret")):
+        return pens.text(pens.naming.units.after(words))
+    return words
+
+
+def _targets(
+    ax: Axes, search: TuningEntry, part: Slice, tried: list[list[float]], pens: Pens
+) -> None:
     """Over two keys, draw the line along which each target is met. All are met where they cross."""
     for number, (target, flat) in enumerate(zip(search.targets, part.by_target, strict=True)):
         values, colour = (
             np.reshape(flat, [*map(len, part.ticks)]),
             COLOURS[-2 * number % len(COLOURS)],
         )
-        where = f", with {setting_text(target.swept)}" if target.swept else ""
-        label = label_text(f"{target.measure} of {target.value:g}{where}")
+        where = f" ({pens.naming.setting_in_words(target.swept)})" if target.swept else ""
+        label = pens.text(f"{_words(target.measure)} of {target.value:g}{where}")
+        dashes: Any = DASHES[number % len(DASHES)]
         if len(part.keys) == 1:
             ax.plot(part.ticks[0], values, color=colour, label="smoothed")
             ax.axhline(target.value, color=GREY, linestyle=":", label=label)
-            ax.set_ylabel(target.measure)
+            ax.set_ylabel(_words(target.measure, pens))
         elif values.min() < target.value < values.max():
-            ax.contour(*part.ticks, values.T, [target.value], colors=[colour], linewidths=1.8)
-            ax.plot([], [], color=colour, label=label)
+            ax.contour(*part.ticks, values.T, [target.value], colors=[colour], linestyles=[dashes])
+            ax.plot([], [], color=colour, linestyle=dashes, label=label)
         else:
             ax.plot([], [], " ", label=f"{label}: out of reach here")
     if len(part.keys) == 2:
@@ -73,8 +100,7 @@ def _map(
     levels = np.unique(np.quantile(values, np.linspace(0, 1, 9)[::sign] ** 1.5))
     if len(levels) > 1:
         image = ax.contourf(*part.ticks, values.T, levels, colors=_shades(len(levels) - 1)[::sign])
-        bar = ax.figure.colorbar(image, ax=ax)
-        bar.set_label(name)
+        bar = colour_bar(ax, image, "" if is_narrow(ax) else name)
         bar.ax.yaxis.set_major_formatter("{x:.3g}")
     best = sign * (sign * values).min()
     level = best + sign * NEAR * abs(best) if search.target is None else search.target
@@ -93,15 +119,23 @@ def _mark(ax: Axes, place: list[float], label: str, number: int) -> None:
     known = ~np.isnan(place)
     if len(place) == 2 and known.all():
         marker, size = (_MARKERS[number % len(_MARKERS)], 7) if number else ("*", 14)
-        ax.plot(*place, marker, color=colour, mec="k", mew=0.6, markersize=size, label=label)
+        ax.plot(
+            *place, marker, color=colour, mec="k", mew=0.6, markersize=points(size), label=label
+        )
     elif known.any():
         line = ax.axvline if known[0] else ax.axhline
-        line(np.nanmax(place), color=colour, linestyle="--", linewidth=1.2, label=label)
+        line(
+            np.nanmax(place),
+            color=colour,
+            linestyle=DASHES[1 + number % 6],
+            linewidth=1.2,
+            label=label,
+        )
 
 
-def _scale(ax: Axes, axis: Axis, key: SearchedKey) -> None:
+def _scale(ax: Axes, axis: Axis, key: SearchedKey, pens: Pens) -> None:
     letter = "x" if axis is ax.xaxis else "y"
-    ax.set(**{f"{letter}scale": key.scale, f"{letter}label": label_text(short_key(key.name))})
+    ax.set(**{f"{letter}scale": key.scale, f"{letter}label": pens.text(pens.naming.key(key.name))})
     ax.set(**{f"{letter}lim": (key.low, key.high)})
     ordinary_numbers(axis)
     ticks = [tick for tick in _LOGIT_TICKS if key.low <= tick <= key.high]

@@ -1,29 +1,34 @@
 """Plots of how the runs ended."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from bandit_sim.arrays import Floats
 from bandit_sim.inference.comparisons import Comparison
 from bandit_sim.inference.series import Series
 from bandit_sim.names import distinct
 from bandit_sim.report.formatting import percent
 from bandit_sim.report.plots.style import (
     GREY,
+    HATCHES,
     Pens,
+    is_narrow,
     label_rows,
     label_text,
     ordinary_numbers,
     panel_letters,
+    points,
 )
 from bandit_sim.report.tables import arm_labels
 from bandit_sim.report.worlds import true_means
 
 _MOST_NAMED_ARMS = 12
 _MOST_POINTS = 150
-_ERROR_TEXT = "#B23A1E"
 _ENDINGS = {
     "true winner": "#56B4E9",
     "false winner": "#E8684A",
@@ -74,62 +79,81 @@ def final_regret(ax: Axes, group: list[Series], pens: Pens) -> None:
         ax.plot([least, most], [row, row], color=colour, linewidth=0.7, marker="|")
         ax.barh(row, high - low, 0.22, low, color=colour, alpha=0.45)
         ax.barh(row, q3 - q1, 0.5, q1, color=colour, alpha=0.8)
-        ax.plot(
-            median, row, "k|", markersize=13, markeredgewidth=1.6, label="median" if first else None
-        )
+        ax.vlines(median, row - 0.25, row + 0.25, "k", linewidth=1.6)
         ax.plot(
             series.mean("regret"), row, "o", color="w", mec="k", label="mean" if first else None
         )
+    ax.plot([], [], "k|", markersize=points(10), markeredgewidth=1.6, label="median")
     for width, alpha, label in ((9, 0.8, "middle 50%"), (4, 0.45, "middle 90%"), (0.7, 1, "all")):
         ax.plot(
-            [], [], color=GREY, linewidth=width, alpha=alpha, solid_capstyle="butt", label=label
+            [],
+            [],
+            color=GREY,
+            linewidth=points(width),
+            alpha=alpha,
+            solid_capstyle="butt",
+            label=label,
         )
-    label_rows(ax, [pens.name(series.label) for series in group])
+    label_rows(ax, [pens.name(series.label) for series in group], pens)
     ax.set_xlim(left=0)
     ordinary_numbers(ax.xaxis)
-    ax.set_xlabel("final regret of a run")
+    ax.set_xlabel(pens.text(pens.naming.units.after("final regret of a run")))
 
 
 def differences(ax: Axes, pairs: list[Comparison], pens: Pens) -> None:
     for row, pair in enumerate(pairs):
         middle, colour = pair.interval[0], pens.colour(pair.series.label)
-        ax.errorbar(middle, row, xerr=np.nan_to_num(pair.margin), fmt="o", color=colour, capsize=4)
+        ax.errorbar(
+            middle, row, xerr=np.nan_to_num(pair.margin), fmt="o", color=colour, capsize=points(3)
+        )
     ax.axvline(0, color="k", linewidth=1)
-    label_rows(ax, [pens.name(pair.series.label) for pair in pairs])
+    label_rows(ax, [pens.name(pair.series.label) for pair in pairs], pens)
     ordinary_numbers(ax.xaxis)
     measure = pairs[0].series.objective.words
     side = "left" if pairs[0].series.sign > 0 else "right"
     words = f"{measure} minus that of {pens.name(pairs[0].baseline.label)}"
-    ax.set_xlabel(f"{label_text(words, panel_letters(ax) * 3 // 5)}\n{side} of 0 is better")
+    ax.set_xlabel(pens.text(f"{words}; {side} of 0 is better"))
 
 
 def decisions(ax: Axes, group: list[Series], pens: Pens) -> None:
-    """How each agent's runs end. Errors are in red."""
-    left = np.zeros(len(group))
-    for label, colour in _ENDINGS.items():
-        shares = np.array([series.endings[label] for series in group])
-        if not shares.any():
+    """Draw how each agent's runs end. False winners matter most, so a share of them that is too
+    narrow for its figure has that beside the agent's name."""
+    shares = {label: np.array([one.endings[label] for one in group]) for label in _ENDINGS}
+    names = [
+        pens.name(series.label)
+        + (f" ({percent(false)} false)" if 0 < false <= _least_labelled(ax) else "")
+        for series, false in zip(group, shares["false winner"], strict=True)
+    ]
+    stacked(ax, shares, [*_ENDINGS.values()])
+    label_rows(ax, names, pens)
+    ax.set_xlabel(label_text(f"runs, where the true means are {true_means(group[0])}"))
+
+
+def stacked(ax: Axes, shares: Mapping[str, Floats], colours: Sequence[str]) -> None:
+    """Draw a bar for each row, cut into these shares of its runs."""
+    left = 0.0 * next(iter(shares.values()))
+    backing = {"color": "white", "alpha": 0.85, "pad": 0.3, "linewidth": 0}
+    for place, (label, own) in enumerate(shares.items()):
+        if not own.any():
             continue
-        bars = ax.barh(range(len(group)), shares, 0.6, left, color=colour, label=label)
-        texts = [percent(share) if share > 9 / panel_letters(ax) else "" for share in shares]
-        ax.bar_label(bars, texts, label_type="center")
-        for row, share in enumerate(shares if label == "false winner" else ()):
-            if share and not texts[row]:  # too narrow for its figure, which matters most
-                side = "left" if left[row] < 0.5 else "right"
-                edge = left[row] if side == "left" else left[row] + share
-                look: dict[str, Any] = {
-                    "ha": side,
-                    "va": "bottom",
-                    "color": _ERROR_TEXT,
-                    "fontsize": "small",
-                }
-                ax.text(edge, row - 0.3, percent(share), **look)
-        left = left + shares
-    label_rows(ax, [pens.name(series.label) for series in group])
+        look: dict[str, Any] = {"color": colours[place], "hatch": HATCHES[place % len(HATCHES)]}
+        bars = ax.barh(
+            range(len(own)),
+            own,
+            0.5,
+            left,
+            edgecolor="#444444",
+            lw=0,
+            label=label_text(label),
+            **look,
+        )
+        texts = [percent(share) if share > _least_labelled(ax) else "" for share in own]
+        size = min(rcParams["font.size"], 6 if is_narrow(ax) else 99)
+        ax.bar_label(bars, texts, label_type="center", fontsize=size, bbox=backing)
+        left = left + own
     ax.set_xlim(0, 1)
     ax.xaxis.set_major_formatter(PercentFormatter(1))
-    ax.set_xlabel(
-        label_text(
-            f"runs, where the true means are {true_means(group[0])}", panel_letters(ax) * 2 // 3
-        )
-    )
+
+
+def _least_labelled(ax: Axes) -> float:
+    return (7 if is_narrow(ax) else 11) / panel_letters(ax)

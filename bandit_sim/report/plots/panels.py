@@ -2,45 +2,31 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
-import numpy as np
 from matplotlib.axes import Axes
 
+from bandit_sim.inference.checks import checks
 from bandit_sim.inference.comparisons import against_baseline
 from bandit_sim.inference.series import Series, has_equal_arms
+from bandit_sim.report.advice import advise
 from bandit_sim.report.formatting import percent
 from bandit_sim.report.plots import (
+    answer,
     beliefs,
     curves,
     landscapes,
     outcomes,
     published,
-    sweeps,
     tasks,
     waiting,
 )
+from bandit_sim.report.plots.sheet import NOTHING, Panel, Sheet
 from bandit_sim.report.plots.style import Pens
+from bandit_sim.report.plots.sweep_sheets import budget_sheet, sweep_sheet
 from bandit_sim.report.plots.view import View, evenly_spaced, omitted
-from bandit_sim.report.waiting import is_waiting
-from bandit_sim.storage.labels import setting_text
+from bandit_sim.report.waiting import is_waiting, winners
 
-_MOST_MAPS, _MOST_FOLLOWED, _MOST_LINES, _MOST_PRIORS = 12, 6, 14, 60
-
-
-class Panel(NamedTuple):
-    title: str
-    draw: Callable[[Axes], None]
-    series: tuple[Series, ...] = ()
-
-
-class Sheet(NamedTuple):
-    """A figure, before it is laid out."""
-
-    title: str
-    panels: list[Panel]
-    notes: list[str]  # on what is left out
-    rows: int = 0  # if a panel has a row for each agent or prior: how many
+_MOST_FOLLOWED, _MOST_PRIORS = 6, 60
 
 
 def _by_scenario(
@@ -52,7 +38,7 @@ def _by_scenario(
     def sheet(view: View) -> Sheet:
         groups = [[one for one in group if needs in one.block] for group in view.groups]
         panels = [
-            Panel(_heading(group), partial(draw, group=group, pens=view.pens), tuple(group))  # type: ignore[call-arg]
+            Panel(_heading(view, group), partial(draw, group=group, pens=view.pens), tuple(group))  # type: ignore[call-arg]
             for group in groups
             if group
         ]
@@ -62,13 +48,9 @@ def _by_scenario(
     return sheet
 
 
-def _setting(series: Series) -> str:
-    return setting_text(series.scenario.swept)
-
-
-def _heading(group: list[Series]) -> str:
+def _heading(view: View, group: list[Series]) -> str:
     note = "equal arms, so no regret" if has_equal_arms(group) else ""
-    return "; ".join(filter(None, [_setting(group[0]), note]))
+    return "; ".join(filter(None, [view.setting(group[0]), note]))
 
 
 def _best_arm(view: View) -> Sheet:
@@ -84,7 +66,7 @@ def _comparisons(view: View) -> Sheet:
     }
     by_group = [[pairs[one] for one in group if one in pairs] for group in view.groups]
     panels = [
-        Panel(_setting(own[0].series), partial(outcomes.differences, pairs=own, pens=view.pens))
+        Panel(view.setting(own[0].series), partial(outcomes.differences, pairs=own, pens=view.pens))
         for own in by_group
         if own
     ]
@@ -96,61 +78,10 @@ def _comparisons(view: View) -> Sheet:
     return Sheet(title, panels, notes, max(map(len, by_group), default=0))
 
 
-def _sweep(name: str, view: View) -> Sheet:
-    """A line over one axis, or a heat map over two for each value of the others."""
-    axes = [axis for axis in view.study.manifest.sweep if sweeps.size(axis) > 1]
-    quantity = sweeps.quantity_of(name, view.rows) if view.groups else None
-    if not (axes and quantity):
-        return Sheet("", [], [])
-    by_agent: dict[str, sweeps.Rows] = {}
-    for series, row in view.rows.items():
-        is_alike = series.objective is view.groups[0][0].objective
-        if is_alike and series.label in view.chosen:
-            by_agent.setdefault(series.entry.agent, []).append((series, row))
-    title = quantity.name.capitalize()
-    if len(axes) == 1:
-        shown = dict(list(by_agent.items())[:_MOST_LINES])
-        pens = view.pens
-        if not shown.keys() <= pens.places.keys():
-            pens = Pens(shown, view.settings.colors, view.settings.labels)
-        draw = partial(sweeps.line, axis=axes[0], by_agent=shown, quantity=quantity, pens=pens)
-        notes = omitted(len(shown), len(by_agent), "agents")
-        return Sheet(
-            title if view.study.is_exact else f"{title}, with 95% intervals",
-            [Panel("", draw)],
-            notes,
-        )
-    axes.sort(key=lambda axis: next(iter(axis)).lower().startswith("agents."))
-    panels = []
-    estimates = np.array([quantity.estimate(row)[0] for own in by_agent.values() for _, row in own])
-    scale = sweeps.colour_scale(estimates)  # one for all, so that colours can be compared
-    for agent, results in by_agent.items():
-        own = [axis for axis in axes if axis.keys() & results[0][0].swept.keys()]
-        others = [axis for axis in axes if axis not in own]
-        own += others[: max(2 - len(own), 0)]
-        grid = sweeps.grid(own, results, quantity)
-        for cell in np.ndindex(grid.shape[:-2]):
-            picks = zip(own, cell, strict=False)
-            setting = setting_text({key: axis[key][at] for axis, at in picks for key in axis})
-            draw = partial(
-                sweeps.heat_map, axes=own[-2:], values=grid[cell], quantity=quantity, scale=scale
-            )
-            heading = view.settings.labels.get(agent, agent) + (f"; {setting}" if setting else "")
-            panels.append(Panel(heading, draw))
-    notes = omitted(min(len(panels), _MOST_MAPS), len(panels), "heat maps")
-    return Sheet(title, panels[:_MOST_MAPS], notes)
-
-
-def _budget(view: View) -> Sheet:
-    """Error against budget, where the horizon is swept."""
-    is_swept = any("horizon" in axis for axis in view.study.manifest.sweep)
-    return _sweep("budget", view) if is_swept else Sheet("", [], [])
-
-
 def _landscape(view: View) -> Sheet:
     search = view.study.manifest.tuning
     panels = [
-        Panel("", partial(landscapes.landscape, search=search, part=part))
+        Panel("", partial(landscapes.landscape, search=search, part=part, pens=view.pens))
         for part in (search.slices if search else [])
         if search
     ]
@@ -158,17 +89,17 @@ def _landscape(view: View) -> Sheet:
 
 
 def _waiting(view: View) -> Sheet:
-    panels = []
-    for whole in view.groups:
-        if group := [*filter(is_waiting, whole)]:
-            draws = [waiting.decided, *([waiting.endings] if group[0].wins is not None else [])]
-            panels += [
-                Panel(_setting(group[0]), partial(draw, group=group, pens=view.pens), tuple(group))
-                for draw in draws
-            ]
-    return Sheet(
-        "How much longer, and which arm wins", panels, view.scenario_notes + view.agent_notes
-    )
+    panels, groups = [], [[*filter(is_waiting, whole)] for whole in view.groups]
+    names = [*dict.fromkeys(name for group in groups for one in group for name in winners(one))]
+    for group in filter(None, groups):
+        draws: list[Callable[..., None]] = [waiting.decided]
+        draws += [partial(waiting.endings, names=names)] if group[0].wins is not None else []
+        panels += [
+            Panel(view.setting(group[0]), partial(draw, group=group, pens=view.pens), tuple(group))
+            for draw in draws
+        ]
+    notes = view.scenario_notes + view.agent_notes
+    return Sheet("How much longer, and which arm wins", panels, notes)
 
 
 def _priors(view: View) -> Sheet:
@@ -177,14 +108,17 @@ def _priors(view: View) -> Sheet:
     owners = {prior: one for one in group[::-1] for prior in one.entry.priors}
     priors = list(dict.fromkeys(prior for one in group for prior in one.entry.priors))
     if not priors:
-        return Sheet("", [], [])
+        return NOTHING
     shown = priors[:_MOST_PRIORS]
     draw = partial(beliefs.priors, shapes=shown, owners=owners, series=group[0], pens=view.pens)
     notes = omitted(len(shown), len(priors), "priors")
     if any(one.entry.has_more_priors for one in group):
         notes.append("only the first few of each agent's")
-    rows = len(shown) * 2 // 3 if len(shown) > beliefs.MOST_DENSITIES else 0
-    return Sheet("Priors of an arm's mean reward", [Panel(_setting(group[0]), draw)], notes, rows)
+    notes += view.first_scenario_notes
+    rows = len(shown) if len(shown) > beliefs.MOST_DENSITIES else 0
+    return Sheet(
+        "Priors of an arm's mean reward", [Panel(view.setting(group[0]), draw)], notes, rows
+    )
 
 
 def _by_agent(title: str, draw: Callable[..., None], needs: str, view: View) -> Sheet:
@@ -196,13 +130,15 @@ def _by_agent(title: str, draw: Callable[..., None], needs: str, view: View) -> 
     )
     panels = [
         Panel(
-            "; ".join(filter(None, [view.pens.name(one.label), _setting(one)])),
-            partial(draw, series=one),
+            "; ".join(filter(None, [view.pens.name(one.label), view.setting(one)])),
+            partial(draw, series=one, pens=view.pens),
             (one,),
         )
         for one in shown
     ]
-    return Sheet(title, panels, omitted(len(shown), len(able), "agents"))
+    return Sheet(
+        title, panels, omitted(len(shown), len(able), "agents") + view.first_scenario_notes
+    )
 
 
 def _posteriors(view: View) -> Sheet:
@@ -217,28 +153,46 @@ def _posteriors(view: View) -> Sheet:
 
 
 def _published(view: View) -> Sheet:
-    paper = view.study.manifest.paper
-    if not (paper and paper.figure) or view.study.shortfall:
-        return Sheet("", [], [])
-    sheet = SHEETS[paper.figure](view)
+    """Mark the values on the paper's own figure, if it has a place for any. Otherwise, draw how far
+    each lies from ours."""
+    paper, found = view.study.manifest.paper, view.study.remember(checks)
+    if not (paper and found):
+        return NOTHING
+    sheet = SHEETS[paper.figure](view) if paper.figure else NOTHING
+    marks = [published.marks(view.study, panel.series, view.pens) for panel in sheet.panels]
+    if not any(marks):
+        draw_misses = partial(published.misses, checks=found)
+        return Sheet("Measured beside published values", [Panel("", draw_misses)], [])
 
-    def draw(panel: Panel, ax: Axes) -> None:
+    def draw(panel: Panel, own: list[published.Mark], ax: Axes) -> None:
         panel.draw(ax)
-        published.mark(ax, view.study, panel.series, view.pens)
+        published.diamonds(ax, own)
 
     return sheet._replace(
         title=f"{sheet.title.partition(', with')[0]}; diamonds are published values",
-        panels=[panel._replace(draw=partial(draw, panel)) for panel in sheet.panels],
+        panels=[
+            panel._replace(draw=partial(draw, panel, own))
+            for panel, own in zip(sheet.panels, marks, strict=True)
+        ],
     )
 
 
+def _answer(view: View) -> Sheet:
+    if not (chart := view.study.remember(advise).chart):
+        return NOTHING
+    pens = Pens(naming=view.study.naming)
+    draw = partial(answer.bars, chart=chart, pens=pens)
+    return Sheet("", [Panel("", draw)], [], len(chart.bars), width=4.6)
+
+
 SHEETS: dict[str, Callable[[View], Sheet]] = {
+    "answer": _answer,
     "waiting": _waiting,
     "landscape": _landscape,
-    "budget": _budget,
-    "sweep": partial(_sweep, "sweep"),
-    "sweep_stop_step": partial(_sweep, "sweep_stop_step"),
-    "sweep_errors": partial(_sweep, "sweep_errors"),
+    "budget": budget_sheet,
+    "sweep": partial(sweep_sheet, "sweep"),
+    "sweep_stop_step": partial(sweep_sheet, "sweep_stop_step"),
+    "sweep_errors": partial(sweep_sheet, "sweep_errors"),
     "reward": _by_scenario("Reward in the replay", curves.reward, "run.reward_rate"),
     "regret": _by_scenario("Cumulative regret", curves.regret, "curve.regret"),
     "tasks": _by_scenario("Regret by task, with 95% intervals", tasks.regret, "run.task_regret"),

@@ -1,6 +1,7 @@
 """The look that all plots share."""
 
 import io
+import re
 import textwrap
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -20,14 +21,26 @@ from PIL import Image
 
 from bandit_sim.errors import InputError
 from bandit_sim.names import distinct, printable
+from bandit_sim.naming import Naming, plain_formula
 from bandit_sim.posteriors.density_plots import as_text
 from bandit_sim.report.formatting import PLOT_FORMATS
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, less the faint yellow.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#222222")
 GREY = "#666666"
-_DASHES = ("solid", (0, (6, 1.2)), (0, (2.5, 2)), (0, (5, 1.2, 1, 1.2)))
-_MARKERS = "osD^vPX"
+# With these, lines and bars differ in greyscale too.
+DASHES = (
+    "solid",
+    (0, (5, 1.5)),
+    (0, (1, 1.2)),
+    (0, (5, 1.2, 1, 1.2)),
+    (0, (2.4, 2.4)),
+    (0, (4, 1, 1, 1, 1, 1)),
+    (0, (1, 1, 1, 3.5)),
+)
+MARKERS = "osD^vPX"
+HATCHES = ("", "////", "....", "\\" * 4, "xxxx", "||||", "----")
+NARROW = 5.5  # inches; a figure below this is set as for one column of a paper
 _SETTINGS = {
     "axes.axisbelow": True,
     "axes.grid": True,
@@ -39,19 +52,33 @@ _SETTINGS = {
     "axes.titley": 1.0,  # or each drawing would measure the axes to place the title
     "figure.dpi": 150,
     "grid.color": "#ececec",
+    "hatch.linewidth": 0.5,
     "legend.frameon": False,
     "pdf.fonttype": 42,
+    "svg.fonttype": "none",
     "svg.hashsalt": "bandit-sim",
 }
-_FONT_SIZE = 9.5
+_NARROW_SETTINGS = {
+    "axes.labelpad": 2,
+    "axes.titlepad": 3,
+    "figure.constrained_layout.h_pad": 0.02,
+    "figure.constrained_layout.w_pad": 0.02,
+    "lines.markersize": 4,
+    **{f"{axis}tick.major.{key}": 2 for axis in "xy" for key in ("pad", "size")},
+}
+_FONT_SIZE, _NARROW_FONT_SIZE = 9.5, 7
+_UNBROKEN = re.compile(r"\\\$|\$.+?(?<!\\)\$")  # as Matplotlib writes a dollar, or a formula
 _LETTER = 0.56 / 72  # the mean width of one, in inches for each point of its size
 
 
 @contextmanager
-def house_style(font_size: float | None = None) -> Iterator[None]:
+def house_style(font_size: float | None = None, width: float | None = None) -> Iterator[None]:
     """Draw with our settings, and leave the caller's as they were."""
-    size = font_size or _FONT_SIZE
-    sizes = {"font.size": size, "figure.titlesize": font_size or 11.5, "lines.linewidth": size / 6}
+    is_narrow = width is not None and width < NARROW
+    size = font_size or (_NARROW_FONT_SIZE if is_narrow else _FONT_SIZE)
+    title = size if is_narrow or font_size else 11.5
+    sizes = {"font.size": size, "figure.titlesize": title, "lines.linewidth": size / 6}
+    sizes |= _NARROW_SETTINGS if is_narrow else {}
     with style.context(["default", _SETTINGS, sizes]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")
         yield
@@ -66,11 +93,23 @@ class Pens:
         labels: Iterable[str] = (),
         colours: Mapping[str, str] | None = None,
         names: Mapping[str, str] | None = None,
+        naming: Naming | None = None,
     ) -> None:
+        self.naming = naming or Naming()
         self.places = {label: place for place, label in enumerate(dict.fromkeys(labels))}
         self.colours = colours or {}
         wanted = [(names or {}).get(label, label) for label in self.places]
-        self.names = dict(zip(self.places, distinct(wanted, 70), strict=True))
+        self.names = dict(zip(self.places, self.cut(wanted, 70), strict=True))
+
+    def cut(self, names: Sequence[str], letters: int) -> list[str]:
+        """Shorten names so that they still differ. Formulas stay whole."""
+        has_formula = any(one in name for one in self.naming.formulas for name in names)
+        return distinct(names, 10_000 if has_formula else letters)
+
+    def text(self, words: object, wrap: int = 0) -> str:
+        """Do what `label_text` does, for words that may hold a label's formula."""
+        text = self.naming.written(printable(words), as_text, str)
+        return wrapped(text, wrap) if wrap else text
 
     def place(self, label: str) -> int:
         return self.places.setdefault(label, len(self.places))
@@ -83,31 +122,56 @@ class Pens:
         return self.names.get(label, label)
 
     def line(self, label: str) -> dict[str, Any]:
-        dashes = _DASHES[self.place(label) % len(_DASHES)]
-        text = label_text(self.name(label))
-        return {"color": self.colour(label), "linestyle": dashes, "label": text}
+        rounds, place = divmod(self.place(label), len(DASHES))
+        pen: dict[str, Any] = {"color": self.colour(label), "linestyle": DASHES[place]}
+        if rounds:
+            pen |= {"marker": MARKERS[rounds % len(MARKERS)], "markersize": 3, "markevery": 0.15}
+        return pen | {"label": self.text(self.name(label))}
 
     def marked(self, label: str) -> dict[str, Any]:
-        marker = _MARKERS[self.place(label) % len(_MARKERS)]
-        return {**self.line(label), "marker": marker, "markersize": 4.5}
+        marker = MARKERS[self.place(label) % len(MARKERS)]
+        return self.line(label) | {"marker": marker, "markersize": points(4.5), "markevery": None}
 
 
 def label_text(text: object, wrap: int = 0) -> str:
     """A user's words, as Matplotlib must be given them."""
-    words = printable(text)
-    return as_text(textwrap.fill(words, wrap) if wrap else words)
+    return Pens().text(text, wrap)
+
+
+def wrapped(text: str, letters: int) -> str:
+    """Break Matplotlib's text into lines, and never within a formula."""
+    whole = iter(_UNBROKEN.findall(text))
+
+    def stand_in(found: re.Match[str]) -> str:  # printable text has no such characters
+        return "\0".ljust(1 if found[0] == r"\$" else len(plain_formula(found[0])), "\1")
+
+    lines = textwrap.fill(_UNBROKEN.sub(stand_in, text), letters).replace("\1", "")
+    return re.sub("\0", lambda _: next(whole), lines)
+
+
+def points(usual: float) -> float:
+    """Scale the size of a marker with the text."""
+    return usual * min(rcParams["font.size"] / _FONT_SIZE, 1)
 
 
 def letters_across(inches: float) -> int:
     return max(int(inches / (_LETTER * rcParams["font.size"])), 4)
 
 
-def panel_letters(ax: Axes) -> int:
-    """About how many letters fit across a panel, with its labels."""
+def panel_inches(ax: Axes) -> float:
+    """The width of a panel, with its labels."""
     place = ax.get_subplotspec()
-    return letters_across(
-        ax.figure.bbox.width / ax.figure.dpi / (place.get_geometry()[1] if place else 1)
-    )
+    share = len(place.colspan) / place.get_geometry()[1] if place else 1
+    return share * ax.figure.bbox.width / ax.figure.dpi
+
+
+def panel_letters(ax: Axes) -> int:
+    """About how many letters fit across that."""
+    return letters_across(panel_inches(ax))
+
+
+def is_narrow(ax: Axes) -> bool:
+    return panel_inches(ax) < 4.5
 
 
 class _RoomyTicks(AutoLocator):
@@ -144,13 +208,32 @@ def ordinary_numbers(axis: Axis) -> None:
         axis.set_major_locator(_RoomyTicks())
 
 
-def label_rows(ax: Axes, labels: list[str]) -> None:
-    """Name the rows 0, 1, ... of a horizontal plot, from the top."""
-    wrap = min(panel_letters(ax) * 2 // 5, 40)
-    ax.set_yticks(range(len(labels)), [label_text(label, wrap) for label in labels])
-    ax.set_ylim(len(labels) - 0.4, -0.6)
+def label_rows(ax: Axes, labels: list[str], pens: Pens | None = None, above: bool = False) -> None:
+    """Name the rows 0, 1, ... of a horizontal plot, from the top. In a narrow panel each name goes
+    above its row, whose marks must then keep within 0.25 of it."""
+    pens = pens or Pens()
     ax.tick_params(axis="y", length=0)
     ax.grid(False, axis="y")
+    if not (above or is_narrow(ax)):
+        wrap = min(panel_letters(ax) * 2 // 5, 40)
+        ax.set_yticks(range(len(labels)), [pens.text(label, wrap) for label in labels])
+        ax.set_ylim(len(labels) - 0.4, -0.6)
+        return
+    size = min(rcParams["font.size"], 9.5 if above and not is_narrow(ax) else 6.5)
+    look: dict[str, Any] = {"fontsize": size, "va": "bottom", "in_layout": False}
+    look["bbox"] = {"color": "white", "alpha": 0.7, "pad": 0, "linewidth": 0}
+    letters = int(0.9 * panel_inches(ax) / (_LETTER * size))
+    for row, label in enumerate(pens.cut(labels, letters)):
+        ax.text(0.01, row - 0.27, pens.text(label), transform=ax.get_yaxis_transform(), **look)
+    ax.set(yticks=[], ylim=(len(labels) - 0.65, -0.85))
+
+
+def colour_bar(ax: Axes, image: Any, label: str) -> Any:
+    slim: dict[str, Any] = {"pad": 0.015, "aspect": 30} if is_narrow(ax) else {}
+    bar = ax.figure.colorbar(image, ax=ax, label=label, **slim)
+    if is_narrow(ax):
+        bar.ax.tick_params(labelsize="small")
+    return bar
 
 
 def new_figure(width: float, height: float, title: str, strong: bool = True) -> Figure:
@@ -160,34 +243,6 @@ def new_figure(width: float, height: float, title: str, strong: bool = True) -> 
         look: dict[str, Any] = {"fontweight": "bold"} if strong else {"fontsize": "medium"}
         figure.suptitle(label_text(title, letters), x=0.012, horizontalalignment="left", **look)
     return figure
-
-
-def legend_below(figure: Figure, grow: bool = True) -> None:
-    """One legend for all panels, clear of their curves."""
-    entries: dict[str, Any] = {}
-    for ax in figure.axes:
-        handles, labels = ax.get_legend_handles_labels()
-        entries |= dict(zip(labels, handles, strict=True))
-    if not entries:
-        return
-    width, height = figure.get_size_inches()
-    letters = letters_across(width)
-    texts = [textwrap.fill(text, max(letters - 8, 8)) for text in entries]
-    spacing = {"handlelength": 2.0, "columnspacing": 1.2, "handletextpad": 0.5, "borderpad": 0.1}
-    canvas: Any = FigureCanvasAgg(figure)
-    for lines in range(-(-len(texts) // 8), len(texts) + 1):
-        columns = -(-len(texts) // lines)
-        legend = figure.legend(
-            [*entries.values()], texts, loc="outside lower center", ncols=columns, **spacing
-        )
-        if (
-            columns == 1
-            or legend.get_window_extent(canvas.get_renderer()).width < figure.bbox.width
-        ):
-            break
-        legend.remove()
-    if grow:
-        figure.set_size_inches(width, height + rcParams["font.size"] / 45 * lines)
 
 
 def render(figure: Figure, kind: str) -> bytes:

@@ -11,17 +11,16 @@ from matplotlib.ticker import PercentFormatter
 from bandit_sim.inference.series import Series
 from bandit_sim.measures.criteria import Span
 from bandit_sim.measures.statistics import standard_error
-from bandit_sim.names import distinct
 from bandit_sim.report import scores
 from bandit_sim.report.formatting import format_number, percent
 from bandit_sim.report.plots.style import (
     Pens,
-    label_text,
+    colour_bar,
+    is_narrow,
     ordinary_numbers,
     panel_letters,
 )
 from bandit_sim.report.tables import Row
-from bandit_sim.storage.labels import format_value, short_key
 from bandit_sim.storage.manifest import Axis
 
 _MOST_TICKS = 14
@@ -122,12 +121,12 @@ def line(ax: Axes, axis: Axis, by_agent: dict[str, Rows], quantity: Quantity, pe
     if numeric and x.min() > 0 and x.max() > 20 * x.min():
         ax.set_xscale("log")
     if not numeric:
-        _ticks(ax.xaxis, axis, panel_letters(ax))
+        _ticks(ax.xaxis, axis, pens)
         ax.set_xlim(-0.5, len(x) - 0.5)
     else:
         ordinary_numbers(ax.xaxis)
-    ax.set_xlabel(_title(axis if not numeric else dict([next(iter(axis.items()))])))
-    ax.set_ylabel(quantity.name)
+    ax.set_xlabel(_title(axis if not numeric else dict([next(iter(axis.items()))]), pens))
+    ax.set_ylabel(_label(quantity, pens))
     if quantity.is_share:
         ax.yaxis.set_major_formatter(PercentFormatter(1))
     else:
@@ -154,41 +153,57 @@ def colour_scale(values: np.ndarray) -> Normalize:
 
 
 def heat_map(
-    ax: Axes, axes: list[Axis], values: np.ndarray, quantity: Quantity, scale: Normalize
+    ax: Axes,
+    up: Axis,
+    across: Axis,
+    values: np.ndarray,
+    quantity: Quantity,
+    scale: Normalize,
+    pens: Pens,
 ) -> None:
+    """A narrow one does without its colour bar, if its cells have room for their figures."""
     image = ax.imshow(values, cmap="cividis", norm=scale, origin="lower", aspect="auto")
     ax.grid(False)
-    _ticks(ax.yaxis, axes[0], panel_letters(ax))
-    _ticks(ax.xaxis, axes[1], panel_letters(ax))
-    ax.set(ylabel=_title(axes[0]), xlabel=_title(axes[1]))
-    if len(values) <= 12 and values.shape[1] <= panel_letters(ax) // 7:
-        for (row, column), value in np.ndenumerate(values):
-            text = percent(value) if quantity.is_share else format_number(value)
-            colour = "white" if np.isfinite(value) and scale(value) < 0.5 else "black"
-            ax.text(
-                column,
-                row,
-                text,
-                ha="center",
-                va="center",
-                color=colour,
-                in_layout=False,
-            )
-    bar = ax.figure.colorbar(image, ax=ax, label=quantity.name)
-    ordinary_numbers(bar.ax.yaxis)
-    if quantity.is_share:
-        bar.ax.yaxis.set_major_formatter(PercentFormatter(1))
+    _ticks(ax.yaxis, up, pens)
+    _ticks(ax.xaxis, across, pens)
+    ax.set(ylabel=_title(up, pens), xlabel=_title(across, pens))
+    write = percent if quantity.is_share else format_number
+    longest = max(len(write(value)) for value in values.flat)
+    has_figures = len(values) <= (8 if is_narrow(ax) else 12)
+    has_figures &= values.shape[1] * (longest + 1) <= 0.62 * panel_letters(ax)
+    for (row, column), value in np.ndenumerate(values if has_figures else []):
+        colour = "white" if np.isfinite(value) and scale(value) < 0.5 else "black"
+        ax.text(column, row, write(value), ha="center", va="center", color=colour, in_layout=False)
+    if is_narrow(ax):
+        ax.set_xlabel(
+            "; ".join(filter(None, [ax.get_xlabel(), f"shade: {_label(quantity, pens)}"]))
+        )
+    if not (has_figures and is_narrow(ax)):
+        bar = colour_bar(ax, image, "" if is_narrow(ax) else _label(quantity, pens))
+        ordinary_numbers(bar.ax.yaxis)
+        if quantity.is_share:
+            bar.ax.yaxis.set_major_formatter(PercentFormatter(1))
 
 
-def _title(axis: Axis) -> str:
-    return label_text("; ".join(short_key(key) if len(axis) > 1 else key for key in axis), 50)
+def _label(quantity: Quantity, pens: Pens) -> str:
+    is_reward = "regret" in quantity.name or "reward" in quantity.name
+    return pens.text(pens.naming.units.after(quantity.name) if is_reward else quantity.name)
 
 
-def _ticks(ticked: Any, axis: Axis, letters: int) -> None:
-    labels = ["; ".join(map(format_value, values)) for values in zip(*axis.values(), strict=True)]
-    is_across = ticked.axis_name == "x"
+def _title(axis: Axis, pens: Pens) -> str:
+    return pens.text("; ".join(map(pens.naming.key, axis)))
+
+
+def _ticks(ticked: Any, axis: Axis, pens: Pens) -> None:
+    by_key = ([pens.naming.value(key, one) for one in values] for key, values in axis.items())
+    labels = ["; ".join(own) for own in zip(*by_key, strict=True)]
+    letters, is_across = panel_letters(ticked.axes), ticked.axis_name == "x"
     most = min(_MOST_TICKS, max(letters // 7, 2)) if is_across else _MOST_TICKS
-    shown = range(0, len(labels), -(-len(labels) // most))
-    wrap = max(letters * 2 // 3 // len(shown), 6) if is_across else 24
-    labels = distinct(labels, 4 * wrap)
-    ticked.set_ticks(shown, [label_text(labels[place], wrap) for place in shown])
+    shown = range(0, len(labels), max(-(-len(labels) // most), 1))
+    wrap = max(letters * 2 // 3 // max(len(shown), 1), 6) if is_across else 24
+    if is_narrow(ticked.axes):
+        wrap = wrap if is_across else 10
+        if max(map(len, labels), default=0) > wrap:
+            ticked.set_tick_params(labelsize="small")
+    labels = pens.cut(labels, (2 if is_narrow(ticked.axes) else 4) * wrap)
+    ticked.set_ticks(shown, [pens.text(labels[place], wrap) for place in shown])

@@ -12,13 +12,13 @@ from PIL import Image
 from bandit_sim.errors import shorten
 from bandit_sim.names import distinct
 from bandit_sim.report.plots.beliefs import densities
+from bandit_sim.report.plots.fitting import legend_below
 from bandit_sim.report.plots.style import (
     COLOURS,
     GREY,
     Pens,
     label_rows,
     label_text,
-    legend_below,
     new_figure,
     ordinary_numbers,
 )

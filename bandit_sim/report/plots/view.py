@@ -7,6 +7,7 @@ import numpy as np
 
 from bandit_sim.inference.series import Series, Study
 from bandit_sim.inputs.figures import FigureSettings
+from bandit_sim.naming import Naming
 from bandit_sim.report.plots.style import Pens
 from bandit_sim.report.tables import Row
 
@@ -28,9 +29,8 @@ class View:
     """Every panel shows the same agents, and each agent keeps its pen whichever are shown."""
 
     def __init__(self, study: Study, rows: list[Row], settings: FigureSettings) -> None:
-        entries = study.manifest.entries
-        known = [*(one.agent for one in entries), *(one.label for one in study.series)]
-        self.settings = settings = settings.matched(known, len(study.manifest.scenarios))
+        """The settings' names must be spelled as the study spells them."""
+        self.settings, self.naming = settings, Naming.of(study.manifest, settings)
         self.study, self.rows = study, dict(zip(study.series, rows, strict=True))
         groups = [one for one in study.groups if one[0].objective is study.series[0].objective]
         self.whole_groups = evenly_spaced(groups, _MOST_SCENARIOS)
@@ -45,10 +45,12 @@ class View:
         self.groups = [[own[label] for label in shown if label in own] for own in by_label]
         self.groups = [group for group in self.groups if group]
         self.pens = self._pens(usual, every)
-        self.scenario_notes = []
-        if not settings.scenarios:
-            self.scenario_notes = omitted(len(self.groups), len(study.groups), "settings")
+        self.scenario_notes = omitted(len(self.groups), len(study.groups), "settings")
+        self.first_scenario_notes = omitted(1, len(study.groups), "settings")
         self.agent_notes = omitted(len(shown), len(self.chosen), "agents, from best to worst")
+
+    def setting(self, series: Series) -> str:
+        return self.naming.setting_in_words(series.scenario.swept)
 
     def _usual_labels(self, every: list[Series]) -> list[str]:
         """Choose among too many agents: any that is not swept, and others from best to worst."""
@@ -72,10 +74,10 @@ class View:
         return list(dict.fromkeys(labels))
 
     def _pens(self, usual: list[str], every: dict[str, Series]) -> Pens:
-        colours, names = dict(self.settings.colors), dict(self.settings.labels)
+        colours, names = dict(self.settings.colors), {}
         for label, series in every.items():
             agent = series.entry.agent
-            names.setdefault(label, names.get(agent, agent) + label.removeprefix(agent))
+            names[label] = self.naming.agent(agent, series.entry.swept)
             if agent in colours:
                 colours.setdefault(label, colours[agent])
-        return Pens([*usual, *self.chosen, *every], colours, names)
+        return Pens([*usual, *self.chosen, *every], colours, names, self.naming)

@@ -2,13 +2,14 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
 
 from bandit_sim.inference.series import Series
-from bandit_sim.report.formatting import percent
 from bandit_sim.report.plots import curves
+from bandit_sim.report.plots.outcomes import stacked
 from bandit_sim.report.plots.style import GREY, Pens, label_rows
 from bandit_sim.report.waiting import winners
+
+_WINNERS = "#8DC3E6", "#F2C879", "#7FCDB5", "#E3B5CF", "#F0E442", "#E8A080"
 
 
 def decided(ax: Axes, group: list[Series], pens: Pens) -> None:
@@ -18,19 +19,15 @@ def decided(ax: Axes, group: list[Series], pens: Pens) -> None:
             ax.plot(median, 0.5, "o", color=pens.colour(series.label), mec="k", zorder=3)
     if any(series.median_stop is not None for series in group):
         ax.plot([], [], "o", color=GREY, mec="k", label="median wait")
-    ax.set(xlabel="more steps", ylabel="chance of a decision")
+    ax.set(xlabel=pens.text(f"more {pens.naming.units.step}"), ylabel="chance of a decision")
 
 
-def endings(ax: Axes, group: list[Series], pens: Pens) -> None:
-    """Draw a bar for each agent, in a row for each arm that wins and one for all other runs."""
+def endings(ax: Axes, group: list[Series], pens: Pens, names: list[str]) -> None:
+    """Draw how often each of these arms wins, under each agent."""
     by_agent = [winners(series) for series in group]
-    names = [*dict.fromkeys(name for shares in by_agent for name in shares)]
-    height = 0.8 / len(group)
-    for place, (series, own) in enumerate(zip(group, by_agent, strict=True)):
-        shares = [*(own.get(name, 0.0) for name in names), max(1 - sum(own.values()), 0)]
-        rows = np.arange(len(shares)) - 0.4 + height * (place + 0.5)
-        bars = ax.barh(rows, shares, height, color=pens.colour(series.label))
-        ax.bar_label(bars, [*map(percent, shares)], padding=2, fontsize="small")
-    label_rows(ax, [*names, "no winner"])
-    ax.set(xlim=(0, 1.15), xlabel="runs that it wins", xticks=np.linspace(0, 1, 5))
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    shares = {f"{name} wins": np.array([own.get(name, 0.0) for own in by_agent]) for name in names}
+    shares["no winner"] = np.array([max(round(1 - sum(own.values()), 12), 0) for own in by_agent])
+    colours = [_WINNERS[place % len(_WINNERS)] for place in range(len(names))]
+    stacked(ax, shares, [*colours, "#d5d5d5"])
+    label_rows(ax, [pens.name(series.label) for series in group], pens)
+    ax.set_xlabel("runs")
