@@ -10,15 +10,45 @@ from bandit_sim.names import printable
 
 
 class InputError(ValueError):
-    """A config, table, plug-in or folder cannot be used. The message says where, and the fix."""
+    """A config, table, plug-in or folder cannot be used. The message says where, and the fix.
+
+    >>> from bandit_sim import InputError, make_agent
+    >>> try:
+    ...     make_agent("tompson", 2, seed=0)
+    ... except InputError as error:
+    ...     print("did you mean `thompson`?" in str(error))
+    True
+    """
 
 
 class RunError(RuntimeError):
-    """A run broke, or its results could not be stored."""
+    """A run broke, or its results could not be stored.
+
+    >>> from bandit_sim import RunError, register_agent, run
+    >>> @register_agent("lost")
+    ... class Lost:
+    ...     def select(self, rng): return 7
+    ...     def update(self, arm, reward): ...
+    >>> arms = {"type": "bernoulli", "means": [0.2, 0.8]}
+    >>> try:
+    ...     run({"horizon": 5, "runs": 1, "environment": arms, "agents": ["lost"]})
+    ... except RunError as error:
+    ...     print("an arm outside" in str(error))
+    True
+    """
 
 
 class DataWarning(UserWarning):
-    """The answer stands, but the data behind it deserve a second look."""
+    """The answer stands, but the data behind it deserve a second look.
+
+    >>> import warnings
+    >>> from bandit_sim import DataWarning, run
+    >>> late = {"horizon": 5, "runs": 1, "agents": ["uniform"], "feedback": {"delay": 9}}
+    >>> with warnings.catch_warnings(record=True, action="always") as caught:
+    ...     _ = run(late | {"environment": {"type": "bernoulli", "arms": 2}}, compiled=False)
+    >>> caught[0].category is DataWarning
+    True
+    """
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

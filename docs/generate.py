@@ -1,6 +1,6 @@
 """Writes the pages of the manual that come from the code.
 
-python docs/generate.py           reference.md, combinations.md and config.schema.json
+python docs/generate.py           reference.md, combinations.md, config.schema.json, tutorial.ipynb
 python docs/generate.py examples  the output shown under the manual's commands
 python docs/generate.py papers    papers.md and its figures, from every reproduction at full size
 python docs/generate.py power     power.md, from every reproduction with wrong agents
@@ -34,6 +34,7 @@ from bandit_sim.config.ranges import Steps
 from bandit_sim.config.settings import StudySettings
 from bandit_sim.environments import ENVIRONMENTS
 from bandit_sim.inputs.figures import FigureSettings
+from bandit_sim.inputs.units import Units
 from bandit_sim.measures.table import MEASURES
 from bandit_sim.posteriors.families.beta import BetaFamily
 from bandit_sim.posteriors.families.dirichlet import DirichletFamily
@@ -138,6 +139,7 @@ def reference():
                 ("a random delay", RandomDelay),
                 ("stop", Stop),
                 ("chernoff", Chernoff),
+                ("units", Units),
                 ("figures", FigureSettings),
             )
         ],
@@ -187,6 +189,28 @@ def measures():
 
 def schema():
     return json.dumps(config_schema(), separators=(",", ":")) + "\n"
+
+
+def notebook():
+    """The tutorial's page as a notebook. Its cells draw the pictures that the page links to."""
+    page = re.sub(r"<img .*\n|plt.savefig.*\n", "", (DOCS / "tutorial.md").read_text("utf-8"))
+    page = re.sub(
+        r"This page.*?\n\n",
+        "This notebook builds Thompson sampling from nothing.\n\n",
+        page,
+        count=1,
+        flags=re.S,
+    )
+    cells = []
+    for number, text in enumerate(re.split(r"```python\n(.*?)```", page, flags=re.S)):
+        kind = {"cell_type": "markdown"}
+        if number % 2:
+            kind = {"cell_type": "code", "execution_count": None, "outputs": []}
+        if lines := text.strip().splitlines(keepends=True):
+            cells.append(kind | {"id": f"cell-{number}", "metadata": {}, "source": lines})
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    whole = {"cells": cells, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(whole, indent=1) + "\n"
 
 
 def papers(out=Path("results/papers")):
@@ -270,6 +294,6 @@ if __name__ == "__main__":
         texts = {page: with_fresh_output(page) for page in PAGES}
     else:
         texts = {DOCS / "reference.md": reference(), DOCS / "config.schema.json": schema()}
-        texts[DOCS / "combinations.md"] = combinations()
+        texts |= {DOCS / "combinations.md": combinations(), DOCS / "tutorial.ipynb": notebook()}
     for path, text in texts.items():
         path.write_text(text, encoding="utf-8")

@@ -1,3 +1,4 @@
+import os
 import warnings
 
 import pytest
@@ -7,6 +8,8 @@ from bandit_sim import DataWarning
 from bandit_sim.agents import AGENTS
 from bandit_sim.cli import execute
 from bandit_sim.environments import ENVIRONMENTS
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for the workers, which have a core each
 
 settings.register_profile(
     "seeded",

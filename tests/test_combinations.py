@@ -35,6 +35,7 @@ def test_the_lai_robbins_bound_is_summed_over_the_tasks():
 
 
 @pytest.mark.parametrize("across", ["mean", "worst"])
+@pytest.mark.slow
 def test_a_search_takes_each_scenario_in_its_own_direction(across):
     """Exploring more does harm in both, which shows as more reward in one and less in the other."""
     search = {"agents.0.epsilon": {"low": 0.3, "high": 0.98}}

@@ -6,6 +6,8 @@ import shutil
 
 import jsonschema
 import matplotlib
+import nbclient
+import nbformat
 import pytest
 import yaml
 
@@ -50,8 +52,21 @@ def test_python_and_yaml_examples_work_and_links_lead_somewhere(page):
 def test_generated_pages_are_up_to_date():
     assert (ROOT / "docs/reference.md").read_text("utf-8") == generate.reference()
     assert (ROOT / "docs/combinations.md").read_text("utf-8") == generate.combinations()
+    assert (ROOT / "docs/tutorial.ipynb").read_text("utf-8") == generate.notebook()
     stored = json.loads((ROOT / "docs/config.schema.json").read_text("utf-8"))
     assert stored == json.loads(generate.schema())
+
+
+@pytest.mark.slow
+def test_the_notebook_runs_and_draws_its_pictures():
+    notebook = nbformat.read(ROOT / "docs/tutorial.ipynb", as_version=4)
+    nbformat.validate(notebook)
+    nbclient.execute(notebook)
+    shown = [one.get("data", {}) for cell in notebook.cells for one in cell.get("outputs", [])]
+    assert sum("image/png" in one for one in shown) == 2
+    results, steps = (one["text/html"] for one in shown if "text/html" in one)
+    assert "What to do" in results
+    assert all("<img" in one and "<table" in one for one in (results, steps))
 
 
 @pytest.fixture(scope="module")

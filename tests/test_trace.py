@@ -1,11 +1,14 @@
+import pickle
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
+from scipy import stats
 
-from bandit_sim import InputError, limits, run, trace
-from tests.helpers import config, store, write
+from bandit_sim import InputError, limits, register_agent, run, trace
+from tests.helpers import EVERY_AGENT, config, name_of, store, write
 from tests.jobs.golden import CASES
 
 SITUATIONS = {
@@ -51,3 +54,105 @@ def test_the_worst_run_of_a_folder(cli):
     write("out/config.yaml", Path("out/config.yaml").read_text().replace("seed: 0", "seed: 1"))
     with pytest.raises(InputError, match="cannot be played again exactly"):
         trace("out")
+
+
+def by_arm(steps, name):
+    return steps.filter(regex=f"^{name}_\\d").to_numpy()
+
+
+def before(steps, name, first):
+    """Give a column for each arm as it stood when each choice was made."""
+    values = by_arm(steps, name)
+    return np.vstack([np.full_like(values[:1], first), values[:-1]])
+
+
+@pytest.mark.parametrize("sampler", ["lazy", "direct"])
+@pytest.mark.parametrize("keys", [{}, {"best": "lowest"}, {"slots": 2}], ids=str)
+def test_draws_have_the_posteriors_law_whether_made_or_imputed(sampler, keys):
+    """Each draw's place in its own posterior is uniform, and independent of all before it."""
+    arms = {"type": "bernoulli", "means": [0.5, 0.45, 0.4]} | keys
+    source = config({"type": "thompson", "sampler": sampler}, environment=arms, horizon=700)
+    steps = trace(source, compiled=False)
+    draws = by_arm(steps, "draw")
+    places = stats.beta.cdf(draws, before(steps, "alpha", 1), before(steps, "beta", 1))
+    assert stats.kstest(places.ravel(), "uniform").pvalue > 1e-4
+    assert (steps.arm == (draws.argmin(1) if "best" in keys else draws.argmax(1))).all()
+    assert ("imputed" in steps) == (sampler == "lazy")
+
+
+@pytest.mark.parametrize("sampler", ["lazy", "direct"])
+def test_a_step_with_no_choice_has_no_draws(sampler):
+    agent = {"type": "thompson", "sampler": sampler, "initial_pulls": 1, "subsample": 2}
+    stop = {"prob_best": 0.5, "looks": [12]}
+    steps = trace(config(agent, feedback={"batch": 4, "draw": "batch"}, stop=stop), compiled=False)
+    drawn = np.isfinite(by_arm(steps, "draw"))
+    assert steps.step[drawn.any(axis=1)].tolist() == [3, 5, 9]
+    assert set(np.flatnonzero(drawn.any(axis=0))) == set(steps.arm)
+
+
+def test_scores_are_the_indices():
+    steps = trace(config("ucb1", horizon=30), compiled=False)
+    pulled = np.eye(3)[steps.arm]
+    n, total = (
+        (one.cumsum(axis=0) - one)[3:] for one in (pulled, pulled * steps[["reward"]].to_numpy())
+    )
+    index = total / n + np.sqrt(2 * np.log(steps[["step"]].to_numpy()[3:]) / n)
+    assert by_arm(steps, "score")[3:] == pytest.approx(index)
+    steps = trace(config({"type": "bayes_ucb", "quantile": 0.9}), compiled=False)
+    quantiles = stats.beta.ppf(0.9, before(steps, "alpha", 1), before(steps, "beta", 1))
+    assert by_arm(steps, "score") == pytest.approx(quantiles)
+
+
+def test_priced_draws_are_worths():
+    arms = {"type": "bernoulli", "means": [0.5, 0.5], "prices": [1, 7], "best": "lowest"}
+    agent = {"type": "thompson", "prior": [3e8, 1e8]}
+    draws = by_arm(trace(config(agent, environment=arms, horizon=1), compiled=False), "draw")
+    assert draws[0] == pytest.approx([0.75, 5.25], abs=0.01)
+
+
+@pytest.mark.parametrize("agent", EVERY_AGENT, ids=name_of)
+def test_showing_its_choices_changes_no_run(agent):
+    source = config(agent, environment=[0.5, 0.5, 0.4], horizon=14, runs=4)
+    regrets = [trace(source, run=number, compiled=False).regret.sum() for number in range(4)]
+    assert regrets == pytest.approx(run(source, compiled=False).runs.regret.tolist())
+
+
+def test_a_plugins_scores_and_draws():
+    @register_agent("scoring")
+    class Scoring:
+        def score(self, arm, rng):
+            return 10 * arm + rng.random()
+
+        def update(self, arm, reward): ...
+
+    @register_agent("sampling")
+    class Sampling:
+        def __init__(self, posterior):
+            self.posterior = posterior
+
+        def select(self, rng):
+            return int(self.posterior.sample(0, rng) < self.posterior.sample(1, rng))
+
+        def update(self, arm, reward):
+            self.posterior.update(arm, reward)
+
+    assert (by_arm(trace(config("scoring")), "score").astype(int) == [0, 10, 20]).all()
+    steps = trace(config("sampling"))
+    assert (steps.arm == (steps.draw_0 < steps.draw_1)).all()
+    assert steps.draw_0.between(0, 1).all()
+    assert steps.draw_2.isna().all()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("agent", ["kl_ucb", "gittins", "bayes_ucb", "epsilon_greedy"])
+def test_compiled_code_shows_the_same_scores(agent):
+    source = config(agent, horizon=30)
+    pd.testing.assert_frame_equal(trace(source), trace(source, compiled=False))
+
+
+def test_a_notebook_draws_it():
+    steps = trace(config(horizon=9), compiled=False)
+    assert steps._repr_html_().startswith("<img")
+    assert len(steps.figure([1, 5]).axes) == 3
+    assert type(steps.head()) is pd.DataFrame
+    assert "<img" not in pickle.loads(pickle.dumps(steps))._repr_html_()

@@ -116,6 +116,11 @@ def posterior(
         where, sheet, table, header, decimal, encoding: As for a `table` environment.
         frequency, cumulative, unit, scores, missing: Likewise.
         plot: A .png, .svg or .pdf file to draw the densities in.
+
+    >>> import pandas as pd
+    >>> counts = pd.DataFrame({"clicks": [1, 0], "views": [1, 1]})
+    >>> posterior(counts, successes="clicks", trials="views").prob_best.round(4).tolist()
+    [0.8333, 0.1667]
     """
     by_arm = {"successes": successes, "rate": rate, "trials": trials, "failures": failures}
     by_value = {"counts": counts, "values": values}

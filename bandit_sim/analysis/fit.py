@@ -64,6 +64,11 @@ def fit(
         tests, rate, failures, wide, where, sheet, decimal, encoding: As for a `table` environment.
         table, header, frequency, cumulative, unit, scores, missing: Likewise.
         plot: A .png, .svg or .pdf file to draw the fit in.
+
+    >>> import pandas as pd
+    >>> past = pd.DataFrame({"clicks": [5, 20, 35, 10, 30], "views": 100})
+    >>> round(fit(past, successes="clicks", trials="views").mean, 2)
+    0.2
     """
     columns: dict[str, Any] = {"successes": successes, "trials": trials, "counts": counts}
     columns |= {"rate": rate, "failures": failures, "arm": arm, "reward": reward, "wide": wide}

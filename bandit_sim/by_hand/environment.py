@@ -66,7 +66,12 @@ class Environment:
 
 
 def make_environment(settings: Mapping[str, Any], *, seed: int = 0, run: int = 0) -> Environment:
-    """The environment of a config, with the means and rewards that this run of it would have."""
+    """The environment of a config, with the means and rewards that this run of it would have.
+
+    >>> coins = make_environment({"type": "bernoulli", "means": [0, 1]})
+    >>> coins.pull(1), coins.gap(0)
+    (1.0, 1.0)
+    """
     with checked():
         options = _Options.model_validate(to_data({"seed": seed, "run": run}))
         data = {"type": settings} if isinstance(settings, str) else to_data(settings)

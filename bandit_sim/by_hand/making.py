@@ -62,6 +62,12 @@ def make_agent(
         best, prices, cvar: What an arm is worth, as in an environment.
         data: A table of counts to start from, which also gives the arms. Name its columns with
             the arguments of `posterior`, such as `successes`, `trials` and `label`.
+
+    >>> agent = make_agent("thompson", ["red", "blue"], seed=0)
+    >>> agent.update("red", successes=30, failures=0)
+    >>> agent.update("blue", successes=0, failures=30)
+    >>> agent.select()
+    'red'
     """
     told = given(arms=arms, values=values, bounds=bounds, sd=sd, horizon=horizon)
     told |= given(batch=batch, best=best, prices=prices, cvar=cvar)
@@ -115,6 +121,11 @@ def load_agent(text: str | bytes, *, reseed: bool = False) -> Agent:
 
     One that had a seed goes on with the same choices. With `reseed`, it becomes an agent with
     `seed=None`, which takes fresh entropy at each load.
+
+    >>> agent = make_agent("thompson", ["red", "blue"], seed=0)
+    >>> agent.update("red", 1)
+    >>> load_agent(agent.to_json()).posteriors["red"]
+    Beta(alpha=2.0, beta=1.0)
     """
     try:
         content = json.loads(text)

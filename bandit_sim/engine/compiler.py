@@ -33,7 +33,14 @@ _machine_code: dict[object, disk.MachineCode] = {}
 
 
 def compiled(target: T) -> T:
-    """Let the compiled loop call a function, or the methods of a NamedTuple class."""
+    """Let the compiled loop call a function, or the methods of a NamedTuple class.
+
+    >>> @compiled
+    ... def bonus(pulls):
+    ...     return 1 / (1 + pulls)
+    >>> bonus(3)
+    0.25
+    """
     if isinstance(target, FunctionType):
         if not _is_built_in(target):  # a dispatcher, unlike a registration, can go to a cluster
             return numba.njit(**_USERS)(target)

@@ -61,6 +61,15 @@ def register_agent(name: str) -> Callable[[Class], Class]:
     A parameter called `arms`, `horizon` or `posterior` is filled in. One called `posterior`
     also gives the agent the `prior` setting. One called `bounds`, if it has no default and the
     config gives none, gets the lowest and the highest reward that `update` can be given.
+
+    >>> from bandit_sim import make_agent
+    >>> @register_agent("last_arm")
+    ... class LastArm:
+    ...     def __init__(self, arms): self.arms = arms
+    ...     def select(self, rng): return self.arms - 1
+    ...     def update(self, arm, reward): ...
+    >>> make_agent("last_arm", 3, seed=0).select()
+    2
     """
 
     def register(kind: Class) -> Class:
@@ -92,6 +101,17 @@ def register_environment(
     """Make a class with `means`, `start(rng)`, `gap(arm)` and `pull(arm, rng)` an environment type.
 
     Say what it pays: one of some `values`, anything within `bounds`, or noise of a known `sd`.
+
+    >>> import numpy as np
+    >>> from bandit_sim import make_environment
+    >>> @register_environment("sure", values=[0, 1])
+    ... class Sure:
+    ...     def __init__(self): self.means = np.array([0.0, 1.0])
+    ...     def start(self, rng): ...
+    ...     def gap(self, arm): return 1 - self.means[arm]
+    ...     def pull(self, arm, rng): return self.means[arm]
+    >>> make_environment({"type": "sure"}).pull(1)
+    1.0
     """
     rewards = Rewards.stated(values, bounds, sd)
 

@@ -108,9 +108,8 @@ def marks(space: Space) -> dict[str, list[float]]:
         numbers = beta_numbers(model) if model else {}
         names = [one.place[-1] if one.place[2:-1] == ("prior",) else "" for one in space.dimensions]
         if numbers.keys() & names:
-            label = "true prior" + (
-                f" ({naming.setting_in_words(scenario.swept)})" if scenario.swept else ""
-            )
+            values = "; ".join(naming.value(*pair) for pair in scenario.swept.items())
+            label = f"true prior: {values}" if values else "true prior"
             found[label] = [numbers.get(str(name), np.nan) for name in names]
     return dict(list(found.items())[:_MOST_MARKS])
 

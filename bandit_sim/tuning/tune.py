@@ -52,6 +52,12 @@ def tune(
     """Search the ranges in the config's `tune`. The arguments are those of `run`.
 
     The results are those of the final, fresh runs. They also have `best` and `candidates`.
+
+    >>> key, arms = "agents.epsilon_greedy.epsilon", {"type": "bernoulli", "means": [1, 0]}
+    >>> config = {"horizon": 50, "runs": 99, "environment": arms, "agents": ["epsilon_greedy"]}
+    >>> config["tune"] = {"search": {key: {"low": 0.1, "high": 0.9}}, "budget": 2000}
+    >>> tune(config).best[key] < 0.2
+    True
     """
     files, formats = plugin_paths(plugins), check_formats(formats)
     changes = {**(overrides or {}), **given(runs=runs, horizon=horizon, seed=seed)}

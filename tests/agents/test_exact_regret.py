@@ -71,6 +71,7 @@ def simulated(agent, family="beta"):
     ],
     ids=["lazy", "direct", "mean", "mode"],
 )
+@pytest.mark.slow
 def test_regret_is_exact(agent, policy, family):
     assert sigmas(simulated(agent, family), exact_regret(policy)) < SIGMAS
 

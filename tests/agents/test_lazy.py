@@ -164,6 +164,7 @@ MANY = {"environment": [0.8] + [0.2] * 9, "horizon": 100, "runs": 100_000}
     ],
     ids=["long", "rare", "reshaped", "late", "dirichlet"],
 )
+@pytest.mark.slow
 def test_final_regret_matches_the_direct_sampler(settings, keys):
     agents = {"type": "thompson"} | settings, DIRECT | settings
     assert same_law(*by_agent(run(config(*agents, **({"runs": 10_000} | keys)))))

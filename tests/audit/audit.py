@@ -50,6 +50,7 @@ def audit(config, products_draws):
 def _follow_run(config, world, results, number, products_draws):
     """Each task with its merits, and each task's row."""
     steps = trace(config, run=number, compiled=False)
+    _check_what_was_compared(config, steps)
     row, choices, weights = results.runs.iloc[number], [], None
     stops = results.stops[results.stops.run == number]
     for _, own in steps.groupby(steps.get("task", 0 * steps.step)):
@@ -77,6 +78,18 @@ def _follow_run(config, world, results, number, products_draws):
             return [one[:2] for one in picked], rows
         faults.append(fault)
     raise AssertionError(f"run {number}: {faults}")
+
+
+def _check_what_was_compared(config, steps):
+    """Wherever a trace shows draws or scores, the arm that was pulled has the best of them."""
+    sign = -1 if config["environment"].get("best") == "lowest" else 1
+    kind = config["agents"][0]["type"]
+    for name, merit in (("draw", sign), ("score", 1)):
+        if f"{name}_0" in steps and not (name == "draw" and "plugin" in kind):
+            merits = merit * by_arm(steps, name)
+            is_shown = ~np.isnan(merits).all(axis=1)
+            pulled = merits[np.arange(len(steps)), steps.arm][is_shown]
+            assert (pulled >= np.nanmax(merits[is_shown], axis=1) - 1e-9).all(), name
 
 
 def _reported(row, stops):

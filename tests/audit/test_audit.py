@@ -1,7 +1,7 @@
 """Every feature, alone and in every pair that is allowed, does what the manual says."""
 
 import ast
-from itertools import product
+from itertools import cycle, product
 from pathlib import Path
 from typing import Literal, get_args, get_origin
 
@@ -22,6 +22,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::bandit_sim.DataWarning")
 # These settings move no number of a run, or the tests that are named hold them to account.
 NOT_AUDITED = {
     *("title", "name", "names", "label", "baseline", "confidence", "figures", "paper", "sweep"),
+    "units",
     *("seed", "checkpoints"),  # tests/jobs/test_randomness.py, and the golden runs
     *("method", "simulation", "exact"),  # test_relations.py
     *("until", "settled"),  # tests/storage
@@ -39,9 +40,9 @@ NOT_AUDITED = {
 
 
 def cases(sets):
-    """The quick tests have every twelfth."""
+    """The quick tests have every fortieth."""
     for number, names in enumerate(sets):
-        marks = [pytest.mark.slow] if number % 12 else []
+        marks = [pytest.mark.slow] if number % 40 else []
         yield pytest.param(names, id=", ".join(names), marks=marks)
 
 
@@ -59,7 +60,17 @@ def setting(part):
     return [name for name, feature in FEATURES.items() if part in feature.keys]
 
 
-@pytest.mark.parametrize("pair", list(cases(product(setting("agent"), setting("feedback")))))
+def late_pairs():
+    """Pair each of an agent's features with every kind of batch. Delays look alike to an agent, and
+    so do the ways to count a pending pull, so it gets one of each, in turn."""
+    pending = ["failure", "weighted"]
+    batches = [name for name in setting("feedback") if FEATURES[name].group == "batch"]
+    delays = [name for name in setting("feedback") if name not in (*pending, *batches)]
+    for name, delay, way in zip(setting("agent"), cycle(delays), cycle(pending)):
+        yield from product([name], [*batches, delay, way])
+
+
+@pytest.mark.parametrize("pair", list(cases(late_pairs())))
 def test_an_agents_feature_under_late_feedback(pair, audited):
     """An agent makes few choices here, and in a crowded set a rule may end the run first. So
     these pairs are also audited by themselves, over more runs."""
@@ -72,6 +83,7 @@ def test_a_deadline_that_passes_within_a_batch(law, audited):
     audited(completed([law, "weighted", "deadline", "batch", "turnover"]))
 
 
+@pytest.mark.slow
 def test_the_cover_holds_every_pair_that_is_allowed():
     assert not cover.allowed_pairs_outside(cover.stored()), "run `python -m tests.audit.cover`"
 

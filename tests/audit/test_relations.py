@@ -121,6 +121,7 @@ EXACT = {
 @pytest.mark.parametrize(
     "case", [pytest.param(one, marks=[pytest.mark.slow] * ("rule" in one)) for one in EXACT]
 )
+@pytest.mark.slow
 def test_exact_evaluation_gives_the_mean_of_simulated_runs(case):
     source = config(environment=BERNOULLI, horizon=8, runs=600) | EXACT[case]
     exact, simulated = run(source | {"method": "exact"}), run(source, compiled=False, workers=1)
@@ -136,6 +137,7 @@ def test_exact_evaluation_gives_the_mean_of_simulated_runs(case):
 
 @pytest.mark.parametrize("world", [BERNOULLI, {"type": "bernoulli", "arms": 3, "prior": [1, 2]}])
 @pytest.mark.parametrize("best", ["highest", "lowest"])
+@pytest.mark.slow
 def test_equal_prices_only_scale_an_exact_study(world, best):
     """With prices the chances of being best come from quadrature, and without them from tables."""
     source = config(horizon=6, method="exact", stop={"prob_best": 0.71, "every": 3})

@@ -250,6 +250,7 @@ def gains_in(world, horizon, runs):
     return even - jeffreys
 
 
+@pytest.mark.slow
 def test_the_gain_agrees_with_an_estimate_that_needs_no_model():
     _, successes = save_tests(0, 2000, 200, (10, 40), 60)
     unbiased = gains_without_a_model(successes, 200, 200, 10)

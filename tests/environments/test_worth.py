@@ -31,6 +31,7 @@ def thompson(truth, prior, merit):
 
 @pytest.mark.parametrize(("best", "sign"), [("highest", 1), ("lowest", -1)])
 @pytest.mark.parametrize("worth", ["mean", "prices", "cvar"])
+@pytest.mark.slow
 def test_regret_agrees_with_numpy(worth, best, sign):
     rates = np.column_stack([RATES, 1 - RATES])
     values = VALUES[::sign]

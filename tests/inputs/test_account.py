@@ -62,6 +62,7 @@ LINES = {
     st.sampled_from([[], ["", "Source: our shop"], ["", "town,users", "Northby,12"]]),
     st.sampled_from([3, 100_000]),
 )
+@pytest.mark.slow
 def test_the_rows_used_and_the_rows_named_add_up_to_the_file(body, above, below, chunk):
     body = ["1002,B,0,web", "#1001,A,1,web", *body, "1002,B,0,web"]
     text = "\n".join([*above, "order,arm,click,site", *body, *below])

@@ -117,6 +117,7 @@ main()
     ],
     ids=["aliases", "arms", "sweep"],
 )
+@pytest.mark.slow
 def test_huge_input_is_refused_within_2_gb(text, words):
     command = [sys.executable, "-c", CAPPED, "run", write("a.yaml", text)]
     done = subprocess.run(command, capture_output=True, text=True)

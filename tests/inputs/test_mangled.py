@@ -102,6 +102,7 @@ def test_configs(text, changes):
 
 @settings(max_examples=200)
 @given(edits)
+@pytest.mark.slow
 def test_tables_and_logs(changes):
     write("t.csv", mangle(TABLE, changes)), write("log.csv", mangle(LOG, changes))
     for text in CONFIGS[3:]:

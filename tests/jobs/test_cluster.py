@@ -40,6 +40,7 @@ def test_workers_need_neither_the_input_file_nor_the_plugin(client):
     assert tables(remote) == tables(run(study, plugins=plugins))
 
 
+@pytest.mark.slow
 def test_losing_a_worker_changes_nothing(client, monkeypatch):
     study = config(horizon=2000, runs=20_000)
     expected, write_block = tables(run(study)), Folder.write

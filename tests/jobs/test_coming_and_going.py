@@ -39,6 +39,7 @@ def plain_regrets(world, prior, horizon=300, runs=6000):
 
 @pytest.mark.parametrize("prior", [[1, 1], [2, 8]])
 @pytest.mark.parametrize("name", WORLDS)
+@pytest.mark.slow
 def test_each_way_agrees_with_a_plain_simulation(name, prior):
     agent = {"type": "thompson", "prior": prior}
     ours = run(config(agent, environment=WORLDS[name], horizon=300, runs=20_000)).summary

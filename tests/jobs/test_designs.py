@@ -111,6 +111,7 @@ def test_a_final_look_waits_for_late_rewards():
     assert summary.sample_size_mean.tolist() == [50, 50]
 
 
+@pytest.mark.slow
 def test_less_regret_with_less_power_is_not_crowned():
     keys = {"environment": [0.3, 0.3, 0.3, 0.5], "feedback": {"batch": 20}, "horizon": 420}
     stop = {"prob_best": 0.99, "every": 60}
@@ -122,6 +123,7 @@ def test_less_regret_with_less_power_is_not_crowned():
     assert (results.summary.winner_bias_mean > 0).all()
 
 
+@pytest.mark.slow
 def test_a_calibrated_threshold_holds_on_fresh_runs():
     search = {"search": {"stop.prob_best": {"low": 0.8, "high": 0.999}}, "target": 0.05}
     keys = {"environment": [0.3, 0.3], "horizon": 300, "stop": {"prob_best": 0.9, "every": 100}}

@@ -36,6 +36,7 @@ def test_thompson_to_twelve_digits():
         ({}, {"stop": {"expected_loss": 0.031, "looks": [4, 12]}, "environment": DRAWN}),
     ],
 )
+@pytest.mark.slow
 def test_the_simulator_agrees_on_every_column(agent, keys):
     agent = {"type": "thompson", "sampler": "direct"} | agent
     truth = run(exact(agent, horizon=12, **keys))

@@ -42,6 +42,7 @@ def same_pulls(agent, compiled, **keys):
 
 
 @pytest.mark.parametrize("agent", RISING, ids=name_of)
+@pytest.mark.slow
 def test_skipping_makes_the_same_pulls(agent, monkeypatch):
     monkeypatch.setattr(ucb, "_WORTH_SKIPPING", 0)
     assert same_pulls(agent, True, environment=[0.5, 0.45, 0.45, 0.1, 0, 0], horizon=5000)
@@ -76,6 +77,7 @@ def test_ceilings_that_are_too_low_are_seen(monkeypatch):
     ],
     ids=["chances", "draws", "one choice"],
 )
+@pytest.mark.slow
 def test_a_batch_at_once_has_the_law_of_its_steps(agent, feedback):
     study = config(
         agent,
@@ -129,6 +131,7 @@ def test_stirlings_bound_on_an_upset_is_within_its_slack(a, b, c, d):
 
 
 @pytest.mark.parametrize(("planted", "fits"), [(0, True), (1, False)])
+@pytest.mark.slow
 def test_the_lazy_nonparametric_sampler_has_the_plain_law(planted, fits, monkeypatch):
     rng, propose = np.random.default_rng(0), LazyNonparametric._propose
     rewards = [rng.uniform(0, 1, 30), rng.uniform(0.3, 0.45, 20), np.array([0.3] * 9)]

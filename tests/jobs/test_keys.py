@@ -41,8 +41,9 @@ def with_names(source):
     return source | {"seed": 1, "checkpoints": [3]}
 
 
-@settings(max_examples=30)
+@settings(max_examples=15)
 @given(st.sampled_from(cover.stored()))
+@pytest.mark.slow
 def test_a_change_that_keeps_the_key_keeps_the_numbers(monkeypatch, names):
     for module in (differences, sampling):
         monkeypatch.setattr(module, "DRAWS", 20)

@@ -42,6 +42,7 @@ def plain_regrets(pending, deadline, horizon=250, runs=3000):
 
 @pytest.mark.parametrize("deadline", [None, pytest.param(25, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("pending", ["hidden", "failure", "weighted"])
+@pytest.mark.slow
 def test_each_pending_agrees_with_a_plain_simulation(pending, deadline):
     feedback = {"delay": BY_ARM, "pending": pending, "deadline": deadline}
     ours = run(config(environment=[*MEANS], feedback=feedback, horizon=250, runs=20_000)).summary

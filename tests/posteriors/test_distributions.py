@@ -101,6 +101,7 @@ def test_the_engine_agrees_with_the_public_classes(outcomes, start):
 @pytest.mark.parametrize(
     ("concentration", "error"), [([1, 1, 1], 0.02), ([4, 2, 1], 0.02), ([60, 12, 6], 0.005)]
 )
+@pytest.mark.slow
 def test_the_beta_that_stands_for_a_dirichlets_mean_is_within_its_stated_error(
     concentration, error
 ):

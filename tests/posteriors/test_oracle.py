@@ -24,6 +24,7 @@ def test_its_weight_is_on_the_component_that_each_arm_came_from(shared, agent, k
 
 
 @pytest.mark.parametrize("feedback", [{}, {"batch": 20}])
+@pytest.mark.slow
 def test_it_does_as_well_as_an_agent_with_that_components_prior(feedback):
     world = {"type": "bernoulli", "arms": 2, "prior": {"mixture": MIRRORED, "shared": "arms"}}
     learner = {"name": "learner", "type": "thompson", "prior": "environment"}

@@ -26,6 +26,7 @@ def test_the_reference_prior_gives_the_classical_interval():
 
 
 @pytest.mark.parametrize(("prior", "a"), [("uniform", -0.5), ("jeffreys", 0.5)])
+@pytest.mark.slow
 def test_regret_agrees_with_numpy(prior, a):
     rng, runs, first = np.random.default_rng(0), 20_000, 3 - int(2 * a)
     n, total, squares = np.zeros((3, runs, 2))

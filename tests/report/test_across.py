@@ -70,6 +70,7 @@ def test_until_settled_spends_least_on_clear_losers():
     assert tables(store(experiment)) == tables(results) == tables(run(experiment, workers=2))
 
 
+@pytest.mark.slow
 def test_until_settled_holds_its_error_rate_among_equal_agents():
     """Two agents of one law. Short runs with large gaps make the bound as tight as it gets."""
     agents = {"type": "uniform"}, {"type": "epsilon_greedy", "epsilon": 1}

@@ -10,8 +10,8 @@ from bandit_sim.execution import evaluator
 from bandit_sim.report import files
 from bandit_sim.report.plots.figures import lay_out, sheets
 from bandit_sim.report.plots.panels import SHEETS
-from bandit_sim.report.plots.style import distinct, house_style, render
-from tests.helpers import ROOT, config, refusal, store
+from bandit_sim.report.plots.style import Pens, distinct, house_style, render
+from tests.helpers import config, refusal, store
 
 AGENTS = [{"name": name, "type": "greedy", "prior": [n + 1, 1]} for n, name in enumerate("abcd")]
 PRINT = {"width": 3.25, "height": 2.2, "font_size": 8, "titles": False}
@@ -20,7 +20,7 @@ PRINT = {"width": 3.25, "height": 2.2, "font_size": 8, "titles": False}
 def test_a_figure_for_print():
     figures = PRINT | {"agents": [*"dba"], "colors": {"b": "#123456"}, "labels": {"a": "Ours"}}
     view = run(config(*AGENTS, figures=figures))._view({})
-    with house_style(8):
+    with house_style(8, 3.25):
         figure = lay_out(sheets(view)["regret"], view.settings)
         box = re.search(rb"/MediaBox \[ 0 0 (\S+) (\S+)", render(figure, "pdf"))
         render(figure, "png")
@@ -92,5 +92,35 @@ def test_a_panel_with_equal_arms_says_so():
 
 
 def test_every_kind_of_plot_goes_to_the_folder_and_the_page():
-    page = (ROOT / "bandit_sim/report/page.html").read_text("utf-8")
-    assert {*SHEETS} == {*files._PLOTS} == {*re.findall(r'{{ plot\("(\w+)"', page)}
+    assert {*SHEETS} == {*files.PLOTS}
+
+
+def test_a_heat_map_repeats_no_agent_that_its_axis_does_not_touch():
+    sweep = {"horizon": [10, 50], "agents.greedy.prior": [[1, 1], [1, 9], [9, 1]]}
+    results = run(config("greedy", "ucb1", "moss", sweep=sweep))
+    shown = [results.plot("sweep", Figure().subplots(), panel=at).images[0] for at in (0, 1)]
+    assert [image.get_array().shape for image in shown] == [(2, 3), (2, 2)]
+    values = [value for image in shown for value in image.get_array().flat]
+    assert sorted(values) == sorted(results.summary.regret_mean)
+
+
+@pytest.mark.parametrize("name", ["regret", "priors", "posteriors", "final_regret"])
+def test_one_scenario_of_several_is_said_to_be(name):
+    results = run(config(sweep={"horizon": [10, 20, 30]}, figures={"titles": False}))
+    title = results.plot(name, Figure().subplots(), scenario=1).get_title().replace("\n", " ")
+    assert "number of steps: 20" in title
+    assert "1 of 3 settings" in title
+
+
+def test_lines_differ_without_their_colours():
+    lines = [Pens(map(str, range(14))).line(str(at)) for at in range(14)]
+    assert len({(line["linestyle"], line.get("marker")) for line in lines}) == 14
+
+
+@pytest.mark.parametrize("figure", [None, "stopping", "regret"])
+def test_a_reproduction_always_has_its_plot(figure):
+    paper = {"citation": "A", "figure": figure, "published": [{"measure": "bias", "printed": 9}]}
+    results = run(config(paper=paper))
+    (point,) = results.plot("published", Figure().subplots()).lines
+    row = results.published.iloc[0]
+    assert point.get_ydata() == pytest.approx([(row.measured - 9) / row.tolerance])

@@ -37,6 +37,7 @@ def test_the_folder_holds_what_is_promised(out):
     for kind in ("png", "svg"):
         assert {path.stem for path in out.glob(f"*.{kind}")} == {
             *plots.split(),
+            "answer",
             "posteriors",
             "worst_run",
         }
@@ -48,7 +49,7 @@ def test_the_page_stands_alone_and_shows_names_as_text(out):
     page = (out / "report.html").read_text()
     assert "<script" not in page
     assert "<h1>&lt;script&gt;alert(1)&lt;/script&gt;</h1>" in page
-    sources = re.findall(r'(?:src|href)="(.{10})', page)
+    sources = re.findall(r'(?:src|href)="([^#].{9})', page)
     assert set(sources) == {"data:image"}
 
 
@@ -73,7 +74,7 @@ def test_final_regret_against_the_number_of_arms():
     study = config(environment={"type": "bernoulli"}, sweep={"environment.arms": [2, 5, 10]})
     results = run(study, out="out", formats="svg")
     assert results.summary.regret_mean.is_monotonic_increasing
-    assert "environment.arms" in Path("out/sweep.svg").read_text()
+    assert ">number of arms</text>" in Path("out/sweep.svg").read_text()
     assert tables(load("out")) == tables(results)
 
 

@@ -60,6 +60,7 @@ def test_an_agent_with_rare_ruinous_runs_does_not_win(runs):
 
 
 @pytest.mark.parametrize("rivals", [2, 4])
+@pytest.mark.slow
 def test_equal_agents_seldom_get_a_winner(rivals):
     """On two arms drawn alike, an agent that always pulls the first is as good as any mixture."""
     sure = [[1e9, 1], [1, 1e9]]

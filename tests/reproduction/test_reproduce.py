@@ -30,6 +30,7 @@ def test_every_reproduction_loads_and_every_value_can_fail(path):
     assert all(one.ours is not None for one in full.paper.published if one.differs)
 
 
+@pytest.mark.slow
 def test_a_quick_subset_agrees(cli):
     names = "tutorial-text", "tutorial-fig3", "gittins", "jacko", "baudry-random"
     printed = cli("reproduce", *names, "--quick", "--out", "out").out

@@ -75,6 +75,7 @@ def test_stopped_half_way_the_finished_runs_are_on_disk():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 @pytest.mark.parametrize(("name", "status"), [("SIGKILL", -9), ("SIGINT", 130)])
+@pytest.mark.slow
 def test_a_killed_process_is_resumed(name, status):
     study = STUDY | {"runs": 20_000}
     expected = tables(run(study))

@@ -144,6 +144,7 @@ WORLDS = {"environment.means": {"easy": [1, 0], "hard": [0.8, 0.5]}}
 
 
 @pytest.mark.parametrize("measure", ["regret_mean", "regret_q95"])
+@pytest.mark.slow
 def test_the_worst_ratio_is_to_each_scenarios_own_best(measure):
     """The original is so poor that the tuned agent is the better finalist in both scenarios."""
     search, agent = {EPSILON: {"low": 0.02, "high": 0.9}}, {"type": "epsilon_greedy", "epsilon": 1}
@@ -164,6 +165,7 @@ def test_the_worst_ratio_is_to_each_scenarios_own_best(measure):
         assert results.across.worst_ratio.iloc[-1] == approx(ratio, abs=0.01)
 
 
+@pytest.mark.slow
 def test_a_tuned_agents_costs_are_named_and_its_gain_is_split():
     search = {"agents.thompson.reshape": {"low": 0.01, "high": 0.05}}
     arms = {"type": "bernoulli", "arms": 5}

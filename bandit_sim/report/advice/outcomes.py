@@ -105,8 +105,8 @@ def _bad_runs(study: Study, new: Row, old: Row, column: str) -> str:
     other, name = words.average(old, _BAD_RUNS), words.name(study, old[0])
     kind = "Its bad runs are worse" if own > 1.1 * other else "Some runs go badly"
     return (
-        f"{kind}: {words.AGAINST_THE_BEST}, it loses {loss} in the unluckiest twentieth, and {name} "
-        f"loses {format_number(other)}.{_how_often_behind(new, old, name)}"
+        f"{kind}: {words.AGAINST_THE_BEST}, it loses {loss} in the unluckiest twentieth, and "
+        f"{name} loses {format_number(other)}.{_how_often_behind(new, old, name)}"
     )
 
 

@@ -127,7 +127,9 @@ def _on_target(study: Study, search: TuningEntry, tuned: Row) -> Advice:
         if len(row) == 1 and not targets.is_met(study, row[0], column, value):
             aim = f"that misses the aim of {words.number(column, value)}"
         gains.append(sentence(f"{words.over(study, row)}it {words.does(row, column)}; {aim}"))
-        name = words.over(study, row) + words.axis(study.naming, column)
+        name = words.axis(study.naming, column)
+        if sum(other == column for _, other, _ in aims) > 1:
+            name = words.over(study, row) + name
         bars.append(Bar(name, words.average(row, column), True, value))
     action = _set(study, search)
     if not all(one.is_in_reach for one in search.targets) or any(key.edge for key in search.keys):

@@ -3,11 +3,18 @@
 import math
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
 
 from bandit_sim.report.advice.parts import Chart
 from bandit_sim.report.formatting import format_number, percent
-from bandit_sim.report.plots.style import COLOURS, Pens, label_rows, ordinary_numbers, points
+from bandit_sim.report.plots.style import (
+    COLOURS,
+    Pens,
+    label_rows,
+    ordinary_numbers,
+    percentages,
+    points,
+    row_letters,
+)
 
 _OTHERS = "#b9b9b9"
 
@@ -23,12 +30,13 @@ def bars(ax: Axes, chart: Chart, pens: Pens) -> None:
             [*marks], [chart.bars[row].value for row in marks], [*marks.values()], "k", lw=0.6
         )
         ax.plot([*marks.values()], [*marks], "kD", markersize=points(4.5), label=chart.mark_words)
+    shortened = pens.cut([bar.name for bar in chart.bars], row_letters(ax) - 14)
     names = [
-        f"{bar.name}: {write(bar.value)}" + (f" ({write(bar.mark)})" if row in marks else "")
-        for row, bar in enumerate(chart.bars)
+        f"{name}: {write(bar.value)}" + (f" ({write(bar.mark)})" if row in marks else "")
+        for row, (name, bar) in enumerate(zip(shortened, chart.bars, strict=True))
     ]
     label_rows(ax, names, pens, above=True)
     ordinary_numbers(ax.xaxis)
     if chart.is_share:
-        ax.xaxis.set_major_formatter(PercentFormatter(1))
+        percentages(ax.xaxis)
     ax.set_xlabel(pens.text(chart.axis))

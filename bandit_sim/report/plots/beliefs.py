@@ -112,7 +112,8 @@ def priors(
     own = [owners[shape].label for shape in shapes]
     by_agent = len(set(own)) == len(own)
     lines = [
-        pens.line(agent) | {"label": pens.text(f"{pens.name(agent)}: {name}")}
+        pens.line(agent)
+        | {"label": pens.text(pens.name(agent) + f": {name}" * (not is_narrow(ax)))}
         if by_agent and not owners[shape].entry.swept
         else (pens.line(agent) if by_agent else Pens(names).line(name))
         | {"label": label_text(name)}

@@ -2,12 +2,11 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
 from scipy import special
 
 from bandit_sim.arrays import Floats
 from bandit_sim.inference.series import Series
-from bandit_sim.report.plots.style import GREY, Pens, ordinary_numbers
+from bandit_sim.report.plots.style import GREY, Pens, ordinary_numbers, percentages
 
 _BAND = "95% CI of the mean"
 
@@ -52,7 +51,7 @@ def reward(ax: Axes, group: list[Series], pens: Pens) -> None:
         mean = series.curve("reward")[0] / steps
         ax.plot(steps[shown], mean[shown], **pens.line(series.label))
     _linear_steps(ax, pens, max(end, 1))
-    ax.set_ylabel(pens.text(pens.naming.units.after("mean reward per step so far")))
+    ax.set_ylabel(pens.text(pens.naming.units.after("mean reward so far")))
 
 
 def best_arm(ax: Axes, group: list[Series], pens: Pens) -> None:
@@ -62,7 +61,7 @@ def best_arm(ax: Axes, group: list[Series], pens: Pens) -> None:
     is_list = group[0].scenario.slots > 1
     ax.set_ylabel("steps that play a best list" if is_list else "pulls that go to a best arm")
     ax.set_ylim(0, 1.01 if ax.get_ylim()[1] > 0.5 else None)
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    percentages(ax.yaxis)
 
 
 def stopping(ax: Axes, group: list[Series], pens: Pens) -> None:
@@ -75,7 +74,7 @@ def stopping(ax: Axes, group: list[Series], pens: Pens) -> None:
     ax.set_xlim(right=1.02 * ax.get_xlim()[1])  # or a look at the horizon would be hidden
     ax.set_ylabel("runs that have stopped")
     ax.set_ylim(0, 1.01)
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    percentages(ax.yaxis)
 
 
 def _banded(ax: Axes, group: list[Series], pens: Pens, name: str) -> None:

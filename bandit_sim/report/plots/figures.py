@@ -33,17 +33,21 @@ def lay_out(sheet: Sheet, settings: FigureSettings) -> Figure:
     columns = 1 if width < NARROW else min(count, 2)
     rows = -(-count // columns)
     notes = f"({'; '.join(sheet.notes)})" if sheet.notes else ""
-    title = f"{sheet.title} {notes}".strip() if settings.titles else notes
+    title, headings = (
+        f"{sheet.title * settings.titles} {notes}".strip(),
+        [one.title for one in sheet.panels],
+    )
+    if count == 1 and not settings.titles:  # one line says what is shown, if that is not all
+        title, headings = "", [f"{headings[0]} {notes}".strip() if notes else ""]
     is_strong = settings.titles and width >= NARROW
     figure = new_figure(width, _height(sheet, settings, width, rows), title, is_strong)
     pens = Pens(naming=Naming(formulas=sheet.formulas))
     for text in figure.texts if sheet.formulas or width < NARROW else ():
         text.set_text(pens.text(title))
     axes = [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
-    for ax, panel in zip(axes, sheet.panels, strict=True):
+    for ax, panel, heading in zip(axes, sheet.panels, headings, strict=True):
         panel.draw(ax)
-        if settings.titles or count > 1 or sheet.notes:
-            ax.set_title(pens.text(panel.title))
+        ax.set_title(pens.text(heading))
     if settings.width or settings.height or settings.font_size:
         fitting.fit_figure(figure, axes, may_grow=not settings.height)
         return figure

@@ -17,7 +17,12 @@ from bandit_sim.report.plots.style import letters_across, panel_inches, wrapped
 _SMALLEST = 5.5  # points
 _AXES_SHARE = 0.505  # of a figure's area, which a legend must leave to the axes
 _SPACING = {"handlelength": 2.4, "columnspacing": 1.0, "handletextpad": 0.4, "borderpad": 0.1}
-_TIGHT = _SPACING | {"labelspacing": 0.15, "borderaxespad": 0.1, "columnspacing": 0.8}
+_TIGHT = _SPACING | {
+    "labelspacing": 0.15,
+    "borderaxespad": 0.1,
+    "columnspacing": 0.8,
+    "markerscale": 0.8,
+}
 
 Entries = dict[str, Any]  # a legend's handles, by their labels
 
@@ -150,7 +155,7 @@ def legend_inside(ax: Axes, entries: Entries | None = None) -> None:
     """Put a legend where it hides least, and as far as can be within a third of the axes."""
 
     def make(handles: list[Any], texts: list[str], **look: Any) -> Legend:
-        return ax.legend(handles, texts, frameon=True, framealpha=0.8, edgecolor="none", **look)
+        return ax.legend(handles, texts, frameon=True, framealpha=0.85, edgecolor="none", **look)
 
     if not (entries := entries or _entries([ax])):
         return

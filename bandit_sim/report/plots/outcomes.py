@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from matplotlib import rcParams
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
 
 from bandit_sim.arrays import Floats
 from bandit_sim.inference.comparisons import Comparison
@@ -22,6 +21,7 @@ from bandit_sim.report.plots.style import (
     label_text,
     ordinary_numbers,
     panel_letters,
+    percentages,
     points,
 )
 from bandit_sim.report.tables import arm_labels
@@ -152,7 +152,7 @@ def stacked(ax: Axes, shares: Mapping[str, Floats], colours: Sequence[str]) -> N
         ax.bar_label(bars, texts, label_type="center", fontsize=size, bbox=backing)
         left = left + own
     ax.set_xlim(0, 1)
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    percentages(ax.xaxis)
 
 
 def _least_labelled(ax: Axes) -> float:

@@ -208,6 +208,10 @@ def ordinary_numbers(axis: Axis) -> None:
         axis.set_major_locator(_RoomyTicks())
 
 
+def percentages(axis: Axis) -> None:
+    axis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share + 0:.6g}%"))
+
+
 def label_rows(ax: Axes, labels: list[str], pens: Pens | None = None, above: bool = False) -> None:
     """Name the rows 0, 1, ... of a horizontal plot, from the top. In a narrow panel each name goes
     above its row, whose marks must then keep within 0.25 of it."""
@@ -219,13 +223,20 @@ def label_rows(ax: Axes, labels: list[str], pens: Pens | None = None, above: boo
         ax.set_yticks(range(len(labels)), [pens.text(label, wrap) for label in labels])
         ax.set_ylim(len(labels) - 0.4, -0.6)
         return
-    size = min(rcParams["font.size"], 9.5 if above and not is_narrow(ax) else 6.5)
-    look: dict[str, Any] = {"fontsize": size, "va": "bottom", "in_layout": False}
+    look: dict[str, Any] = {"fontsize": _row_font_size(ax), "va": "bottom", "in_layout": False}
     look["bbox"] = {"color": "white", "alpha": 0.7, "pad": 0, "linewidth": 0}
-    letters = int(0.9 * panel_inches(ax) / (_LETTER * size))
-    for row, label in enumerate(pens.cut(labels, letters)):
+    for row, label in enumerate(pens.cut(labels, row_letters(ax))):
         ax.text(0.01, row - 0.27, pens.text(label), transform=ax.get_yaxis_transform(), **look)
     ax.set(yticks=[], ylim=(len(labels) - 0.65, -0.85))
+
+
+def _row_font_size(ax: Axes) -> float:
+    return min(rcParams["font.size"], 6.5 if is_narrow(ax) else _FONT_SIZE)
+
+
+def row_letters(ax: Axes) -> int:
+    """About how many letters fit in a name that stands above its row."""
+    return int(panel_inches(ax) / (_LETTER * _row_font_size(ax)))
 
 
 def colour_bar(ax: Axes, image: Any, label: str) -> Any:

@@ -76,5 +76,4 @@ def _maps(
     for touched, rows in strips.items():
         names, values = zip(*rows[::-1], strict=True)
         across = axes[touched[0]] if touched else {}
-        heading = "with fewer keys swept" if touched else "with no key swept"
-        yield heading, {"": list(names)}, across, np.array(values)
+        yield "other agents", {"": list(names)}, across, np.array(values)

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize
-from matplotlib.ticker import PercentFormatter
 
 from bandit_sim.inference.series import Series
 from bandit_sim.measures.criteria import Span
@@ -19,6 +18,7 @@ from bandit_sim.report.plots.style import (
     is_narrow,
     ordinary_numbers,
     panel_letters,
+    percentages,
 )
 from bandit_sim.report.tables import Row
 from bandit_sim.storage.manifest import Axis
@@ -117,7 +117,10 @@ def line(ax: Axes, axis: Axis, by_agent: dict[str, Rows], quantity: Quantity, pe
             pen: dict[str, Any] = pens.marked(agent) | ({} if numeric else {"linestyle": "none"})
             own = x + aside * (place - (len(by_agent) - 1) / 2)
             ax.plot(own[order], y[order], **pen)
-            ax.vlines(own, y - margin, y + margin, color=pens.colour(agent), linewidth=1.2)
+            ends = np.clip(
+                [y - margin, y + margin], *((0, 1) if quantity.is_share else (-np.inf, np.inf))
+            )
+            ax.vlines(own, *ends, color=pens.colour(agent), linewidth=1.2)
     if numeric and x.min() > 0 and x.max() > 20 * x.min():
         ax.set_xscale("log")
     if not numeric:
@@ -128,7 +131,7 @@ def line(ax: Axes, axis: Axis, by_agent: dict[str, Rows], quantity: Quantity, pe
     ax.set_xlabel(_title(axis if not numeric else dict([next(iter(axis.items()))]), pens))
     ax.set_ylabel(_label(quantity, pens))
     if quantity.is_share:
-        ax.yaxis.set_major_formatter(PercentFormatter(1))
+        percentages(ax.yaxis)
     else:
         ordinary_numbers(ax.yaxis)
     if quantity is not REWARD and ax.dataLim.y0 >= 0:
@@ -182,7 +185,7 @@ def heat_map(
         bar = colour_bar(ax, image, "" if is_narrow(ax) else _label(quantity, pens))
         ordinary_numbers(bar.ax.yaxis)
         if quantity.is_share:
-            bar.ax.yaxis.set_major_formatter(PercentFormatter(1))
+            percentages(bar.ax.yaxis)
 
 
 def _label(quantity: Quantity, pens: Pens) -> str:
