@@ -4,6 +4,7 @@
 horizon: 1000          # steps in a run
 runs: 2000             # independent repetitions
 seed: 0
+# units: {reward: clicks, step: visitors}   # what the report calls them
 
 # For real counts, one arm a row, replace the next three lines with this one:
 # environment: {type: table, file: ads.csv, successes: clicks, trials: views}

@@ -72,16 +72,16 @@ class Mixture:
         return self._average(lambda one: one.cdf(probability))
 
     def quantile(self, level: ArrayLike) -> Any:
-        """By bisection between the components' own quantiles, to about 15 digits."""
+        """By bisection of the logarithm, to about 15 digits."""
         if not self._is_of_betas:
             return np.stack([one.quantile(level) for one in self.marginals], axis=-1)
-        own = np.array([one.quantile(level) for one in self.components])
-        low, high = own.min(axis=0), own.max(axis=0)
+        high = np.ones_like(self.components[0].quantile(level))  # which checks the level
+        low = 1e-300 * high
         for _ in range(64):
-            middle = np.sqrt(np.maximum(low, 1e-300)) * np.sqrt(high)
+            middle = np.sqrt(low) * np.sqrt(high)
             is_low = self.cdf(middle) < level
             low, high = np.where(is_low, middle, low), np.where(is_low, high, middle)
-        return np.where(np.equal(level, 0), 0.0, high)[()]
+        return np.where(np.isin(level, (0, 1)), level, high)[()]
 
     def interval(self, mass: float = 0.95) -> tuple[Any, Any]:
         """The ends of the central credible interval."""

@@ -5,7 +5,6 @@ cut into several, each with the columns that name the rows. One that is too long
 """
 
 import math
-import re
 import unicodedata
 from collections.abc import Iterator
 from functools import partial
@@ -19,7 +18,6 @@ from bandit_sim.report.formatting import Display
 _WIDTH, _WIDEST_CELL, _WIDEST_NAMES = 330, 100, 170
 _SMALL = 0.85  # the width of \footnotesize, over that of \normalsize
 _MOST_LINES = 40
-_LONGEST_WORD = 10  # letters between the places where a wrapped cell may break
 
 _SIGNS = {
     "\\": r"\textbackslash{}",
@@ -55,7 +53,7 @@ def latex(table: Display, naming: Naming) -> str:
         for piece in _tabulars(table, naming, widths, columns)
     )
     opening = "{\\footnotesize\\setlength{\\tabcolsep}{3pt}%\n"
-    return "\n".join(f"{opening}{piece}}}\n" for piece in pieces)
+    return "\n".join(f"{opening}{piece.rstrip()}}}\n" for piece in pieces)
 
 
 def _pieces(widths: list[float], words: int) -> Iterator[dict[int, float | None]]:
@@ -78,9 +76,10 @@ def _pieces(widths: list[float], words: int) -> Iterator[dict[int, float | None]
 def _tabulars(
     table: Display, naming: Naming, widths: list[list[float]], columns: dict[int, float | None]
 ) -> Iterator[str]:
+    room = min(filter(None, columns.values()), default=math.inf) - 1
     whole, breakable = (
         table.marked(partial(naming.written, words=escape, math=str), r"\textbf{%s}")
-        for escape in (_escape, _escape_breakably)
+        for escape in (_escape, partial(_escape_breakably, room))
     )
     lines, heights = [], []
     for row, own in enumerate(widths):
@@ -125,10 +124,16 @@ def _escape(text: str) -> str:
     return "".join(map(_escape_letter, unicodedata.normalize("NFC", text)))
 
 
-def _escape_breakably(text: str) -> str:
-    text = unicodedata.normalize("NFC", text)
-    parts = re.split(rf"(\S*?[_=]|[!-~]{{{_LONGEST_WORD}}}(?=\S{{3}})|[^ -~±])", text)
-    return r"\allowbreak{}".join(map(_escape, filter(None, parts)))
+def _escape_breakably(room: float, text: str) -> str:
+    """Escape a cell's text, and let any word break that is wider than so many points."""
+    escaped, taken = [], 0.0
+    for letter in unicodedata.normalize("NFC", text):
+        taken = 0 if letter == " " else taken + _SMALL * _width_of_letter(letter)
+        if taken > room:
+            escaped.append(r"\allowbreak{}")
+            taken = _SMALL * _width_of_letter(letter)
+        escaped.append(_escape_letter(letter))
+    return "".join(escaped)
 
 
 def _escape_letter(letter: str) -> str:

@@ -33,9 +33,8 @@ def advice(source, command=run):
 
 
 def first_screen(text):
-    return html.unescape(
-        re.sub(r"<[^>]*>", " ", text.partition("<header>")[2].partition("</header>")[0])
-    )
+    header = text.partition("<header>")[2].partition("</header>")[0]
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", header)).split())
 
 
 def numbers(text):
@@ -92,7 +91,8 @@ def test_the_gain_has_the_right_side_and_size(best, words):
 
 
 def test_its_figures_are_the_tables():
-    results = run(config("thompson", "greedy", environment=[0.7, 0.5], horizon=100, runs=4000))
+    arms = {"type": "bernoulli", "arms": 10}
+    results = run(config("thompson", "greedy", environment=arms, horizon=100, runs=4000))
     found, (thompson, greedy) = advise(results._study), results.summary.itertuples()
     assert found.action == "Use “greedy”."
     gain = thompson.regret_mean - greedy.regret_mean
@@ -106,8 +106,8 @@ def test_its_figures_are_the_tables():
         100 * (runs.greedy > runs.thompson).mean(),
     ]
     expected += [100 * greedy.right_choice_rate, 100 * thompson.right_choice_rate]
-    assert found.cost.startswith("Its bad runs are worse")
-    assert numbers(found.cost)[:5] == approx(expected, rel=0.01)
+    assert found.costs[0].startswith("Its bad runs are worse")
+    assert numbers(" ".join(found.costs))[:5] == approx(expected, rel=0.01)
     assert [bar.value for bar in found.chart.bars] == approx(
         [greedy.regret_mean, thompson.regret_mean]
     )

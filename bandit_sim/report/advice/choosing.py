@@ -26,7 +26,7 @@ def advise(study: Study) -> Advice:
         return Advice(
             "Gather more data first. What there is cannot tell the options apart.",
             "No gain can be shown, since the options may all be equally good.",
-            "Any lead in these runs may be the luck of the data.",
+            ["Any lead in these runs may be the luck of the data."],
         )
     contested = [group for group in groups if not _is_no_contest(group)]
     if not contested:
@@ -152,7 +152,7 @@ def _trade_off(study: Study, ranked: Group) -> Advice:
         f"Choose by what matters more. In these runs {names[1]} finds a true winner more often, "
         f"and {names[0]} loses less on the way.",
         sentence(f"{words.where(finder)}{names[1]} {power}"),
-        words.joined([sentence(f"it {loss}"), outcomes.design(study, finder.label)]),
+        [sentence(f"it {loss}"), outcomes.design(study, finder.label)],
         outcomes.chart(study, [[one] for one in dict.fromkeys([finder, *ranked])], "power", 0),
     )
 
@@ -161,13 +161,15 @@ def _on_equal_arms(study: Study, groups: list[Group]) -> Advice:
     action = "Simulate options that differ before you choose. These are all equally good."
     ruled = [series.label for series in groups[0] if series.has("false_winner")]
     if not ruled:
-        return Advice(action, "Nothing can be gained here.", "Nothing can be lost here.")
+        return Advice(action, "Nothing can be gained here.", ["Nothing can be lost here."])
     shown = sorted(_rows(groups, ruled), key=lambda row: words.average(row, "false_winner_rate"))
     return Advice(
         action,
         "Nothing can be gained here, and any winner is false.",
-        f"The most cautious in these runs is {words.name(study, shown[0][0])}. "
-        + outcomes.design(study, shown[0][0].label),
+        [
+            f"The most cautious in these runs is {words.name(study, shown[0][0])}. "
+            + outcomes.design(study, shown[0][0].label)
+        ],
         outcomes.chart(study, shown, "false_winner_rate"),
     )
 

@@ -60,7 +60,7 @@ def sureness(study: Study, pairs: Sequence[Comparison] = ()) -> str:
     return f"{level}."
 
 
-def costs(study: Study, new: Row, old: Row, column: str) -> str:
+def costs(study: Study, new: Row, old: Row, column: str) -> list[str]:
     """Say what the new agent gives up or risks. `column` is what it was chosen for."""
     found = [design(study, new[0].label)]
     if rows.has_column(new, "regret_mean") and any(one.has_regret for one in (*new, *old)):
@@ -69,7 +69,7 @@ def costs(study: Study, new: Row, old: Row, column: str) -> str:
         found.append(sentence(f"it {words.does(new, name)}; {words.beside(study, old, name)}"))
     if not rows.has_column(new, "regret_mean"):
         found.append("A log cannot show what a bad run would lose.")
-    return words.joined(found)
+    return [*filter(None, found)]
 
 
 def design(study: Study, label: str) -> str:

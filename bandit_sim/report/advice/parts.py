@@ -27,13 +27,14 @@ class Chart(NamedTuple):
 class Advice(NamedTuple):
     action: str = ""
     gain: str = ""
-    cost: str = ""
+    costs: Sequence[str] = ()
     chart: Chart | None = None
 
     @property
-    def parts(self) -> list[tuple[str, str]]:
-        texts = self.action, self.gain, self.cost
-        return [(heading, text) for heading, text in zip(HEADINGS, texts, strict=True) if text]
+    def parts(self) -> list[tuple[str, list[str]]]:
+        """Each heading, with its points."""
+        points = ([*filter(None, one)] for one in ([self.action], [self.gain], self.costs))
+        return [(heading, own) for heading, own in zip(HEADINGS, points, strict=True) if own]
 
     def lines(self) -> list[str]:
-        return [f"{heading}: {text}" for heading, text in self.parts]
+        return [f"{heading}: {' '.join(points)}" for heading, points in self.parts]

@@ -31,7 +31,7 @@ def advise(study: Study) -> Advice:
     cost = f"In {undecided} of runs there is still no decision after {horizon:,} more {steps}."
     if series.has("false_winner"):
         cost += f" In {percent(series.endings['false winner'])} the winner is a false one."
-    return Advice(action, _winners(series), cost, _chart(series, under.removesuffix(",")))
+    return Advice(action, _winners(series), [cost], _chart(series, under.removesuffix(",")))
 
 
 def _winners(series: Series) -> str:
