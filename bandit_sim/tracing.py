@@ -17,6 +17,7 @@ from bandit_sim.engine.loop import Control
 from bandit_sim.errors import InputError
 from bandit_sim.execution.evaluator import interruptibly
 from bandit_sim.inputs.document import given, to_data
+from bandit_sim.inputs.figures import FigureSettings
 from bandit_sim.inputs.labels import find_label
 from bandit_sim.inputs.settings import (
     Count,
@@ -28,6 +29,8 @@ from bandit_sim.inputs.settings import (
     mistake,
     under,
 )
+from bandit_sim.inputs.units import Units
+from bandit_sim.naming import Naming
 from bandit_sim.posteriors.mixture_model import OracleModel
 from bandit_sim.report.files import check_formats
 from bandit_sim.report.formatting import to_csv
@@ -99,7 +102,7 @@ def trace(
             "cannot be played again exactly; run its config.yaml afresh, and trace that"
         )
     tasks = _play(planned.job, options.run, compiled)
-    title = f"{planned.label}, run {options.run}"
+    title = f"{_name(plan, planned)}, run {options.run}"
     if len(tasks) > 1:
         title += f", task {len(tasks) - 1}"
     table = TraceTable.of(_table(tasks), tasks[-1], title, options.steps)
@@ -125,6 +128,16 @@ def _find(plan: Plan, options: _Options) -> PlannedJob:
             f"task; with these arms, trace the first few by setting tasks={most_tasks} or fewer"
         )
     return planned
+
+
+def _name(plan: Plan, planned: PlannedJob) -> str:
+    """Name the agent and its scenario as the study's own plots do."""
+    figures = (plan.settings.figures or FigureSettings()).matched(plan.nameable)[0]
+    naming = Naming(figures.labels, figures.formulas, plan.settings.units or Units())
+    setting = naming.setting_in_words(plan.scenarios[planned.scenario].swept)
+    return naming.plain(
+        "; ".join(filter(None, [naming.agent(planned.name, planned.swept), setting]))
+    )
 
 
 def _numbers_a_row(job: Job) -> int:

@@ -34,6 +34,7 @@ class Plan:
     resolved: dict[str, Any]  # the config, with its defaults
     scenarios: list[PlannedScenario]
     jobs: list[PlannedJob]  # by scenario, and then in the order of the config's agents
+    nameable: Nameable  # by `figures`
     paper: Paper | None = None
     paper_faults: str = ""  # the mistakes in a `paper` block, which a plain run can do without
 
@@ -69,7 +70,8 @@ def make_plan(config: Config, environments: Environments | None = None) -> Plan:
     settings, resolved = valid[0].scenario.study, _resolved(config, valid, axes, labels)
     baseline = _baseline(config, settings, jobs)
     labelled = [{key.name: labels.all_of(key) for key in axis} for axis in axes]
-    _check_figures(config, settings, jobs, labelled)
+    nameable = _nameable(config, jobs, labelled)
+    _check_figures(config, settings, nameable)
     if paper:
         with collect(faults, "paper"):
             tie(paper, jobs)
@@ -84,6 +86,7 @@ def make_plan(config: Config, environments: Environments | None = None) -> Plan:
         resolved=resolved,
         scenarios=scenarios,
         jobs=jobs,
+        nameable=nameable,
         paper=None if faults else paper,
         paper_faults=config.faults,
     )
@@ -99,7 +102,7 @@ def _baseline(config: Config, settings: StudySettings, jobs: Sequence[PlannedJob
     raise InputError(config.faults)
 
 
-def nameable_in(config: Config, jobs: Sequence[PlannedJob], axes: Sequence[Axis]) -> Nameable:
+def _nameable(config: Config, jobs: Sequence[PlannedJob], axes: Sequence[Axis]) -> Nameable:
     agents = [*config.names, *(one.label for one in jobs)]
     keys = {key: values for axis in axes for key, values in axis.items()}
     if isinstance(search := get(config.data, ("tune", "search")), dict):
@@ -108,13 +111,11 @@ def nameable_in(config: Config, jobs: Sequence[PlannedJob], axes: Sequence[Axis]
     return Nameable(agents, keys, jobs[-1].scenario + 1)
 
 
-def _check_figures(
-    config: Config, settings: StudySettings, jobs: Sequence[PlannedJob], axes: Sequence[Axis]
-) -> None:
+def _check_figures(config: Config, settings: StudySettings, nameable: Nameable) -> None:
     found: list[Mistake] = []
     if settings.figures:
         with collect(found, "figures"):
-            settings.figures.check_names(nameable_in(config, jobs, axes))
+            settings.figures.check_names(nameable)
     config.note(found)
     config.raise_any()
 

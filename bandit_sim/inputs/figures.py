@@ -78,12 +78,12 @@ class FigureSettings(Settings):
     """Which to show, in order, as the tables name them. A swept agent's name stands for all."""
     scenarios: Annotated[OneOrMore[Whole], Field(min_length=1, max_length=12)] | None = None
     """Which to show, counting from 0 in the summary's order. By default, up to six."""
-    labels: dict[Text, Text] = Field({})
+    labels: dict[Text, Text] = Field(default={})
     """What to call an agent, a swept or searched key, or a swept value, wherever a person reads it.
     A value goes by its name or as `KEY=VALUE`. The CSV files keep the config's names."""
     math: bool = False
     """Typeset any `$...$` in those labels. Without it, a dollar is a dollar."""
-    colors: dict[Text, _Colour] = Field({})
+    colors: dict[Text, _Colour] = Field(default={})
     """By agent: any colour that Matplotlib knows."""
 
     def check(self) -> None:

@@ -11,7 +11,7 @@ from bandit_sim.arrays import Floats
 from bandit_sim.beta_order import alpha_beta
 from bandit_sim.combinations.abilities import OfPosterior
 from bandit_sim.config.paths import get, put, resolve
-from bandit_sim.config.plan import Plan, make_plan, nameable_in
+from bandit_sim.config.plan import Plan, make_plan
 from bandit_sim.config.ranges import Range, Scale
 from bandit_sim.config.source import Config
 from bandit_sim.config.sweep import Key, read_axes
@@ -104,8 +104,7 @@ class Space:
     def figures(self) -> FigureSettings | None:
         """The config's, with each name spelled in full."""
         plan = self.own_plan
-        known = nameable_in(self.config, plan.jobs, plan.axes)
-        return plan.settings.figures and plan.settings.figures.matched(known)[0]
+        return plan.settings.figures and plan.settings.figures.matched(plan.nameable)[0]
 
     @property
     def key(self) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 from bandit_sim.config.manifest import make_manifest
 from bandit_sim.config.names import tuned_name
 from bandit_sim.config.paths import get, put
-from bandit_sim.config.plan import Plan, make_plan, nameable_in
+from bandit_sim.config.plan import Plan, make_plan
 from bandit_sim.config.source import Config, Source
 from bandit_sim.config.sweep import read_axes
 from bandit_sim.config.weights import rebalanced
@@ -160,7 +160,7 @@ def _final_plan(space: Space, best: Values) -> Plan:
     plan = make_plan(config, space.environments)
     if not (figures := space.figures):
         return plan
-    kept = figures.matched(nameable_in(config, plan.jobs, plan.axes))[0]
+    kept = figures.matched(plan.nameable)[0]
     return replace(plan, resolved=plan.resolved | {"figures": kept.as_data()})
 
 

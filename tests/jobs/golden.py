@@ -97,6 +97,7 @@ CASES["checkpoints"] = config(horizon=300, checkpoints=[131])
 SHOWN_WITH = {  # these change nothing in the plainest config
     "beta posterior": ["categorical"],
     "final_look": ["delay"],
+    "keep_rewards": ["replay"],
     "minimum": ["drop_below"],
     "mode": ["categorical"],
 }

@@ -102,12 +102,13 @@ def test_its_figures_are_the_tables():
     runs = results.runs.pivot(index="run", columns="agent", values="regret").round(9)
     expected = [
         greedy.regret_worst5,
+        5,
         thompson.regret_worst5,
         100 * (runs.greedy > runs.thompson).mean(),
     ]
     expected += [100 * greedy.right_choice_rate, 100 * thompson.right_choice_rate]
     assert found.costs[0].startswith("Its bad runs are worse")
-    assert numbers(" ".join(found.costs))[:5] == approx(expected, rel=0.01)
+    assert numbers(" ".join(found.costs))[:6] == approx(expected, rel=0.01)
     assert [bar.value for bar in found.chart.bars] == approx(
         [greedy.regret_mean, thompson.regret_mean]
     )
@@ -132,6 +133,7 @@ def test_no_agent_is_advised_outright_where_it_is_beaten():
     assert found.action.startswith("It depends on the setting. On the whole “a” ranks best.")
     assert "In the case “right”, “b” does better" in found.action
     assert found.gain.startswith("Averaged over 2 of the 3 settings, it earns 47.5 more reward")
+    assert "averaged over 2 of the 3 settings" in found.costs[0]
 
 
 def test_a_design_that_errs_more_is_advised_with_a_warning():
@@ -160,7 +162,7 @@ def test_a_search_for_a_prior_is_told_as_data():
     )
     results = tune(source)
     found, (mean,) = advise(results._study), results.best.values()
-    assert found.action.startswith("In “greedy”, set the prior mean to")
+    assert found.action.startswith("Change the method “greedy”: set the prior mean to")
     assert numbers(found.action) == approx([mean, 10 * mean, 10], rel=0.02)
     assert numbers(found.gain)[0] == approx(results.comparisons.gain[0], rel=0.01)
     assert "A prior is what" in first_screen(page(results, {}))

@@ -152,7 +152,11 @@ def _trade_off(study: Study, ranked: Group) -> Advice:
         f"Choose by what matters more. In these runs {names[1]} finds a true winner more often, "
         f"and {names[0]} loses less on the way.",
         sentence(f"{words.where(finder)}{names[1]} {power}"),
-        [sentence(f"it {loss}"), outcomes.design(study, finder.label)],
+        [
+            sentence(f"{words.where(finder)}{names[1]} {loss}"),
+            outcomes.design(study, finder.label, names[1]),
+            outcomes.design(study, earner.label, names[0]),
+        ],
         outcomes.chart(study, [[one] for one in dict.fromkeys([finder, *ranked])], "power", 0),
     )
 
@@ -183,8 +187,9 @@ def _alone(study: Study, row: Row) -> Advice:
     if len(row) > 1:
         chart = _by_scenario(study, shown, column)
     return Advice(
-        f"Compare {name} with another way of choosing before you decide. It is the only one here.",
-        sentence(f"it {words.does(shown, column, as_range=True)}"),
+        f"Compare {name} with another method before you decide. It is the only one here.",
+        f"A gain needs a rival to measure it by. By itself it {words.does(shown, column, as_range=True)}"
+        + (", by setting." if len(shown) > 1 else "."),
         outcomes.costs(study, row, [], column),
         chart,
     )

@@ -6,18 +6,20 @@ from bandit_sim.report.advice.parts import Advice
 from bandit_sim.report.formatting import count_range
 
 _KINDS = {  # the agents that a newcomer is likeliest to meet
-    "thompson": "tries each option as often as it is likely to be the best",
+    "thompson": "favours what looks best so far, and keeps trying what still might be",
     "uniform": "splits evenly",
     "greedy": "always takes the option that looks best so far",
     "epsilon_greedy": "mostly takes the option that looks best, and sometimes one at random",
     "allocation": "sets the options' shares for each batch",
 }
 _TERMS = {
-    "prior": "A prior is what is assumed of each option before any results.",
+    "prior": "A prior is what is assumed of each option before any results: its mean is the guess, "
+    "and its strength is how much data that guess counts for.",
     "false winner": "A false winner is an option that is declared the best, and is not better.",
     "stopping threshold": "The stopping threshold is how sure a test must be before it stops.",
     "settings": "A setting is one of the cases that were simulated.",
     "arms": "An arm is an option.",
+    "90% ranges": "A 90% range is one that a method is 90% sure of.",
     "spread of the draws": "A spread of the draws below 1 makes it explore less.",
 }
 
@@ -41,7 +43,7 @@ def small_print(study: Study, advice: Advice) -> str:
         name = words.name(study, series, with_settings=False)
         if name in text and (kind := words.type_of(study, series.entry.agent)) in _KINDS:
             by_kind.setdefault(kind, {})[name] = None
-    lines = ["The ways of choosing among the options are named in quotes."] * bool(advice.action)
+    lines = ["The methods of choosing among the options are named in quotes."] * bool(advice.action)
     lines += [
         f"{'Each of ' * (len(names) > 1)}{words.listed(names)} {_KINDS[kind]}."
         for kind, names in by_kind.items()

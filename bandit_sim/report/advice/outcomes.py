@@ -17,6 +17,10 @@ from bandit_sim.report.formatting import format_number, percent
 MOST_BARS = 6
 _IN_REWARD = "regret_mean", "reward_mean"
 _BAD_RUNS = "regret_worst5"
+_HARMS = {
+    "right_choice_rate": "It is worse at finding the best option",
+    "coverage_mean": "Its estimates are less reliable",
+}
 
 
 def gain(study: Study, new: Row, old: Row, column: str) -> str:
@@ -33,13 +37,12 @@ def _more(study: Study, new: Row, old: Row, column: str) -> str:
     rise = rows.estimates(new, column) - rows.estimates(old, column)
     gained = float(np.mean(-rise if column == "regret_mean" else signs * rise))
     is_more = (gained > 0) == (signs.max() > 0)
-    amount = (
-        f"{format_number(abs(gained))} {'more' if is_more else 'fewer' if units.reward else 'less'}"
-    )
+    side = "more" if is_more else "fewer" if units.reward else "less"
+    amount = f"{format_number(abs(gained))} {side}"
     totals = [one.block["run.reward"] for one in old]
     share = ""
     if min(map(np.min, totals)) >= 0 and (whole := np.mean([*map(np.mean, totals)])):
-        share = f" ({format_number(100 * abs(gained) / whole, 2)}% {'more' if is_more else 'less'})"
+        share = f" ({format_number(100 * abs(gained) / whole, 2)}% {side})"
     sizes = {one.scenario.horizon * one.scenario.tasks for one in new}
     size = f" of {sizes.pop():,} {units.step}" if len(sizes) == 1 else ""
     return (
@@ -62,30 +65,30 @@ def sureness(study: Study, pairs: Sequence[Comparison] = ()) -> str:
 
 def costs(study: Study, new: Row, old: Row, column: str) -> list[str]:
     """Say what the new agent gives up or risks. `column` is what it was chosen for."""
-    found = [design(study, new[0].label)]
-    if rows.has_column(new, "regret_mean") and any(one.has_regret for one in (*new, *old)):
-        found += [_reward_given_up(study, new, old, column), _bad_runs(study, new, old, column)]
-    for name in rows.harms(study, new, old) if old else ():
-        found.append(sentence(f"it {words.does(new, name)}; {words.beside(study, old, name)}"))
+    found, over = [design(study, new[0].label)], words.over(study, new)
     if not rows.has_column(new, "regret_mean"):
         found.append("A log cannot show what a bad run would lose.")
+    elif any(one.has_regret for one in (*new, *old)):
+        found += [_reward_given_up(study, new, old, column), _bad_runs(study, new, old, column)]
+    for name in rows.harms(study, new, old) if old else ():
+        harm = f"{words.does(new, name)}; {words.beside(study, old, name)}"
+        found.append(f"{_HARMS[name]}: {over}it {harm}.")
     return [*filter(None, found)]
 
 
-def design(study: Study, label: str) -> str:
+def design(study: Study, label: str, subject: str = "it") -> str:
     """Say how often an agent's rule errs, and how long it takes."""
     row = [one for one in rows.row_of(study, label) if one.has("false_winner")]
     if not row:
         return ""
-    errors = f"It {words.does(row, 'false_winner_rate', as_range=True)}"
-    if equal := [one for one in row if has_equal_arms([one])]:
-        errors = (
-            f"Where the options are all equal, it {words.does(equal, 'false_winner_rate', True)}"
-        )
+    equal = [one for one in row if has_equal_arms([one])]
+    errors = f"{subject} {words.does(equal or row, 'false_winner_rate', as_range=True)}"
+    if equal:
+        errors = f"where the options are all equal, {errors}"
     elif not row[0].scenario.is_warm:
         errors += ", and may do so far more often if the options are equal"
     size = words.does(row, "sample_size_mean", as_range=True)
-    return f"{errors}. A test {size}{', by setting' * (len(row) > 1)}."
+    return f"{sentence(errors)} A test {size}{', by setting' * (len(row) > 1)}."
 
 
 def _reward_given_up(study: Study, new: Row, old: Row, column: str) -> str:
@@ -93,33 +96,34 @@ def _reward_given_up(study: Study, new: Row, old: Row, column: str) -> str:
         return ""
     if words.average(new, "regret_mean") <= words.average(old, "regret_mean"):
         return ""
-    return sentence(f"in these runs it {_more(study, new, old, 'regret_mean')}")
+    return f"In these runs, {words.over(study, new)}it {_more(study, new, old, 'regret_mean')}."
 
 
 def _bad_runs(study: Study, new: Row, old: Row, column: str) -> str:
     if math.isnan(own := words.average(new, _BAD_RUNS)) or column == _BAD_RUNS:
         return ""
-    loss = study.naming.units.of_reward(format_number(own))
+    loss = f"it {words.does(new, _BAD_RUNS, as_range=not old)}, {words.AGAINST_THE_BEST}"
     if not old:
-        return f"In its unluckiest twentieth of runs it loses {loss}, {words.AGAINST_THE_BEST}."
-    other, name = words.average(old, _BAD_RUNS), words.name(study, old[0])
-    kind = "Its bad runs are worse" if own > 1.1 * other else "Some runs go badly"
+        return sentence(f"by setting, {loss}" if len(new) > 1 else words.where(new[0]) + loss)
+    is_worse = own > 1.1 * words.average(old, _BAD_RUNS)
+    kind = "Its bad runs are worse" if is_worse else "Some runs go badly"
     return (
-        f"{kind}: {words.AGAINST_THE_BEST}, it loses {loss} in the unluckiest twentieth, and "
-        f"{name} loses {format_number(other)}.{_how_often_behind(new, old, name)}"
+        f"{kind}: {words.over(study, new)}"
+        f"{loss}; {words.beside(study, old, _BAD_RUNS)}.{_how_often_behind(study, new, old)}"
     )
 
 
-def _how_often_behind(new: Row, old: Row, name: str) -> str:
-    if new[0].scenario.is_exact:
+def _how_often_behind(study: Study, new: Row, old: Row) -> str:
+    if study.is_exact:
         return ""
     shares = []
     for own, other in zip(new, old, strict=True):
-        ours, theirs = (
-            one.block["run.regret"][: min(own.runs, other.runs)] for one in (own, other)
-        )
+        runs = min(own.runs, other.runs)
+        ours, theirs = (one.block["run.regret"][:runs] for one in (own, other))
         shares.append(np.mean(ours > theirs * (1 + 1e-11)))
-    return f" It does worse than {name} in {percent(float(np.mean(shares)))} of runs."
+    share = percent(float(np.mean(shares)))
+    there = " there" * (len(study.groups) > 1)
+    return f" It does worse than {words.name(study, old[0])} in {share} of runs{there}."
 
 
 def chart(study: Study, shown: Sequence[Row], column: str, chosen: int = 1) -> Chart:
@@ -136,12 +140,17 @@ def chart(study: Study, shown: Sequence[Row], column: str, chosen: int = 1) -> C
         for place, row in enumerate(shown[:MOST_BARS])
     ]
     axis, context = words.axis(study.naming, column), words.over(study, shown[0]).removesuffix(", ")
-    parts = [axis, context, f"{len(bars)} of {len(shown):,} shown" * (len(shown) > len(bars))]
+    parts = [
+        axis,
+        context,
+        "shorter is better" * is_loss,
+        f"{len(bars)} of {len(shown):,} shown" * (len(shown) > len(bars)),
+    ]
     is_share = words.phrase(column).unit == "share"
     return Chart(
         "; ".join(filter(None, parts)),
         bars,
         is_share,
         "on average",
-        "in the unluckiest twentieth of runs",
+        "bad runs: the unluckiest 5%",
     )

@@ -40,7 +40,8 @@ def _is_beaten(study: Study, search: TuningEntry) -> bool:
 
 
 def _beside_the_original(study: Study, search: TuningEntry, tuned: Row, old: Row) -> Advice:
-    labels = dict.fromkeys(one.label for one in (tuned[0], old[0], *study.groups[0]))
+    baseline = comparisons.against_baseline(study, study.groups[0])[0].baseline
+    labels = dict.fromkeys(one.label for one in (tuned[0], old[0], baseline))
     shown = [rows.row_of(study, label) for label in labels]
     original = words.name(study, old[0])
     if not (gain := _gain(study, search, tuned, old)):
@@ -50,9 +51,11 @@ def _beside_the_original(study: Study, search: TuningEntry, tuned: Row, old: Row
             outcomes.costs(study, old, [], search.measure),
             outcomes.chart(study, [shown[1], shown[0], *shown[2:]], search.measure),
         )
-    opening = f"In {words.name(study, old[0], with_settings=False)}, set"
+    opening = f"Change the method {words.name(study, old[0], with_settings=False)}: set"
     action = f"{_set(study, search, opening)} {_prior_as_data(study, search, tuned[0])}"
-    action += f"The result is called {words.name(study, tuned[0])} here."
+    action += f"The changed method is called {words.name(study, tuned[0])}."
+    if search.measure in ("regret_mean", "reward_mean") and rows.harms(study, tuned, old):
+        action += " It suits you if the total matters more than learning which option is best."
     if any(key.edge for key in search.keys):
         action += " A wider search may do better still."
     costs = outcomes.costs(study, tuned, old, search.measure)
@@ -111,8 +114,8 @@ def _prior_as_data(study: Study, search: TuningEntry, tuned: Series) -> str:
     successes, failures = float(np.sum(prior.a)), float(np.sum(prior.b))
     noun = "successes" if "price" in tuned.scenario.worth.words else units.reward or "successes"
     return (
-        f"That starts each option as if it had already had {format_number(successes, 2)} {noun} in "
-        f"{format_number(successes + failures, 2)} {units.step}. "
+        f"That starts each option as if it had already had {format_number(successes)} {noun} in "
+        f"{format_number(successes + failures)} {units.step}. "
     )
 
 

@@ -21,7 +21,7 @@ class Phrase(NamedTuple):
     unit: Literal["share", "reward", "step", "number"] = "share"
 
 
-AGAINST_THE_BEST = "against always choosing the best option"
+AGAINST_THE_BEST = "compared with knowing the best option from the start"
 _PHRASES = {
     "regret_mean": Phrase(
         f"loses {{}} a run on average, {AGAINST_THE_BEST}",
@@ -33,7 +33,7 @@ _PHRASES = {
         "loses under {} in 19 of 20 runs", "loss that 1 run in 20 exceeds", "reward"
     ),
     "regret_worst5": Phrase(
-        "loses {} in the unluckiest twentieth of runs", "loss in the unluckiest runs", "reward"
+        "loses {} in the unluckiest 5% of runs", "loss in the unluckiest runs", "reward"
     ),
     "reward_mean": Phrase("totals {} a run on average", "total in a run", "reward"),
     "best_arm_rate": Phrase("chooses the best option {} of the time", "choices of the best option"),
@@ -46,14 +46,14 @@ _PHRASES = {
         "reward",
     ),
     "right_choice_rate": Phrase(
-        "ends on the best option in {} of runs", "runs that end on the best option"
+        "ends up rating the best option highest in {} of runs", "runs that end on the best option"
     ),
     "wrong_choice_rate": Phrase(
-        "ends on a worse option in {} of runs", "runs that end on a worse option"
+        "ends up rating a worse option highest in {} of runs", "runs that end on a worse option"
     ),
     "coverage_mean": Phrase(
-        "is right {} of the time when it is 90% sure of an option's value",
-        "how often it is right when 90% sure",
+        "gives 90% ranges for the options that hold the true value {} of the time",
+        "90% ranges that hold the true value",
     ),
     "stop_rate": Phrase("reaches a decision in {} of runs", "runs that reach a decision"),
     "never_stopped_rate": Phrase("reaches no decision in {} of runs", "runs with no decision"),
@@ -109,7 +109,10 @@ def does(row: Row, column: str, as_range: bool = False) -> str:
     figure = " to ".join(dict.fromkeys(number(column, end) for end in ends))
     if math.isnan(values.mean()):
         figure = "an unknown amount"
-    return phrase(column).sentence.format(with_unit(row[0].naming, column, figure))
+    said = phrase(column).sentence.format(with_unit(row[0].naming, column, figure))
+    if row[0].scenario.worth.sign < 0:  # so a loss is more of something bad
+        said = re.sub("^loses ", "has an excess of ", said)
+    return said
 
 
 def beside(study: Study, row: Row, column: str) -> str:
@@ -143,7 +146,9 @@ def setting(naming: Naming, swept: Swept) -> str:
         text = naming.value(key, swept[key])
         return text if text in naming.labels.values() else _without_signs(text)
 
-    return ", ".join(f"{naming.key(key)} {value(key)}" for key in swept)
+    return ", ".join(
+        f"{naming.key(key)}{' =' * (key in naming.labels)} {value(key)}" for key in swept
+    )
 
 
 def where(series: Series) -> str:

@@ -30,9 +30,9 @@ def bars(ax: Axes, chart: Chart, pens: Pens) -> None:
             [*marks], [chart.bars[row].value for row in marks], [*marks.values()], "k", lw=0.6
         )
         ax.plot([*marks.values()], [*marks], "kD", markersize=points(4.5), label=chart.mark_words)
-    shortened = pens.cut([bar.name for bar in chart.bars], row_letters(ax) - 14)
+    shortened = pens.cut([bar.name for bar in chart.bars], row_letters(ax) - 16)
     names = [
-        f"{name}: {write(bar.value)}" + (f" ({write(bar.mark)})" if row in marks else "")
+        f"{name}: {write(bar.value)}" + (f" (◆ {write(bar.mark)})" if row in marks else "")
         for row, (name, bar) in enumerate(zip(shortened, chart.bars, strict=True))
     ]
     label_rows(ax, names, pens, above=True)

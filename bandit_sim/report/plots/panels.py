@@ -71,7 +71,9 @@ def _comparisons(view: View) -> Sheet:
         if own
     ]
     confidence = percent(view.study.manifest.confidence)
-    title = f"Paired differences, with Student's joint {confidence} intervals"
+    title = (
+        f"Paired differences, with Student's joint {confidence} intervals; the verdict is stricter"
+    )
     if view.study.is_exact:
         title = "Exact differences"
     notes = view.scenario_notes + view.agent_notes
