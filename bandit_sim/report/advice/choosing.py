@@ -188,7 +188,7 @@ def _alone(study: Study, row: Row) -> Advice:
         chart = _by_scenario(study, shown, column)
     return Advice(
         f"Compare {name} with another method before you decide. It is the only one here.",
-        f"A gain needs a rival to measure it by. By itself it {words.does(shown, column, as_range=True)}"
+        f"A gain needs a rival. By itself it {words.does(shown, column, as_range=True)}"
         + (", by setting." if len(shown) > 1 else "."),
         outcomes.costs(study, row, [], column),
         chart,

@@ -6,15 +6,8 @@ from matplotlib.axes import Axes
 
 from bandit_sim.report.advice.parts import Chart
 from bandit_sim.report.formatting import format_number, percent
-from bandit_sim.report.plots.style import (
-    COLOURS,
-    Pens,
-    label_rows,
-    ordinary_numbers,
-    percentages,
-    points,
-    row_letters,
-)
+from bandit_sim.report.plots.axes import label_rows, ordinary_numbers, percentages, row_letters
+from bandit_sim.report.plots.style import COLOURS, Pens, points
 
 _OTHERS = "#b9b9b9"
 

@@ -17,17 +17,15 @@ from bandit_sim.posteriors.density_plots import binned_density
 from bandit_sim.posteriors.families.marginals import Marginals, MixedMarginals
 from bandit_sim.posteriors.models import Model
 from bandit_sim.report.formatting import percent
+from bandit_sim.report.plots.axes import is_narrow, label_rows, ordinary_numbers
 from bandit_sim.report.plots.fitting import legend_below
 from bandit_sim.report.plots.style import (
     COLOURS,
     GREY,
     MARKERS,
     Pens,
-    is_narrow,
-    label_rows,
     label_text,
     new_figure,
-    ordinary_numbers,
     points,
 )
 from bandit_sim.report.plots.view import evenly_spaced

@@ -6,7 +6,8 @@ from scipy import special
 
 from bandit_sim.arrays import Floats
 from bandit_sim.inference.series import Series
-from bandit_sim.report.plots.style import GREY, Pens, ordinary_numbers, percentages
+from bandit_sim.report.plots.axes import ordinary_numbers, percentages
+from bandit_sim.report.plots.style import GREY, Pens
 
 _BAND = "95% CI of the mean"
 

@@ -8,14 +8,9 @@ from bandit_sim.arrays import Floats
 from bandit_sim.beta_order import ALPHA, alpha_beta
 from bandit_sim.posteriors.distributions import Beta, Dirichlet
 from bandit_sim.posteriors.priors.fitting import FLAT_BELOW, Fit
+from bandit_sim.report.plots.axes import ordinary_numbers
 from bandit_sim.report.plots.fitting import legend_below
-from bandit_sim.report.plots.style import (
-    COLOURS,
-    GREY,
-    label_text,
-    new_figure,
-    ordinary_numbers,
-)
+from bandit_sim.report.plots.style import COLOURS, GREY, label_text, new_figure
 
 _MOST_OUTCOMES = 5
 _SIMULATED = 200_000  # rows

@@ -12,7 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.text import Text
 
-from bandit_sim.report.plots.style import letters_across, panel_inches, wrapped
+from bandit_sim.report.plots.axes import panel_inches
+from bandit_sim.report.plots.style import letters_across, wrapped
 
 _SMALLEST = 5.5  # points
 _AXES_SHARE = 0.505  # of a figure's area, which a legend must leave to the axes

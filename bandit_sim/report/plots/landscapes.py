@@ -8,16 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import FixedLocator
 
-from bandit_sim.report.plots.style import (
-    COLOURS,
-    DASHES,
-    GREY,
-    Pens,
-    colour_bar,
-    is_narrow,
-    ordinary_numbers,
-    points,
-)
+from bandit_sim.report.plots.axes import colour_bar, is_narrow, ordinary_numbers
+from bandit_sim.report.plots.style import COLOURS, DASHES, GREY, Pens, points
 from bandit_sim.report.tuning import NEAR
 from bandit_sim.storage.manifest import SearchedKey, Slice, TuningEntry
 

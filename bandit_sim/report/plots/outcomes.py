@@ -12,18 +12,14 @@ from bandit_sim.inference.comparisons import Comparison
 from bandit_sim.inference.series import Series
 from bandit_sim.names import distinct
 from bandit_sim.report.formatting import percent
-from bandit_sim.report.plots.style import (
-    GREY,
-    HATCHES,
-    Pens,
+from bandit_sim.report.plots.axes import (
     is_narrow,
     label_rows,
-    label_text,
     ordinary_numbers,
     panel_letters,
     percentages,
-    points,
 )
+from bandit_sim.report.plots.style import GREY, HATCHES, Pens, label_text, points
 from bandit_sim.report.tables import arm_labels
 from bandit_sim.report.worlds import true_means
 

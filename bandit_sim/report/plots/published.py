@@ -8,7 +8,8 @@ from matplotlib.ticker import MaxNLocator
 
 from bandit_sim.inference.checks import AGREES, DIFFERS, FAILS, LOOSE, Check
 from bandit_sim.inference.series import Series, Study
-from bandit_sim.report.plots.style import COLOURS, GREY, Pens, ordinary_numbers, points
+from bandit_sim.report.plots.axes import ordinary_numbers
+from bandit_sim.report.plots.style import COLOURS, GREY, Pens, points
 
 Mark = tuple[float, float, str]  # a place, and a colour
 

@@ -12,14 +12,14 @@ from bandit_sim.measures.criteria import Span
 from bandit_sim.measures.statistics import standard_error
 from bandit_sim.report import scores
 from bandit_sim.report.formatting import format_number, percent
-from bandit_sim.report.plots.style import (
-    Pens,
+from bandit_sim.report.plots.axes import (
     colour_bar,
     is_narrow,
     ordinary_numbers,
     panel_letters,
     percentages,
 )
+from bandit_sim.report.plots.style import Pens
 from bandit_sim.report.tables import Row
 from bandit_sim.storage.manifest import Axis
 

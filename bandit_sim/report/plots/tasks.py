@@ -5,7 +5,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from bandit_sim.inference.series import Series
-from bandit_sim.report.plots.style import COLOURS, DASHES, Pens, colour_bar
+from bandit_sim.report.plots.axes import colour_bar
+from bandit_sim.report.plots.style import COLOURS, DASHES, Pens
 
 
 def regret(ax: Axes, group: list[Series], pens: Pens) -> None:

@@ -11,17 +11,10 @@ from PIL import Image
 
 from bandit_sim.errors import shorten
 from bandit_sim.names import distinct
+from bandit_sim.report.plots.axes import label_rows, ordinary_numbers
 from bandit_sim.report.plots.beliefs import densities
 from bandit_sim.report.plots.fitting import legend_below
-from bandit_sim.report.plots.style import (
-    COLOURS,
-    GREY,
-    Pens,
-    label_rows,
-    label_text,
-    new_figure,
-    ordinary_numbers,
-)
+from bandit_sim.report.plots.style import COLOURS, GREY, Pens, label_text, new_figure
 from bandit_sim.report.trace import Trace
 
 _PANELS, _FRAMES = 6, 30

@@ -5,8 +5,9 @@ from matplotlib.axes import Axes
 
 from bandit_sim.inference.series import Series
 from bandit_sim.report.plots import curves
+from bandit_sim.report.plots.axes import label_rows
 from bandit_sim.report.plots.outcomes import stacked
-from bandit_sim.report.plots.style import GREY, Pens, label_rows
+from bandit_sim.report.plots.style import GREY, Pens
 from bandit_sim.report.waiting import winners
 
 _WINNERS = "#8DC3E6", "#F2C879", "#7FCDB5", "#E3B5CF", "#F0E442", "#E8A080"
