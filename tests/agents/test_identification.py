@@ -148,3 +148,14 @@ def test_the_heuristic_threshold_does_not():
 )
 def test_chernoffs_rule_refuses(keys, words):
     assert words in refusal(config(stop={"chernoff": 0.1}) | keys)
+
+
+@pytest.mark.parametrize(("keep_rewards", "choice"), [(False, 1), (True, 0)])
+def test_halving_reads_earlier_rounds_only_if_it_keeps_them(keep_rewards, choice):
+    """Arm 0 wins the first round by 1 to 0.5, and loses the second by 0.5 to 0.625."""
+    settings = {"type": "sequential_halving", "keep_rewards": keep_rewards}
+    agent = make_agent(settings, 4, horizon=16, seed=0, bounds=(0, 1))
+    for paid in [[1, 0.5, 0, 0]] * 8 + [[0.5, 0.625]] * 8:
+        arm = agent.select()
+        agent.update(arm, paid[arm])
+    assert agent.recommend() == choice

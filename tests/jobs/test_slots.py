@@ -11,6 +11,7 @@ from pytest import approx  # noqa: PT013
 from scipy import integrate, stats
 
 from bandit_sim import InputError, load_agent, make_agent, make_environment, run, trace, tune
+from bandit_sim.agents.lazy.beta_tails import BetaTails
 from bandit_sim.agents.lazy.sampler import LazyThompson
 from bandit_sim.engine.open_arms import AllArms
 from bandit_sim.engine.slots import Lists
@@ -114,6 +115,13 @@ def agree_in_law(lists, reference):
 
 def test_lazy_lists_have_the_law_of_the_highest_draws():
     assert agree_in_law(*fixed_lists(50_000))
+
+
+def test_they_have_it_when_the_last_slot_often_falls_below_the_threshold(monkeypatch):
+    """Any threshold is exact. The first slot's usually passes this one, and the last's does not."""
+    aim = BetaTails.aim
+    monkeypatch.setattr(BetaTails, "aim", lambda self, score: aim(self, 1.3))
+    assert agree_in_law(*fixed_lists(3000, compiled=False))
 
 
 def test_that_shows_sleepers_that_are_never_drawn(monkeypatch):
