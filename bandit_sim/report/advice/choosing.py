@@ -31,10 +31,8 @@ def advise(study: Study) -> Advice:
     contested = [group for group in groups if not _is_no_contest(group)]
     if not contested:
         return _on_equal_arms(study, groups)
-    if trade_off := next(
-        (g for g in contested if g[0].objective.is_usual and more_powerful(g)), None
-    ):
-        return _trade_off(study, trade_off)
+    if trade_offs := [own for own in contested if own[0].objective.is_usual and more_powerful(own)]:
+        return _trade_off(study, max(trade_offs, key=_power_forgone))
     return _choice(study, contested)
 
 
@@ -142,6 +140,11 @@ def _gain(study: Study, new: Row, old: Row) -> str:
     return words.joined([gain, outcomes.sureness(study, shown), elsewhere])
 
 
+def _power_forgone(ranked: Group) -> float:
+    powers = [one.endings["true winner"] for one in ranked if one.has("wrong")]
+    return max(powers) - powers[0]
+
+
 def _trade_off(study: Study, ranked: Group) -> Advice:
     """One design has the least regret, and another the most power."""
     earner, (finder, _) = ranked[0], more_powerful(ranked) or (ranked[0], "")
@@ -149,8 +152,8 @@ def _trade_off(study: Study, ranked: Group) -> Advice:
     power = f"{words.does([finder], 'power')}; {words.beside(study, [earner], 'power')}"
     loss = f"{words.does([finder], 'regret_mean')}; {words.beside(study, [earner], 'regret_mean')}"
     return Advice(
-        f"Choose by what matters more. In these runs {names[1]} finds a true winner more often, "
-        f"and {names[0]} loses less on the way.",
+        f"Choose by what matters more. In these runs, {words.where(finder)}{names[1]} finds a "
+        f"true winner more often, and {names[0]} loses less on the way.",
         sentence(f"{words.where(finder)}{names[1]} {power}"),
         [
             sentence(f"{words.where(finder)}{names[1]} {loss}"),
