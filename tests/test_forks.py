@@ -43,11 +43,11 @@ def test_a_copy_that_stands_by_works_if_it_can(get_ready, item, is_home):
 
 @pytest.mark.parametrize("workers", [None, 1])
 def test_a_copy_draws_the_plots_unless_there_is_one_worker(monkeypatch, tmp_path, workers):
-    def draw(results, formats, figures, processes):
+    def draw(results, formats, processes):
         assert processes == (workers or 2)
         return {"regret": {"png": f"{os.getpid()} {len(results.runs)}".encode()}}
 
-    monkeypatch.setattr(files, "_draw", draw)
+    monkeypatch.setattr(files, "draw_plots", draw)
     run(config(runs=7), out=tmp_path, workers=workers)
     process, runs = map(int, (tmp_path / "regret.png").read_text().split())
     assert (process == os.getpid()) == (workers == 1)

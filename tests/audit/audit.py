@@ -86,7 +86,7 @@ def _check_what_was_compared(config, steps):
     kind = config["agents"][0]["type"]
     for name, merit in (("draw", sign), ("score", 1)):
         if f"{name}_0" in steps and not (name == "draw" and "plugin" in kind):
-            merits = merit * by_arm(steps, name)
+            merits = merit * steps.filter(regex=rf"^{name}_\d+$").to_numpy()
             is_shown = ~np.isnan(merits).all(axis=1)
             pulled = merits[np.arange(len(steps)), steps.arm][is_shown]
             assert (pulled >= np.nanmax(merits[is_shown], axis=1) - 1e-9).all(), name

@@ -73,7 +73,7 @@ def test_choices_come_at_the_stated_chances(settings):
     else:
         assert frequencies_fit(counts, [*chances.values()])
     is_estimated = "optimistic" in settings or settings["type"] == "nonparametric_thompson"
-    assert bool(chances.standard_error) == is_estimated
+    assert bool(chances.standard_error) == (is_estimated or takes_turns)
 
 
 def test_first_pulls_have_their_chances():

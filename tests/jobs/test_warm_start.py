@@ -86,7 +86,7 @@ def test_the_verdict_and_the_first_plot_say_how_much_longer(horizon):
         won = stops[stops.run.isin(runs.run[runs.stop_step.notna()])].label.value_counts()
         for name, count in won.items():
             assert f"{name} in {percent(count / 300)}" in words
-    assert results.figures[0] == "waiting"
+    assert results.figures[:2] == ["answer", "waiting"]
     assert results.plot("waiting", Figure().subplots()).get_xlabel() == "more steps"
 
 

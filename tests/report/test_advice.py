@@ -136,6 +136,12 @@ def test_no_agent_is_advised_outright_where_it_is_beaten():
     assert "averaged over 2 of the 3 settings" in found.costs[0]
 
 
+def test_agents_that_differ_by_scenario_are_advised_on_in_the_first():
+    sweep = {"in_step": {"horizon": [50, 60], "agents.b.initial_pulls": [0, 1]}}
+    found = advice(config(keeps_to(0, "a"), keeps_to(1, "b"), environment=[0, 1], sweep=sweep))
+    assert found.gain.startswith("With number of steps 50, it earns 50.0 more")
+
+
 def test_a_design_that_errs_more_is_advised_with_a_warning():
     agents = [
         {"name": name, "type": "uniform", "stop": {"prob_best": prob, "every": 25}}

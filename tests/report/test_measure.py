@@ -56,7 +56,7 @@ def test_an_agent_that_explores_wins_by_its_choice_and_is_not_called_stuck(monke
     assert str(results).split()[:3] == ["agent", "right-choice", "rate"]
     assert "stuck" not in str(results) + results.to_markdown()
     assert load("out").verdict == results.verdict
-    dots = results.plot("final_regret", Figure().subplots()).lines[2]
+    dots = results.plot("final_regret", Figure().subplots()).lines[1]
     assert dots.get_xdata() == approx(results.summary.regret_mean[0])
 
 

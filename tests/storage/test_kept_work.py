@@ -17,7 +17,7 @@ CLEAR = config("thompson", "uniform", environment=[0.9, 0.1], runs=3000)
 
 @pytest.fixture(autouse=True)
 def _no_plots(monkeypatch):
-    monkeypatch.setattr(files, "_draw", lambda *arguments: {})
+    monkeypatch.setattr(files, "draw_plots", lambda *arguments: {})
 
 
 def test_more_runs_of_a_tuned_study_keep_its_search(cli):

@@ -35,7 +35,7 @@ def test_two_targets_are_met_together():
         assert (finding == "agrees") == (float(low) <= int(target) <= float(high))
     assert "cannot all be reached" not in words
     labels = results.plot("landscape", Figure().subplots()).get_legend_handles_labels()[1]
-    assert {"regret_mean of 60", "reward_mean of 240"} <= set(labels)
+    assert {"mean regret of 60", "mean reward of 240"} <= set(labels)
 
 
 def test_a_target_out_of_reach_is_said_to_be():

@@ -199,10 +199,10 @@ def test_an_agent_called_tuned_is_left_alone():
     search = {"agents.Tuned.epsilon": {"low": 0.05, "high": 0.9}}
     results = tune(searching(search, *agents, figures={"labels": {"retuned": "new"}}))
     assert results.summary.agent.tolist() == ["Tuned", "uniform", "retuned"]
-    assert "for the agent called retuned" in results.verdict
+    assert "for the agent called new" in results.verdict
     assert "over Tuned" in results.verdict
     labels = results.plot("landscape", Figure().subplots()).get_legend_handles_labels()[1]
-    assert {"retuned", "Tuned"} <= set(labels)
+    assert {"new", "Tuned"} <= set(labels)
 
 
 def test_the_search_follows_the_configs_measure():

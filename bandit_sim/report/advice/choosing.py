@@ -18,7 +18,8 @@ _MOST_NAMED = 3
 
 
 def advise(study: Study) -> Advice:
-    alike = [group for group in study.groups if group[0].objective is study.series[0].objective]
+    """It is about the scenarios that have the first one's agents and measure."""
+    alike = [group for group in study.groups if _contest(group) == _contest(study.groups[0])]
     if all(len(group) == 1 for group in alike):
         return _alone(study, [group[0] for group in alike])
     groups = [comparisons.ranked(group) for group in alike if not _may_be_equal(group[0])]
@@ -34,6 +35,10 @@ def advise(study: Study) -> Advice:
     if trade_offs := [own for own in contested if own[0].objective.is_usual and more_powerful(own)]:
         return _trade_off(study, max(trade_offs, key=_power_forgone))
     return _choice(study, contested)
+
+
+def _contest(group: Group) -> tuple[str, list[str]]:
+    return group[0].objective.name, [series.label for series in group]
 
 
 def _may_be_equal(series: Series) -> bool:
@@ -67,8 +72,7 @@ def _choice(study: Study, groups: list[Group]) -> Advice:
         action = _use(study, _rows(groups, always))
     chosen = always or order[:1]
     groups = groups or every
-    baseline = comparisons.against_baseline(study, study.groups[0])[0].baseline.label
-    others = [label for label in (baseline, *order) if label != chosen[0]]
+    others = [label for label in (*baseline_in(study), *order) if label != chosen[0]]
     shown = _rows(groups, list(dict.fromkeys([*chosen[:_MOST_NAMED], *others])))
     new, old = _rows(groups, [chosen[0], others[0]])
     column = new[0].objective.column_name
@@ -78,6 +82,12 @@ def _choice(study: Study, groups: list[Group]) -> Advice:
         outcomes.costs(study, new, old, column),
         outcomes.chart(study, shown, column, min(len(chosen), _MOST_NAMED)),
     )
+
+
+def baseline_in(study: Study) -> list[str]:
+    """List the baseline's label, if the first scenario has it."""
+    pairs = comparisons.against_baseline(study, study.groups[0])
+    return [pair.baseline.label for pair in pairs[:1]]
 
 
 def _rows(groups: list[Group], labels: list[str]) -> list[Row]:
@@ -112,7 +122,8 @@ def _depends(study: Study, groups: list[Group], left: list[list[str]], usual: st
 
 def _more_errors(study: Study, chosen: str, other: str) -> str:
     """Warn of the scenario in which the chosen design most clearly declares more false winners."""
-    new, old = rows.row_of(study, chosen), rows.row_of(study, other)
+    both = [own for own in study.groups if {chosen, other} <= {one.label for one in own}]
+    new, old = _rows(both, [chosen, other])
     if not all(rows.has_column(row, "false_winner_rate") for row in (new, old)):
         return ""
     excess = rows.estimates(new, "false_winner_rate_low")

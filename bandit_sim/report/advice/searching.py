@@ -40,8 +40,7 @@ def _is_beaten(study: Study, search: TuningEntry) -> bool:
 
 
 def _beside_the_original(study: Study, search: TuningEntry, tuned: Row, old: Row) -> Advice:
-    baseline = comparisons.against_baseline(study, study.groups[0])[0].baseline
-    labels = dict.fromkeys(one.label for one in (tuned[0], old[0], baseline))
+    labels = dict.fromkeys([tuned[0].label, old[0].label, *choosing.baseline_in(study)])
     shown = [rows.row_of(study, label) for label in labels]
     original = words.name(study, old[0])
     if not (gain := _gain(study, search, tuned, old)):
