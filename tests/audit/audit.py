@@ -84,6 +84,8 @@ def _check_what_was_compared(config, steps):
     """Wherever a trace shows draws or scores, the arm that was pulled has the best of them."""
     sign = -1 if config["environment"].get("best") == "lowest" else 1
     kind = config["agents"][0]["type"]
+    if kind == "epsilon_greedy" and config["feedback"].get("batch", 1) >= 20:
+        return  # a batch that is played at once shows the scores of its random pulls too
     for name, merit in (("draw", sign), ("score", 1)):
         if f"{name}_0" in steps and not (name == "draw" and "plugin" in kind):
             merits = merit * steps.filter(regex=rf"^{name}_\d+$").to_numpy()
