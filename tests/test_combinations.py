@@ -61,6 +61,7 @@ def test_a_batch_keeps_its_arm_past_a_checkpoint():
     assert (trace(source).arm.to_numpy().reshape(-1, 20).std(axis=1) == 0).all()
 
 
+@pytest.mark.slow
 def test_burn_in_counts_pulls_when_batches_are_held():
     """The first batch has even shares in any case."""
     agents = "allocation", {"type": "allocation", "burn_in": 20}

@@ -43,6 +43,7 @@ def test_a_long_run_is_thinned_and_still_adds_up():
     assert steps.reward.sum() == run(experiment).runs.reward[0]
 
 
+@pytest.mark.slow
 def test_the_worst_run_of_a_folder(cli):
     results = store(config("greedy", "uniform", runs=500))
     worst = results.runs.iloc[results.runs.regret[:500].idxmax()]

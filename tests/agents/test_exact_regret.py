@@ -85,6 +85,7 @@ def test_regret_is_exact(agent, policy, family):
     ],
     ids=["prior", "sharper draws", "uneven ties"],
 )
+@pytest.mark.slow
 def test_a_planted_bias_is_rejected(agent, policy):
     assert sigmas(simulated(agent), exact_regret(policy)) > SIGMAS
 

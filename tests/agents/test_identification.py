@@ -126,6 +126,7 @@ def test_when_chernoffs_rule_stops_on_sure_arms(threshold, step):
     ],
 )
 @pytest.mark.parametrize("means", [[0.5, 0.49], [0.5, 0.5, 0.5], [0.1, 0.09, 0.09]], ids=str)
+@pytest.mark.slow
 def test_the_proved_threshold_keeps_its_error_at_every_step(agent, means):
     study = config(agent, environment=means, stop={"chernoff": 0.1}, horizon=4000, runs=1000)
     assert run(study).summary.false_winner_rate_high[0] < 0.1

@@ -66,6 +66,7 @@ def rivals(draw):
 @example([(1e9, 3), (1e9, 1), (2e9, 0.5)])
 @example([(5100, 4900), (1, 1.2), (1, 1.2), (0.4, 0.5)])  # the highest mean seldom wins
 @example([(900, 100)] + [(6, 4)] * 40)
+@pytest.mark.slow
 def test_choices_match_quadrature(parameters):
     model = beta_model(parameters)
     agent = make_lazy(model.start(len(parameters)), model, OneSlot(0))

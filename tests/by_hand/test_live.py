@@ -48,6 +48,7 @@ def serve(settings, reloads):
 
 
 @pytest.mark.parametrize("settings", LIVE, ids=name_of)
+@pytest.mark.slow
 def test_changes_of_arms_survive_saving(settings):
     log, arms = serve(settings, reloads=False)
     assert arms == ["a", "new 6", "new 20"]

@@ -18,6 +18,7 @@ def mean_of(posterior):
 
 @pytest.mark.parametrize("is_saved_again", [False, True])
 @pytest.mark.parametrize("kind", SAVED)
+@pytest.mark.slow
 def test_every_kind_of_agent_goes_on_as_it_did(kind, is_saved_again):
     plugins.register()
     entry = SAVED[kind]

@@ -96,6 +96,7 @@ def test_each_run_plays_one_whole_test():
     assert "the commonest: 2 (2), 1 (1)" in refusal(config(environment=environment | {"arms": 7}))
 
 
+@pytest.mark.slow
 def test_real_captions():
     counts = {"unfunny": 1, "somewhat_funny": 2, "funny": 3}
     environment = {"type": "table", "file": real_data("caption_559_random.csv"), "counts": counts}

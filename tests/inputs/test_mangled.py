@@ -95,6 +95,7 @@ def result_or_clear_error(text):
 
 @settings(max_examples=1000)
 @given(st.sampled_from(CONFIGS), edits)
+@pytest.mark.slow
 def test_configs(text, changes):
     write("t.csv", TABLE), write("log.csv", LOG)
     result_or_clear_error(mangle(text, changes))

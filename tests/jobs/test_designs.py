@@ -195,6 +195,7 @@ def test_the_power_rises_from_batch_to_batch():
         ({"type": "bernoulli", "arms": 2}, "drawn for each run"),
     ],
 )
+@pytest.mark.slow
 def test_false_winners_are_given_with_their_world(world, words):
     results = run(config("uniform", environment=world, stop={"prob_best": 0.9, "every": 25}))
     assert f"of runs, where the true means are {words}." in results.verdict

@@ -15,6 +15,7 @@ def swapping(step):
     return {"type": "abrupt", "means": [[0.9, 0.1], [0.1, 0.9]], "changes": [step]}
 
 
+@pytest.mark.slow
 def test_a_change_after_the_last_step_changes_nothing():
     ends = [run(config(environment=swapping(step), horizon=300)) for step in (300, 301)]
     assert tables(ends[0]) == tables(ends[1])

@@ -57,6 +57,7 @@ def test_the_simulator_agrees_on_every_column(agent, keys):
     assert errors.abs().max() < SIGMAS
 
 
+@pytest.mark.slow
 def test_a_sweep_has_an_exact_winner_and_a_report():
     sweep = {"agents.thompson.prior": ["uniform", "jeffreys"], "horizon": [5, 10]}
     results = run(exact(sweep=sweep, stop={"prob_best": 0.81}), out="out")

@@ -83,6 +83,7 @@ def test_an_arms_nth_pull_has_one_delay_under_every_agent():
         ({"values": [9, 0], "probabilities": [0.3, 0.7]}, lambda age: 0.3 * (age < 9)),
     ],
 )
+@pytest.mark.slow
 def test_the_rewards_that_are_pending_and_expired_follow_the_law(delay, beyond):
     runs = run(config(feedback={"delay": delay, "deadline": 20}, horizon=100, runs=4000)).runs
     pending = sum(beyond(age) - beyond(20) for age in range(20))

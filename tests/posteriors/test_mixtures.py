@@ -154,6 +154,7 @@ def test_two_levels_are_recovered():
     assert run(config({"type": "greedy", "prior": prior}, runs=1), compiled=False).finished
 
 
+@pytest.mark.slow
 def test_two_levels_of_upworthy(cli):
     options = "--successes=clicks", "--trials=impressions", "--group=test_id", "--tests=earlier"
     printed = cli("fit", real_data("upworthy_exploratory_counts.csv"), *options).out

@@ -64,6 +64,7 @@ def test_no_first_screen_has_a_key_or_a_term_of_art(study):
 
 
 @pytest.mark.parametrize("measure", sorted(set(CRITERIA) - {"reward_rate"}))
+@pytest.mark.slow
 def test_nor_under_any_measure_or_with_names_that_were_not_given(measure):
     agents = "uniform", "epsilon_greedy", {"type": "epsilon_greedy", "initial_pulls": 2}
     stop = {"prob_best": 0.9, "every": 25}
