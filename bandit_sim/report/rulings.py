@@ -13,7 +13,7 @@ from bandit_sim.inference.comparisons import Comparison, against_baseline, error
 from bandit_sim.inference.series import Series, Study, has_equal_arms
 from bandit_sim.measures.log_noise import arms_look_alike
 from bandit_sim.report import scores
-from bandit_sim.report.formatting import format_number, percent
+from bandit_sim.report.formatting import format_number, listed, percent
 from bandit_sim.report.worlds import true_means
 
 _MOST_SHARING = 4  # agents that may be named as together ahead of the rest
@@ -217,8 +217,7 @@ def _from_tuning(study: Study, pairs: list[Comparison], tuned: Comparison) -> st
 
 
 def _names(group: Sequence[Series]) -> str:
-    *others, last = (series.name for series in group)
-    return f"{', '.join(others)} and {last}" if others else last
+    return listed(series.name for series in group)
 
 
 def _equal_arms(ranked: list[Series]) -> str:

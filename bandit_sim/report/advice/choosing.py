@@ -10,6 +10,7 @@ from bandit_sim.measures.log_noise import arms_look_alike
 from bandit_sim.report.advice import outcomes, words
 from bandit_sim.report.advice.parts import Advice, Bar, Chart
 from bandit_sim.report.advice.words import sentence
+from bandit_sim.report.formatting import listed
 from bandit_sim.report.rulings import more_powerful
 
 Group = list[Series]
@@ -65,13 +66,12 @@ def _choice(study: Study, groups: list[Group]) -> Advice:
         places.update({series.label: place for place, series in enumerate(group)})
     order = sorted(places, key=places.__getitem__)
     always = [label for label in order if all(label in labels for labels in left)]
-    if not always:  # so what follows is of the agent that does best on the whole
-        groups, every = [g for g, own in zip(groups, left, strict=True) if order[0] in own], groups
-        action = _depends(study, every, left, order[0])
-    else:
-        action = _use(study, _rows(groups, always))
     chosen = always or order[:1]
-    groups = groups or every
+    if always:
+        action = _use(study, _rows(groups, always))
+    else:  # what follows is of the agent that ranks best, where it is unbeaten if anywhere
+        action = _depends(study, groups, left, order[0])
+        groups = [one for one, own in zip(groups, left, strict=True) if order[0] in own] or groups
     others = [label for label in (*baseline_in(study), *order) if label != chosen[0]]
     shown = _rows(groups, list(dict.fromkeys([*chosen[:_MOST_NAMED], *others])))
     new, old = _rows(groups, [chosen[0], others[0]])
@@ -101,12 +101,10 @@ def _use(study: Study, left: list[Row]) -> str:
         return f"Use {first}."
     if len(others) > _MOST_NAMED:
         others = [f"{len(others):,} others"]
-    why = (
-        "do as well" if study.is_exact else "may be as good or better, since these runs cannot tell"
-    )
-    if study.is_exact and len(others) == 1 and len(left) == 2:
-        why = "does as well"
-    return f"If you must choose, use {first}. But {words.listed(others)} {why}."
+    why = "may be as good or better, since these runs cannot tell"
+    if study.is_exact:
+        why = "does as well" if len(left) == 2 else "do as well"
+    return f"If you must choose, use {first}. But {listed(others)} {why}."
 
 
 def _depends(study: Study, groups: list[Group], left: list[list[str]], usual: str) -> str:
@@ -197,9 +195,7 @@ def _alone(study: Study, row: Row) -> Advice:
     if row[0].objective.is_usual and rows.has_column(row, "power"):
         column = "power" if any(one.has_regret for one in row) else "false_winner_rate"
     shown = [one for one in row if not has_equal_arms([one])] if column == "power" else row
-    chart = outcomes.chart(study, [row], column)
-    if len(row) > 1:
-        chart = _by_scenario(study, shown, column)
+    chart = _by_scenario(study, shown, column) if row[1:] else outcomes.chart(study, [row], column)
     return Advice(
         f"Compare {name} with another method before you decide. It is the only one here.",
         f"A gain needs a rival. By itself it {words.does(shown, column, as_range=True)}"

@@ -3,7 +3,7 @@
 from bandit_sim.inference.series import Study
 from bandit_sim.report.advice import words
 from bandit_sim.report.advice.parts import Advice
-from bandit_sim.report.formatting import count_range
+from bandit_sim.report.formatting import count_range, listed
 
 _KINDS = {  # the agents that a newcomer is likeliest to meet
     "thompson": "favours what looks best so far, and keeps trying what still might be",
@@ -45,7 +45,7 @@ def small_print(study: Study, advice: Advice) -> str:
             by_kind.setdefault(kind, {})[name] = None
     lines = ["The methods of choosing among the options are named in quotes."] * bool(advice.action)
     lines += [
-        f"{'Each of ' * (len(names) > 1)}{words.listed(names)} {_KINDS[kind]}."
+        f"{'Each of ' * (len(names) > 1)}{listed(names)} {_KINDS[kind]}."
         for kind, names in by_kind.items()
     ]
     lines += [meaning for term, meaning in _TERMS.items() if term in text]

@@ -10,7 +10,7 @@ from bandit_sim.report import targets
 from bandit_sim.report.advice import choosing, outcomes, words
 from bandit_sim.report.advice.parts import Advice, Bar, Chart
 from bandit_sim.report.advice.words import sentence
-from bandit_sim.report.formatting import format_number
+from bandit_sim.report.formatting import format_number, listed
 from bandit_sim.storage.manifest import TuningEntry
 
 
@@ -99,7 +99,7 @@ def _set(study: Study, search: TuningEntry, opening: str = "Set") -> str:
     values = (
         f"the {naming.key(key.name)} to {naming.value(key.name, key.best)}" for key in search.keys
     )
-    return f"{opening} {words.listed(values)}."
+    return f"{opening} {listed(values)}."
 
 
 def _prior_as_data(study: Study, search: TuningEntry, tuned: Series) -> str:

@@ -8,7 +8,7 @@ from bandit_sim.inference.series import Series, Study
 from bandit_sim.report.advice import words
 from bandit_sim.report.advice.parts import Advice, Bar, Chart
 from bandit_sim.report.advice.words import sentence
-from bandit_sim.report.formatting import percent
+from bandit_sim.report.formatting import listed, percent
 from bandit_sim.report.waiting import is_waiting, winners
 
 _MOST_NAMED = 3  # arms
@@ -39,7 +39,7 @@ def _winners(series: Series) -> str:
     shares = [f"“{name}” in {percent(share)}" for name, share in winners(series).items()]
     if not shares:
         return decided
-    return f"{decided} The winner is {words.listed(shares[:_MOST_NAMED])} of all runs."
+    return f"{decided} The winner is {listed(shares[:_MOST_NAMED])} of all runs."
 
 
 def _chart(series: Series, under: str) -> Chart:
