@@ -86,6 +86,11 @@ def test_the_verdict_and_the_first_plot_say_how_much_longer(horizon):
         won = stops[stops.run.isin(runs.run[runs.stop_step.notna()])].label.value_counts()
         for name, count in won.items():
             assert f"{name} in {percent(count / 300)}" in words
+    waits = results.runs.fillna({"stop_step": np.inf}).groupby("agent").stop_step
+    paces = {agent: (np.sort(steps)[149], np.isinf(steps).mean()) for agent, steps in waits}
+    advised = re.search(r"Under “(\w+)”, the quickest", results.verdict)[1]
+    assert paces[advised] == min(paces.values())
+    assert horizon == 30 or f"Plan for {paces[advised][0]:,.0f} more steps" in results.verdict
     assert results.figures[:2] == ["answer", "waiting"]
     assert results.plot("waiting", Figure().subplots()).get_xlabel() == "more steps"
 
