@@ -27,7 +27,7 @@ from bandit_sim.cli.catalogue import Kind, catalogue
 from bandit_sim.cli.schema import config_schema
 from bandit_sim.combinations import features as known
 from bandit_sim.combinations.abilities import Feature, OfAgent, OfChoice, OfMemory
-from bandit_sim.combinations.decide import FAST_PATHS, clashes
+from bandit_sim.combinations.decide import FAST_PATHS, LAZY_DRAWS, clashes, obstacles
 from bandit_sim.combinations.decide import Path as Way
 from bandit_sim.config.paper import Paper, Published, Quick
 from bandit_sim.config.ranges import Steps
@@ -75,14 +75,16 @@ A `table` counts as `bernoulli` or `categorical`, by its columns. A `replay` is 
 PATHS = """
 ## Fast paths
 
-These change only the time. A job takes the first that its settings allow, and is otherwise played
-step by step.
+These change only the time. `bandit-sim check` says which each job takes, and what rules out a
+faster one. On Bernoulli arms with prompt rewards and no rule, lazy Thompson sampling and most UCB
+agents also play *streaks* at once: the steps that are sure to go to one arm.
 
 | Path | Needs | Ruled out by |
 |---|---|---|"""
-PATH_NAMES = {
-    Way.BATCHES: "A `batch` of 20 or more at once",
-    Way.AFTER_STOP: "All after a stop at once",
+PATH_NEEDS = {
+    "A batch at once, from 20 pulls and one for each arm": FAST_PATHS[Way.BATCHES][1],
+    "All after a stop at once": FAST_PATHS[Way.AFTER_STOP][1],
+    "Lazy draws, on any path": LAZY_DRAWS,
 }
 
 
@@ -121,11 +123,8 @@ def combinations():
         if others := [other for needer, _, other in found if needer is feature]:
             lines.append(ability_row(feature.name, feature.needs, others))
     lines.append(PATHS)
-    for path, name in PATH_NAMES.items():
-        needs = FAST_PATHS[path][1]
-        lines.append(
-            ability_row(name, needs, [one for one in features if any(map(one.lacks, needs))])
-        )
+    for name, needs in PATH_NEEDS.items():
+        lines.append(ability_row(name, needs, obstacles(features, needs)))
     return "\n".join(lines) + "\n"
 
 

@@ -6,6 +6,8 @@ from scipy import integrate, special, stats
 
 from bandit_sim import InputError
 from bandit_sim.agents import AGENTS
+from bandit_sim.combinations.abilities import Feature
+from bandit_sim.combinations.decide import FAST_PATHS
 from bandit_sim.storage.folder import Folder
 from bandit_sim.study import Execution, prepare, run_plan
 
@@ -50,6 +52,11 @@ def plan_of(source, **overrides):
 
 def job_of(source):
     return plan_of(source).jobs[0].job
+
+
+def close_path(monkeypatch, path):
+    """Deleting its entry would put it back in another place, and so change the order for good."""
+    monkeypatch.setitem(FAST_PATHS, path, (Feature("what no job has"), ()))
 
 
 def refusal(source, **overrides):

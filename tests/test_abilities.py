@@ -1,5 +1,6 @@
 """What combines with what is declared, and one function decides it."""
 
+import json
 import re
 from typing import NamedTuple
 
@@ -9,7 +10,9 @@ import pytest
 from bandit_sim import InputError, compiled, load_agent, make_agent, register_agent, run, trace
 from bandit_sim.agents import AGENTS
 from bandit_sim.combinations.decide import Path
-from tests.helpers import ROOT, SIGMAS, by_agent, config, job_of, refusal, sigmas
+from tests.audit import cover
+from tests.audit.features import config_of
+from tests.helpers import ROOT, SIGMAS, by_agent, config, job_of, refusal, sigmas, write
 
 PRICED = {"type": "bernoulli", "means": [0.6, 0.4, 0.5], "prices": [1, 2, 3]}
 RULE = {"prob_best": 0.9, "every": 10}
@@ -23,10 +26,14 @@ RULE = {"prob_best": 0.9, "every": 10}
         (config({"type": "thompson", "window": 9}), Path.STEPS),
         (config("greedy", feedback={"batch": 20}), Path.BATCHES),
         (config("greedy", feedback={"batch": 19}), Path.STEPS),
-        (config(feedback={"batch": 20, "delay": 1}), Path.STEPS),
+        (config(feedback={"batch": 20, "delay": 1}), Path.BATCHES),
+        (config(feedback={"batch": 20, "delay": {"mean": 1}}), Path.STEPS),
+        (config(feedback={"batch": 20}, environment=[0.5] * 21), Path.STEPS),
         (config("exp3", feedback={"batch": 20}), Path.STEPS),
-        (config(stop=RULE, feedback={"batch": 20}), Path.AFTER_STOP),
-        (config(stop=RULE, environment=PRICED), Path.STEPS),
+        (config(stop=RULE, feedback={"batch": 20}), Path.BATCHES),
+        (config(stop=RULE, environment=PRICED), Path.AFTER_STOP),
+        (config(environment=PRICED | {"best": "lowest"}), Path.STREAKS),
+        (config({"type": "thompson", "posterior": "normal"}), Path.STEPS),
         (config(method="exact", horizon=5, environment=PRICED), Path.EXACT),
     ],
 )
@@ -146,3 +153,38 @@ def test_a_plugins_own_pulled_is_not_taken_for_the_event():
     for kind in (Helped, Listed):
         register_agent("mine")(kind)
         assert trace(config("mine", horizon=6)).arm.tolist() == [0, 1, 2] * 2
+
+
+@pytest.mark.parametrize(
+    ("study", "words"),
+    [
+        (config(), "streaks at once, with lazy draws"),
+        (config("greedy"), "step by step"),
+        (config("exp3", feedback={"batch": 500}), "step by step"),
+        (config(feedback={"batch": 500, "delay": 9}, stop=RULE), "a batch at once"),
+        (config(feedback={"batch": 50}), "a batch at once, with lazy draws"),
+        (config(method="exact", horizon=5), "exact"),
+        (config({"type": "thompson", "window": 9}), "step by step; `window` rules out lazy draws"),
+        (
+            config(feedback={"delay": 9}),
+            "step by step, with lazy draws; `delay` rules out streaks at once",
+        ),
+        (
+            config(
+                {"type": "allocation", "burn_in": 9, "initial_pulls": 1}, feedback={"batch": 50}
+            ),
+            "step by step; `burn_in` and `initial_pulls` rule out a batch at once",
+        ),
+    ],
+)
+def test_check_names_the_path_and_what_rules_out_a_faster_one(study, words, cli):
+    printed = cli("check", write("a.yaml", json.dumps(study))).out
+    assert re.findall(r"^path +\w+: (.*)", printed, re.M) == [words]
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::bandit_sim.DataWarning")
+def test_lazy_draws_are_declared_only_where_no_arm_closes_and_no_reward_is_taken_back():
+    for names in cover.stored():
+        job = job_of(config_of(names))
+        assert not job.problem.is_lazy or (job.problem.is_fast and not job.problem.is_masked), names

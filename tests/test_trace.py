@@ -8,7 +8,7 @@ from PIL import Image
 from scipy import stats
 
 from bandit_sim import InputError, limits, register_agent, run, trace
-from tests.helpers import EVERY_AGENT, config, name_of, store, write
+from tests.helpers import EVERY_AGENT, config, job_of, name_of, store, write
 from tests.jobs.golden import CASES
 
 SITUATIONS = {
@@ -79,6 +79,28 @@ def test_draws_have_the_posteriors_law_whether_made_or_imputed(sampler, keys):
     assert stats.kstest(places.ravel(), "uniform").pvalue > 1e-4
     assert (steps.arm == (draws.argmin(1) if "best" in keys else draws.argmax(1))).all()
     assert ("imputed" in steps) == (sampler == "lazy")
+
+
+@pytest.mark.parametrize(
+    ("agent", "arms"),
+    [
+        ({}, {"type": "gaussian", "means": [0.1, 0, 0.05]}),
+        ({}, {"type": "bernoulli", "means": [0.5, 0.25, 0.4], "prices": [1, 2, 1.2]}),
+        ({"prior": {"mixture": [[30, 70], [60, 40]]}}, {"type": "bernoulli", "means": [0.45] * 3}),
+    ],
+    ids=["normal", "prices", "mixture"],
+)
+def test_imputed_draws_follow_any_posterior_that_the_lazy_sampler_serves(agent, arms):
+    source = config({"type": "thompson"} | agent, environment=arms, horizon=500)
+    steps, model = trace(source, compiled=False), job_of(source).problem.model
+    assert steps.imputed.all()
+    sums, places = np.zeros((3, 2)), []
+    for arm, reward, draws in zip(steps.arm, steps.reward, by_arm(steps, "draw"), strict=True):
+        assert draws.argmax() == arm
+        now = model.after(sums)
+        places.append(now.marginals(now.prior).cdf(draws / arms.get("prices", 1)))
+        sums[arm] += [1, reward] if arms["type"] == "gaussian" else [reward == 0, reward > 0]
+    assert stats.kstest(np.ravel(places), "uniform").pvalue > 1e-4
 
 
 @pytest.mark.parametrize("sampler", ["lazy", "direct"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated, ClassVar, Literal, NamedTuple, Self, cast
 
 import numpy as np
@@ -66,6 +67,8 @@ class Problem:
     batch: int = 1  # how many pulls are made between one delivery of rewards and the next
     is_masked: bool = False  # whether the agent will find some arms closed
     is_fast: bool = True  # whether to use fast paths, whose state is more than what was learnt
+    is_in_bulk: bool = False  # whether pulls will come by `add`, many at a time
+    is_lazy: bool = False  # whether the job's features allow lazy draws
     has_newcomers: bool = False  # whether it will be told to `renew` an arm
     earlier: Floats | None = None  # counts by arm and reward value, which the model already holds
     list_size: int = 1  # arms a step
@@ -91,6 +94,11 @@ class Problem:
         return not self.is_masked and self.list_size == 1
 
     @property
+    def prices(self) -> Floats:
+        """By arm: what a success pays."""
+        return self.model.worth.price_by_arm(self.arms)
+
+    @property
     def most_pulls(self) -> int:
         return self.horizon * self.list_size
 
@@ -100,7 +108,7 @@ class Problem:
         is_masked = self.is_masked or self.in_play < self.arms  # since the arms now differ
         return replace(self, model=self.model.after(counts), earlier=counts, is_masked=is_masked)
 
-    @property
+    @cached_property
     def as_played(self) -> "Problem":
         """A subsample that is not masked meets only its own arms, under new numbers."""
         return self if self.is_masked else replace(self, arms=self.in_play)
@@ -147,7 +155,7 @@ class AgentSettings(Settings):
         return False
 
     def has_streaks(self, problem: Problem) -> bool:
-        """Say whether the agent that `build` makes has `streak_left` and `update_streak`."""
+        """Say whether the agent that `build` makes has `streak_left` and `add_to_streak`."""
         return False
 
     def settings_in_use(self) -> dict[Feature, object]:

@@ -89,12 +89,10 @@ class ThompsonSettings(BayesianSettings):
         return "draw"
 
     def has_streaks(self, problem: Problem) -> bool:
-        """The lazy sampler has them. It needs a sleeping arm's belief to stand still."""
-        is_wanted = self.sampler == "lazy" and problem.is_fast and not self.optimistic
-        is_possible = problem.model.can(OfPosterior.TAIL_BOUNDS, OfPosterior.ONE_ARM)
-        return is_wanted and is_possible and not problem.is_masked
+        """The lazy sampler knows their length ahead, if rewards are bounded."""
+        return problem.is_fast and problem.is_lazy and problem.model.can(OfPosterior.OUTCOMES)
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        if self.has_streaks(problem):
+        if problem.is_fast and problem.is_lazy:
             return make_lazy(posterior, problem.model, problem.slots)
         return Thompson.create(problem, posterior, self.optimistic)

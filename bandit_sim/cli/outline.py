@@ -1,6 +1,7 @@
 """What `check` says of a sound config."""
 
 from bandit_sim.agents.optimal import count_states
+from bandit_sim.cli.speed import paths
 from bandit_sim.config.manifest import tables_of
 from bandit_sim.config.plan import Plan
 from bandit_sim.execution.costs import PROCESS_BYTES
@@ -37,6 +38,7 @@ def outline(plan: Plan, workers: int) -> str:
             for axis in plan.axes
         ),
         f"size         {work}",
+        *(f"path         {line}" for line in paths(plan)),
         f"time         roughly {duration(plan.seconds / workers)} on {workers} "
         f"{'worker' if workers == 1 else 'workers'}, plus compiling and plots",
         f"memory       roughly {memory / 1e9:.1f} GB",

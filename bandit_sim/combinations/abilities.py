@@ -42,6 +42,7 @@ class OfPosterior(Ability):
     INDEPENDENT = "independent beliefs about the arms"
     ONE_ARM = "an update that leaves the other arms' beliefs as they were"
     TAIL_BOUNDS = "bounds on the tails of each arm's posterior"
+    DISTANCE = "a bound on how far the posterior has moved"
 
 
 class OfAgent(Ability):
@@ -51,7 +52,7 @@ class OfAgent(Ability):
     COUNTS = "a choice that depends only on the counts so far"
     BATCHES = "an agent whose pulls in a batch can be drawn at once"
     STREAKS = "an agent that knows when it will keep to one arm"
-    LAZY_DRAWS = "an agent whose single choices are quick"
+    LAZY_DRAWS = "an agent that needs only the highest of its draws, among all the arms"
 
 
 class OfMemory(Ability):

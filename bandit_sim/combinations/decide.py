@@ -11,6 +11,7 @@ from bandit_sim.combinations.abilities import (
     OfArms,
     OfPosterior,
     OfRewards,
+    OfRoster,
     OfStep,
     can,
 )
@@ -20,13 +21,17 @@ _FIXES: dict[Ability, str] = {
     OfRewards.BOUNDED: "give the environment a `clip`",
     OfPosterior.BETA: "set `posterior: beta`",
 }
-_PLAIN_BERNOULLI = OfArms.STEADY_RATES, OfArms.PLAIN_PAY, OfStep.ONE_ARM
+_BERNOULLI = OfArms.STEADY_RATES, OfStep.ONE_ARM
 
 
 class Path(Enum):
     """A way to evaluate a job."""
 
-    EXACT, BATCHES, STREAKS, AFTER_STOP, STEPS = range(5)
+    EXACT = "exact"
+    BATCHES = "a batch at once"
+    STREAKS = "streaks at once"
+    AFTER_STOP = "all after a stop at once"
+    STEPS = "step by step"
 
 
 # In order of preference: the feature that calls for each, if any does, and what it needs.
@@ -34,11 +39,16 @@ FAST_PATHS: dict[Path, tuple[Feature | None, tuple[Ability, ...]]] = {
     Path.EXACT: (known.EXACT, known.EXACT.needs),
     Path.BATCHES: (
         known.LARGE_BATCH,
-        (*_PLAIN_BERNOULLI, OfAgent.BATCHES, OfPosterior.BETA, OfPosterior.CONJUGATE),
+        (*_BERNOULLI, OfAgent.BATCHES, OfPosterior.BETA, OfPosterior.CONJUGATE),
     ),
-    Path.STREAKS: (None, (*_PLAIN_BERNOULLI, OfAgent.STREAKS)),
-    Path.AFTER_STOP: (known.STOP, _PLAIN_BERNOULLI),
+    Path.STREAKS: (None, (*_BERNOULLI, OfAgent.STREAKS)),
+    Path.AFTER_STOP: (known.STOP, _BERNOULLI),
 }
+# What Thompson sampling needs in order to skip draws, on any path
+LAZY_DRAWS = (
+    *(OfAgent.LAZY_DRAWS, OfRoster.SAME_ARMS),
+    *(OfPosterior.TAIL_BOUNDS, OfPosterior.ONE_ARM),
+)
 
 
 def choose_path(features: Sequence[Feature]) -> Path:
@@ -48,6 +58,11 @@ def choose_path(features: Sequence[Feature]) -> Path:
         if called_for_by in (None, *features) and can(features, *needs):
             return path
     return Path.STEPS
+
+
+def obstacles(features: Sequence[Feature], needs: Sequence[Ability]) -> list[Feature]:
+    """List the features that lack any of these abilities."""
+    return [feature for feature in features if any(map(feature.lacks, needs))]
 
 
 def refuse_clashes(features: Sequence[Feature], keys: Collection[str] = ()) -> None:

@@ -32,7 +32,8 @@ PRICES = Feature(
         *LOWEST.has,
         *(OfPosterior.BETA, OfPosterior.OUTCOMES, OfPosterior.CONJUGATE, OfPosterior.SUMS),
         *(OfPosterior.DISTRIBUTION, OfPosterior.EXACT_DISTRIBUTION),
-        *(OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM),
+        *(OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM, OfPosterior.TAIL_BOUNDS),
+        OfPosterior.DISTANCE,
     },
     needs=(OfRewards.BINARY, OfPosterior.BETA),
     key="prices",
@@ -69,7 +70,12 @@ SHARED_MIXTURE = Feature(
 MIXTURE = Feature(
     "a `mixture`",
     touches=(OfPosterior,),
-    has={*SHARED_MIXTURE.has, OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM},
+    has={
+        *SHARED_MIXTURE.has,
+        OfPosterior.INDEPENDENT,
+        OfPosterior.ONE_ARM,
+        OfPosterior.TAIL_BOUNDS,
+    },
     needs=(OfPosterior.OUTCOMES,),
     key="prior",
 )
@@ -87,7 +93,7 @@ WINDOW, DISCOUNT = (
         touches=(OfPosterior, OfAgent, OfMemory),
         has={
             *(OfPosterior.BETA, OfPosterior.OUTCOMES, OfPosterior.CONJUGATE),
-            *(OfPosterior.OF_THE_MEAN, OfPosterior.INDEPENDENT),
+            *(OfPosterior.OF_THE_MEAN, OfPosterior.INDEPENDENT, OfPosterior.DISTANCE),
             *(OfPosterior.DISTRIBUTION, OfPosterior.EXACT_DISTRIBUTION),
             *(OfAgent.BY_POSTERIOR, OfAgent.OPEN_ARMS, OfAgent.CHANCES),
             OfMemory.NEWCOMERS,
@@ -131,23 +137,36 @@ EXACT_SPLIT = Feature(
 
 # Settings of every agent
 
-INITIAL_PULLS = Feature("`initial_pulls`", (OfAgent,), {*_BY_COUNTS, OfAgent.STREAKS})
+INITIAL_PULLS = Feature(
+    "`initial_pulls`", (OfAgent,), {*_BY_COUNTS, OfAgent.STREAKS, OfAgent.LAZY_DRAWS}
+)
 SUBSAMPLE = Feature(
     "`subsample`",
     touches=(OfAgent, OfRun),
-    has={*_BY_COUNTS, OfRun.ONE_TASK, OfRun.CHOICE_EACH_STEP, OfRun.RANKING_RULES},
+    has={
+        *_BY_COUNTS,
+        OfAgent.LAZY_DRAWS,
+        OfRun.ONE_TASK,
+        OfRun.CHOICE_EACH_STEP,
+        OfRun.RANKING_RULES,
+    },
     needs=(OfRoster.SAME_ARMS, OfStep.ONE_ARM),
     key="subsample",
 )
 MASKED_SUBSAMPLE = Feature(
     "`subsample` under a rule, or of arms with their own prior, price or noise",
+    touches=(OfAgent,),
+    has=_BY_COUNTS,
     needs=(OfAgent.OPEN_ARMS,),
     key="subsample",
 )
 
 # When rewards arrive
 
-DELAY = Feature("`delay`", (OfAgent,), _BY_PATH)
+_LATE = {*_BY_PATH, OfAgent.BATCHES, OfAgent.LAZY_DRAWS}
+
+DELAY = Feature("`delay`", (OfAgent,), _LATE)
+RANDOM_DELAY = Feature("a `delay` that is random or by arm", (OfAgent,), _LATE - {OfAgent.BATCHES})
 PENDING = Feature(
     "`pending: failure` or `weighted`",
     touches=(OfAgent, OfEvidence),
@@ -155,7 +174,7 @@ PENDING = Feature(
     needs=(OfRewards.BINARY, OfPosterior.OUTCOMES, OfMemory.CORRECTIONS, OfStep.ALL_SEEN),
     key="feedback",
 )
-BATCH = Feature("`batch`", (OfAgent,), {*_BY_PATH, OfAgent.BATCHES, OfAgent.LAZY_DRAWS})
+BATCH = Feature("`batch`", (OfAgent,), _LATE)
 LARGE_BATCH = Feature("a large `batch`")
 HELD_BATCH = Feature(
     "`draw: batch`", (OfRun,), {OfRun.ONE_TASK, OfRun.EVERY_ARM, OfRun.RANKING_RULES}
@@ -189,18 +208,19 @@ SELECT_MANY = Feature("`select_many`", (OfStep,), needs=(OfChoice.RANKS,))
 # Stopping rules
 
 _UNDER_ANY_RULE = {OfRun.ONE_TASK, OfRun.EVERY_ARM, OfRun.CHOICE_EACH_STEP}
+_DROPPING = {*_UNDER_ANY_RULE, *_BY_COUNTS, OfAgent.BATCHES}
 
 STOP = Feature(
     "`stop`",
     touches=(OfAgent,),
-    has=_BY_COUNTS,
+    has={*_BY_COUNTS, OfAgent.BATCHES, OfAgent.LAZY_DRAWS},
     needs=(OfRun.ONE_TASK, OfRoster.SAME_ARMS, OfStep.ONE_ARM),
     key="stop",
 )
-DROP_BELOW = Feature("`drop_below`", (OfRun,), _UNDER_ANY_RULE, needs=(OfAgent.OPEN_ARMS,))
+DROP_BELOW = Feature("`drop_below`", (OfRun, OfAgent), _DROPPING, needs=(OfAgent.OPEN_ARMS,))
 SUPERIOR = Feature("`superior`", (OfRun,), _UNDER_ANY_RULE, needs=(OfRun.EVERY_ARM,))
 FUTILITY = Feature(
-    "`futility`", (OfRun,), _UNDER_ANY_RULE, needs=(OfRun.EVERY_ARM, OfAgent.OPEN_ARMS)
+    "`futility`", (OfRun, OfAgent), _DROPPING, needs=(OfRun.EVERY_ARM, OfAgent.OPEN_ARMS)
 )
 EQUIVALENCE = Feature("`equivalence`", (OfRun,), _UNDER_ANY_RULE)
 CHERNOFF = Feature(

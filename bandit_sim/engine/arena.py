@@ -78,7 +78,7 @@ def _relocate(parts: object) -> tuple[dict[int, Any], Words]:
     """What takes the place of each array or state, by its `id`, and the memory that holds them."""
     moved: dict[int, Any] = {}
     regions: list[_Region] = []
-    found = [(byte_bounds(array), owner, array) for owner, array in _arrays(parts, set())]
+    found = [(_bounds(array), owner, array) for owner, array in _arrays(parts, set())]
     for (start, stop), owner, array in sorted(found, key=lambda entry: entry[0]):
         if isinstance(owner, Memo):
             moved[id(owner)] = np.asarray(array)
@@ -100,6 +100,14 @@ def _relocate(parts: object) -> tuple[dict[int, Any], Words]:
             moved[id(owner)] = view[0] if isinstance(owner, State) else view
         offset += _WORD * size
     return moved, memory
+
+
+def _bounds(array: NDArray[Any]) -> tuple[int, int]:
+    """NumPy's own function is slow for states, since it describes their fields."""
+    if not array.flags.c_contiguous:
+        return byte_bounds(array)
+    start = array.ctypes.data
+    return start, start + array.nbytes
 
 
 def _arrays(value: Any, seen: set[int]) -> Iterator[tuple[object, NDArray[Any]]]:

@@ -88,6 +88,11 @@ def can_compile(*parts: object) -> bool:
 
 def native(function: Callable[..., T], *arguments: object) -> T:
     """Call `function` as machine code, free of the GIL, compiling it on first use."""
+    return machine_code(function, *arguments)(*arguments)
+
+
+def machine_code(function: Callable[..., T], *arguments: object) -> Callable[..., T]:
+    """Give `function` as `native` calls it. It must get arguments of just the types of these."""
     if not _can_call_methods:
         warnings.warn(
             f"Numba {numba.__version__} cannot compile the loop, so it runs as plain Python, far "
@@ -95,13 +100,12 @@ def native(function: Callable[..., T], *arguments: object) -> T:
             stacklevel=1,
         )
     if numba.config.DISABLE_JIT or not _can_call_methods:
-        with np.errstate(all="ignore"):
-            return function(*arguments)
+        return np.errstate(all="ignore")(function)
     key = function, _layout(arguments)
     with _lock:
         if key not in _machine_code:
             _machine_code[key] = _compile(function, arguments)
-    return _machine_code[key].call(*arguments)
+    return _machine_code[key].call
 
 
 def _layout(value: Any) -> object:

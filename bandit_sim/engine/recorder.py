@@ -1,8 +1,9 @@
 """Keeping copies of the arrays that parts declare as watches."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bandit_sim.arrays import Words
 from bandit_sim.engine.compiler import compiled, out_of_line
@@ -36,11 +37,15 @@ class Recorder(NamedTuple):
                 source[word] = self.copies[time, start + word]
             start += len(source)
 
+    def emptied(self, times: int) -> "Recorder":
+        return Recorder(self.sources, np.zeros((times, self.copies.shape[1]), np.uint64))
+
     def read(self, watches: Watches) -> Watches:
-        """The copies of each watch, in its own shape and type, along a new first axis."""
-        found, start = {}, 0
-        for (name, array), source in zip(watches.items(), self.sources, strict=True):
-            words = self.copies[:, start : start + len(source)]
-            found[name] = words.view(array.dtype).reshape(len(words), *array.shape)
-            start += len(source)
-        return found
+        """Give the copies of each watch, in its own shape and type, along a new first axis."""
+        return {name: self.read_one(watches, name, self.copies) for name in watches}
+
+    def read_one(self, watches: Watches, name: str, copies: Words) -> NDArray[Any]:
+        place, array = list(watches).index(name), watches[name]
+        start = sum(map(len, self.sources[:place]))
+        words = copies[:, start : start + len(self.sources[place])]
+        return words.view(array.dtype).reshape(len(words), *array.shape)

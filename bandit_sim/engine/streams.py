@@ -65,9 +65,10 @@ class Stream(NamedTuple):
     def successes(self, chance: float, trials: int) -> int:
         """The sum of that many `bernoulli` draws, made with the state kept in registers."""
         state, total = (self.state[0], self.state[1], self.state[2], self.state[3]), 0
+        limit = U(math.ceil(chance * 2.0**53))  # a fraction is below the chance if its bits are
         for _ in range(trials):
             word, state = _advance(state)
-            total += _fraction(word) < chance
+            total += int(word >> U(11) < limit)
         self.state[0], self.state[1], self.state[2], self.state[3] = state
         return total
 
@@ -159,7 +160,7 @@ class Stream(NamedTuple):
         1 / (36 d) of the proposals are settled without a logarithm.
         """
         d = shape - 1 / 3
-        c = 1 / math.sqrt(9 * d)
+        c = math.sqrt(d) * (1 / 3 / d)  # the root and the division then run side by side
         while True:
             x = self.normal()
             w, u = c * x, self.random()

@@ -14,11 +14,14 @@ from bandit_sim.agents.base import Problem
 from bandit_sim.agents.nonparametric import most_atoms
 from bandit_sim.agents.optimal import count_states
 from bandit_sim.agents.parts.information_grid import count_cells
+from bandit_sim.combinations.abilities import OfPosterior
 from bandit_sim.combinations.decide import Path
 from bandit_sim.engine.arena import writable_bytes
 from bandit_sim.engine.compiler import can_compile
 from bandit_sim.exact import size
+from bandit_sim.posteriors.best_arm.methods import BETAS
 from bandit_sim.simulation.job import Job
+from bandit_sim.stopping.settings import Stop
 
 PROCESS_BYTES = 300e6  # Python and the libraries
 _BLOCK_BYTES = 30e6
@@ -30,7 +33,7 @@ Guess = Callable[[Any, Problem], float]  # from an agent's settings
 def _thompson(agent: Any, problem: Problem) -> float:
     outcomes = len(problem.model.grid)
     direct = 10 + 10 * outcomes * problem.arms
-    if not agent.has_streaks(problem):
+    if not problem.is_lazy:
         return direct
     unsettled = min(1.0, 300 * problem.arms / problem.horizon)
     each = 12 * math.log2(problem.arms) ** 1.5 * (1 if outcomes == 2 else outcomes)
@@ -71,7 +74,7 @@ _AGENT_STEP: dict[str, Guess] = {
     "top_two_thompson": lambda agent, p: 400 + 80 * p.arms,
     "nonparametric_thompson": lambda agent, p: 8 * p.arms + most_atoms(p),
     "ids": lambda agent, p: (8 + p.arms**2 / 10) * _cells(p) + 15 * p.arms**2,
-    "allocation": lambda agent, p: 20 + 12_000 * p.arms * (agent.rule != "equal") / p.batch,
+    "allocation": lambda agent, p: 20 + _quadrature(p) * (agent.rule != "equal") / p.batch,
     "gittins": _gittins,
     "sequential_halving": lambda agent, p: 3 + p.arms**2 / p.horizon,
     "successive_rejects": lambda agent, p: 3 + p.arms**2 / p.horizon,
@@ -96,23 +99,32 @@ def run_seconds(job: Job) -> float:
     scenario, problem, environment = job.scenario, job.problem, job.scenario.bandit.environment
     choice = _AGENT_STEP.get(job.agent.type, lambda _, p: 10 + 10 * p.arms)(job.agent, problem)
     if problem.list_size > 1:
-        scans = 0 if job.agent.has_streaks(problem) else max(choice, 6 * problem.arms)
+        scans = 0 if problem.is_lazy else max(choice, 6 * problem.arms)
         choice = (scans or choice) + 60 * problem.list_size
     if scenario.feedback.draw == "batch":
         choice /= problem.batch
     elif job.path is Path.BATCHES:
-        choice = min(choice, 12_000 * problem.arms / problem.batch)
+        choice = min(choice, _quadrature(problem) / problem.batch)
     step = 4 + choice + 60 * scenario.feedback.draws_delays
     if not (job.agent.is_compiled and can_compile(environment)):
         step = _PLAIN_STEP + 1000 * problem.arms
     total = problem.horizon * step + 600 * problem.arms + 5000
     if guess := _ENVIRONMENT_RUN.get(type(environment).__name__):
         total += guess(environment, problem)
-    if job.stop and not job.stop.reads_posterior:
-        total += min(job.stop.count_looks(problem.horizon), 10_000) * 20 * problem.arms
-    elif job.stop:
-        total += min(job.stop.count_looks(problem.horizon), 1000) * 12_000 * problem.arms
+    if job.stop:
+        total += _looks(job, job.stop)
     return scenario.tasks * total / 1e9
+
+
+def _quadrature(problem: Problem) -> float:
+    return (2000 if problem.model.can(*BETAS) else 12_000) * problem.arms
+
+
+def _looks(job: Job, stop: Stop) -> float:
+    looks, problem = stop.count_looks(job.problem.horizon), job.problem
+    worked_out = min(looks, 50 if problem.model.can(OfPosterior.DISTANCE) else 1000)
+    cheap = min(looks, 10_000) * 20 * problem.arms
+    return cheap + stop.reads_posterior * worked_out * _quadrature(problem)
 
 
 def worker_bytes(job: Job) -> float:

@@ -40,7 +40,7 @@ class Record:
         """Give one of the ledger's totals, at the end of each run."""
         return self["curves"][name][:, -1]
 
-    @property
+    @cached_property
     def is_there(self) -> Flags:
         """By run and arm: whether it is there at the end."""
         return self["identities"] > 0 if self.has("identities") else self["pulls"] >= 0
@@ -66,7 +66,7 @@ class Record:
         """By run and arm: whether the final posterior has a mean."""
         return self.model.has_mean(self["posterior"])
 
-    @property
+    @cached_property
     def standing(self) -> Floats:
         """By run and arm: a score that is highest for the arm that the agent would recommend."""
         if self.has("standing"):

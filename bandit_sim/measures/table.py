@@ -87,10 +87,9 @@ def _gap_at_stop(record: Record) -> Floats:
 
 
 def _bias(record: Record) -> Floats:
-    errors = np.ma.array(
-        record.beliefs.mean() - record["means"], mask=~(record.has_mean & record.is_there)
-    )
-    return errors.mean(axis=1).filled(np.nan)
+    counts = record.has_mean & record.is_there
+    errors = np.where(counts, record.beliefs.mean() - record["means"], 0.0)
+    return errors.sum(axis=1) / np.where(counts.any(axis=1), counts.sum(axis=1), np.nan)
 
 
 def _coverage(record: Record) -> Floats:

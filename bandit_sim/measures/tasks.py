@@ -27,16 +27,24 @@ def by_run(record: Record, block: Block, knows_the_components: bool) -> Block:
     return own
 
 
-def add(total: Block, block: Block, tasks: int) -> Block:
-    """Totals and curves are summed over the tasks, and other measures are averaged."""
+def add(total: Block, block: Block, runs: int, tasks: int) -> Block:
+    """Add a block that has a row for each run of one task, then of the next, and so on. Totals and
+    curves are summed over the tasks, in order, and other measures are averaged."""
     averaged = {f"run.{one.name}" for one in table.MEASURES if not one.is_total}
     for name, values in block.items():
-        if name.startswith(_BY_TASK):
-            earlier = total.get(name, np.zeros((len(values), 0, *values.shape[1:]), values.dtype))
-            total[name] = np.concatenate([earlier, values[:, None]], axis=1)
-        elif name == "run.run" or name.startswith("first."):
+        if name.startswith("first."):
             total.setdefault(name, values)
+        elif name.startswith("sum."):
+            total[name] = total.get(name, 0) + values / tasks
+        elif name == "run.run":
+            total.setdefault(name, values[:runs])
         elif name not in ("run.test", "run.ends"):
-            is_averaged = name in averaged or name.startswith("sum.")
-            total[name] = total.get(name, 0) + values / (tasks if is_averaged else 1)
+            by_task = values.reshape(-1, runs, *values.shape[1:])
+            if name.startswith(_BY_TASK):
+                earlier = [total[name]] if name in total else []
+                total[name] = np.concatenate([*earlier, by_task.swapaxes(0, 1)], axis=1)
+            else:
+                terms = by_task / (tasks if name in averaged else 1)
+                terms[0] += total.get(name, 0)
+                total[name] = terms.cumsum(axis=0)[-1].copy()  # `sum` may add in any order
     return total

@@ -37,7 +37,7 @@ class MixtureModel(Model):
 
     def _features_of_prior(self) -> list[Feature]:
         mixture = known.MIXTURE if self.shared == "none" else known.SHARED_MIXTURE
-        return [mixture, self.family.feature()]
+        return [mixture, self.family.feature(self.concentrations(self.prior))]
 
     def split(self, state: NDArray[Any]) -> NDArray[Any]:
         """Give a view of the state with an axis of components."""
@@ -93,6 +93,10 @@ class MixtureModel(Model):
     def marginals(self, state: Floats) -> Marginals:
         parts = super().marginals(self.concentrations(state))
         return cast(Marginals, MixedMarginals(parts, self.weights(state)))
+
+    def draw_means(self, state: Floats, rng: np.random.Generator) -> Floats:
+        picked = rng.multinomial(1, self.weights(state))
+        return super().draw_means((picked[..., None] * self.concentrations(state)).sum(-2), rng)
 
     def _probabilities(self, state: Floats) -> Floats:
         by_component = super()._probabilities(self.concentrations(state))

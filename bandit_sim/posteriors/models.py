@@ -154,6 +154,10 @@ class Model:
     def marginals(self, state: Floats) -> Marginals:
         return self.family.marginals(state)
 
+    def draw_means(self, state: Floats, rng: np.random.Generator) -> Floats:
+        """Draw each arm's mean reward, as if the arms were independent."""
+        return self.family.draw_means(state, rng)
+
     def has_mean(self, state: Floats) -> Flags:
         return self.family.has_mean(state)
 

@@ -137,7 +137,11 @@ class Trace:
             return None if scores is None else model.worth_of_score(np.clip(scores, None, 1e300))
         rows, draws = self.is_own_choice, np.full(self.history("means").shape, np.nan)
         states = model.mirror(np.concatenate([self.start[None], self.history("posterior")[:-1]]))
-        draws[rows] = imputed_draws(model, states[rows], self.pulls[0][rows], self.in_play)
+        is_open = np.broadcast_to(self.in_play, draws.shape)
+        if self.record.has("dropped_at"):
+            dropped_at = self.record["dropped_at"][0]
+            is_open = is_open & ((dropped_at == 0) | (self.steps[:, None] <= dropped_at))
+        draws[rows] = imputed_draws(model, states[rows], self.pulls[0][rows], is_open[rows])
         return draws
 
     @cached_property

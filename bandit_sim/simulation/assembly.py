@@ -5,9 +5,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from bandit_sim.agents.base import Problem
 from bandit_sim.arrays import Ints
-from bandit_sim.combinations.abilities import OfAgent, can
 from bandit_sim.combinations.decide import Path
 from bandit_sim.engine.ledger import Ledger
 from bandit_sim.engine.loop import Advancing, Player, Stepwise, Streams
@@ -20,6 +18,7 @@ from bandit_sim.simulation.job import Job
 from bandit_sim.simulation.players.batches import (
     Batches,
     ByChances,
+    ByDraws,
     ByLazyDraws,
     ByOneChoice,
     Splitter,
@@ -30,8 +29,6 @@ from bandit_sim.simulation.players.coming_and_going import ComingAndGoing
 from bandit_sim.simulation.players.recommending import Recommending
 from bandit_sim.simulation.players.revealing import Revealing
 from bandit_sim.simulation.players.streaks import AfterStop, Streaks
-
-_PULLS_A_QUADRATURE = 100  # by arm: in a smaller batch, lazy draws are the quicker
 
 
 class Assembly(NamedTuple):
@@ -47,16 +44,14 @@ def assemble(job: Job, environment: Environment, steps: Ints | None = None) -> A
     streams = Streams.create(arms, scenario.feedback.has_queue(job.problem))
     ledger = Ledger.create(arms, scenario.checkpoints if steps is None else steps)
     if job.path is Path.BATCHES:
-        built, splitter = _for_batches(job, problem, streams)
-        plan = scenario.feedback.batch, scenario.checkpoints
-        player: Player = Batches.create(environment, built.agent, splitter, streams, ledger, *plan)
-    else:
-        built = build_agent(
-            job.agent, problem, streams.extra, scenario.feedback, job.stop, streams.delays
-        )
-        if job.stop:
-            built = under_rule(built, job.stop, job.control, environment, streams.extra)
-        player = _player(job.path, environment, built, streams, ledger)
+        is_fast = problem.is_fast and job.splits_by_choices
+        problem = replace(problem, is_in_bulk=True, is_fast=is_fast)
+    built = build_agent(
+        job.agent, problem, streams.extra, scenario.feedback, job.stop, streams.delays
+    )
+    if job.stop:
+        built = under_rule(built, job.stop, job.control, environment, streams.extra)
+    player = _player(job, environment, built, streams, ledger)
     watches = {"means": environment.means} | watches_of(ledger, environment, player) | built.watches
     if not scenario.bandit.tells_gaps:
         del watches["gaps"]
@@ -67,6 +62,8 @@ def assemble(job: Job, environment: Environment, steps: Ints | None = None) -> A
         standing = watches["standing"] = np.zeros(arms)
         player = Recommending(environment, player, streams, ledger, built.agent, standing)
     if problem.is_traced:
+        if problem.is_in_bulk and scenario.feedback.draw == "step":  # so draws fit no one step
+            watches["draws"] = np.zeros(arms)
         player = Clearing(environment, player, streams, ledger, watches["draws"], watches["scores"])
     return Assembly(player, watches)
 
@@ -77,32 +74,31 @@ def has_measure(job: Job, measure: Measure) -> bool:
     return set(measure.needs) <= assemble(job, job.scenario.bandit.environment).watches.keys()
 
 
-def _for_batches(job: Job, problem: Problem, streams: Streams) -> tuple[Built, Splitter]:
-    feedback = job.scenario.feedback
-    if feedback.draw == "batch":
-        built = build_agent(job.agent, problem, streams.extra)
-        return built, ByOneChoice(built.agent, np.zeros(1, np.int64))
-    is_small = feedback.batch < _PULLS_A_QUADRATURE * problem.arms
-    if is_small and can(job.features, OfAgent.LAZY_DRAWS):
-        built = build_agent(job.agent, problem, streams.extra)
-        return built, ByLazyDraws(built.agent)
-    built = build_agent(job.agent, replace(problem, is_fast=False), streams.extra)
-    return built, ByChances(built.agent, built.chances(streams.agent))
+def _splitter(job: Job, built: Built, streams: Streams) -> Splitter:
+    if not job.splits_by_choices:
+        return ByChances.create(built.agent, built.chances(streams.agent))
+    if job.scenario.feedback.draw == "batch":
+        return ByOneChoice.create(built.agent, built.problem.open_arms)
+    return ByLazyDraws(built.agent) if job.problem.is_lazy else ByDraws(built.agent)
 
 
 def _player(
-    path: Path, environment: Environment, built: Built, streams: Streams, ledger: Ledger
+    job: Job, environment: Environment, built: Built, streams: Streams, ledger: Ledger
 ) -> Player:
-    agent = built.agent
-    if path is Path.STREAKS:
-        return Streaks(environment, agent, streams, ledger)
-    stepwise: Any = Stepwise(environment, agent, streams, ledger)
+    agent, prices = built.agent, job.problem.prices
+    if job.path is Path.STREAKS:
+        return Streaks(environment, agent, streams, ledger, prices)
+    player: Any = Stepwise(environment, agent, streams, ledger)
+    if job.path is Path.BATCHES:
+        splitter = _splitter(job, built, streams)
+        plan = prices, job.scenario.feedback.batch, job.scenario.checkpoints
+        player = Batches.create(environment, agent, splitter, streams, ledger, *plan)
     if lists := built.problem.lists:
-        stepwise = ByLists(environment, agent, lists, streams, ledger, np.zeros(lists.size()))
-    if path is Path.AFTER_STOP:
-        return AfterStop(environment, stepwise, agent.outcome, streams, ledger)
+        player = ByLists(environment, agent, lists, streams, ledger, np.zeros(lists.size()))
+    if job.stop and job.path is not Path.STEPS:
+        return AfterStop(environment, player, agent.outcome, streams, ledger, prices)
     if isinstance(environment, Roster):
-        return ComingAndGoing.create(stepwise, environment, built.mask)
+        return ComingAndGoing.create(player, environment, built.mask)
     if hasattr(environment, "advance"):
-        return Advancing(cast(ChangingEnvironment, environment), stepwise, streams, ledger)
-    return stepwise
+        return Advancing(cast(ChangingEnvironment, environment), player, streams, ledger)
+    return player

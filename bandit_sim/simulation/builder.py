@@ -105,10 +105,9 @@ def build_agent(
 
 def _tell_earlier_rewards(agent: Any, problem: Problem) -> None:
     """Give a warm start to an agent that keeps no posterior. Others have it in their prior."""
-    prices = problem.model.worth.price_by_arm(problem.arms)
     for (arm, outcome), times in np.ndenumerate([] if problem.earlier is None else problem.earlier):
         if times:
-            agent.add(arm, prices[arm] * problem.model.grid[outcome], times)
+            agent.add(arm, problem.prices[arm] * problem.model.grid[outcome], times)
 
 
 def under_rule(
@@ -118,7 +117,9 @@ def under_rule(
     posterior, problem = built.posterior, built.problem
     best_arm = best_arm_of(posterior, problem.model, problem.open_arms)
     counts = Counts(built.tally.pulls, built.tally.total)
-    rule = make_rule(stop, posterior, problem.model, best_arm, built.mask, control, counts)
+    rule = make_rule(
+        stop, posterior, problem.model, best_arm, built.mask, control, counts, screens=True
+    )
     stopping = Stopping.create(built.agent, stop, rule, environment, built.mask, rng)
     agent = FinalLook(stopping, built.agent, problem.horizon) if stop.final_look else stopping
     return built._replace(agent=agent, watches=built.watches | stopping.watches())

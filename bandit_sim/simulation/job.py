@@ -11,8 +11,8 @@ from bandit_sim.agents.base import AgentSettings, Problem
 from bandit_sim.agents.feedback.settings import Feedback
 from bandit_sim.arrays import Ints
 from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Feature
-from bandit_sim.combinations.decide import Path, choose_path, refuse_clashes
+from bandit_sim.combinations.abilities import Feature, can
+from bandit_sim.combinations.decide import LAZY_DRAWS, Path, choose_path, refuse_clashes
 from bandit_sim.engine.checkpoints import checkpoints
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.environments.base import Bandit
@@ -26,6 +26,8 @@ from bandit_sim.stopping.settings import Stop
 from bandit_sim.storage.digest import digest
 from bandit_sim.storage.manifest import Objective
 from bandit_sim.version import NUMBERS_VERSION
+
+_PULLS_A_QUADRATURE = 100  # by arm: in a smaller batch, single draws are the quicker
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +62,7 @@ class Scenario:
     def features(self) -> list[Feature]:
         """The features of all but its stopping rule, which an agent may replace."""
         in_use = {known.TASKS: self.tasks > 1, known.EXACT: self.is_exact}
+        in_use[known.LARGE_BATCH] = self.feedback.is_large_batch(self.bandit.arms)
         own = [feature for feature in in_use if in_use[feature]]
         return [*own, *self.bandit.features, *self.feedback.features]
 
@@ -95,6 +98,7 @@ class Job:
             problem = replace(problem.after(bandit.warm_counts), is_fast=is_fast)
         sizes = tuple(cls.create(replace(scenario, bandit=one), agent) for one in bandit.sizes)
         job = cls(scenario, agent, problem, sizes)
+        job = replace(job, problem=replace(problem, is_lazy=can(job.features, *LAZY_DRAWS)))
         refuse_clashes(job.features, type(agent).model_fields)
         agent.check_problem(problem.as_played)
         scenario.feedback.check_problem(problem)
@@ -112,7 +116,7 @@ class Job:
         labels = self.scenario.bandit.labels
         return self.stop.control_among(self.problem.arms, labels) if self.stop else -1
 
-    @property
+    @cached_property
     def features(self) -> list[Feature]:
         of_rule = self.stop.features if self.stop else []
         return [*self.agent.features(self.problem), *self.scenario.features, *of_rule]
@@ -120,6 +124,18 @@ class Job:
     @cached_property
     def path(self) -> Path:
         return choose_path(self.features)
+
+    @property
+    def splits_by_choices(self) -> bool:
+        """Whether a batch's pulls are best found by choices, and not from the agent's chances."""
+        feedback = self.scenario.feedback
+        is_small = feedback.batch < _PULLS_A_QUADRATURE * self.problem.arms
+        return feedback.draw == "batch" or (is_small and self.agent.compares() == "draw")
+
+    @property
+    def draws_lazily(self) -> bool:
+        makes_choices = self.splits_by_choices if self.path is Path.BATCHES else True
+        return self.problem.is_lazy and makes_choices and self.path is not Path.EXACT
 
     def _check_rule(self, stop: Stop) -> None:
         bandit = self.scenario.bandit

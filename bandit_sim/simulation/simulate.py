@@ -6,7 +6,6 @@ from contextlib import contextmanager
 import numpy as np
 
 from bandit_sim.arrays import Ints
-from bandit_sim.engine.ledger import Status
 from bandit_sim.engine.loop import Control
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.errors import RunError, users_line
@@ -17,17 +16,23 @@ from bandit_sim.simulation.job import Job
 from bandit_sim.simulation.playing import Play
 from bandit_sim.storage.blocks import Block, interleave
 
+_ARMS_AT_ONCE = 100_000  # times tasks and runs, that are measured together; curves count as 50
+
 
 def simulate(job: Job, runs: range, compiled: bool, control: Control) -> Block:
     """Give the measurements of these runs, or an empty block if they were called off."""
     total: Block = {}
-    for records in play_tasks(job, np.arange(runs.start, runs.stop), compiled, control):
+    numbers = np.arange(runs.start, runs.stop)
+    together = max(_ARMS_AT_ONCE // (len(runs) * max(job.problem.arms, 50)), 1)
+    for records in play_tasks(job, numbers, compiled, control, together=together):
         blocks = [make_block(record) for record in records]
         if job.scenario.tasks > 1:
             for block, record in zip(blocks, records, strict=True):
                 block |= tasks.by_run(record, block, job.knows_the_components)
         block = interleave(blocks, job.problem.arms) if job.sizes else blocks[0]
-        total = tasks.add(total, block, job.scenario.tasks) if job.scenario.tasks > 1 else block
+        if job.scenario.tasks > 1:
+            block = tasks.add(total, block, len(runs), job.scenario.tasks)
+        total = block
     return {} if control.cancelled else finish(total)
 
 
@@ -43,24 +48,31 @@ def blamed_on(job: Job) -> Iterator[None]:
 
 
 def play_tasks(
-    job: Job, runs: Ints, compiled: bool, control: Control, steps: Ints | None = None
+    job: Job,
+    runs: Ints,
+    compiled: bool,
+    control: Control,
+    steps: Ints | None = None,
+    together: int = 1,
 ) -> Iterator[list[Record]]:
-    """Yield each task's record of the runs, or one for each size where tests differ in size."""
+    """Yield a record of so many tasks together, or one for each size where tests differ in size."""
+    plays: dict[Job, Play] = {}
     brought: Watches = {}
     for task in range(job.scenario.tasks):
-        records, kept = [], Watches()
+        kept: Watches = {}
         for own, rows in _by_size(job, runs, task):
-            starts = _starts(
-                own, task, len(rows), {name: one[rows] for name, one in brought.items()}
-            )
-            records.append(Play(own, runs[rows], starts, control, steps).record(compiled))
+            if own not in plays:
+                plays[own] = Play(own, compiled, control, steps)
+            starts = _starts(own, {name: one[rows] for name, one in brought.items()})
+            plays[own].task(task, runs[rows], starts)
             if control.cancelled:
                 return
-            for name, values in _lasting(records[-1]).items():
-                kept.setdefault(name, np.zeros_like(values, shape=(len(runs), *values.shape[1:])))
+            for name, values in _lasting(plays[own]).items():
+                kept.setdefault(name, np.zeros((len(runs), *values.shape[1:]), values.dtype))
                 kept[name][rows] = values
         brought = kept
-        yield records
+        if (task + 1) % together == 0 or task + 1 == job.scenario.tasks:
+            yield [play.record() for play in plays.values() if play.played]
 
 
 def _by_size(job: Job, runs: Ints, task: int) -> list[tuple[Job, Ints]]:
@@ -70,19 +82,17 @@ def _by_size(job: Job, runs: Ints, task: int) -> list[tuple[Job, Ints]]:
     return [(job.sizes[size], np.flatnonzero(sizes == size)) for size in np.unique(sizes)]
 
 
-def _lasting(record: Record) -> Watches:
-    """What is shared by all tasks: the environment's component, and an agent's weights."""
-    lasting = {"component": record["component"]} if record.has("component") else {}
-    if record.has("posterior") and record.model.outlasts_tasks:
-        lasting["posterior"] = record["posterior"][:, :1]
+def _lasting(play: Play) -> Watches:
+    """Give what all tasks share: the environment's component, and an agent's weights."""
+    watches = play.stage.watches
+    lasting = {"component": play.latest("component")} if "component" in watches else {}
+    if "posterior" in watches and play.job.problem.model.outlasts_tasks:
+        lasting["posterior"] = play.latest("posterior")[:, :1]
     return lasting
 
 
-def _starts(job: Job, task: int, runs: int, brought: Watches) -> Watches:
-    status = Status.array_of(runs)
-    status["task"] = task
-    starts = {"status": status[:, None]} | brought
-    if "posterior" in brought:
-        arms = job.problem.as_played.arms
-        starts["posterior"] = job.problem.model.unpulled(brought["posterior"], arms)
-    return starts
+def _starts(job: Job, brought: Watches) -> Watches:
+    if "posterior" not in brought:
+        return brought
+    arms = job.problem.as_played.arms
+    return brought | {"posterior": job.problem.model.unpulled(brought["posterior"], arms)}

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.open_arms import Mask
+from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.differences import Differences, SampledDifferences
 from bandit_sim.posteriors.best_arm.methods import BestArmChances, differences_of
@@ -14,6 +15,7 @@ from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.protocol import Beliefs
 from bandit_sim.stopping.chernoff import ChernoffRule, Counts
 from bandit_sim.stopping.decisions import BEST, EQUIVALENT, FUTILE, GO_ON, SUPERIOR
+from bandit_sim.stopping.screening import room_of_chance, room_of_mean, screened
 from bandit_sim.stopping.settings import Margin, Stop
 
 _NEVER = math.inf  # the threshold of a rule that is not in use
@@ -30,6 +32,7 @@ class Ranking(NamedTuple):
     """The rules that go by the chances of being best."""
 
     best_arm: BestArmChances
+    beliefs: Beliefs
     mask: Mask
     control: int
     drop_below: float
@@ -52,6 +55,24 @@ class Ranking(NamedTuple):
             return FUTILE if self.control >= 0 else BEST
         return BEST if is_sure or is_cheap else GO_ON
 
+    @out_of_line
+    def room(self) -> float:
+        """By Efron and Stein's inequality, a loss varies no more than the sum of all the arms."""
+        highest, lowest, cheapest, variance = 0.0, 1.0, math.inf, 0.0
+        for arm in range(len(self.mask.flags)):
+            if self.mask.is_open(arm):
+                chance = self.best_arm.probabilities[arm]
+                highest = max(highest, chance)
+                lowest = lowest if arm == self.control else min(lowest, chance)
+                cheapest = min(cheapest, self.best_arm.losses[arm])
+                variance += self.beliefs.variance(arm)
+        sd = math.sqrt(variance)
+        return min(
+            room_of_chance(1 - highest, 1 - self.prob_best),
+            room_of_chance(lowest, self.drop_below) if self.drop_below else math.inf,
+            room_of_mean(cheapest, sd, self.expected_loss, 1e-7 + 1e-5 * sd),
+        )
+
     def _drop(self) -> bool:
         dropped = False
         for arm in range(len(self.mask.flags)):
@@ -67,43 +88,70 @@ class Bar(NamedTuple):
     prob: float
 
 
+class _Closest(State):
+    """The chances that came nearest to deciding, at the latest look."""
+
+    highest: float
+    lowest: float
+
+
 @compiled
 class AgainstControl(NamedTuple):
     differences: Differences | SampledDifferences
+    mask: Mask
     control: int
     superior: Bar
     futility: Bar
+    closest: _Closest
 
     @out_of_line
     def look(self, merits: Floats, rng: Stream) -> int:
-        mask, found = self.differences.open_arms, False
+        mask, closest = self.mask, self.closest
+        closest.highest, closest.lowest = 0.0, 1.0
         for arm in range(len(merits)):
             merits[arm] = 0.0
             if mask.is_open(arm) and arm != self.control and self.superior.prob < _NEVER:
                 merits[arm] = self.differences.lead(arm, self.control, self.superior.margin, rng)
-                found |= merits[arm] >= self.superior.prob
-        if found:
+                closest.highest = max(closest.highest, merits[arm])
+        if closest.highest >= self.superior.prob:
             return SUPERIOR
+        is_known = self.superior.prob < _NEVER and self.superior.margin == self.futility.margin
         for arm in range(len(merits)):
             if mask.is_open(arm) and arm != self.control and self.futility.prob < _NEVER:
-                lead = self.differences.lead(arm, self.control, self.futility.margin, rng)
+                lead = merits[arm]
+                if not is_known:
+                    lead = self.differences.lead(arm, self.control, self.futility.margin, rng)
                 if 1 - lead >= self.futility.prob:
                     mask.close(arm)
+                else:
+                    closest.lowest = min(closest.lowest, lead)
             merits[arm] = arm == self.control
         return FUTILE if mask.how_many() == 1 else GO_ON
+
+    def room(self) -> float:
+        return min(
+            room_of_chance(1 - self.closest.highest, 1 - self.superior.prob),
+            room_of_chance(self.closest.lowest, 1 - self.futility.prob),
+        )
 
 
 @compiled
 class Equivalence(NamedTuple):
     differences: Differences | SampledDifferences
+    beliefs: Beliefs
     margin: float
     prob: float
+    closest: _Closest
 
     @out_of_line
     def look(self, merits: Floats, rng: Stream) -> int:
         for arm in range(len(merits)):
-            merits[arm] = self.differences.beliefs.mean(arm)
-        return EQUIVALENT if self.differences.is_within(self.margin, self.prob, rng) else GO_ON
+            merits[arm] = self.beliefs.mean(arm)
+        self.closest.highest = self.differences.at_most_within(self.margin, self.prob, rng)
+        return EQUIVALENT if self.closest.highest >= self.prob else GO_ON
+
+    def room(self) -> float:
+        return room_of_chance(1 - self.closest.highest, 1 - self.prob)
 
 
 @compiled
@@ -130,26 +178,31 @@ def make_rule(
     mask: Mask,
     control: int,
     counts: Counts | None = None,
+    screens: bool = False,
 ) -> Rule:
     """Thresholds in units of reward are put on the posterior's scale. Chernoff's rule needs the
-    `counts`."""
+    `counts`. With `screens`, looks that cannot decide anything are ruled out cheaply."""
     span, differences = model.span, differences_of(beliefs, model, mask)
 
     def scaled(rule: Margin | None) -> Bar:
         return Bar(rule.margin / span, _reachable(rule.prob)) if rule else Bar(0.0, _NEVER)
+
+    def screen(rule: Rule) -> Rule:
+        return screened(rule, beliefs, model, mask) if screens else rule
 
     rules: list[Rule] = []
     if stop.drop_below or stop.prob_best or stop.expected_loss:
         loss = stop.expected_loss / span * (1 + _ROUNDING) if stop.expected_loss else -_NEVER
         hopeless = (stop.drop_below or 0.0) * (1 - _ROUNDING)
         sure = _reachable(stop.prob_best) if stop.prob_best else _NEVER
-        rules.append(Ranking(best_arm, mask, control, hopeless, sure, loss))
+        rules.append(screen(Ranking(best_arm, beliefs, mask, control, hopeless, sure, loss)))
     if stop.chernoff and counts:
         is_proved = stop.chernoff.threshold == "proved"
         rules.append(ChernoffRule(counts, mask, stop.chernoff.error, is_proved))
     if control >= 0:
         pairs = scaled(stop.superior), scaled(stop.futility)
-        rules.append(AgainstControl(differences, control, *pairs))
+        rules.append(screen(AgainstControl(differences, mask, control, *pairs, _Closest.create())))
     if stop.equivalence:
-        rules.append(Equivalence(differences, *scaled(stop.equivalence)))
+        bar = scaled(stop.equivalence)
+        rules.append(screen(Equivalence(differences, beliefs, *bar, _Closest.create())))
     return reduce(InTurn, rules)

@@ -4,8 +4,9 @@ import numpy as np
 from timing import seconds
 
 from bandit_sim.engine.compiler import native
+from bandit_sim.engine.open_arms import AllArms
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.best_arm.collocation import BetaCollocation
+from bandit_sim.posteriors.best_arm.collocation import Collocation
 from bandit_sim.posteriors.best_arm.quadrature import Quadrature
 from bandit_sim.posteriors.best_arm.sampling import MonteCarlo
 from bandit_sim.posteriors.best_arm.tables import BetaTables
@@ -14,7 +15,7 @@ from bandit_sim.posteriors.families.beta import BetaArms
 COUNTS = np.array([[6, 4], [5, 7], [9, 3]])  # failures and successes
 METHODS = {
     "adaptive quadrature": Quadrature.create,
-    "collocation": BetaCollocation.create,
+    "collocation": lambda prior: Collocation.create(prior, Quadrature.create(prior), AllArms(3)),
     "tables": lambda prior: BetaTables.create(prior, 40, with_losses=True),
     "Monte Carlo": lambda prior: MonteCarlo(prior, np.zeros(3), np.zeros(3)),
 }

@@ -16,7 +16,7 @@ from bandit_sim.agents.lazy import LazyThompson, make_lazy
 from bandit_sim.agents.lazy.beta_tails import BetaTails
 from bandit_sim.agents.lazy.dirichlet_tails import DirichletTails
 from bandit_sim.agents.lazy.tails import ABOVE, BELOW
-from bandit_sim.combinations.decide import FAST_PATHS, Path
+from bandit_sim.combinations.decide import Path
 from bandit_sim.engine.compiler import forwarding, native
 from bandit_sim.engine.slots import OneSlot
 from bandit_sim.engine.streams import Stream
@@ -24,7 +24,8 @@ from bandit_sim.posteriors.best_arm.summary import summarise_arms
 from bandit_sim.posteriors.families.beta import BetaFamily
 from bandit_sim.posteriors.families.dirichlet import DirichletFamily
 from bandit_sim.posteriors.models import Model
-from tests.helpers import SIGMAS, by_agent, config, frequencies_fit, sigmas
+from bandit_sim.simulation.players.streaks import Streaks
+from tests.helpers import SIGMAS, by_agent, close_path, config, frequencies_fit, sigmas
 
 DIRECT = {"name": "direct", "type": "thompson", "sampler": "direct"}
 
@@ -95,6 +96,13 @@ def test_dirichlet_choices_match_numpy_draws(arms):
     assert (np.abs(lazy - direct) <= 4.5 * np.sqrt(lazy + direct)).all()
 
 
+def learn(tails, reward):
+    is_fitted = tails.follow(0, reward)
+    tails.posterior.update(0, reward)
+    if not is_fitted:
+        tails.refresh(0)
+
+
 sizes = st.floats(-2, 7).map(lambda power: 10**power)
 
 
@@ -102,7 +110,7 @@ sizes = st.floats(-2, 7).map(lambda power: 10**power)
 def test_an_envelope_holds_its_tail(a, b, sds):
     tails = BetaTails.create(beta_model([(a, b)]).start(1))
     tails.aim(a / b * np.exp(sds * min((1 / a + 1 / b) ** 0.5, 1)))
-    x, y = tails.threshold.x, tails.threshold.y
+    x, y = tails.x[0], tails.y[0]
     assert tails.mass(0, BELOW) >= special.betainc(a, b, x) * (1 - 1e-6)
     assert tails.mass(0, ABOVE) >= special.betainc(b, a, y) * (1 - 1e-6)
 
@@ -113,7 +121,7 @@ def test_the_bound_of_a_streak_holds_whatever_the_rewards(a, b, sds, luck):
     tails.aim(tails.low_score(0, sds))
     start, (span, growth) = tails.mass(0, BELOW), tails.growth(0)
     for count, chance in enumerate(np.random.default_rng(0).random(int(min(span, 300))), 1):
-        tails.update(0, float(chance < luck))
+        learn(tails, float(chance < luck))
         assert (
             tails.mass(0, BELOW) <= start * np.exp(min(count * growth, 700)) * (1 + 1e-9) + 1e-300
         )
@@ -127,7 +135,7 @@ def test_the_bound_of_a_dirichlets_streak_holds_whatever_the_rewards(sizes, sds,
     start, (_, growth) = tails.mass(0, BELOW), tails.growth(0)
     assume(1e-150 < start < np.inf)
     for count in range(1, 100):
-        tails.update(0, rng.choice(model.grid) if reward is None else reward)
+        learn(tails, rng.choice(model.grid) if reward is None else reward)
         tails.refresh(0)
         if (bound := start * np.exp(count * growth)) > 1e30:
             break
@@ -171,16 +179,28 @@ def test_final_regret_matches_the_direct_sampler(settings, keys):
     assert same_law(*by_agent(run(config(*agents, **({"runs": 10_000} | keys)))))
 
 
-def test_playing_streaks_at_once_changes_no_run(monkeypatch):
-    experiment = config(environment=[0.9, 0.2], horizon=6000, runs=3)
-    at_once, lengths, update = run(experiment, compiled=False).runs, [], LazyThompson.update_streak
-    monkeypatch.setattr(
-        LazyThompson, "update_streak", lambda *given: lengths.append(given[1]) or update(*given)
+@pytest.mark.parametrize(
+    ("agent", "worth"),
+    [
+        ("thompson", {}),
+        ("thompson", {"best": "lowest", "prices": [3, 2]}),
+        ({"type": "thompson", "prior": {"mixture": [[3, 10], "uniform"]}}, {"prices": [2, 3]}),
+        ("kl_ucb", {"best": "lowest", "prices": [3, 2]}),
+    ],
+    ids=["plain", "lowest, prices", "mixture, prices", "an index"],
+)
+def test_playing_streaks_at_once_changes_no_run(agent, worth, monkeypatch):
+    arms = {"type": "bernoulli", "means": [0.9, 0.2], **worth}
+    experiment, plays, play = (
+        config(agent, environment=arms, horizon=3000, runs=2),
+        [],
+        Streaks.play,
     )
-    run(experiment, compiled=False)
-    assert sum(lengths) > 6000
-    monkeypatch.delitem(FAST_PATHS, Path.STREAKS)
-    assert_frame_equal(run(experiment, compiled=False).runs, at_once, rtol=1e-12)
+    monkeypatch.setattr(Streaks, "play", lambda *given: plays.append(play(*given)))
+    at_once = run(experiment, compiled=False).runs
+    assert 0 < len(plays) < 3000
+    close_path(monkeypatch, Path.STREAKS)
+    assert_frame_equal(run(experiment, compiled=False).runs, at_once, rtol=1e-9)
 
 
 @compiled

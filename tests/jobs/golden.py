@@ -71,6 +71,13 @@ CASES = {
         environment=RATINGS | {"cvar": 0.5},
     ),
     "batches": config(feedback={"batch": 300}, horizon=700),
+    "late batches under a rule": config(
+        environment={"type": "bernoulli", "means": [0.6, 0.4, 0.5], "prices": [1, 1.4, 1.2]},
+        feedback={"batch": 300, "delay": 50},
+        stop={"drop_below": 0.1, "every": 100},
+        horizon=1000,
+    ),
+    "normal streaks": config(environment={"type": "gaussian", "means": [0, 2]}, horizon=500),
     "small batches": config(feedback={"batch": 20}),
     "continuous": config("nonparametric_thompson", environment={"type": "beta", "arms": 3}),
     "late": config(feedback={"delay": 2, "batch": 5}),

@@ -35,8 +35,8 @@ def test_the_chances_behind_the_margins(arms):
         for own, x in zip(laws, points, strict=True)
     )
     assert margins.within(0.1, None) == approx(within, abs=2e-5)
-    assert margins.is_within(0.1, within - 1e-4, None)
-    assert not margins.is_within(0.1, within + 1e-4, None)
+    assert margins.at_most_within(0.1, within - 1e-4, None) == approx(within, abs=2e-5)
+    assert within - 2e-5 < margins.at_most_within(0.1, 1, None) < 1
     draws = np.random.default_rng(0).beta(*np.transpose(arms), (10**6, 3))
     assert (np.ptp(draws, axis=1) < 0.1).mean() == approx(within, abs=2e-3)
     with np.errstate(over="ignore"):

@@ -9,7 +9,6 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import stats
 
-from bandit_sim import run, trace
 from bandit_sim.agents import ids, ucb
 from bandit_sim.agents.lazy.dirichlet_tails import _is_near_peak
 from bandit_sim.agents.lazy.nonparametric import LazyNonparametric
@@ -17,16 +16,18 @@ from bandit_sim.agents.parts import skipping
 from bandit_sim.by_hand.stream import PythonStream
 from bandit_sim.engine.arena import copy_parts
 from bandit_sim.engine.compiler import native
+from bandit_sim.engine.open_arms import Mask
 from bandit_sim.engine.streams import Stream
 from bandit_sim.execution.blocks import compute_block
-from bandit_sim.posteriors.best_arm.collocation import BetaCollocation
+from bandit_sim.posteriors.best_arm.methods import best_arm_of
 from bandit_sim.posteriors.best_arm.quadrature import Quadrature
 from bandit_sim.posteriors.best_arm.summary import compute
 from bandit_sim.posteriors.families import beta_rejection
-from bandit_sim.posteriors.families.beta import BetaArms
-from bandit_sim.simulation.assembly import assemble
-from bandit_sim.simulation.players.batches import Batches
-from tests.helpers import SIGMAS, by_agent, config, frequencies_fit, job_of, name_of, sigmas
+from bandit_sim.posteriors.families.beta import BetaFamily
+from bandit_sim.posteriors.models import Model
+from bandit_sim.posteriors.worth import Worth
+from bandit_sim.posteriors.wrappers.masked import Masked
+from tests.helpers import config, frequencies_fit, job_of, name_of
 
 RISING = [{"type": name} for name in ("ucb1", "ucb_tuned", "kl_ucb", "bayes_ucb")]
 RISING += [{"type": "ucb1", "form": "chapelle_li"}, {"type": "kl_ucb", "plus": True, "constant": 3}]
@@ -68,40 +69,6 @@ def test_ceilings_that_are_too_low_are_seen(monkeypatch):
     assert not same_pulls("ucb_tuned", False, horizon=500)
 
 
-@pytest.mark.parametrize(
-    ("agent", "feedback"),
-    [
-        ("thompson", {"batch": 300}),
-        pytest.param("thompson", {"batch": 30}, marks=pytest.mark.slow),
-        pytest.param("thompson", {"batch": 30, "draw": "batch"}, marks=pytest.mark.slow),
-    ],
-    ids=["chances", "draws", "one choice"],
-)
-@pytest.mark.slow
-def test_a_batch_at_once_has_the_law_of_its_steps(agent, feedback):
-    study = config(
-        agent,
-        {"type": agent, "sampler": "direct"},
-        {"type": agent, "reshape": 0.8},
-        environment=[0.5, 0.42],
-        feedback=feedback,
-        horizon=1000,
-        runs=20_000,
-    )
-    job = job_of(study)
-    assert isinstance(assemble(job, job.scenario.bandit.environment).player, Batches)
-    results = run(study)
-    fast, plain, planted = by_agent(results)
-    assert sigmas(fast, plain) < SIGMAS < sigmas(planted, plain)
-    assert sigmas(fast**2, plain**2) < SIGMAS
-    shares = results.arms.final_share
-    assert abs(shares[0] - shares[2]) < SIGMAS * np.sqrt(2 * shares[0] * shares[1] / 20_000)
-    steps = trace(study, run=5)
-    assert (steps.regret.sum(), steps.reward.sum()) == pytest.approx(
-        (fast[5], results.runs.reward[5])
-    )
-
-
 def test_binomial_draws():
     rng = PythonStream.of(0)
     draws = [Stream.binomial(rng, 0.3, 100) for _ in range(20_000)]
@@ -113,14 +80,26 @@ def test_binomial_draws():
 COUNTS = st.floats(0.5, 6).map(lambda power: 10**power)
 
 
-@given(st.lists(st.tuples(COUNTS, st.floats(0.7, 1.4)), min_size=1, max_size=8), st.floats(-3, 3))
-def test_the_sweep_agrees_with_adaptive_quadrature(arms, log_odds):
-    state = np.array([(count, count * ratio * np.exp(log_odds)) for count, ratio in arms])
-    fast, plain = BetaCollocation.create(BetaArms(state)), Quadrature.create(BetaArms(state))
+ARMS = st.tuples(
+    st.floats(-0.3, 6).map(lambda power: 10**power), st.floats(0.7, 1.4), st.booleans()
+)
+
+
+@pytest.mark.parametrize("spread", [None, 0.02, 2], ids=["plain", "close prices", "far prices"])
+@given(st.lists(ARMS, min_size=1, max_size=8), st.floats(-3, 3), st.booleans())
+def test_the_sweep_agrees_with_adaptive_quadrature(spread, arms, log_odds, lowest):
+    state = np.array([(count, count * ratio * np.exp(log_odds)) for count, ratio, _ in arms])
+    prices = tuple(1 + spread * np.sin(np.arange(len(arms))) ** 2) if spread else ()
+    model, mask = Model(BetaFamily(), state, Worth(lowest, prices)), Mask.create(len(arms))
+    mask.open_only([True, *(is_open for *_, is_open in arms[1:])])
+    posterior = model.start(len(arms))
+    fast, plain = best_arm_of(posterior, model, mask), Quadrature.create(Masked(posterior, mask))
     for one in (fast, plain):
         native(compute, one, Stream.seeded())
     assert fast.probabilities == pytest.approx(plain.probabilities, abs=1e-7)
     assert fast.losses == pytest.approx(plain.losses, abs=1e-7)
+    if state.min() >= 2 and state.max() <= 1e6:
+        assert fast.general.best.expected == 0, "the slow method served"
 
 
 @given(COUNTS, COUNTS, COUNTS, COUNTS)

@@ -47,12 +47,21 @@ class Backlog(NamedTuple):
         return self.slots.ends_step() and (batch == 1 or self.counts.steps % batch == 0)
 
     def send(self, arm: int) -> None:
-        self.pending[arm] += 1
-        self.counts.pending += 1
+        self.change(arm, 1)
 
     def receive(self, arm: int) -> None:
-        self.pending[arm] -= 1
-        self.counts.pending -= 1
+        self.change(arm, -1)
+
+    def change(self, arm: int, rewards: int) -> None:
+        self.pending[arm] += rewards
+        self.counts.pending += rewards
+
+    def send_many(self, arm: int, steps: int, delay: int) -> None:
+        """Count some steps of one pull each, and send their rewards."""
+        self.counts.steps += steps
+        self.counts.pulls += steps
+        self.delays[0] = delay
+        self.change(arm, steps)
 
     def renew(self, arm: int) -> None:
         """Write off the rewards of the arm that had this number. They say nothing of the new."""

@@ -8,6 +8,7 @@ import numpy as np
 from bandit_sim.agents.base import Problem
 from bandit_sim.agents.feedback.backlog import Backlog
 from bandit_sim.agents.feedback.conversions import Conversions
+from bandit_sim.agents.feedback.counted import DelayedCounts
 from bandit_sim.agents.feedback.delays import LISTED, NEVER
 from bandit_sim.agents.feedback.fixed import Batch, Delayed
 from bandit_sim.agents.feedback.held import Held, Hold
@@ -82,8 +83,12 @@ class Feedback(Settings):
     @property
     def draws_delays(self) -> bool:
         """Whether pulls may differ in when, and in how often, the agent hears of them."""
+        return self.corrects or self._delays_differ
+
+    @property
+    def _delays_differ(self) -> bool:
         law, *others = set(self._laws)
-        return self.corrects or bool(others) or law.kind != LISTED or len(law.values) > 1
+        return bool(others) or law.kind != LISTED or len(law.values) > 1
 
     @property
     def is_late(self) -> bool:
@@ -98,12 +103,16 @@ class Feedback(Settings):
     def features(self) -> list[Feature]:
         in_use = {
             known.DELAY: self.is_late,
+            known.RANDOM_DELAY: self._delays_differ,
             known.PENDING: self.corrects,
             known.BATCH: self.batch > 1,
-            known.LARGE_BATCH: self.batch >= _LARGE_BATCH,
             known.HELD_BATCH: self.batch > 1 and self.draw == "batch",
         }
         return [feature for feature in in_use if in_use[feature]]
+
+    def is_large_batch(self, arms: int) -> bool:
+        """Say whether a batch is worth playing at once, which costs something for each arm."""
+        return self.batch >= max(_LARGE_BATCH, arms)
 
     def has_queue(self, problem: Problem) -> bool:
         """Say whether pulls wait in a queue. A ring will do for one a step, all equally late."""
@@ -131,6 +140,9 @@ class Feedback(Settings):
         """
         backlog, size = Backlog.create(problem.arms, problem.slots), self.capacity(problem)
         watches = backlog.watches() if self.is_late else {}
+        if problem.is_in_bulk:
+            waits = self._shortest, self.batch, problem.horizon
+            return DelayedCounts.create(agent, backlog, problem.prices, *waits), watches
         if self.has_queue(problem):
             delays = delays_of(self._laws, streams, numbers)
             parts = agent, backlog, Queue.create(size), delays, self._deadline, self.batch
@@ -152,7 +164,7 @@ class Feedback(Settings):
         return Conversions._make([*parts, weighting, remainders, *np.zeros((2, problem.arms))])
 
     def hold_choices(self, agent: Any, problem: Problem) -> Any:
-        if self.draw == "batch" and self.batch > 1:
+        if self.draw == "batch" and self.batch > 1 and not problem.is_in_bulk:
             hold = Hold.create(steps_left=self.batch)
             return Held(agent, problem.open_arms, problem.slots, hold, self.batch)
         return agent

@@ -1,18 +1,38 @@
 """Thompson sampling that skips the draws that cannot matter. Only the time changes."""
 
-from typing import Any
+from typing import Any, cast
 
 from bandit_sim.agents.lazy.beta_tails import BetaTails
 from bandit_sim.agents.lazy.dirichlet_tails import DirichletTails
+from bandit_sim.agents.lazy.mixture_tails import MixtureTails
+from bandit_sim.agents.lazy.normal_tails import NormalTails
+from bandit_sim.agents.lazy.priced_tails import PricedTails
 from bandit_sim.agents.lazy.sampler import LazyThompson
+from bandit_sim.agents.lazy.ties import FairTies
 from bandit_sim.combinations.abilities import OfPosterior
 from bandit_sim.engine.slots import Slots
 from bandit_sim.posteriors.models import Model
+from bandit_sim.posteriors.wrappers.mixture import MixtureArms
+from bandit_sim.posteriors.wrappers.priced import Priced
 
 __all__ = ["LazyThompson", "make_lazy"]
 
 
 def make_lazy(posterior: Any, model: Model, slots: Slots) -> LazyThompson:
     """The model must have bounds on its tails."""
-    tails = BetaTails if model.can(OfPosterior.BETA) else DirichletTails
-    return LazyThompson.create(posterior, tails.create(posterior), slots)
+    if slots.size() == 1 and not model.can(OfPosterior.OUTCOMES, OfPosterior.OF_THE_MEAN):
+        slots = cast(Slots, FairTies.create(slots))
+    return LazyThompson.create(posterior, tails_of(posterior, model), slots)
+
+
+def tails_of(posterior: Any, model: Model) -> Any:
+    """Make envelopes, which are wrapped as the posterior is."""
+    if isinstance(posterior, Priced):
+        return PricedTails.create(tails_of(posterior.posterior, model), posterior)
+    if isinstance(posterior, MixtureArms):
+        return MixtureTails.create(tails_of(posterior.components, model), posterior)
+    if model.can(OfPosterior.BETA):
+        return BetaTails.create(posterior)
+    if model.can(OfPosterior.OUTCOMES):
+        return DirichletTails.create(posterior)
+    return NormalTails.create(posterior)

@@ -27,7 +27,7 @@ class Calendar(NamedTuple):
 
     @classmethod
     def create(cls, arms: int) -> "Calendar":
-        days = max(512, 1 << (4 * arms).bit_length())
+        days = max(512, 1 << (2 * arms).bit_length())
         nodes = np.arange(arms + days, dtype=np.uint32)
         return cls(nodes, nodes.copy(), np.full(arms, _NEVER), days - 1)
 

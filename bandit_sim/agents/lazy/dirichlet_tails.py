@@ -5,7 +5,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from bandit_sim.agents.lazy.tails import UNDERFLOW, low_odds, offered
+from bandit_sim.agents.lazy.tails import BELOW, UNDERFLOW, longest_streak, low_odds, offered
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.special import gamma_peak
@@ -74,11 +74,12 @@ class DirichletTails(NamedTuple):
             self.scales[arm, outcome] = 1 / (1 + shift)
             log_bound -= self.posterior.concentration(arm, outcome) * math.log1p(shift)
         self.bound[arm] = math.exp(log_bound) if log_bound < 100 else math.inf
-        self._narrow(arm)
+        self._narrow(arm, 0.0)
 
-    def _narrow(self, arm: int) -> None:
+    def _narrow(self, arm: int, coming: float) -> None:
+        """`coming` is what the top value's concentration is about to gain."""
         top, self.narrowing[arm] = self.scales.shape[1] - 1, 1.0
-        mode = self.posterior.concentration(arm, top) - 1
+        mode = self.posterior.concentration(arm, top) + coming - 1
         if self.tilt[arm] > 0 and mode >= 0:
             rate = self.tilt[arm] * (1 - self.threshold.x) * self.scales[arm, top]
             self.narrowing[arm] = min(gamma_peak(mode) / rate, 1.0)
@@ -86,7 +87,7 @@ class DirichletTails(NamedTuple):
     def mass(self, arm: int, side: float) -> float:
         return self.bound[arm] * self.narrowing[arm] if side * self.tilt[arm] > 0 else math.inf
 
-    def propose(self, arm: int, rng: Stream) -> float:
+    def propose(self, arm: int, side: float, rng: Stream) -> float:
         x, top, narrowed = self.threshold.x, self.scales.shape[1] - 1, self.narrowing[arm] < 1
         weighted = total = 0.0
         for outcome in range(top + 1 - narrowed):
@@ -106,14 +107,20 @@ class DirichletTails(NamedTuple):
             accepts = rng.exponential() > exponent > 0
         return offered(weighted / total, accepts)
 
-    def update(self, arm: int, reward: float) -> None:
-        self.posterior.update(arm, reward)
-        if self.bound[arm] > UNDERFLOW and self.posterior.weight() == 1:
-            self.bound[arm] *= self.scales[arm, self.posterior.outcome(reward)]
-            if reward == 1:
-                self._narrow(arm)
-        else:
-            self.refresh(arm)
+    def follow(self, arm: int, reward: float) -> bool:
+        if not (self.bound[arm] > UNDERFLOW and self.posterior.weight() == 1):
+            return False
+        self.bound[arm] *= self.scales[arm, self.posterior.outcome(reward)]
+        if reward == 1:
+            self._narrow(arm, 1.0)
+        return True
+
+    def streak(self, arm: int, risk: float) -> tuple[int, float]:
+        span, growth = self.growth(arm)
+        return longest_streak(self.mass(arm, BELOW), span, growth, risk)
+
+    def allows(self, arm: int, reward: float) -> bool:
+        return True
 
     def growth(self, arm: int) -> tuple[float, float]:
         """With a negative tilt, the lowest value has the largest scale."""

@@ -29,16 +29,18 @@ _SLEEP_BELOW = 0.4  # envelope mass
 _BUDGET = 16  # work between plans, by arm
 _GROWTH = 4  # plan at least once while the step grows this many times
 _STREAK_RISK = 3e-3  # the most that a streak's bound on the leader's tail may be
-_FALLBACK = 4  # work charged for drawing the sleepers, by arm
+_FALLBACK = 2  # work charged for drawing the sleepers, by arm
 
 
 class _LazyState(State):
     step: int
     awake: int  # how many arms are
     threshold: float
-    lowest: float  # of the last slot's draws since the last plan, if every one was drawn
+    lowest: float  # of the last slot's draws since the last plan
+    next_lowest: float  # or minus infinity, if some draw was skipped
     planned: int  # the step of that plan
     budget: int  # work left until the next one
+    has_roused: bool  # whether an arm was woken by its reward, and may sleep again
     coin: float  # the leader's next coin is uniform below this
     streak_ends: int  # the step, or 0 outside a streak
     streak_rewards: int  # how many more the streak's bound allows for
@@ -65,7 +67,7 @@ class LazyThompson(NamedTuple):
             calendar=Calendar.create(arms),
             mean_sleep=np.zeros(arms),
             awake=np.arange(arms),
-            state=_LazyState.create(awake=arms, lowest=-math.inf, coin=1.0),
+            state=_LazyState.create(awake=arms, next_lowest=-math.inf, coin=1.0),
         )
 
     def select(self, rng: Stream) -> int:
@@ -76,6 +78,8 @@ class LazyThompson(NamedTuple):
             self._end_streak()
         if self.state.budget <= 0 or self.state.step >= self._deadline():
             self.plan(rng)
+        elif self.state.has_roused:
+            self._send_to_sleep(rng)
         self.state.step += 1
         leaders = self._wake_sleepers(rng)
         if leaders[0] < 0 and self.state.awake == 1 and self.slots.size() == 1:
@@ -90,19 +94,23 @@ class LazyThompson(NamedTuple):
         if last < self.state.threshold:
             winner = self._draw_sleepers(leaders, rng)
         else:
-            self.state.lowest = min(self.state.lowest, last)
+            self._note_last(last)
         self._send_to_sleep(rng)
         return winner
 
     def update(self, arm: int, reward: float) -> None:
-        if self.state.streak_rewards > 0 and arm == self.awake[0]:
+        is_leader = self.state.streak_rewards > 0 and arm == self.awake[0]
+        if is_leader and self.tails.allows(arm, reward):
             self.state.streak_rewards -= 1
             self.posterior.update(arm, reward)
             return
         if self.state.streak_ends:  # cut short, so the coins still to come are tossed afresh
             self.state.coin = 1.0
             self._end_streak()
-        self.tails.update(arm, reward)
+        is_fitted = self.tails.follow(arm, reward)
+        self.posterior.update(arm, reward)
+        if not is_fitted:
+            self.tails.refresh(arm)
         if self.mean_sleep[arm]:
             self._rouse(arm)
 
@@ -123,41 +131,42 @@ class LazyThompson(NamedTuple):
         """Select the leader on this many steps of a streak, with no rewards."""
         self.state.step += steps
 
-    def update_streak(self, steps: int, successes: int) -> None:
-        """Select the leader and learn its reward, 0 or 1, on this many steps of a streak."""
-        self.posterior.add(self.awake[0], 1.0, 1.0 * successes)
-        self.posterior.add(self.awake[0], 0.0, 1.0 * (steps - successes))
-        self.state.step += steps
-        self.state.streak_rewards -= steps
+    def add_to_streak(self, reward: float, times: int) -> None:
+        """Select the leader and learn this reward, on so many steps of a streak."""
+        self.posterior.add(self.awake[0], reward, 1.0 * times)
+        self.state.step += times
+        self.state.streak_rewards -= times
 
     def _toss_for_leader(self, mass: float, rng: Stream) -> int:
         leader, coin = self.awake[0], self.state.coin * rng.random()
-        self.state.lowest, self.state.coin = -math.inf, 1.0
+        self.state.next_lowest, self.state.coin = -math.inf, 1.0
         if coin < mass:
             return self._challenge_leader(rng)
         if mass < _STREAK_RISK / 10 and self.state.step >= self.state.next_try:
-            self._begin_streak(mass, rng)
+            self._begin_streak(rng)
         return leader
 
     @out_of_line
     def _challenge_leader(self, rng: Stream) -> int:
         leader = self.awake[0]
-        fall = self.tails.propose(leader, rng)
+        fall = self.tails.propose(leader, BELOW, rng)
         self.state.budget -= 1
         return leader if math.isnan(fall) else self._draw_sleepers((leader, fall), rng)
 
     @out_of_line
-    def _begin_streak(self, mass: float, rng: Stream) -> None:
+    def _begin_streak(self, rng: Stream) -> None:
         """It lasts until an alarm or a plan is due, or up to the first coin below the bound."""
-        step, mass = self.state.step, max(mass, 1e-300)
-        span, growth = self.tails.growth(self.awake[0])
-        rewards = int(min(span, math.log(_STREAK_RISK / mass) / max(growth, 1e-9)))
-        end = min(step + rewards - 1, self.calendar.earliest() - 1, self._deadline())
-        if end - step < 8 + len(self.mean_sleep) // 16 or self.state.budget <= 0:
-            self.state.next_try = step + 16 + len(self.mean_sleep) // 16
+        step, shortest = self.state.step, 8 + len(self.mean_sleep) // 16
+        end = min(self.calendar.earliest() - 1, self._deadline())
+        if end - step < shortest or self.state.budget <= 0:
+            self.state.next_try = step + shortest
             return
-        bound = mass * math.exp(rewards * growth)
-        calm = rng.exponential() / -math.log1p(-bound)
+        rewards, bound = self.tails.streak(self.awake[0], _STREAK_RISK)
+        if rewards <= shortest:
+            self.state.next_try = step + 2 * shortest + step // 16
+            return
+        end = min(end, step + rewards - 1)
+        calm = rng.exponential() * _scale_of_wait(bound)
         if calm < end - step:
             end, self.state.coin = step + int(calm), bound
         self.state.streak_ends, self.state.streak_rewards = end, rewards
@@ -165,6 +174,10 @@ class LazyThompson(NamedTuple):
     def _end_streak(self) -> None:
         self.state.streak_ends = self.state.streak_rewards = 0
         self.tails.refresh(self.awake[0])
+
+    def _note_last(self, draw: float) -> None:
+        self.state.next_lowest = min(self.state.next_lowest, max(draw, self.state.lowest))
+        self.state.lowest = min(self.state.lowest, draw)
 
     def _deadline(self) -> int:
         return _GROWTH * self.state.planned + 64
@@ -177,9 +190,9 @@ class LazyThompson(NamedTuple):
             arm: int = np.int64(node)  # type: ignore[assignment]  # Numba's int() stays unsigned
             node = self.calendar.after[node]
             if self.calendar.due[arm] == step:
-                leaders = self.slots.offer(leaders, arm, self.tails.propose(arm, rng), rng)
                 self.calendar.remove(arm)
                 self._set_alarm(arm, rng)
+                leaders = self.slots.offer(leaders, arm, self.tails.propose(arm, ABOVE, rng), rng)
                 self.state.budget -= 1
         return leaders
 
@@ -192,16 +205,16 @@ class LazyThompson(NamedTuple):
                     leaders = self.slots.offer(leaders, arm, draw, rng)
                     break
         self.state.budget -= _FALLBACK * len(self.mean_sleep)
-        self.state.lowest = min(self.state.lowest, leaders[1])
+        self._note_last(leaders[1])
         return leaders[0]
 
     def _send_to_sleep(self, rng: Stream) -> None:
-        place = 0
+        place, self.state.has_roused = 0, False
         while place < self.state.awake:
             arm = self.awake[place]
             mass = self.tails.mass(arm, ABOVE)
             if mass < _SLEEP_BELOW:
-                self.mean_sleep[arm] = -1 / math.log1p(-mass) if mass > 1e-300 else 1e300
+                self.mean_sleep[arm] = _scale_of_wait(mass)
                 self._set_alarm(arm, rng)
                 self.state.awake -= 1
                 self.awake[place] = self.awake[self.state.awake]
@@ -216,10 +229,11 @@ class LazyThompson(NamedTuple):
         self.calendar.remove(arm)
         self.mean_sleep[arm], self.awake[self.state.awake] = 0.0, arm
         self.state.awake += 1
+        self.state.has_roused = True
 
     @out_of_line
     def plan(self, rng: Stream) -> None:
-        """Move the threshold to where about one winner in each period between plans falls below."""
+        """Move the threshold to where a winner or two in each period between plans fall below."""
         sds = math.sqrt(2 * math.log(self.state.step - self.state.planned + 2))
         lows = self.slots.clear()
         for arm in range(len(self.mean_sleep)):
@@ -227,9 +241,20 @@ class LazyThompson(NamedTuple):
                 self._rouse(arm)
             else:
                 lows = self.slots.offer(lows, arm, self.tails.low_score(arm, sds), rng)
-        threshold = max(self.state.lowest, lows[1])
+        seen = self.state.next_lowest
+        threshold = max(seen, lows[1]) if seen < math.inf else lows[1]
         if threshold > -math.inf:
             self.state.threshold = self.tails.aim(threshold)
-        self.state.lowest, self.state.planned = math.inf, self.state.step
+        self.state.lowest = self.state.next_lowest = math.inf
+        self.state.planned = self.state.step
         self.state.budget = _BUDGET * len(self.mean_sleep) + 32
         self._send_to_sleep(rng)
+
+
+@compiled
+def _scale_of_wait(chance: float) -> float:
+    """Give -1 / log(1 - chance), to 12 digits. The whole part of an exponential of that mean is a
+    geometric wait for this chance. `log1p` would take three times as long."""
+    if chance > 1e-4:
+        return -1 / math.log(1 - chance)
+    return 1 / max(chance * (1 + chance * (1 / 2 + chance / 3)), 1e-300)

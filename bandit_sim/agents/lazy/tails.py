@@ -24,22 +24,43 @@ class Tails(Protocol):
         """Fit every envelope to a threshold on the scores, or to one near it, and return that."""
 
     def mass(self, arm: int, side: float) -> float:
-        """The envelope's mass on this side: a bound on the tail, and infinite on the near side."""
+        """Give the envelope's mass on this side. It bounds the tail, and may be infinite."""
 
-    def propose(self, arm: int, rng: Stream) -> float:
-        """A score in the far tail, or NaN if the proposal is rejected."""
+    def propose(self, arm: int, side: float, rng: Stream) -> float:
+        """Give a score in the tail on this side, or NaN if the proposal is rejected."""
 
-    def update(self, arm: int, reward: float) -> None:
-        """Update the posterior, and the envelope with it."""
+    def follow(self, arm: int, reward: float) -> bool:
+        """Fit the envelope to a reward that the posterior is about to learn. If there is no quick
+        way to, give False, and wait for `refresh`."""
 
     def refresh(self, arm: int) -> None:
-        """Bring the envelope up to date, after updates that went straight to the posterior."""
+        """Fit the envelope to the posterior as it now is."""
 
-    def growth(self, arm: int) -> tuple[float, float]:
-        """(n, g) such that any k <= n rewards multiply the mass below by exp(k g) at most."""
+    def streak(self, arm: int, risk: float) -> tuple[int, float]:
+        """Give a number of rewards, and a bound of at most `risk` that the mass below keeps to
+        over that many, as long as `allows` lets each of them pass."""
+
+    def allows(self, arm: int, reward: float) -> bool:
+        """Say whether that bound will still hold after this reward."""
 
     def low_score(self, arm: int, sds: float) -> float:
         """Give roughly the score this many standard deviations below the mean."""
+
+
+class TailsByArm(Tails, Protocol):
+    def aim_at(self, arm: int, threshold: float) -> None:
+        """Fit one arm's envelope to a threshold of its own."""
+
+
+@compiled
+def longest_streak(mass: float, span: float, growth: float, risk: float) -> tuple[int, float]:
+    """Answer `streak`, if any k <= `span` rewards multiply the mass by exp(k growth) at most."""
+    if not mass < risk:
+        return 0, risk
+    mass = max(mass, 1e-300)
+    risk = min(risk, max(growth / 16, 4 * mass))  # any more would end streaks sooner, by coins
+    rewards = int(min(span, math.log(risk / mass) / max(growth, 1e-9)))
+    return rewards, mass * math.exp(rewards * growth)
 
 
 @compiled

@@ -87,10 +87,9 @@ class Skipping(NamedTuple):
         """Count the further steps on which `select` gives the leader, if rewards come at once."""
         return max(self.state.safe_to - self.state.seen, 0)
 
-    def update_streak(self, steps: int, successes: int) -> None:
-        """Learn the leader's reward, 0 or 1, on this many steps of a streak."""
-        self.add(self.winners[0], 1.0, 1.0 * successes)
-        self.add(self.winners[0], 0.0, 1.0 * (steps - successes))
+    def add_to_streak(self, reward: float, times: int) -> None:
+        """Learn that the leader paid this reward, on so many steps of a streak."""
+        self.add(self.winners[0], reward, 1.0 * times)
 
     @out_of_line
     def _score(self, arm: int, step: int, floor: float) -> float:

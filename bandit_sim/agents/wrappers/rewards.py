@@ -54,6 +54,9 @@ class Mirrored(NamedTuple):
     def add(self, arm: int, reward: float, times: float) -> None:
         self.agent.add(arm, self._mirror(reward), times)
 
+    def add_to_streak(self, reward: float, times: int) -> None:
+        self.agent.add_to_streak(self._mirror(reward), times)
+
     def _mirror(self, reward: float) -> float:
         return min(max(self.pivot - reward, self.low), self.high)
 

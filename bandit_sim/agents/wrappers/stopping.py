@@ -17,11 +17,14 @@ from bandit_sim.stopping.decisions import GO_ON
 from bandit_sim.stopping.rules import Rule
 from bandit_sim.stopping.settings import Stop
 
+_NEVER = 1 << 60  # steps
+
 
 class _Clock(State):
     step: int
     next_look: int
-    looks: int  # so far
+    looks: int  # of those listed, how many are past
+    calm_look: int  # the step of the latest look that dropped no arm
 
 
 class Outcome(State):
@@ -31,12 +34,13 @@ class Outcome(State):
 
 
 @compiled
+@forwarding
 class Stopping(NamedTuple):
     agent: Any
     rule: Rule
     environment: Environment  # which is read only to record the truth at the stop
     look_steps: Ints
-    every: int  # after the last of those; 0 for no more
+    every: int  # after the last of those
     mask: Mask
     merits: Floats
     pulls: Ints  # by arm, up to the stop
@@ -58,7 +62,7 @@ class Stopping(NamedTuple):
             rule=rule,
             environment=environment,
             look_steps=constant(stop.look_steps),
-            every=0 if stop.looks else stop.every,
+            every=_NEVER if stop.looks else stop.every,
             mask=mask,
             merits=np.zeros(arms),
             pulls=np.zeros(arms, np.int64),
@@ -66,7 +70,7 @@ class Stopping(NamedTuple):
             dropped_at=np.zeros(arms, np.int64),
             gaps=np.zeros(arms),
             means=np.zeros(arms),
-            clock=_Clock.create(next_look=stop.look_steps[0]),
+            clock=_Clock.create(next_look=stop.look_steps[0], calm_look=-1),
             outcome=Outcome.create(),
             rng=rng,
         )
@@ -89,9 +93,6 @@ class Stopping(NamedTuple):
             return chances.only(self.outcome.arm)
         return self.agent.probabilities(chances)
 
-    def recommend(self, rng: Stream) -> int:
-        return self.agent.recommend(rng)
-
     def pulled(self, arm: int) -> None:
         if not self.outcome.step:
             self.agent.pulled(arm)
@@ -99,24 +100,49 @@ class Stopping(NamedTuple):
     def update(self, arm: int, reward: float) -> None:
         if not self.outcome.step:
             self.agent.update(arm, reward)
-            self.pulls[arm] += 1
-            self.rewards[arm] += reward
-            self._tick()
+            self._count(arm, reward, 1)
 
-    def _tick(self) -> None:
+    def add(self, arm: int, reward: float, times: float) -> None:
+        """Take many steps at once, within what `steps_at_once` allows."""
+        self.agent.add(arm, reward, times)
+        self._count(arm, reward, int(times))
+
+    def steps_at_once(self, learnt_at: int) -> int:
+        """A look must be made, unless one since the last rewards came has left all as it was."""
+        most = self.agent.steps_at_once(learnt_at)
+        if self.clock.calm_look >= learnt_at:
+            return most
+        return min(most, self.clock.next_look - self.clock.step)
+
+    def _count(self, arm: int, reward: float, steps: int) -> None:
         clock = self.clock
-        clock.step += 1
+        self.pulls[arm] += steps
+        self.rewards[arm] += steps * reward
+        clock.step += steps
+        if clock.step > clock.next_look:
+            self._plan_look(clock.step)
         if clock.step == clock.next_look:
-            clock.looks += 1
-            is_listed = clock.looks < len(self.look_steps)
-            clock.next_look = self.look_steps[clock.looks] if is_listed else clock.step + self.every
+            self._plan_look(clock.step + 1)
             self.look()
+
+    def _plan_look(self, earliest: int) -> None:
+        clock = self.clock
+        while clock.next_look < earliest and clock.looks + 1 < len(self.look_steps):
+            clock.looks += 1
+            clock.next_look = self.look_steps[clock.looks]
+        shortfall = earliest - clock.next_look
+        if shortfall > 0:
+            looks = 1 if shortfall <= self.every else (shortfall - 1) // self.every + 1
+            clock.next_look += looks * self.every
 
     @out_of_line
     def look(self) -> None:
+        changes = self.mask.changes()
         self._date_the_open_arms(self.clock.step)
         decision = self.rule.look(self.merits, self.rng)
         self._date_the_open_arms(0)  # so that only those just dropped keep this step
+        if self.mask.changes() == changes:
+            self.clock.calm_look = self.clock.step
         if decision != GO_ON:
             outcome, kept = self.outcome, self.mask.highest(self.merits, self.rng)
             outcome.step, outcome.decision, outcome.arm = self.clock.step, decision, kept
@@ -139,6 +165,13 @@ class FinalLook(NamedTuple):
 
     def update(self, arm: int, reward: float) -> None:
         self.stopping.update(arm, reward)
+        self._look_at_the_end()
+
+    def add(self, arm: int, reward: float, times: float) -> None:
+        self.stopping.add(arm, reward, times)
+        self._look_at_the_end()
+
+    def _look_at_the_end(self) -> None:
         if self.stopping.clock.step == self.horizon and not self.stopping.outcome.step:
             self.late.deliver_all()
             self.stopping.look()

@@ -1,10 +1,8 @@
-"""The chances of being best for Betas with both parameters from 3 to 1e6, from their densities.
+"""The chances of being best for Betas, from their densities alone.
 
 A Beta's distribution function grows costly with its counts. Here each is instead the integral of
-the density, carried leftwards from panel to panel by Gauss-Legendre collocation. No peak can be
-missed: the logit of a Beta is log-concave, with a known mode and width, and no panel is wider than
-a few sds of any arm that has mass in it. The absolute error is about 1e-8, as for `Quadrature`,
-which serves other counts.
+the density, carried leftwards from panel to panel by Gauss-Legendre collocation. The absolute error
+is about 1e-8, as for `Quadrature`, which serves parameters below 0.5 (with prices, 1) or above 1e6.
 """
 
 import math
@@ -12,20 +10,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.polynomial import legendre
-from numpy.typing import NDArray
 
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.compiler import compiled, in_vector_lanes, out_of_line
-from bandit_sim.engine.special import expit, logit_density
-from bandit_sim.engine.state import State
+from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.streams import Stream
+from bandit_sim.posteriors.best_arm.beta_densities import OnLogits, OnWorths
 from bandit_sim.posteriors.best_arm.panels import NODES, WEIGHTS
 from bandit_sim.posteriors.best_arm.quadrature import Quadrature
+from bandit_sim.posteriors.wrappers.priced import Priced
 
-_LEAST, _MOST = 3.0, 1e6  # alpha and beta
-_WIDTH = 3.6  # of a panel, in sds
-_NEGLIGIBLE = 22.0  # fall in a log density
 _DEGREE = len(NODES)
+_MOST_PANELS = 60  # by arm, after which `Quadrature` takes over
 # [node, other]: the weight of a node's value in the integral from another to the right end
 _RIGHTWARDS = np.ascontiguousarray(
     -legendre.legval(
@@ -34,97 +30,93 @@ _RIGHTWARDS = np.ascontiguousarray(
 )
 
 
-class _Arm(State):
-    log_constant: float  # of its density
-    end: float  # above which its mass is negligible
-    swept: float  # its mass so far
-
-
 class _Nodes(NamedTuple):
-    logits: Floats
-    softplus: Floats  # log(1 + e^logit)
+    points: Floats
+    worths: Floats
     below: Floats  # the chance that all arms are
     above: Floats  # one arm's mass
 
 
 @compiled
-class BetaCollocation(NamedTuple):
+class Collocation(NamedTuple):
     general: Quadrature
-    posterior: Any
+    densities: OnLogits | OnWorths
+    open_arms: OpenArms
     probabilities: Floats
     losses: Floats
-    arms: NDArray[Any]
+    ends: Floats  # by arm: the point above which its mass is negligible
+    swept: Floats  # its mass so far
     hazards: Floats  # [arm, node]: the density, and then its ratio to the distribution function
     nodes: _Nodes
 
     @classmethod
-    def create(cls, posterior: Any) -> "BetaCollocation":
-        general, arms = Quadrature.create(posterior), posterior.arms()
-        tables = _Arm.array_of(arms), np.zeros((arms, _DEGREE)), _Nodes(*np.zeros((4, _DEGREE)))
-        return cls(general, posterior, general.probabilities, general.losses, *tables)
+    def create(cls, posterior: Any, general: Quadrature, open_arms: OpenArms) -> "Collocation":
+        """`general` must be for the same posterior and arms."""
+        arms = posterior.arms()
+        densities: Any = OnLogits.create(posterior)
+        if isinstance(posterior, Priced):
+            densities = OnWorths(densities, posterior, posterior.floors, posterior.prices)
+        return cls(
+            general,
+            densities,
+            open_arms,
+            general.probabilities,
+            general.losses,
+            ends=np.zeros(arms),
+            swept=np.zeros(arms),
+            hazards=np.zeros((arms, _DEGREE)),
+            nodes=_Nodes(*np.zeros((4, _DEGREE))),
+        )
 
     @out_of_line
     def compute(self, rng: Stream) -> None:
-        right = -math.inf
-        for arm in range(len(self.arms)):
-            a, b = self.posterior.parameters(arm)
-            if min(a, b) < _LEAST or max(a, b) > _MOST:
-                self.general.compute(rng)
-                return
-            right = max(right, self._enter(arm, a, b))
-        best, unswept = 0.0, 1.0
-        while unswept > 1e-8:
-            left = self._left_of(right)
+        best = self._sweep()
+        if math.isnan(best):
+            self.general.compute(rng)
+            return
+        for arm in range(len(self.ends)):
+            self.probabilities[arm] = max(self.probabilities[arm], 0.0)
+            self.losses[arm] = max(best - self.general.posterior.mean(arm), 0.0)
+
+    def _sweep(self) -> float:
+        """Fill in the chances, and give the expected best worth, or NaN if this method fails."""
+        right, best = -math.inf, 0.0
+        for arm in range(len(self.ends)):
+            self.ends[arm], self.swept[arm], self.probabilities[arm] = -math.inf, 0.0, 0.0
+            if self.open_arms.is_open(arm):
+                if not self.densities.serves(arm):
+                    return math.nan
+                self.ends[arm] = self.densities.enter(arm)
+                right = max(right, self.ends[arm])
+        for _ in range(_MOST_PANELS * len(self.ends)):
+            left = -math.inf
+            for arm in range(len(self.ends)):
+                if self.open_arms.is_open(arm):
+                    reach = self.densities.reach(arm, self.ends[arm], right)
+                    if not reach < right:  # floats cannot tell the panel's ends apart
+                        return math.nan
+                    left = max(left, reach)
             part, unswept = self._panel(left, right)
             best, right = best + part, left
-        for arm in range(len(self.arms)):
-            self.probabilities[arm] = max(self.probabilities[arm], 0.0)
-            self.losses[arm] = max(best - self.posterior.mean(arm), 0.0)
-
-    def _enter(self, arm: int, a: float, b: float) -> float:
-        """Start an arm's sweep, and give its end, which a tangent to its log density finds."""
-        own, mode = self.arms[arm], math.log(a / b)
-        own.swept = self.probabilities[arm] = 0.0
-        own.log_constant = (
-            math.log(logit_density(a, b, mode)) - a * mode + (a + b) * math.log1p(a / b)
-        )
-        point = mode + 6.6 * math.sqrt(1 / a + 1 / b)
-        fall = (a + b) * (math.log1p(math.exp(point)) - math.log1p(a / b)) - a * (point - mode)
-        own.end = point + (_NEGLIGIBLE - fall) / ((a + b) * expit(point) - a)
-        return own.end
-
-    def _left_of(self, right: float) -> float:
-        """An arm's log density curves by (a + b) x (1 - x), which is greatest at x = 1/2."""
-        left = right - 3.0
-        for arm in range(len(self.arms)):
-            a, b = self.posterior.parameters(arm)
-            start = min(self.arms[arm].end, right)
-            width = _WIDTH * math.sqrt(1 / a + 1 / b)
-            if start < right - width / 4:
-                left = max(left, start)
-            else:
-                x = expit(min(max(0.0, start - width), start))
-                left = max(left, start - min(width, _WIDTH / math.sqrt((a + b) * x * (1 - x))))
-        return left
+            if unswept < 1e-8:
+                return best
+        return math.nan
 
     @in_vector_lanes
     def _panel(self, left: float, right: float) -> tuple[float, float]:
-        """Give a panel's part of the expected best mean, and the chance that all lie below it."""
-        logits, softplus, below, above = self.nodes
+        """Give a panel's part of the expected best worth, and the chance that all lie below it."""
+        points, worths, below, above = self.nodes
         half, unswept, best = (right - left) / 2, 1.0, 0.0
         for node in range(_DEGREE):
-            logits[node], below[node] = left + half * (1 + NODES[node]), 1.0
-            softplus[node] = math.log1p(math.exp(logits[node]))
-        for arm in range(len(self.arms)):
-            own, hazards, (a, b) = self.arms[arm], self.hazards[arm], self.posterior.parameters(arm)
-            if own.end > left:
-                mass = 0.0
+            points[node], below[node] = left + half * (1 + NODES[node]), 1.0
+        self.densities.move_to(points, worths)
+        for arm in range(len(self.ends)):
+            if self.ends[arm] > left:
+                hazards, mass = self.hazards[arm], 0.0
                 for node in range(_DEGREE):
-                    above[node] = own.swept
+                    hazards[node] = half * self.densities.density(arm, points[node], node)
+                    above[node] = self.swept[arm]
                 for node in range(_DEGREE):
-                    hazards[node] = half * math.exp(
-                        own.log_constant + a * logits[node] - (a + b) * softplus[node]
-                    )
                     mass += WEIGHTS[node] * hazards[node]
                     for other in range(_DEGREE):
                         above[other] += _RIGHTWARDS[node, other] * hazards[node]
@@ -132,14 +124,14 @@ class BetaCollocation(NamedTuple):
                     lower = math.copysign(max(abs(1 - above[node]), 1e-100), 1 - above[node])
                     hazards[node] /= lower
                     below[node] *= lower
-                own.swept += mass
-                unswept *= 1 - own.swept
+                self.swept[arm] += mass
+                unswept *= 1 - self.swept[arm]
         for node in range(_DEGREE):
             below[node] *= WEIGHTS[node]
-            above[node] = below[node] * math.exp(logits[node] - softplus[node])
-        for arm in range(len(self.arms)):
-            if self.arms[arm].end > left:
+            worths[node] *= below[node]
+        for arm in range(len(self.ends)):
+            if self.ends[arm] > left:
                 for node in range(_DEGREE):
                     self.probabilities[arm] += self.hazards[arm, node] * below[node]
-                    best += self.hazards[arm, node] * above[node]
+                    best += self.hazards[arm, node] * worths[node]
         return best, unswept

@@ -8,11 +8,11 @@ error is about 1e-6. Beliefs with no quadrature are sampled.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.engine.compiler import compiled, forwarding, out_of_line
 from bandit_sim.engine.open_arms import Mask
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.panels import NODES, Panels
@@ -39,17 +39,17 @@ class Differences(NamedTuple):
                 chance += self._expect(lowest, -1, margin)
         return chance
 
-    def is_within(self, margin: float, prob: float, rng: Stream) -> bool:
-        """The two arms that lie furthest apart often settle it, for a fraction of the work."""
+    def at_most_within(self, margin: float, prob: float, rng: Stream) -> float:
+        """Give `within`, or a bound on it that is below `prob`. The two arms that lie furthest
+        apart often yield one, for a fraction of the work."""
         highest = lowest = -1
         for arm in range(self.beliefs.arms()):
             if self.open_arms.is_open(arm):
                 mean = self.beliefs.mean(arm)
                 highest = arm if highest < 0 or mean > self.beliefs.mean(highest) else highest
                 lowest = arm if lowest < 0 or mean < self.beliefs.mean(lowest) else lowest
-        if highest != lowest and self.lead(highest, lowest, margin, rng) > 1 - prob:
-            return False
-        return self.within(margin, rng) >= prob
+        bound = 1 - self.lead(highest, lowest, margin, rng) if highest != lowest else 1.0
+        return bound if bound < prob else self.within(margin, rng)
 
     def _given(self, own: int, point: float, rival: int, margin: float) -> float:
         """Give the chance that the rival leads one arm's point by the margin. With no rival, give
@@ -90,6 +90,26 @@ class Differences(NamedTuple):
 
 
 @compiled
+@forwarding
+class ByBestOfTwo(NamedTuple):
+    """With no margin, a lead is the chance of being the best of two, which Betas give quickly."""
+
+    differences: Differences
+    pair: Mask
+    best_of_pair: Any
+
+    def lead(self, arm: int, control: int, margin: float, rng: Stream) -> float:
+        if margin:
+            return self.differences.lead(arm, control, margin, rng)
+        for one in range(len(self.pair.flags)):
+            self.pair.close(one)
+        self.pair.open(arm)
+        self.pair.open(control)
+        self.best_of_pair.compute(rng)
+        return self.best_of_pair.probabilities[arm]
+
+
+@compiled
 class SampledDifferences(NamedTuple):
     beliefs: Beliefs
     open_arms: Mask
@@ -118,5 +138,5 @@ class SampledDifferences(NamedTuple):
             close += high - low < margin
         return close / DRAWS
 
-    def is_within(self, margin: float, prob: float, rng: Stream) -> bool:
-        return self.within(margin, rng) >= prob
+    def at_most_within(self, margin: float, prob: float, rng: Stream) -> float:
+        return self.within(margin, rng)

@@ -7,10 +7,10 @@ import numpy as np
 
 from bandit_sim.arrays import Floats
 from bandit_sim.combinations.abilities import OfPosterior
-from bandit_sim.engine.open_arms import Mask, OpenArms
+from bandit_sim.engine.open_arms import AllArms, Mask, OpenArms
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.best_arm.collocation import BetaCollocation
-from bandit_sim.posteriors.best_arm.differences import Differences, SampledDifferences
+from bandit_sim.posteriors.best_arm.collocation import Collocation
+from bandit_sim.posteriors.best_arm.differences import ByBestOfTwo, Differences, SampledDifferences
 from bandit_sim.posteriors.best_arm.panels import Panels
 from bandit_sim.posteriors.best_arm.quadrature import Quadrature
 from bandit_sim.posteriors.best_arm.sampling import MonteCarlo
@@ -19,7 +19,8 @@ from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.protocol import Beliefs
 from bandit_sim.posteriors.wrappers.masked import Masked
 
-PLAIN_BETAS = OfPosterior.BETA, OfPosterior.CONJUGATE, OfPosterior.OF_THE_MEAN
+BETAS = OfPosterior.BETA, OfPosterior.CONJUGATE
+PLAIN_BETAS = *BETAS, OfPosterior.OF_THE_MEAN
 
 
 class BestArmChances(Protocol):
@@ -41,13 +42,13 @@ def is_sampled(model: Model) -> bool:
 
 
 def best_arm_of(beliefs: Beliefs, model: Model, among: OpenArms | None = None) -> BestArmChances:
-    if isinstance(among, Mask):
-        beliefs = cast(Beliefs, Masked(beliefs, among))
-    elif model.can(*PLAIN_BETAS):
-        return BetaCollocation.create(beliefs)
+    arms, among = beliefs.arms(), among if isinstance(among, Mask) else None
+    masked = cast(Beliefs, Masked(beliefs, among)) if among else beliefs
     if is_sampled(model):
-        return MonteCarlo(beliefs, np.zeros(beliefs.arms()), np.zeros(beliefs.arms()))
-    return Quadrature.create(beliefs)
+        return MonteCarlo(masked, np.zeros(arms), np.zeros(arms))
+    if model.can(*BETAS):
+        return Collocation.create(beliefs, Quadrature.create(masked), among or AllArms(arms))
+    return Quadrature.create(masked)
 
 
 def tabulated_best_arm(prior: Beliefs, model: Model, rewards: int, with_losses: bool) -> Any:
@@ -58,7 +59,11 @@ def tabulated_best_arm(prior: Beliefs, model: Model, rewards: int, with_losses: 
     return Quadrature.create(prior)
 
 
-def differences_of(beliefs: Beliefs, model: Model, among: Mask) -> Differences | SampledDifferences:
+def differences_of(beliefs: Beliefs, model: Model, among: Mask) -> Any:
     if is_sampled(model):
         return SampledDifferences(beliefs, among)
-    return Differences(beliefs, among, Panels.create())
+    differences = Differences(beliefs, among, Panels.create())
+    if not model.can(*BETAS):
+        return differences
+    pair = Mask.create(beliefs.arms())
+    return ByBestOfTwo(differences, pair, best_arm_of(beliefs, model, pair))

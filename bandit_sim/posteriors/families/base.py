@@ -85,6 +85,10 @@ class Family:
         """Give the beliefs about the arms' mean rewards."""
         raise NotImplementedError
 
+    def draw_means(self, state: Floats, rng: np.random.Generator) -> Floats:
+        """Draw each arm's mean reward. Only a family that a fast path serves need do so."""
+        raise NotImplementedError
+
     def has_mean(self, state: Floats) -> Flags:
         """Say whether each arm has a posterior mean. A flat belief has none."""
         return np.ones(state.shape[:-1], bool)
@@ -167,6 +171,10 @@ class OutcomeFamily(Family):
 
     def mirror(self, state: Floats) -> Floats:
         return state[..., ::-1]
+
+    def draw_means(self, state: Floats, rng: np.random.Generator) -> Floats:
+        shares = rng.gamma(state) + 1e-300
+        return shares @ self.grid / shares.sum(axis=-1)
 
     def modes(self, state: Floats) -> Floats:
         excess = np.maximum(state - 1, 0)

@@ -53,6 +53,10 @@ class BetaArms(NamedTuple):
     def parameters(self, arm: int) -> tuple[float, float]:
         return self.state[arm, ALPHA], self.state[arm, BETA]
 
+    def matched(self, arm: int) -> tuple[float, float]:
+        """Give the Beta of the same mean and variance, as a Dirichlet does."""
+        return self.parameters(arm)
+
     def mean(self, arm: int) -> float:
         a, b = self.parameters(arm)
         return a / (a + b)
@@ -135,6 +139,7 @@ class BetaFamily(OutcomeFamily):
         *(OfPosterior.BETA, OfPosterior.OUTCOMES, OfPosterior.CONJUGATE, OfPosterior.SUMS),
         *(OfPosterior.OF_THE_MEAN, OfPosterior.DISTRIBUTION, OfPosterior.EXACT_DISTRIBUTION),
         *(OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM, OfPosterior.TAIL_BOUNDS),
+        OfPosterior.DISTANCE,
     }
 
     def from_concentrations(self, concentrations: list[float]) -> Floats:

@@ -192,6 +192,7 @@ class DirichletFamily(OutcomeFamily):
     abilities: ClassVar[set[Ability]] = {
         *(OfPosterior.OUTCOMES, OfPosterior.CONJUGATE, OfPosterior.SUMS, OfPosterior.OF_THE_MEAN),
         *(OfPosterior.DISTRIBUTION, OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM),
+        OfPosterior.DISTANCE,
     }
 
     def feature(self, prior: Floats | None = None) -> Feature:

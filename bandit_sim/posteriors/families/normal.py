@@ -126,7 +126,8 @@ class NormalFamily(Family):
     abilities: ClassVar[set[Ability]] = {
         *(OfPosterior.CONJUGATE, OfPosterior.SUMS, OfPosterior.OF_THE_MEAN),
         *(OfPosterior.DISTRIBUTION, OfPosterior.EXACT_DISTRIBUTION),
-        *(OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM),
+        *(OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM, OfPosterior.TAIL_BOUNDS),
+        OfPosterior.DISTANCE,
     }
 
     def from_name(self, name: str) -> Floats:
@@ -157,6 +158,9 @@ class NormalFamily(Family):
     def marginals(self, state: Floats) -> Marginals:
         count = state[..., COUNT]
         return Marginals(state[..., TOTAL] / count, self.noise / np.sqrt(count))
+
+    def draw_means(self, state: Floats, rng: np.random.Generator) -> Floats:
+        return rng.normal(*self.marginals(state)[:2])
 
     def has_mean(self, state: Floats) -> Flags:
         return state[..., COUNT] > 1e-90

@@ -61,7 +61,7 @@ class MixtureArms(NamedTuple):
     def arms(self) -> int:
         return len(self.state)
 
-    def _places(self, arm: int) -> range:
+    def places(self, arm: int) -> range:
         return range(arm * self.components_count, (arm + 1) * self.components_count)
 
     def update(self, arm: int, reward: float) -> None:
@@ -69,7 +69,7 @@ class MixtureArms(NamedTuple):
 
     @out_of_line
     def add(self, arm: int, reward: float, times: float) -> None:
-        for place in self._places(arm):
+        for place in self.places(arm):
             self.log_weights[place] += self._log_predictive(place, reward, times)
             self.components.add(place, reward, times)
         self._normalise(arm)
@@ -83,13 +83,13 @@ class MixtureArms(NamedTuple):
 
     def _normalise(self, arm: int) -> None:
         largest, total = -math.inf, 0.0
-        for place in self._places(arm):
+        for place in self.places(arm):
             largest = max(largest, self.log_weights[place])
-        for place in self._places(arm):
+        for place in self.places(arm):
             self.log_weights[place] -= largest
             self.weights[place] = math.exp(self.log_weights[place])
             total += self.weights[place]
-        for place in self._places(arm):
+        for place in self.places(arm):
             self.weights[place] /= total
 
     def _log_predictive(self, place: int, reward: float, times: float) -> float:
@@ -103,7 +103,7 @@ class MixtureArms(NamedTuple):
 
     def _share_weights_of(self, arm: int) -> None:
         for other in range(self.arms()):
-            for place in self._places(arm):
+            for place in self.places(arm):
                 twin = place + (other - arm) * self.components_count
                 self.weights[twin] = self.weights[place]
                 self.log_weights[twin] = self.log_weights[place]
@@ -129,7 +129,7 @@ class MixtureArms(NamedTuple):
     def weigh_by_mean(self, arm: int, weights: Floats) -> None:
         for outcome in range(len(weights)):
             weights[outcome] = 0.0
-        for place in self._places(arm):
+        for place in self.places(arm):
             share = self.weights[place] / self.components.sums(place, 0.0)[1]
             for outcome in range(len(weights)):
                 weights[outcome] += share * self.components.concentration(place, outcome)
@@ -145,20 +145,20 @@ class MixtureArms(NamedTuple):
 
     def mean(self, arm: int) -> float:
         mean = 0.0
-        for place in self._places(arm):
+        for place in self.places(arm):
             mean += self.weights[place] * self.components.mean(place)
         return mean
 
     def variance(self, arm: int) -> float:
         mean, variance = self.mean(arm), 0.0
-        for place in self._places(arm):
+        for place in self.places(arm):
             spread = self.components.variance(place) + (self.components.mean(place) - mean) ** 2
             variance += self.weights[place] * spread
         return variance
 
     def _likeliest(self, arm: int) -> int:
         likeliest = arm * self.components_count
-        for place in self._places(arm):
+        for place in self.places(arm):
             likeliest = place if self.weights[place] > self.weights[likeliest] else likeliest
         return likeliest
 
@@ -171,7 +171,7 @@ class MixtureArms(NamedTuple):
 
     def distribution(self, arm: int, point: float) -> tuple[float, float, float]:
         lower = upper = density = 0.0
-        for place in self._places(arm):
+        for place in self.places(arm):
             weight, own = self.weights[place], self.components.distribution(place, point)
             lower, upper = lower + weight * own[0], upper + weight * own[1]
             density += weight * own[2]

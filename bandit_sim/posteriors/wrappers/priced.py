@@ -25,12 +25,13 @@ class Priced(NamedTuple):
         return self.floors[arm] + self.prices[arm] * rate
 
     def update(self, arm: int, reward: float) -> None:
-        self.posterior.update(arm, self._outcome(arm, reward))
+        self.posterior.update(arm, self.success(arm, reward))
 
     def add(self, arm: int, reward: float, times: float) -> None:
-        self.posterior.add(arm, self._outcome(arm, reward), times)
+        self.posterior.add(arm, self.success(arm, reward), times)
 
-    def _outcome(self, arm: int, reward: float) -> float:
+    def success(self, arm: int, reward: float) -> float:
+        """Give 1 if this reward is the arm's price, and otherwise 0."""
         return 1.0 if reward > self.worth(arm, 0.5) else 0.0
 
     def variance(self, arm: int) -> float:

@@ -1,10 +1,13 @@
 """Playing a batch at once, on Bernoulli arms.
 
-Within a batch the agent learns nothing, so only the number of pulls of each arm matters. A
-*splitter* draws those numbers, each arm's stream pays its rewards as ever, and the agent is told
-the counts at the end. A batch is split in stretches that end at the scenario's checkpoints. A
-stretch's pulls are in random order, which is drawn only for a trace, and from a stream that nothing
-else then uses.
+Within a batch the agent learns nothing, whatever the delay, so only the number of pulls of each arm
+matters. A *splitter* draws those numbers, each arm's stream pays its rewards as ever, and the
+agent's wrappers are given the counts.
+
+A batch is split in *stretches*, within which the order of the pulls matters to nothing. A stretch
+ends at each of the scenario's checkpoints, and wherever a wrapper needs it to: at a look, and where
+rewards begin to wait for a later delivery. Its pulls are in random order, which is drawn only for a
+trace, and from a stream that nothing else then uses.
 """
 
 from typing import Any, NamedTuple, Protocol
@@ -12,11 +15,12 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from bandit_sim.agents.parts.chances import Chances
-from bandit_sim.arrays import Ints
+from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.ledger import Ledger
 from bandit_sim.engine.loop import Streams
+from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.protocols import Environment
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream, from_urn
@@ -27,29 +31,51 @@ class Splitter(Protocol):
         """Add that many pulls to the counts."""
 
 
+class _Choice(State):
+    changes: int  # of the open arms, when it was made
+    arm: int
+
+
 @compiled
 class ByChances(NamedTuple):
     """The pulls are multinomial in the agent's chances."""
 
     agent: Any
     chances: Chances
+    choice: _Choice
+
+    @classmethod
+    def create(cls, agent: Any, chances: Chances) -> "ByChances":
+        return cls(agent, chances, _Choice.create())
 
     def split(self, counts: Ints, pulls: int, is_new_batch: bool, rng: Stream) -> None:
-        if is_new_batch:
+        if is_new_batch or self.choice.changes != self.chances.open_arms.changes():
             self.agent.probabilities(self.chances)
-        shares, rest = self.chances.by_arm, 0.0
-        for share in shares:
-            rest += share
-        for arm in range(len(counts)):
-            is_last = arm == len(counts) - 1 or shares[arm] >= rest
+            self.choice.changes = self.chances.open_arms.changes()
+        shares, rest, last = self.chances.by_arm, 0.0, 0
+        for arm in range(len(shares)):
+            rest += shares[arm]
+            last = arm if shares[arm] > 0 else last
+        for arm in range(last + 1):
+            is_last = arm == last or shares[arm] >= rest
             counts[arm] = pulls if is_last else rng.binomial(shares[arm] / rest, pulls)
             pulls, rest = pulls - counts[arm], rest - shares[arm]
 
 
 @compiled
+class ByDraws(NamedTuple):
+    """Makes a choice for each pull. For a small batch that is quicker than a quadrature."""
+
+    agent: Any
+
+    def split(self, counts: Ints, pulls: int, is_new_batch: bool, rng: Stream) -> None:
+        for _ in range(pulls):
+            counts[self.agent.select(rng)] += 1
+
+
+@compiled
 class ByLazyDraws(NamedTuple):
-    """Makes a choice for each pull, but for the sampler's streaks. For a small batch it is the
-    quicker."""
+    """Does the same, but takes the lazy sampler's streaks at once."""
 
     agent: Any
 
@@ -67,12 +93,17 @@ class ByOneChoice(NamedTuple):
     """The agent chooses once for the whole batch, as `draw: batch` asks."""
 
     agent: Any
-    chosen: Ints
+    open_arms: OpenArms
+    choice: _Choice
+
+    @classmethod
+    def create(cls, agent: Any, open_arms: OpenArms) -> "ByOneChoice":
+        return cls(agent, open_arms, _Choice.create())
 
     def split(self, counts: Ints, pulls: int, is_new_batch: bool, rng: Stream) -> None:
-        if is_new_batch:
-            self.chosen[0] = self.agent.select(rng)
-        counts[self.chosen[0]] = pulls
+        if is_new_batch or not self.open_arms.is_open(self.choice.arm):
+            self.choice.arm = self.agent.select(rng)
+        counts[self.choice.arm] = pulls
 
 
 class _Stretch(State):
@@ -88,12 +119,11 @@ class Batches(NamedTuple):
     splitter: Splitter
     streams: Streams
     ledger: Ledger
+    prices: Floats
     size: int
     checkpoints: Ints
     stretch: _Stretch
     planned: Ints  # by arm
-    pulls: Ints  # in this batch
-    successes: Ints
 
     @classmethod
     def create(
@@ -103,12 +133,13 @@ class Batches(NamedTuple):
         splitter: Splitter,
         streams: Streams,
         ledger: Ledger,
+        prices: Floats,
         size: int,
         checkpoints: Ints,
     ) -> "Batches":
-        by_arm = (np.zeros(len(ledger.pulls), np.int64) for _ in range(3))
         plan = size, constant(checkpoints), _Stretch.create()
-        return cls(environment, agent, splitter, streams, ledger, *plan, *by_arm)
+        planned = np.zeros(len(prices), np.int64)
+        return cls(environment, agent, splitter, streams, ledger, prices, *plan, planned)
 
     def play(self, most: int) -> None:
         stretch = self.stretch
@@ -121,32 +152,25 @@ class Batches(NamedTuple):
             self.ledger.status.last_arm = stretch.last_arm
         else:
             self.planned[stretch.last_arm] -= 1
-            arm = from_urn(self.planned, stretch.left - 1, self.streams.extra)
+            arm = from_urn(self.planned, stretch.left - 1, self.streams.environment)
             self.planned[stretch.last_arm] += 1
             self._pull(arm, 1)
-        if self.ledger.totals.steps % self.size == 0:
-            self._deliver()
 
     def _split(self) -> None:
         stretch, steps = self.stretch, self.ledger.totals.steps
         stretch.checkpoint += self.checkpoints[stretch.checkpoint] == steps
         within = steps % self.size
         stretch.left = min(self.size - within, self.checkpoints[stretch.checkpoint] - steps)
+        stretch.left = min(stretch.left, self.agent.steps_at_once(steps - within))
         self.splitter.split(self.planned, stretch.left, within == 0, self.streams.agent)
         stretch.last_arm = from_urn(self.planned, stretch.left, self.streams.agent)
 
     def _pull(self, arm: int, pulls: int) -> None:
         successes = self.streams.of_arm(arm).successes(self.environment.means[arm], pulls)
-        self.ledger.add(arm, pulls, 1.0 * successes, self.environment.gap(arm))
+        self.ledger.add(arm, pulls, successes * self.prices[arm], self.environment.gap(arm))
         self.stretch.left -= pulls
         self.planned[arm] -= pulls
-        self.pulls[arm] += pulls
-        self.successes[arm] += successes
-
-    def _deliver(self) -> None:
-        for arm in range(len(self.pulls)):
-            if self.pulls[arm]:
-                for reward in range(2):
-                    times = self.successes[arm] if reward else self.pulls[arm] - self.successes[arm]
-                    self.agent.add(arm, 1.0 * reward, 1.0 * times)
-            self.pulls[arm] = self.successes[arm] = 0
+        if successes < pulls:
+            self.agent.add(arm, 0.0, 1.0 * (pulls - successes))
+        if successes:
+            self.agent.add(arm, self.prices[arm], 1.0 * successes)

@@ -7,9 +7,10 @@ random numbers as they would one by one, so every run is the same to the last pu
 from typing import Any, NamedTuple
 
 from bandit_sim.agents.wrappers.stopping import Outcome
+from bandit_sim.arrays import Floats
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.ledger import Ledger
-from bandit_sim.engine.loop import Stepwise, Streams
+from bandit_sim.engine.loop import Player, Streams
 from bandit_sim.engine.protocols import Environment
 
 _LONGEST = 10**8  # pulls at once, so that Ctrl-C is heard
@@ -21,6 +22,7 @@ class Streaks(NamedTuple):
     agent: Any
     streams: Streams
     ledger: Ledger
+    prices: Floats
 
     def play(self, most: int) -> None:
         arm = self.agent.select(self.streams.agent)
@@ -31,8 +33,9 @@ class Streaks(NamedTuple):
         repeats = min(self.agent.streak_left(), most - 1)
         if repeats > 0:
             successes = rng.successes(self.environment.means[arm], repeats)
-            self.agent.update_streak(repeats, successes)
-            reward += successes
+            self.agent.add_to_streak(self.prices[arm], successes)
+            self.agent.add_to_streak(0.0, repeats - successes)
+            reward += successes * self.prices[arm]
         self.ledger.add(arm, 1 + repeats, reward, self.environment.gap(arm))
 
 
@@ -41,15 +44,16 @@ class AfterStop(NamedTuple):
     """Once a rule has stopped, the rest of the run is one streak."""
 
     environment: Environment
-    before: Stepwise
+    before: Player
     outcome: Outcome
     streams: Streams
     ledger: Ledger
+    prices: Floats
 
     def play(self, most: int) -> None:
         if not self.outcome.step:
-            self.before.play(1)
+            self.before.play(most)
             return
         arm, pulls = self.outcome.arm, min(most, _LONGEST)
         successes = self.streams.of_arm(arm).successes(self.environment.means[arm], pulls)
-        self.ledger.add(arm, pulls, 1.0 * successes, self.environment.gap(arm))
+        self.ledger.add(arm, pulls, successes * self.prices[arm], self.environment.gap(arm))
