@@ -18,6 +18,17 @@ _POWER = 0.8
 _ROUNDING = 1e-11  # the same gaps, added in another order, can differ by this share
 
 
+def paired(own: Floats, other: Floats) -> Floats:
+    """Give the differences, with any that are mere rounding as 0."""
+    return np.where(np.abs(own - other) <= _ROUNDING * np.abs(own), 0.0, own - other)
+
+
+def variance_of_total(values: Floats, clusters: Ints) -> float:
+    """Estimate it where whole clusters, which are numbered from 0, are drawn independently."""
+    totals = np.bincount(clusters, values - values.mean())
+    return totals.var(ddof=1) * len(totals) if len(totals) > 1 else math.inf
+
+
 @dataclass(frozen=True)
 class Comparison:
     """`series` less `baseline`, in loss."""
@@ -35,8 +46,7 @@ class Comparison:
 
     @cached_property
     def differences(self) -> Floats:
-        own, other = self.series.loss[self._shared[0]], self.baseline.loss[self._shared[1]]
-        return np.where(np.abs(own - other) <= _ROUNDING * np.abs(own), 0.0, own - other)
+        return paired(self.series.loss[self._shared[0]], self.baseline.loss[self._shared[1]])
 
     @property
     def runs(self) -> int:
@@ -77,8 +87,7 @@ class Comparison:
         if self.tests is None or own is None or other is None or self.independent < 2:
             return log_variance(self.series.block, self.baseline.block)
         differences = (own[1][self._shared[0]] - other[1][self._shared[1]]).ravel()
-        totals = np.bincount(self.tests, differences - differences.mean())
-        clustered = totals.var(ddof=1) * len(totals) / self.runs**2
+        clustered = variance_of_total(differences, self.tests) / self.runs**2
         return max(clustered - self.run_variance, 0.0)
 
     @property

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import special
 
 from bandit_sim.arrays import Floats, Ints
+from bandit_sim.inference.comparisons import variance_of_total
 from bandit_sim.inference.series import Series, Study
 from bandit_sim.inference.standings import loss_ratios, own_best
 from bandit_sim.measures.statistics import Sample
@@ -81,8 +82,7 @@ def _paired_error(new: Series, old: Series, name: str, ideal: float) -> float:
     measure, runs = nameable_columns()[name][0], min(new.runs, old.runs)
     own, other = (one.sample(measure, 0.95).values[:runs] - ideal for one in (new, old))
     differences = np.copysign(1, own.mean()) * own - np.copysign(1, other.mean()) * other
-    totals = np.bincount(_units(new)[:runs], differences - differences.mean())
-    return np.sqrt(totals.var(ddof=1) * len(totals)) / runs if len(totals) > 1 else np.inf
+    return np.sqrt(variance_of_total(differences, _units(new)[:runs])) / runs
 
 
 def _units(series: Series) -> Ints:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bandit_sim.inference import rows
-from bandit_sim.inference.comparisons import Comparison
+from bandit_sim.inference.comparisons import Comparison, paired
 from bandit_sim.inference.rows import Row
 from bandit_sim.inference.series import Study, has_equal_arms
 from bandit_sim.report.advice import words
@@ -120,7 +120,7 @@ def _how_often_behind(study: Study, new: Row, old: Row) -> str:
     for own, other in zip(new, old, strict=True):
         runs = min(own.runs, other.runs)
         ours, theirs = (one.block["run.regret"][:runs] for one in (own, other))
-        shares.append(np.mean(ours > theirs * (1 + 1e-11)))
+        shares.append(np.mean(paired(ours, theirs) > 0))
     share = percent(float(np.mean(shares)))
     there = " there" * (len(study.groups) > 1)
     return f" It does worse than {words.name(study, old[0])} in {share} of runs{there}."
