@@ -1,6 +1,6 @@
 title: "Non-parametric Thompson sampling on clipped Gaussians"
 horizon: 20000
-runs: 500
+runs: 5000
 environment: {type: gaussian, means: [0.5, 0.6], sd: 0.1, clip: [0, 1]}
 agents:
   - {name: nonparametric, type: nonparametric_thompson}
@@ -9,9 +9,6 @@ paper:
   citation: >-
     Baudry, Kaufmann and Maillard (NeurIPS 2020), Sub-sampling for Efficient Non-Parametric Bandit
     Exploration
-  note: >-
-    The non-parametric agent weighs every past reward at every step, with no short cut. The
-    source's 5,000 runs would take over ten minutes, so this makes fewer.
   runs: 5000
   figure: regret_log
   quick: {runs: 20}

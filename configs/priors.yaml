@@ -1,0 +1,8 @@
+# Three priors for a test of five ads, whose click rates are near 3%. The rates are made up.
+horizon: 2000
+runs: 2000
+environment: {type: bernoulli, arms: 5, prior: [3, 97]}
+agents:
+  - {name: vague, type: thompson, prior: uniform}
+  - {name: informed, type: thompson, prior: [3, 97]}
+  - {name: wrong, type: thompson, prior: [200, 800]}
