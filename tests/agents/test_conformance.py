@@ -105,5 +105,5 @@ def test_a_closed_arm_is_never_chosen_however_good(agent):
 def test_it_has_the_methods_of_the_abilities_that_it_declares(agent):
     job = job_of(config(agent, horizon=20 if agent["type"] == "optimal" else 5000))
     part = job.agent.build(job.problem, job.problem.model.start(3))
-    assert hasattr(part, "update_streak") == job.agent.has_streaks(job.problem)
+    assert hasattr(part, "add_to_streak") == job.agent.has_streaks(job.problem)
     assert hasattr(built(agent).agent, "add") or not can(job.features, OfAgent.COUNTS)

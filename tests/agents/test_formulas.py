@@ -163,7 +163,7 @@ def test_an_agent_follows_a_posterior_whose_update_moves_other_arms(kind):
     """The lazy sampler and the tournament would keep to what they knew of arm 1."""
     job = job_of(config({"type": kind, "prior": {"per_arm": [[900, 100], [10, 990], [1, 999]]}}))
     prior, rng = job.problem.model.start(3), Stream.seeded()
-    forgetful = replace(job.problem, model=replace(job.problem.model, window=5))
+    forgetful = job_of(config({"type": "thompson", "window": 5})).problem
     agent = job.agent.build(forgetful, Shared(prior))
     assert {agent.select(rng) for _ in range(500)} == {0}
     agent.update(0, 1.0)

@@ -100,6 +100,18 @@ def test_the_sweep_agrees_with_adaptive_quadrature(spread, arms, log_odds, lowes
     assert fast.losses == pytest.approx(plain.losses, abs=1e-7)
     if state.min() >= 2 and state.max() <= 1e6:
         assert fast.general.best.expected == 0, "the slow method served"
+    fast.compute(Stream.seeded())  # Python raises where compiled code would divide by zero
+    assert fast.probabilities == pytest.approx(plain.probabilities, abs=1e-7)
+
+
+@pytest.mark.parametrize("prices", [(1.01, 1000.0), (1.0, 2.0)])
+@pytest.mark.parametrize("arm", [(1, 1e6), (1, 1e8), (0.5, 1e6)])
+def test_quadrature_ends_where_rounding_makes_a_priced_arm_rough(arm, prices):
+    """Both arms all but surely charge their price, so the cheaper is best."""
+    model = Model(BetaFamily(), np.array([arm, arm], float), Worth(True, prices))
+    found = Quadrature.create(model.start(2))
+    native(compute, found, Stream.seeded())
+    assert found.probabilities == pytest.approx([1, 0], abs=2e-5)
 
 
 @given(COUNTS, COUNTS, COUNTS, COUNTS)

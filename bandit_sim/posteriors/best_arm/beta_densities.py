@@ -58,8 +58,9 @@ class OnLogits(NamedTuple):
         """An arm's log density curves by (a + b) x (1 - x), which is greatest at x = 1/2."""
         a, b = self.posterior.parameters(arm)
         width = _WIDTH * math.sqrt(1 / a + 1 / b)
-        x = expit(min(max(0.0, start - width), start))
-        return min(width, _WIDTH / math.sqrt((a + b) * x * (1 - x)))
+        logit = min(max(0.0, start - width), start)  # where it curves most within the panel
+        spread = 2 * math.cosh(logit / 2)  # 1 / sqrt(x (1 - x)), even where x would round to 1
+        return min(width, _WIDTH * spread / math.sqrt(a + b))
 
     def move_to(self, points: Floats, worths: Floats) -> None:
         """Get ready for a panel's points, and fill in what each is worth."""

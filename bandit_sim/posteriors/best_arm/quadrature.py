@@ -9,6 +9,8 @@ until they do, so no peak is missed however narrow it is. The absolute error is 
 
 A peak may be too narrow for floats to resolve, as that of a Student posterior is after identical
 rewards. The rise in H over such a panel is shared out by how far each arm's F rises in it.
+Rounding may also make F itself rough, as for a priced arm whose rate is all but certainly 0 or 1.
+No halving mends that, so the tolerance slowly grows to meet it, and the error may reach 1e-5.
 """
 
 from typing import NamedTuple
@@ -23,6 +25,7 @@ from bandit_sim.posteriors.best_arm.panels import NODES, Panels
 from bandit_sim.posteriors.protocol import Beliefs
 
 _TOLERANCE = 1e-9
+_PATIENCE = 200  # halvings by arm, after each such number of which the tolerance doubles
 
 
 class _Best(State):
@@ -54,12 +57,15 @@ class Quadrature(NamedTuple):
         centre, spread = self.posterior.centre(leader)
         panels.begin(centre, spread)
         unswept, excess, self.best.square = 1.0, 0.0, 0.0
+        halvings = 0
         while panels.remain() and unswept > _TOLERANCE / 10:
             below = self._all_below(panels.point(0.0))
             if unswept - below > _TOLERANCE / 10:
                 mass, moment, square = self._integrate_panel()
-                if abs(mass - (unswept - below)) > _TOLERANCE:
+                doublings = halvings // (_PATIENCE * len(self.probabilities))
+                if abs(mass - (unswept - below)) > _TOLERANCE * 2.0**doublings:
                     if panels.halve():
+                        halvings += 1
                         continue
                     mass, moment, square = self._share_out(unswept - below)
                 excess += moment - mass * self.posterior.mean(leader)

@@ -63,8 +63,11 @@ class Priced(NamedTuple):
     @out_of_line
     def distribution(self, arm: int, point: float) -> tuple[float, float, float]:
         up, down = self.top * expit(point), self.top * expit(-point)
-        above = up - self.floors[arm]  # how far the worth is from the arm's least, and its most
-        below = down - (self.top - self.worth(arm, 1.0))
+        least, most = self.floors[arm], self.worth(arm, 1.0)
+        if up < down:  # the smaller of the two is rounded less
+            above, below = up - least, most - up
+        else:
+            above, below = (self.top - least) - down, down - (self.top - most)
         if above <= 0 or below <= 0:
             return (0.0, 1.0, 0.0) if above <= 0 else (1.0, 0.0, 0.0)
         lower, upper, density = self.posterior.distribution(arm, math.log(above / below))
