@@ -97,11 +97,12 @@ def run_and_show(
             return results
     folder = Folder(Path(out))
     with (
-        writing_files(folder, formats, how.processes) as write,
+        writing_files(folder, formats, how.processes) as start_files,
         run_plan(plan, folder, how) as results,
     ):
+        finish_files = start_files(results)
         show(results)
-        write(results)
+        finish_files()
     return results
 
 

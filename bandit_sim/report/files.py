@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 
 from bandit_sim.errors import InputError, suggest
@@ -36,14 +37,15 @@ def write_files(results: Results, folder: Folder, formats: list[str], processes:
 @contextmanager
 def writing_files(
     folder: Folder, formats: list[str], processes: int
-) -> Iterator[Callable[[Results], None]]:
-    """Gives `write_files` for results that are still to come. Matplotlib loads meanwhile."""
+) -> Iterator[Callable[[Results], Later[None]]]:
+    """Serve results that are still to come, while Matplotlib loads. The function that this gives
+    starts their plots, and gives another that writes all the files."""
 
     def draw(results: Results) -> Plots:
         return draw_plots(results, formats, processes)
 
     with standing_by(_load_matplotlib, draw, processes) as start:
-        yield lambda results: _write(results, folder, start(results))
+        yield lambda results: partial(_write, results, folder, start(results))
 
 
 def write_published(results: Results, folder: Folder, formats: list[str]) -> None:

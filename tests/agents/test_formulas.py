@@ -1,7 +1,6 @@
 """Each agent's rule, on a state worked out by hand or by SciPy."""
 
 import math
-from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 

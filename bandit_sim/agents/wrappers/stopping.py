@@ -8,7 +8,7 @@ import numpy as np
 from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.arena import constant
-from bandit_sim.engine.compiler import compiled, forwarding, out_of_line
+from bandit_sim.engine.compiler import compiled, forwarding
 from bandit_sim.engine.open_arms import Mask
 from bandit_sim.engine.protocols import Agent, Environment, Watches
 from bandit_sim.engine.state import State
@@ -135,7 +135,6 @@ class Stopping(NamedTuple):
             looks = 1 if shortfall <= self.every else (shortfall - 1) // self.every + 1
             clock.next_look += looks * self.every
 
-    @out_of_line
     def look(self) -> None:
         changes = self.mask.changes()
         self._date_the_open_arms(self.clock.step)

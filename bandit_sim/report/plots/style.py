@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from matplotlib import rcParams, style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -54,6 +53,7 @@ _SETTINGS = {
     "pdf.fonttype": 42,
     "svg.fonttype": "none",
     "svg.hashsalt": "bandit-sim",
+    "text.hinting": "no_hinting",  # which is quicker, and makes little difference at this dpi
 }
 _NARROW_SETTINGS = {
     "axes.labelpad": 2,
@@ -157,6 +157,7 @@ def letters_across(inches: float) -> int:
 
 def new_figure(width: float, height: float, title: str, strong: bool = True) -> Figure:
     figure = Figure((width, height), layout="constrained")
+    FigureCanvasAgg(figure)  # or each text that is measured would get a renderer of its own
     if title:
         letters = letters_across(width * (0.75 if strong else 0.95))
         look: dict[str, Any] = {"fontweight": "bold"} if strong else {"fontsize": "medium"}
@@ -167,10 +168,13 @@ def new_figure(width: float, height: float, title: str, strong: bool = True) -> 
 def render(figure: Figure, kind: str) -> bytes:
     content = io.BytesIO()
     if kind == "png":  # savefig would draw it twice
-        canvas: Any = FigureCanvasAgg(figure)
+        canvas: Any = figure.canvas
+        if not isinstance(canvas, FigureCanvasAgg):
+            canvas = FigureCanvasAgg(figure)
         canvas.draw()
-        picture = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
-        picture.save(content, "png", compress_level=3, dpi=(figure.dpi, figure.dpi))
+        pixels = canvas.buffer_rgba()
+        picture = Image.frombytes("RGB", pixels.shape[1::-1], pixels, "raw", "RGBX")
+        picture.save(content, "png", compress_level=1, dpi=(figure.dpi, figure.dpi))
     else:
         figure.savefig(
             content, format=kind, metadata={"Date" if kind == "svg" else "CreationDate": None}
