@@ -1,3 +1,4 @@
+import gc
 import os
 import warnings
 
@@ -10,6 +11,7 @@ from bandit_sim.cli import execute
 from bandit_sim.environments import ENVIRONMENTS
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for the workers, which have a core each
+gc.set_threshold(100_000)  # compiling makes many objects that last, and collecting them is futile
 
 settings.register_profile(
     "seeded",

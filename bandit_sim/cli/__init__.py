@@ -7,6 +7,7 @@ import warnings
 from typing import Any
 
 from bandit_sim.cli.commands import FAILED, app, say
+from bandit_sim.engine.stack import on_a_roomy_stack
 from bandit_sim.errors import DataWarning, InputError, RunError
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -44,7 +45,7 @@ def main() -> None:
     os.environ.setdefault("JE_ARROW_MALLOC_CONF", "background_thread:false")
     gc.set_threshold(1_000_000)  # imports make many objects and no garbage; this saves a second
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    status = execute(sys.argv[1:])
+    status = on_a_roomy_stack(lambda: execute(sys.argv[1:]))
     gc.freeze()
     if status == INTERRUPTED:
         say("\nInterrupted. Any finished runs are stored, and the same command goes on from there.")

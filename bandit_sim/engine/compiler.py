@@ -18,6 +18,7 @@ from numba.extending import register_jitable
 
 from bandit_sim.engine import cache as disk
 from bandit_sim.engine.shortcuts import PIPELINE, TRIED, if_known
+from bandit_sim.engine.stack import on_a_roomy_stack
 from bandit_sim.engine.state import State
 
 T = TypeVar("T")
@@ -145,7 +146,8 @@ def _compile(function: Any, arguments: tuple[object, ...]) -> disk.MachineCode:
     if name and (stored := disk.load(name)):
         return stored
     dispatcher = numba.njit(**_ENTRY, **_BUILT_IN)(function)
-    call = dispatcher.compile(tuple(map(PIPELINE.type_of, arguments)))
+    signature = tuple(map(PIPELINE.type_of, arguments))
+    call = on_a_roomy_stack(lambda: dispatcher.compile(signature))
     if name:
         disk.save(name, dispatcher)
     return disk.MachineCode(call, dispatcher)

@@ -53,6 +53,7 @@ def test_beats_uniform_on_an_easy_problem(agent):
     assert beats == (agent["type"] != "uniform")
 
 
+@pytest.mark.slow
 def test_a_trace_adds_up_to_its_run(agent):
     experiment = config(agent, horizon=25)
     row, steps = run(experiment).runs.iloc[3], trace(experiment, run=3)

@@ -19,9 +19,8 @@ del renamed.cast_int
 sys.modules[renamed.__name__] = renamed
 """
 LOSSES = {
-    "an unknown version": UNKNOWN + NO_HELPER,
     "a tried version that lacks a helper": NO_HELPER,
-    "no private options and no cache": f"""{UNKNOWN}
+    "an unknown version, with no helper, private options or cache": f"""{UNKNOWN}{NO_HELPER}
 import numba.core.compiler, numba.core.cpu, numba.misc.appdirs
 del numba.core.compiler.CompileResult._rebuild, numba.misc.appdirs.user_cache_dir
 import bandit_sim.engine.shortcuts

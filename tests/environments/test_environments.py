@@ -54,6 +54,7 @@ def test_rewards_have_their_mean_and_variance(environment, mean, variance):
     ],
     ids=lambda environment: environment["type"],
 )
+@pytest.mark.slow
 def test_compiled_and_plain_python_agree(environment):
     experiment = config({"type": "thompson", "sampler": "direct"}, environment=environment, runs=3)
     assert tables(run(experiment, compiled=False)) == tables(run(experiment))

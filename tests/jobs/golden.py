@@ -78,6 +78,18 @@ CASES = {
         horizon=1000,
     ),
     "normal streaks": config(environment={"type": "gaussian", "means": [0, 2]}, horizon=500),
+    "normal looks": config(
+        environment={"type": "gaussian", "means": [0, 0.5]}, stop={"prob_best": 0.9}
+    ),
+    "sampled looks": config(
+        {"type": "thompson", "prior": {"mixture": [[1, 3], [3, 1]], "shared": "arms"}},
+        stop={"prob_best": 0.9, "equivalence": {"margin": 0.3, "prob": 0.7}, "looks": [30]},
+    ),
+    "a mixture for newcomers": config(
+        {"type": "thompson", "prior": {"mixture": [[1, 3], [3, 1]]}},
+        environment={"type": "bernoulli", "arms": 3, "turnover": 0.1},
+    ),
+    "changing prices": config(environment={"type": "drift", "arms": 3, "prices": [1, 2, 3]}),
     "small batches": config(feedback={"batch": 20}),
     "continuous": config("nonparametric_thompson", environment={"type": "beta", "arms": 3}),
     "late": config(feedback={"delay": 2, "batch": 5}),

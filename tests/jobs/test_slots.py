@@ -113,6 +113,7 @@ def agree_in_law(lists, reference):
     return stats.chi2_contingency(table).pvalue > 1e-5
 
 
+@pytest.mark.slow
 def test_lazy_lists_have_the_law_of_the_highest_draws():
     assert agree_in_law(*fixed_lists(50_000))
 

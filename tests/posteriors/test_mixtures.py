@@ -57,6 +57,7 @@ def test_weights_stay_finite_at_huge_counts():
     )
 
 
+@pytest.mark.slow
 def test_one_component_has_the_law_of_that_component():
     agents = ({"type": "thompson", "prior": one} for one in ([2, 5], {"mixture": [[2, 5]]}))
     assert sigmas(*by_agent(run(config(*agents, runs=20_000)))) < SIGMAS

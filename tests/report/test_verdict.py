@@ -47,6 +47,7 @@ def test_a_win_needs_the_wealth_of_each_sides_share_of_the_error(rivals, confide
 
 
 @pytest.mark.parametrize("runs", [20, 100])
+@pytest.mark.slow
 def test_an_agent_with_rare_ruinous_runs_does_not_win(runs):
     """`sharp` is the worse by 1.7, but Student's interval mostly says otherwise."""
     sharp = {"name": "sharp", "type": "thompson", "reshape": 0.2}

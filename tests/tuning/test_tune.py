@@ -44,6 +44,7 @@ def test_a_surface_smooths_noise():
     assert ((low < truth(places)) & (truth(places) < high)).mean() > 0.8
 
 
+@pytest.mark.slow
 def test_it_matches_a_grid_and_reports_fresh_runs(cli, monkeypatch):
     search = {EPSILON: {"low": 0.001, "high": 0.9}}
     write("a.yaml", yaml.safe_dump(searching(search, environment=[0.3, 0.5, 0.2])))
