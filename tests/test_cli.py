@@ -7,6 +7,7 @@ import pandas as pd
 import bandit_sim
 from bandit_sim.agents import AGENTS
 from bandit_sim.environments import ENVIRONMENTS
+from bandit_sim.report.formatting import duration
 from tests.helpers import write
 
 
@@ -76,3 +77,7 @@ def test_help_imports_nothing_heavy():
 def test_version_and_public_names(cli):
     assert cli("--version").out == f"bandit-sim {bandit_sim.__version__}\n"
     assert all(getattr(bandit_sim, name) for name in bandit_sim.__all__)
+
+
+def test_a_duration_is_in_the_largest_unit_of_which_it_has_two():
+    assert [*map(duration, (0.1, 90, 600, 10_800))] == ["1 s", "90 s", "10 min", "3.0 h"]

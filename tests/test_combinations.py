@@ -7,7 +7,8 @@ import pytest
 from matplotlib.figure import Figure
 
 from bandit_sim import InputError, run, trace, tune
-from tests.helpers import SIGMAS, by_agent, config, refusal, sigmas
+from bandit_sim.simulation.assembly import assemble
+from tests.helpers import SIGMAS, by_agent, config, job_of, refusal, sigmas
 
 HELD = {"horizon": 400, "feedback": {"batch": 20, "draw": "batch"}}
 
@@ -101,3 +102,13 @@ def test_a_mixture_of_normals_is_refused_for_the_true_reason():
     message = refusal(config(environment={"type": "gaussian", "arms": 2, "prior": mixture}))
     assert "whole prior" not in message
     assert "Normal" in message
+
+
+@pytest.mark.parametrize("renewed", [0, 1])
+def test_a_hold_ends_only_when_its_own_arm_is_replaced(renewed):
+    world = {"type": "bernoulli", "arms": 2, "turnover": 0.1}
+    job = job_of(config(environment=world, **HELD))
+    held = assemble(job, job.scenario.bandit.environment, None).player.agent
+    held.hold.arm, held.hold.chosen = 0, True
+    held.renew(renewed)
+    assert held.hold.chosen == (renewed == 1)

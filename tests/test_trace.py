@@ -179,3 +179,12 @@ def test_a_notebook_draws_it():
     assert len(steps.figure([1, 5]).axes) == 3
     assert type(steps.head()) is pd.DataFrame
     assert "<img" not in pickle.loads(pickle.dumps(steps))._repr_html_()
+
+
+@pytest.mark.parametrize("estimate", ["mean", "mode"])
+def test_the_picture_marks_what_a_greedy_agent_compared(estimate):
+    agent = {"type": "greedy", "estimate": estimate, "prior": [2, 4]}
+    ax = trace(config(agent, horizon=9), compiled=False).figure([1]).axes[0]
+    marks = [line for line in ax.lines if line.get_marker() == "o"]
+    assert marks[-1].get_label() == estimate
+    assert marks[0].get_xdata() == pytest.approx([{"mean": 1 / 3, "mode": 1 / 4}[estimate]])

@@ -94,3 +94,8 @@ def test_argmax_breaks_ties_evenly():
     with np.errstate(over="ignore"):
         counts = np.bincount([rng.argmax(scores) for _ in range(6000)], minlength=6)
     assert frequencies_fit(counts, (scores == 3) / 3)
+
+
+@pytest.mark.parametrize("trials", [5, 1000])
+def test_a_binomial_that_is_certain(trials):
+    assert [Stream.seeded().binomial(chance, trials) for chance in (0.0, 1.0)] == [0, trials]

@@ -3,7 +3,8 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 from bandit_sim import load, run, tune
-from tests.helpers import SIGMAS, config, refusal, store, tables
+from bandit_sim.exact import size
+from tests.helpers import SIGMAS, config, job_of, refusal, store, tables
 
 DRAWN = {"type": "bernoulli", "arms": 2, "prior": {"per_arm": [[0.5, 2], [2, 3]]}}
 
@@ -94,3 +95,11 @@ def test_tune_finds_what_a_fine_grid_does():
 )
 def test_refusals(study, words):
     assert words in refusal(study)
+
+
+def test_the_guess_of_time_goes_with_the_number_of_states():
+    short, long = (
+        size.seconds(job_of(exact("greedy", environment=[0.3, 0.5], horizon=horizon)))
+        for horizon in (10, 20)
+    )
+    assert long / short == approx(10_626 / 1001)  # C(T + 4, 4)

@@ -158,3 +158,14 @@ def test_bounds_on_a_gamma_density_decide_as_the_density_does(mode, stretch, tim
     assume(fall > 1e-3 and abs(times - 1) > 1e-3)
     assert _is_near_peak(point, mode, times * fall) == (times > 1)
     assert not _is_near_peak(-point, mode, times * fall)
+
+
+def test_ucb_tuneds_floor_has_the_bonus_on_its_variance():
+    """With few successes the variance is under a quarter, and with no pulls the floor is tight."""
+    job = job_of(config("ucb_tuned", horizon=10_000))
+    index = job.agent.build(job.problem, job.problem.model.start(3)).scorer
+    index.add(0, 1.0, 100)
+    index.add(0, 0.0, 1900)
+    score = index.score(0, 3000, -np.inf)
+    assert index.stays_above(0, 3000, 0, score - 1e-9)
+    assert not index.stays_above(0, 3000, 0, score + 1e-9)

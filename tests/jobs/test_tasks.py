@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
+from bandit_sim.execution import costs, ladder
 from bandit_sim.execution.blocks import compute_block
 from bandit_sim.simulation import simulate
 from tests.audit.features import completed, config_of
-from tests.helpers import job_of
+from tests.helpers import config, job_of
 
 
 @pytest.mark.parametrize(
@@ -27,3 +28,15 @@ def test_the_numbers_do_not_depend_on_how_many_tasks_are_measured_together(names
     alone = compute_block(job, range(1, 2), compiled=False)
     assert alone["run.regret"][0] == blocks[0]["run.regret"][1]
     assert np.array_equal(alone["run.task_regret"][0], blocks[0]["run.task_regret"][1])
+
+
+def test_a_block_of_many_short_tasks_has_many_runs():
+    """Each block pays for every task once, so small blocks would be slow."""
+    job = job_of(config(environment={"type": "bernoulli", "arms": 3}, tasks=1000, horizon=20))
+    assert len(next(ladder.blocks(job, range(1000)))) >= 100
+
+
+def test_the_guess_of_memory_has_room_for_a_block():
+    job = job_of(config())
+    block = compute_block(job, range(200))
+    assert costs.worker_bytes(job) > sum(array.nbytes for array in block.values())

@@ -102,3 +102,8 @@ def test_true_rates_are_drawn_from_the_counts_that_the_agent_starts_with():
     row = run(study, runs=1000).summary.iloc[0]
     winners = round(1000 * (row.power + row.false_winner_rate))
     assert stats.binom.sf(round(1000 * row.false_winner_rate) - 1, winners, 0.1) > 1e-4
+
+
+def test_only_a_live_test_under_a_rule_is_told_how_much_longer():
+    for study in (config(environment=live()), config(stop={"prob_best": 0.9, "every": 25})):
+        assert "reach a decision" not in run(study, runs=3, compiled=False).verdict

@@ -1,8 +1,9 @@
+import numpy as np
 import pytest
 from scipy import stats
 
 from bandit_sim import Beta, Dirichlet
-from tests.helpers import config, plan_of, refusal, write
+from tests.helpers import config, job_of, plan_of, refusal, write
 
 RATINGS = {"type": "categorical", "values": [3, 1, 2], "arms": 2}
 GAUSSIAN = {"type": "gaussian", "means": [0, 1], "sd": 2}
@@ -77,3 +78,11 @@ def test_a_fitted_prior_serves_agents_and_environments_alike():
 )
 def test_refusals(prior, environment, words):
     assert words in refusal(config({"type": "thompson", "prior": prior}, environment=environment))
+
+
+def test_a_dirichlets_variance_is_that_of_its_mean_reward():
+    world = {"type": "categorical", "values": [0, 0.25, 1], "arms": 2}
+    job = job_of(config({"type": "thompson", "prior": [2, 3, 7]}, environment=world))
+    values = np.array(world["values"])
+    expected = values @ stats.dirichlet([2, 3, 7]).cov() @ values
+    assert job.problem.model.start(2).variance(0) == pytest.approx(expected)

@@ -2,16 +2,18 @@ import re
 from pathlib import Path
 
 import matplotlib
+import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
 from bandit_sim import InputError, run
 from bandit_sim.execution import evaluator
 from bandit_sim.report import files
+from bandit_sim.report.plots.beliefs import densities
 from bandit_sim.report.plots.figures import lay_out, sheets
 from bandit_sim.report.plots.panels import SHEETS
 from bandit_sim.report.plots.style import Pens, distinct, house_style, render
-from tests.helpers import config, refusal, store
+from tests.helpers import config, job_of, refusal, store
 
 AGENTS = [{"name": name, "type": "greedy", "prior": [n + 1, 1]} for n, name in enumerate("abcd")]
 PRINT = {"width": 3.25, "height": 2.2, "font_size": 8, "titles": False}
@@ -124,3 +126,21 @@ def test_a_reproduction_always_has_its_plot(figure):
     (point,) = results.plot("published", Figure().subplots()).lines
     row = results.published.iloc[0]
     assert point.get_ydata() == pytest.approx([(row.measured - 9) / row.tolerance])
+
+
+def test_agents_stand_side_by_side_about_the_tick_of_a_named_value():
+    study = config("thompson", "greedy", runs=3, horizon=5)
+    results = run(study | {"sweep": {"agents.*.prior": ["uniform", "jeffreys"]}}, compiled=False)
+    left, right = (
+        line.get_xdata() for line in results.plot("sweep", Figure().subplots()).lines[:2]
+    )
+    assert (left < right).all()
+    assert (left + right) / 2 == pytest.approx([0, 1])
+
+
+def test_a_narrow_density_is_drawn_over_its_own_range():
+    ax, model = Figure().subplots(), job_of(config()).problem.model
+    densities(ax, [(model.marginals(np.array([1e9, 3e5])), {})])
+    x, heights = ax.lines[0].get_data()
+    assert (heights > heights.max() / 2).sum() > 50
+    assert x[heights.argmax()] == pytest.approx(3e-4, rel=1e-3)
