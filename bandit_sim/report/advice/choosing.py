@@ -158,7 +158,9 @@ def _trade_off(study: Study, ranked: Group) -> Advice:
     """One design has the least regret, and another the most power."""
     earner, (finder, _) = ranked[0], more_powerful(ranked) or (ranked[0], "")
     names = [words.name(study, one) for one in (earner, finder)]
-    power = f"{words.does([finder], 'power')}; {words.beside(study, [earner], 'power')}"
+    most, less = (words.number("power", one.endings["true winner"]) for one in (finder, earner))
+    power = f"{words.phrase('power').sentence.format(most)}; for {names[0]} that is {less}"
+    shown = [[one] for one in dict.fromkeys([finder, *ranked]) if rows.has_column([one], "power")]
     loss = f"{words.does([finder], 'regret_mean')}; {words.beside(study, [earner], 'regret_mean')}"
     return Advice(
         f"Choose by what matters more. In these runs, {words.where(finder)}{names[1]} finds a "
@@ -169,7 +171,7 @@ def _trade_off(study: Study, ranked: Group) -> Advice:
             outcomes.design(study, finder.label, names[1]),
             outcomes.design(study, earner.label, names[0]),
         ],
-        outcomes.chart(study, [[one] for one in dict.fromkeys([finder, *ranked])], "power", 0),
+        outcomes.chart(study, shown, "power", 0) if shown else None,  # format 1 has no such column
     )
 
 
