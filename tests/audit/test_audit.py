@@ -1,7 +1,6 @@
 """Every feature, alone and in every pair that is allowed, does what the manual says."""
 
 import ast
-from functools import cache
 from itertools import cycle, product
 from pathlib import Path
 from typing import Literal, get_args, get_origin
@@ -107,14 +106,9 @@ def parts(kind, configs):
             yield found[kind]
 
 
-@cache
-def audited_configs():
-    return [*map(config_of, cover.stored())]
-
-
 def unaudited(kind):
     """The keys, and the choices of their values, that no audited config has."""
-    used, missing = list(parts(kind, audited_configs())), set()
+    used, missing = list(parts(kind, map(config_of, cover.stored()))), set()
     for key, field in kind.model_fields.items():
         values = [part[key] for part in used if key in part]
         missing |= {one for one in choices(field.annotation) if one not in [field.default, *values]}

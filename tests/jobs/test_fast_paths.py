@@ -100,7 +100,8 @@ def test_the_sweep_agrees_with_adaptive_quadrature(spread, arms, log_odds, lowes
     assert fast.losses == pytest.approx(plain.losses, abs=1e-7)
     if state.min() >= 2 and state.max() <= 1e6:
         assert fast.general.best.expected == 0, "the slow method served"
-    fast.compute(Stream.seeded())  # Python raises where compiled code would divide by zero
+    with np.errstate(all="ignore"):  # as in a run; Python's own floats still refuse to divide by 0
+        fast.compute(Stream.seeded())
     assert fast.probabilities == pytest.approx(plain.probabilities, abs=1e-7)
 
 

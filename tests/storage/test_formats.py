@@ -58,3 +58,8 @@ def test_a_newer_format_is_refused():
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": FORMAT + 1}))
     with pytest.raises(InputError, match=rf"format {FORMAT + 1}.*upgrade bandit-sim"):
         load("out")
+
+
+def test_a_folder_of_format_1_is_advised_on_power_though_it_has_no_such_column():
+    results = load(shutil.copytree(HERE / "format_1" / "trade_off", "moved"))
+    assert "finds a true winner in 62.5% of runs; for “greedy” that is 25%" in str(results)

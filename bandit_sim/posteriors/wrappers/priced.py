@@ -70,7 +70,8 @@ class Priced(NamedTuple):
             above, below = (self.top - least) - down, down - (self.top - most)
         if above <= 0 or below <= 0:
             return (0.0, 1.0, 0.0) if above <= 0 else (1.0, 0.0, 0.0)
-        lower, upper, density = self.posterior.distribution(arm, math.log(above / below))
+        logit = math.log(above) - math.log(below)  # their ratio may overflow
+        lower, upper, density = self.posterior.distribution(arm, logit)
         return lower, upper, density * (up / above) * (down / below) * self.prices[arm] / self.top
 
     def mean_at(self, point: float) -> float:
