@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from bandit_sim.arrays import Ints
 from bandit_sim.combinations import features as known
@@ -60,7 +60,8 @@ def _as_mapping(rule: Any) -> Any:
 
 _Chernoff = Annotated[
     Chernoff,
-    BeforeValidator(_as_mapping, json_schema_input_type=float | Chernoff),
+    BeforeValidator(_as_mapping),
+    WithJsonSchema({"anyOf": [{"type": "number"}, Chernoff.model_json_schema()]}),
 ]
 
 
