@@ -1,7 +1,5 @@
 """The lazy sampler has the law of the direct one."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pytest
 from hypothesis import assume, example, given, settings
@@ -9,7 +7,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 from scipy import special, stats
 
-from bandit_sim import Dirichlet, compiled, run
+from bandit_sim import Dirichlet, run
 from bandit_sim.agents import AGENTS
 from bandit_sim.agents.base import BayesianSettings
 from bandit_sim.agents.lazy import LazyThompson, make_lazy
@@ -17,7 +15,7 @@ from bandit_sim.agents.lazy.beta_tails import BetaTails
 from bandit_sim.agents.lazy.dirichlet_tails import DirichletTails
 from bandit_sim.agents.lazy.tails import ABOVE, BELOW
 from bandit_sim.combinations.decide import Path
-from bandit_sim.engine.compiler import forwarding, native
+from bandit_sim.engine.compiler import native
 from bandit_sim.engine.slots import OneSlot
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.summary import summarise_arms
@@ -25,6 +23,7 @@ from bandit_sim.posteriors.families.beta import BetaFamily
 from bandit_sim.posteriors.families.dirichlet import DirichletFamily
 from bandit_sim.posteriors.models import Model
 from bandit_sim.simulation.players.streaks import Streaks
+from tests.agents.shrunk import Shrunk
 from tests.helpers import SIGMAS, by_agent, close_path, config, frequencies_fit, sigmas
 
 DIRECT = {"name": "direct", "type": "thompson", "sampler": "direct"}
@@ -201,15 +200,6 @@ def test_playing_streaks_at_once_changes_no_run(agent, worth, monkeypatch):
     assert 0 < len(plays) < 3000
     close_path(monkeypatch, Path.STREAKS)
     assert_frame_equal(run(experiment, compiled=False).runs, at_once, rtol=1e-9)
-
-
-@compiled
-@forwarding
-class Shrunk(NamedTuple):
-    tails: BetaTails
-
-    def mass(self, arm, side):
-        return 0.95 * self.tails.mass(arm, side)
 
 
 class BiasedSettings(BayesianSettings):

@@ -1,24 +1,23 @@
 """The lazy sampler has the direct one's law under prices, mixtures and Normal posteriors too."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bandit_sim import compiled, run
+from bandit_sim import run
 from bandit_sim.agents.lazy import make_lazy, tails_of
 from bandit_sim.agents.lazy.tails import BELOW
 from bandit_sim.by_hand.stream import PythonStream
-from bandit_sim.engine.compiler import forwarding
 from bandit_sim.engine.slots import OneSlot
 from bandit_sim.posteriors.best_arm.summary import summarise_arms
 from bandit_sim.posteriors.families.normal import NormalFamily
 from bandit_sim.posteriors.mixture_model import MixtureModel
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.worth import Worth
+from tests.agents.shrunk import Shrunk
 from tests.agents.test_lazy import DIRECT, beta_model, choices, same_law
 from tests.helpers import by_agent, config, frequencies_fit, job_of
 
@@ -46,15 +45,6 @@ MODELS = {
 
 def lazy(model):
     return make_lazy(model.start(len(model.prior)), model, OneSlot(0))
-
-
-@compiled
-@forwarding
-class Shrunk(NamedTuple):
-    tails: Any
-
-    def mass(self, arm, side):
-        return 0.95 * self.tails.mass(arm, side)
 
 
 @pytest.mark.slow
