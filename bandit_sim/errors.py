@@ -68,9 +68,11 @@ def shorten(value: object, width: int = 40) -> str:
 
 def is_users_file(name: str) -> bool:
     """Whether code is the user's own, rather than Python's, a library's or ours."""
-    libraries = str(Path(__file__).parent), *map(sysconfig.get_path, ("stdlib", "purelib"))
-    installed = {"site-packages", "dist-packages"} & set(Path(name).parts)
-    return not (installed or name.startswith((*libraries, "<frozen", "<string>")))
+    path, libraries = Path(name), [Path(__file__).parent]
+    libraries += [Path(sysconfig.get_path(kind)) for kind in ("stdlib", "purelib")]
+    is_installed = bool({"site-packages", "dist-packages"} & set(path.parts))
+    is_installed |= any(map(path.is_relative_to, libraries))
+    return not (is_installed or name.startswith(("<frozen", "<string>")))
 
 
 def users_line(error: BaseException) -> str:

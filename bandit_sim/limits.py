@@ -14,6 +14,7 @@ PARQUET_ROWS = 100_000_000
 REPLAY_EVENTS = 100_000_000  # that the frequencies of a log may come to
 ARMS = 1_000_000
 OUTCOMES = 1_000
+RATINGS = 11  # a log with more values than this holds amounts
 COMPONENTS = 1_000  # of a mixture
 AGENTS = 200
 HORIZON = 10**12

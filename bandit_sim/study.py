@@ -25,7 +25,15 @@ from bandit_sim.inputs.settings import collect
 from bandit_sim.inputs.units import Units
 from bandit_sim.naming import nameable
 from bandit_sim.plugins.load import load_plugin
-from bandit_sim.report.files import check_formats, remove_files, write_files, writing_files
+from bandit_sim.report.files import (
+    CONFIG,
+    begin_files,
+    check_formats,
+    claim_files,
+    list_earlier_files,
+    write_files,
+    writing_files,
+)
 from bandit_sim.report.results import Results
 from bandit_sim.storage.folder import Folder
 from bandit_sim.storage.manifest import Manifest, TuningEntry
@@ -63,7 +71,8 @@ def run(
         executor: Run elsewhere: a Dask scheduler's address, a Dask client, or any
             `concurrent.futures.Executor`.
         plugins: Files that register agents or environments.
-        overwrite: Allow `out` to lose other results, or to be a folder with other files.
+        overwrite: Allow `out` to lose other results, or to be a folder with other files. A
+            file that bandit-sim did not write is never replaced.
         formats: "svg" or "pdf", to write the plots in besides PNG.
         compiled: False runs the loop as plain Python, with the same results, for debugging.
         progress: Whether to show a bar; by default, only on a terminal.
@@ -125,15 +134,21 @@ class Execution:
 
 @contextmanager
 def run_plan(
-    plan: Plan, folder: Folder | None, how: Execution, tuning: TuningEntry | None = None
+    plan: Plan,
+    folder: Folder | None,
+    how: Execution,
+    tuning: TuningEntry | None = None,
+    other_inputs: Iterable[Path] = (),
 ) -> Iterator[Results]:
     """Compute what the folder lacks, and keep it locked while the caller writes its files."""
     manifest = make_manifest(plan, folder.path if folder else plan.folder, list(how.plugins))
     manifest = manifest.model_copy(update={"tuning": tuning})
+    inputs = [*plan.inputs, *how.plugins, *other_inputs]
 
     def compute(evaluator: Evaluator, manifest: Manifest) -> Manifest:
         if folder:
-            remove_files(folder, keeps_search=manifest.tuning is not None and not how.overwrite)
+            keeps_search = manifest.tuning is not None and not how.overwrite
+            begin_files(folder, manifest, inputs, keeps_search)
         if plan.settings.until:
             return settle(plan, manifest, evaluator)
         evaluator.compute(planned.request for planned in plan.jobs)
@@ -146,6 +161,7 @@ def run_plan(
         return
     if not how.overwrite:
         check_room(folder, manifest)  # before the lock, which would add a file to the folder
+    claim_files(folder, manifest, inputs)
     with ExitStack() as held:
         with evaluating(plan, folder, how) as evaluator:
             held.enter_context(folder.locked())
@@ -171,9 +187,10 @@ def redraw(
         raise InputError(
             f"--set {others[0]}: `report` makes no runs, so only `figures` and `units` can be set"
         )
-    own = path / "config.yaml"
+    own = path / CONFIG
     source = Config(config or (own if own.exists() else {}), overrides)
     with folder.locked():
+        list_earlier_files(folder)
         results = Results(_with_looks(folder.manifest(), source), folder)
         write_files(results, folder, formats, all_cores())
     return results

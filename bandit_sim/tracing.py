@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from bandit_sim import limits
-from bandit_sim.config.plan import Plan
+from bandit_sim.config.plan import Plan, make_plan
 from bandit_sim.config.planned import PlannedJob
-from bandit_sim.config.source import Source
+from bandit_sim.config.source import Config, Source
 from bandit_sim.engine.checkpoints import round_down
 from bandit_sim.engine.loop import Control
 from bandit_sim.errors import InputError
@@ -31,15 +31,16 @@ from bandit_sim.inputs.settings import (
 )
 from bandit_sim.inputs.units import Units
 from bandit_sim.naming import Naming
+from bandit_sim.plugins.load import load_plugin
 from bandit_sim.posteriors.mixture_model import OracleModel
-from bandit_sim.report.files import check_formats
+from bandit_sim.report.files import check_formats, list_earlier_files
 from bandit_sim.report.formatting import to_csv
 from bandit_sim.report.trace import Trace
 from bandit_sim.report.trace_table import TraceTable
 from bandit_sim.simulation.job import Job
 from bandit_sim.simulation.simulate import blamed_on, play_tasks
 from bandit_sim.storage.folder import Folder
-from bandit_sim.study import StrPath, plugin_paths, prepare
+from bandit_sim.study import StrPath, plugin_paths
 
 
 class _Options(Settings):
@@ -88,10 +89,11 @@ def trace(
     folder = (
         Folder(Path(config)) if not isinstance(config, Mapping) and Path(config).is_dir() else None
     )
+    for path in plugin_paths(plugins):
+        load_plugin(path)
     stored = {entry.key for entry in folder.manifest().entries} if folder else set()
-    plan = prepare(
-        folder.path / "config.yaml" if folder else config, plugin_paths(plugins), changes
-    )
+    source = folder.manifest().config if folder else config
+    plan = make_plan(Config(source, changes, folder.path.absolute() if folder else None))
     with checked():
         wanted = {"agent": agent, "run": run, "scenario": scenario, "steps": steps}
         options = _Options.model_validate(to_data(wanted))
@@ -107,7 +109,10 @@ def trace(
         title += f", task {len(tasks) - 1}"
     table = TraceTable.of(_table(tasks), tasks[-1], title, options.steps)
     if out is not None:
-        _write(table, tasks[-1], Path(out), title, options.steps, animate, formats)
+        list_earlier_files(target := Folder(Path(out)))
+        names = [f"trace.{kind}" for kind in ("csv", *formats, *["gif"] * animate)]
+        target.own_files.check_free(names, plan.inputs)
+        _write(table, tasks[-1], target, title, options.steps, animate, formats)
     return table
 
 
@@ -184,7 +189,7 @@ def _table(tasks: list[Trace]) -> pd.DataFrame:
 def _write(
     table: pd.DataFrame,
     played: Trace,
-    out: Path,
+    folder: Folder,
     title: str,
     steps: list[int] | None,
     animate: bool,
@@ -192,7 +197,6 @@ def _write(
 ) -> None:
     from bandit_sim.report.plots import style, traces
 
-    folder = Folder(out)
     with folder.locked(), style.house_style():
         folder.put("trace.csv", to_csv(table))
         figure = traces.figure(played, title, steps)

@@ -10,8 +10,7 @@ environment:
   trials: views
   label: ad
   warm_start: true        # agents and the rule begin with these counts
-  truth: posterior        # each run draws true rates that could have given them
-  prior: [3, 100]
+  prior: [3, 100]         # each run draws true rates that could have given them
 feedback: {batch: 500}
 stop: {prob_best: 0.95, every: 500}
 agents:

@@ -7,6 +7,6 @@ environment:
   successes: clicks
   trials: views
   label: ad
-  truth: posterior        # each run draws true rates that could have given these counts
+  # Each run draws true rates that could have given these counts, under this prior.
   prior: {fit: {file: data/past_ads.csv, successes: clicks, trials: views}}
 agents: [uniform, thompson]

@@ -91,10 +91,10 @@ def test_a_held_arm_is_given_up_when_it_is_dropped():
     assert arms[:, 5:].min() > 0
 
 
-def test_arms_outside_a_subsample_have_the_reshaped_prior():
+def test_arms_outside_a_subsample_have_the_prior():
     agent = {"type": "thompson", "reshape": 0.1, "subsample": 2}
     first = trace(config(agent, environment=[0, 0, 0]), compiled=False).iloc[0]
-    assert np.allclose(first.filter(like="alpha"), 10)
+    assert np.allclose(first.filter(like="alpha"), 1)
 
 
 def test_a_mixture_of_normals_is_refused_for_the_true_reason():

@@ -34,7 +34,7 @@ from bandit_sim.posteriors.families.student import StudentFamily
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.priors.forms import Prior, model_of
 from bandit_sim.posteriors.protocol import Posterior
-from bandit_sim.posteriors.rewards import Rewards
+from bandit_sim.posteriors.rewards import Earlier, Rewards
 from bandit_sim.posteriors.worth import Worth
 from bandit_sim.stopping.settings import Stop
 
@@ -70,7 +70,7 @@ class Problem:
     is_in_bulk: bool = False  # whether pulls will come by `add`, many at a time
     is_lazy: bool = False  # whether the job's features allow lazy draws
     has_newcomers: bool = False  # whether it will be told to `renew` an arm
-    earlier: Floats | None = None  # counts by arm and reward value, which the model already holds
+    earlier: Earlier | None = None  # the rewards that the model already holds
     list_size: int = 1  # arms a step
     is_cascade: bool = False
     is_traced: bool = False  # whether to show what it compares at each step
@@ -102,11 +102,11 @@ class Problem:
     def most_pulls(self) -> int:
         return self.horizon * self.list_size
 
-    def after(self, counts: Floats) -> "Problem":
-        """Give the problem that begins with these counts, by arm and the model's reward values."""
-        counts = self.model.family.state_of(counts)
+    def after(self, earlier: Earlier) -> "Problem":
+        """Give the problem that begins with these rewards."""
+        model = self.model.after(self.model.family.sums_of(*earlier))
         is_masked = self.is_masked or self.in_play < self.arms  # since the arms now differ
-        return replace(self, model=self.model.after(counts), earlier=counts, is_masked=is_masked)
+        return replace(self, model=model, earlier=earlier, is_masked=is_masked)
 
     @cached_property
     def as_played(self) -> "Problem":
@@ -153,6 +153,10 @@ class AgentSettings(Settings):
     def differs_by_arm(self) -> bool:
         """Say whether its own settings treat some arms differently from others."""
         return False
+
+    def follows_bayes_rule(self) -> bool:
+        """Say whether it keeps the true posterior, so that a stopping rule may read that."""
+        return self.keeps_posterior
 
     def has_streaks(self, problem: Problem) -> bool:
         """Say whether the agent that `build` makes has `streak_left` and `add_to_streak`."""

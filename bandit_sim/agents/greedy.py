@@ -125,6 +125,9 @@ class ExploreThenCommit(NamedTuple):
             return self.rounds.probabilities(chances)
         return self.greedy.probabilities(chances)
 
+    def recommend(self, rng: Stream) -> int:
+        return self.commitment.arm if self._is_committed() else self.greedy.select(rng)
+
     def pulled(self, arm: int) -> None:
         if arm == self.commitment.proposed:
             self.commitment.arm = arm

@@ -108,6 +108,7 @@ class NonparametricSettings(AgentSettings):
 
 def most_atoms(problem: Problem) -> int:
     distinct = problem.arms * len(problem.rewards.family.values)
-    if problem.earlier is not None:
-        return distinct
-    return min(distinct, problem.most_pulls) if problem.rewards.on_grid else problem.most_pulls
+    rewards = problem.most_pulls + (
+        np.count_nonzero(problem.earlier.counts) if problem.earlier else 0
+    )
+    return int(min(distinct, rewards) if problem.rewards.on_grid else rewards)

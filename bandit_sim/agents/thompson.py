@@ -63,8 +63,8 @@ class ThompsonSettings(BayesianSettings):
     """Draws from every arm's posterior, and pulls the highest draw."""
 
     reshape: Annotated[Real, Field(ge=1e-6, le=1e6)] = 1.0
-    """Divide the posterior's parameters by this; below 1 explores less (Chapelle and Li, 2011).
-    A stopping rule and the coverage read the reshaped posterior too."""
+    """Draw from the posterior with its parameters divided by this; below 1 explores less (Chapelle
+    and Li, 2011). Only the draws change."""
     optimistic: bool = False
     """Raise each draw to at least the posterior mean (May et al., 2012)."""
     discount: Probability = 1.0
@@ -84,6 +84,9 @@ class ThompsonSettings(BayesianSettings):
     def model(self, rewards: Rewards, arms: int, horizon: int) -> Model:
         model, window = super().model(rewards, arms, horizon), min(self.window or 0, horizon)
         return replace(model, reshape=self.reshape, discount=self.discount, window=window)
+
+    def follows_bayes_rule(self) -> bool:
+        return self.reshape == 1
 
     def compares(self) -> str:
         return "draw"

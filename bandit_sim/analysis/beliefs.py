@@ -7,11 +7,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 import pandas as pd
 from pydantic import Field
 
 from bandit_sim.analysis.arguments import Data, table_of
+from bandit_sim.analysis.choice import caution, choose
 from bandit_sim.analysis.evidence import Evidence
 from bandit_sim.arrays import Floats
 from bandit_sim.combinations.abilities import OfPosterior
@@ -29,7 +29,6 @@ from bandit_sim.inputs.settings import (
     mistake,
     under,
 )
-from bandit_sim.names import LABEL_WIDTH, distinct
 from bandit_sim.posteriors.best_arm.summary import summarise_arms
 from bandit_sim.posteriors.distributions import Dirichlet
 from bandit_sim.posteriors.lift.summary import lifts, worth_intervals
@@ -38,7 +37,7 @@ from bandit_sim.posteriors.priors.forms import Prior
 
 
 class PriorDecides(DataWarning):
-    """The default prior, which nobody chose, overrules the data."""
+    """Some figures rest on the default prior, which nobody chose."""
 
 
 class _Options(Settings):
@@ -92,6 +91,7 @@ def posterior(
     """Each arm's posterior, chance of being best and expected loss: a row for each prior and arm.
 
     The result's `attrs["read"]` says which rows were used, and why any were left out.
+    With no prior stated, an arm that has next to no data is never `chosen`.
 
     Args:
         data: A file or a DataFrame.
@@ -155,6 +155,13 @@ def posterior(
             )
             models = {as_yaml(name): evidence.update(form) for name, form in forms}
     tables = {name: _table(name, model, evidence, base, options) for name, model in models.items()}
+    is_stated, choices = prior is not None or priors is not None, {}
+    for name, own in tables.items():
+        summary = own.prob_best.to_numpy(), own.expected_loss.to_numpy()
+        choices[name] = choose(
+            models[name], evidence, summary, is_stated, options.draws, options.seed
+        )
+        own["chosen"] = own.arm.isin(choices[name]["arms"])
     if plot is not None:
         from bandit_sim.report.plots import beliefs, style
 
@@ -162,11 +169,10 @@ def posterior(
         with style.house_style():
             style.save(beliefs.posterior_figure(panels, options.mass), Path(plot))
     found = pd.concat(tables.values(), ignore_index=True)
-    cautions = {name: words for name, own in tables.items() if (words := _caution(own, evidence))}
     assumption = evidence.assumption(models.values())
-    found.attrs.update(read=evidence.account, assumption=assumption, cautions=cautions)
-    if prior is None and priors is None and cautions:
-        warnings.warn(cautions[evidence.default_prior], PriorDecides, stacklevel=2)
+    found.attrs.update(read=evidence.account, assumption=assumption, choices=choices)
+    if not is_stated and (words := caution(choices[evidence.default_prior], evidence.labels)):
+        warnings.warn(words, PriorDecides, stacklevel=2)
     return found
 
 
@@ -176,7 +182,6 @@ def _table(
     means, worths = model.marginals(model.prior).mean(), model.worths(model.prior)
     how = options.mass, options.draws, options.seed
     summary = summarise_arms(model, *how)
-    merits = -summary.expected_loss if model.worth.cvar else model.worth.sign * worths
     return pd.DataFrame(
         {
             "prior": prior,
@@ -188,23 +193,10 @@ def _table(
             "mode": _modes(model) if model.family.has_outcomes else means,
             **({} if model.worth.is_mean else {"worth": worths, **worth_intervals(model, *how)}),
             **summary._asdict(),
-            "chosen": merits == merits.max(),
+            "chosen": False,
             **({} if control is None else lifts(model, control, *how)._asdict()),
         }
     )
-
-
-def _caution(table: pd.DataFrame, evidence: Evidence) -> str:
-    """Whether the data by themselves would choose otherwise."""
-    merits, chosen = evidence.observed_merits, table[table.chosen]
-    has_data = chosen.trials.any()
-    if has_data and np.isclose(merits[chosen.arm].max(), merits.max(), rtol=1e-9, atol=1e-30):
-        return ""
-    names = distinct(evidence.labels, LABEL_WIDTH)
-    name, leader = names[chosen.arm.iloc[0]], names[merits.argmax()]
-    if not has_data:
-        return f"The prior alone decides: {name} has no data."
-    return f"The prior, not the data, puts {name} first: by the data alone, {leader} leads."
 
 
 def _modes(model: Model) -> list[float]:

@@ -11,7 +11,7 @@ import pandas as pd
 from pydantic import Field
 
 from bandit_sim import limits
-from bandit_sim.arrays import Floats, Ints
+from bandit_sim.arrays import Flags, Floats, Ints
 from bandit_sim.environments.categorical import check_values
 from bandit_sim.environments.valued import WorthSettings
 from bandit_sim.errors import DataWarning, InputError, shorten
@@ -27,6 +27,7 @@ from bandit_sim.posteriors.rewards import BINARY, Rewards
 from bandit_sim.posteriors.worth import Worth
 
 _FEW_EVENTS, _FEW_SALES = 30, 10
+_FEW_A_VALUE = 2.5  # so that, for a rate, under 5 successes are few
 _LEAST_EVENTS = 4  # of each arm, for Student's posterior under any of its priors
 
 
@@ -56,6 +57,7 @@ class Evidence(NamedTuple):
     groups: Ints | None = None
     moments: Floats | None = None  # by arm: count, mean and squared deviations, if those suffice
     are_numbers: bool = False  # whether the table itself holds the arms' names as numbers
+    is_sd_in_doubt: bool = False  # whether some arm has too few amounts to show their spread
 
     @property
     def arms(self) -> list[str] | list[int]:
@@ -111,6 +113,16 @@ class Evidence(NamedTuple):
         return replace(model, worth=self.worth)
 
     @property
+    def has_too_few(self) -> Flags:
+        """By arm: whether it has next to no data. It then has under a fifth of the largest arm's
+        trials, and in those has seen, and would expect, few but the commonest outcome."""
+        telling, least = self.trials, _FEW_A_VALUE * len(self.family.values)
+        if self.family.has_outcomes and self.trials.any():
+            rarer = np.delete(self.sums, self.sums.sum(axis=0).argmax(), axis=1).sum(axis=1)
+            telling = np.maximum(rarer, self.trials * rarer.sum() / self.trials.sum())
+        return (telling < least) & (self.trials < self.trials.max() / 5)
+
+    @property
     def observed_merits(self) -> Floats:
         """Each arm's worth by its data alone, signed so that more is better; -inf with none."""
         vanishing = [1e-50] * len(self.family.values) if self.family.has_outcomes else "uniform"
@@ -164,7 +176,7 @@ def _of_log(source: _Source) -> Evidence:
     squares = log.sums((log.rewards - means[log.arms]) ** 2)
     moments = np.column_stack([trials, means, squares * (squares > 1e-25 * trials * means**2)])
     has_spread = trials.min() >= _LEAST_EVENTS and moments[:, 2].min() > 0
-    _check_spread(source, log, trials, has_spread)
+    is_sd_in_doubt = _check_spread(source, log, trials, has_spread)
     state = _normal_state(moments, rewards.family.noise)
     return Evidence(
         log.labels,
@@ -175,11 +187,13 @@ def _of_log(source: _Source) -> Evidence:
         log.read,
         None,
         moments if has_spread else None,
+        is_sd_in_doubt=is_sd_in_doubt,
     )
 
 
-def _check_spread(source: _Source, log: Events, trials: Floats, has_spread: bool) -> None:
-    """A Normal posterior is only as wide as the spread that an arm has shown so far."""
+def _check_spread(source: _Source, log: Events, trials: Floats, has_spread: bool) -> bool:
+    """A Normal posterior is only as wide as the spread that an arm has shown so far. Say whether
+    that is in doubt."""
     sales = log.sums(log.rewards != 0)
     sales = np.where(sales < trials, sales, _FEW_SALES)
     name, advice = shorten(log.labels[sales.argmin()]), "if each arm has a price, use --price"
@@ -193,12 +207,13 @@ def _check_spread(source: _Source, log: Events, trials: Floats, has_spread: bool
     elif trials.min() < _FEW_EVENTS and not has_spread:
         few = f"`{shorten(log.labels[trials.argmin()])}` has under {_FEW_EVENTS} events"
     else:
-        return
+        return False
     warnings.warn(
         f"{source.file}: {few}, too few to know its sd, so its posterior may be too narrow",
         DataWarning,
         stacklevel=1,
     )
+    return True
 
 
 def _normal_state(moments: Floats, noise: float) -> Floats:

@@ -229,7 +229,7 @@ class Agent:
         state, renumbered = self._built.watches["posterior"], self._built.watches.get("renumbered")
         if renumbered is not None:
             state = model.widened(state, renumbered, len(self.arms))
-        return model.mirror(state)
+        return model.believed(state)
 
     def _spare_stream(self) -> PythonStream:
         return PythonStream.of([*map(int, self._rng.save())])

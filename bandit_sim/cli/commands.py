@@ -147,10 +147,13 @@ def init(
     overwrite: o.Overwrite = False,
 ) -> None:
     """Write a commented config to start from."""
+    starter = files("bandit_sim.cli").joinpath("starter.yaml").read_bytes()
+    if file.exists() and file.read_bytes() != starter:
+        raise InputError(f"{file}: this file is yours; move it, or choose another name")
     if file.exists() and not overwrite:
         raise InputError(f"{file}: this exists; choose another name, or pass --overwrite")
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_bytes(files("bandit_sim.cli").joinpath("starter.yaml").read_bytes())
+    file.write_bytes(starter)
     say(f"Wrote {file}. Next: bandit-sim run {file}")
 
 

@@ -5,6 +5,7 @@ import math
 
 import pandas as pd
 
+from bandit_sim.analysis.choice import Choice, caution
 from bandit_sim.errors import shorten
 from bandit_sim.names import LABEL_WIDTH, distinct
 from bandit_sim.report.formatting import Display, format_number, percent
@@ -22,7 +23,8 @@ def describe_beliefs(table: pd.DataFrame, mass: float) -> str:
     by_prior = dict(list(_with_short_labels(table).groupby("prior", sort=False)))
     parts = [table.attrs["read"], table.attrs["assumption"]]
     for name, own in by_prior.items():
-        lines = _one_prior(name, own, mass), table.attrs["cautions"].get(name)
+        choice = table.attrs["choices"][name]
+        lines = _one_prior(name, own, choice, mass), caution(choice, own.label.tolist())
         parts.append("\n".join(filter(None, lines)))
     if len(by_prior) > 1:
         choices = {name: own[own.chosen] for name, own in by_prior.items()}
@@ -40,7 +42,7 @@ def _with_short_labels(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(label=distinct(table.label.tolist(), LABEL_WIDTH))
 
 
-def _one_prior(name: str, table: pd.DataFrame, mass: float) -> str:
+def _one_prior(name: str, table: pd.DataFrame, choice: Choice, mass: float) -> str:
     shown, sampled = table, table.prob_best_se.any()
     lines = [f"Prior: {shorten(name, 90)}"]
     if len(table) > _MOST_ROWS:
@@ -52,18 +54,27 @@ def _one_prior(name: str, table: pd.DataFrame, mass: float) -> str:
         errors = {"prob_best": "best", "expected_loss": "loss", ends: "low, high"}
         lines.append(_errors(shown, errors))
     if "lift" in table and len(table) > 1:
-        lines += ["", *_lifts(table, shown, mass), ""]
-    chosen = table[table.chosen]
-    subject = "it" if len(chosen) == 1 else "one"
-    advice = (
-        f"The evidence on which arm is best is {_strength(chosen.prob_best.max())}. To stop now"
+        lines += ["", *_lifts(table, shown, choice, mass), ""]
+    return "\n".join([*lines, _advice(table, choice)])
+
+
+def _advice(table: pd.DataFrame, choice: Choice) -> str:
+    chosen, chance = table[table.chosen], choice["prob_best"]
+    if not choice["is_advised"]:
+        return "No arm stands out."
+    opening = "No arm stands out. If you must stop now"
+    if choice["unjudged"]:
+        others = f"Among the {len(table) - len(choice['unjudged']):,} arms with enough data"
+        opening = f"{others}, none stands out. If you must stop now"
+        if chance >= _STANDS_OUT:
+            opening = f"The evidence on which arm is best is not strong. {others}"
+    elif _stands_out(table):
+        opening = f"The evidence on which arm is best is {_strength(chance, choice)}. To stop now"
+    return (
+        f"{opening}, choose {_names(chosen)}: {'it' if len(chosen) == 1 else 'one'} is best with "
+        f"probability {chance:.3f}, and expects to lose "
+        f"{format_number(round(choice['expected_loss'], 9))} a step."
     )
-    lines.append(
-        f"{advice if _stands_out(table) else 'No arm stands out. If you must stop now'}, choose "
-        f"{_names(chosen)}: {subject} is best with probability {chosen.prob_best.max():.3f}, and "
-        f"expects to lose {format_number(round(chosen.expected_loss.min(), 9))} a step."
-    )
-    return "\n".join(lines)
 
 
 def _beliefs(shown: pd.DataFrame, mass: float) -> str:
@@ -95,7 +106,7 @@ def _errors(shown: pd.DataFrame, names: dict[str, str]) -> str:
     return f"By Monte Carlo, with standard errors up to {', '.join(others)} and {last}."
 
 
-def _lifts(table: pd.DataFrame, shown: pd.DataFrame, mass: float) -> list[str]:
+def _lifts(table: pd.DataFrame, shown: pd.DataFrame, choice: Choice, mass: float) -> list[str]:
     (control,), rivals = (
         table.label[table.prob_beats_control.isna()],
         shown.dropna(subset="prob_beats_control"),
@@ -121,11 +132,14 @@ def _lifts(table: pd.DataFrame, shown: pd.DataFrame, mass: float) -> list[str]:
         lines.append(_errors(rivals, errors))
     if rivals.relative_lift.isna().all():
         lines.append(f"No relative lift is given, since {control} may be worth 0 or less.")
-    rival = table.loc[table.prob_beats_control.idxmax()]
+    judged = table[~table.arm.isin(choice["unjudged"])]
+    if len(judged) < 2 or judged.prob_beats_control.notna().all():
+        return [*lines, f"There are too few data to compare any arm with {control}."]
+    rival = judged.loc[judged.prob_beats_control.idxmax()]
     chance = rival.prob_beats_control
     lines.append(
-        f"The evidence that {rival.label} beats {control} is {_strength(chance)}: it does with "
-        f"probability {chance:.3f}."
+        f"The evidence that {rival.label} beats {control} is {_strength(chance, choice)}: it does "
+        f"with probability {chance:.3f}."
     )
     return lines
 
@@ -134,8 +148,8 @@ def _change(share: float) -> str:
     return "" if math.isnan(share) else f"{'+' * (share > 0)}{format_number(100 * share)}%"
 
 
-def _strength(chance: float) -> str:
-    return "strong" if chance >= _STRONG else "not strong"
+def _strength(chance: float, choice: Choice) -> str:
+    return "strong" if chance >= _STRONG and choice["is_firm"] else "not strong"
 
 
 def _stands_out(table: pd.DataFrame) -> bool:

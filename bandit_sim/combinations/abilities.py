@@ -78,12 +78,14 @@ class OfStep(Ability):
 class OfEvidence(Ability):
     MEANS = "arms that are ranked by the mean of what they pay"
     FINAL = "rewards that are never taken back"
+    STEADY = "true means that stand still"
 
 
 class OfRun(Ability):
     ONE_TASK = "a run of one task"
     EVERY_ARM = "every arm to be in play"
     CHOICE_EACH_STEP = "a fresh choice at each step"
+    NO_DROPS = "every arm to stay in the test"
     RANKING_RULES = "any stopping rule to be `prob_best` or `expected_loss`"
 
 

@@ -20,6 +20,7 @@ from bandit_sim.inputs.settings import mistake
 _FIXES: dict[Ability, str] = {
     OfRewards.BOUNDED: "give the environment a `clip`",
     OfPosterior.BETA: "set `posterior: beta`",
+    OfArms.KNOWN_RATES: "simulate it, or give a `table` a `prior` or `truth: observed`",
 }
 _BERNOULLI = OfArms.STEADY_RATES, OfStep.ONE_ARM
 

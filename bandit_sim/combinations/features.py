@@ -42,7 +42,7 @@ CVAR = Feature(
     "`cvar`",
     touches=(OfArms, OfPosterior, OfEvidence),
     has={
-        *(OfArms.SIMULATED, OfEvidence.FINAL),
+        *(OfArms.SIMULATED, OfEvidence.FINAL, OfEvidence.STEADY),
         *(OfPosterior.OUTCOMES, OfPosterior.CONJUGATE, OfPosterior.SUMS),
         *(OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM),
     },
@@ -149,6 +149,7 @@ SUBSAMPLE = Feature(
         OfRun.ONE_TASK,
         OfRun.CHOICE_EACH_STEP,
         OfRun.RANKING_RULES,
+        OfRun.NO_DROPS,
     },
     needs=(OfRoster.SAME_ARMS, OfStep.ONE_ARM),
     key="subsample",
@@ -170,18 +171,17 @@ RANDOM_DELAY = Feature("a `delay` that is random or by arm", (OfAgent,), _LATE -
 PENDING = Feature(
     "`pending: failure` or `weighted`",
     touches=(OfAgent, OfEvidence),
-    has={*_BY_PATH, OfEvidence.MEANS},
+    has={*_BY_PATH, OfEvidence.MEANS, OfEvidence.STEADY},
     needs=(OfRewards.BINARY, OfPosterior.OUTCOMES, OfMemory.CORRECTIONS, OfStep.ALL_SEEN),
     key="feedback",
 )
 BATCH = Feature("`batch`", (OfAgent,), _LATE)
 LARGE_BATCH = Feature("a large `batch`")
-HELD_BATCH = Feature(
-    "`draw: batch`", (OfRun,), {OfRun.ONE_TASK, OfRun.EVERY_ARM, OfRun.RANKING_RULES}
-)
+HELD_BATCH = Feature("`draw: batch`", (OfRun,), set(OfRun) - {OfRun.CHOICE_EACH_STEP})
 
 # Which arms there are, and what is known of them
 
+CHANGING = Feature("`abrupt` or `drift`", (OfEvidence,), {OfEvidence.MEANS, OfEvidence.FINAL})
 TURNOVER = Feature(
     "`turnover`",
     touches=(OfArms, OfRoster),
@@ -195,9 +195,7 @@ SCHEDULE = Feature(
     needs=(OfAgent.OPEN_ARMS, OfMemory.NEWCOMERS),
 )
 
-WARM_START = Feature(
-    "`warm_start`", needs=(OfMemory.WARM_START, OfPosterior.OUTCOMES, OfRoster.SAME_ARMS)
-)
+WARM_START = Feature("`warm_start`", needs=(OfMemory.WARM_START, OfRoster.SAME_ARMS))
 
 # Several arms a step
 
@@ -207,8 +205,8 @@ SELECT_MANY = Feature("`select_many`", (OfStep,), needs=(OfChoice.RANKS,))
 
 # Stopping rules
 
-_UNDER_ANY_RULE = {OfRun.ONE_TASK, OfRun.EVERY_ARM, OfRun.CHOICE_EACH_STEP}
-_DROPPING = {*_UNDER_ANY_RULE, *_BY_COUNTS, OfAgent.BATCHES}
+_UNDER_ANY_RULE = {OfRun.ONE_TASK, OfRun.EVERY_ARM, OfRun.CHOICE_EACH_STEP, OfRun.NO_DROPS}
+_DROPPING = {*_UNDER_ANY_RULE, *_BY_COUNTS, OfAgent.BATCHES} - {OfRun.NO_DROPS}
 
 STOP = Feature(
     "`stop`",
@@ -223,8 +221,11 @@ FUTILITY = Feature(
     "`futility`", (OfRun, OfAgent), _DROPPING, needs=(OfRun.EVERY_ARM, OfAgent.OPEN_ARMS)
 )
 EQUIVALENCE = Feature("`equivalence`", (OfRun,), _UNDER_ANY_RULE)
-CHERNOFF = Feature(
-    "`chernoff`", (OfRun,), _UNDER_ANY_RULE, (OfRewards.BOUNDED, OfEvidence.MEANS, OfEvidence.FINAL)
+CHERNOFF = Feature(  # without any of these, its bound on the error would not hold
+    "`chernoff`",
+    touches=(OfRun,),
+    has=_UNDER_ANY_RULE,
+    needs=(OfRewards.BOUNDED, *OfEvidence, OfRun.EVERY_ARM, OfRun.NO_DROPS),
 )
 
 # The whole study
@@ -232,7 +233,7 @@ CHERNOFF = Feature(
 TASKS = Feature(
     "`tasks`",
     touches=(OfRun,),
-    has={OfRun.EVERY_ARM, OfRun.CHOICE_EACH_STEP, OfRun.RANKING_RULES},
+    has=set(OfRun) - {OfRun.ONE_TASK},
     needs=(OfArms.SIMULATED,),
     key="tasks",
 )

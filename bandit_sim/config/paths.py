@@ -12,6 +12,8 @@ from bandit_sim.errors import suggest
 from bandit_sim.inputs.document import Place, keyword
 from bandit_sim.inputs.settings import mistake
 
+_LOOKS = "figures"  # which may name a key that holds a file, but holds none itself
+
 
 def get(data: Any, place: Place) -> Any:
     """The value at a place, or None."""
@@ -86,7 +88,7 @@ def relative_files(value: Any, folder: Path, key: str = "") -> Any:
     """The data, with the path of each input file made relative to a folder."""
     if isinstance(value, dict):
         return {
-            name: relative_files(item, folder, _inner_key(key, name))
+            name: item if name == _LOOKS else relative_files(item, folder, _inner_key(key, name))
             for name, item in value.items()
         }
     if isinstance(value, list):
@@ -105,6 +107,7 @@ def input_files(value: Any, key: str = "") -> set[str]:
         return {
             file
             for name, item in value.items()
+            if name != _LOOKS
             for file in input_files(item, _inner_key(key, name))
         }
     if isinstance(value, list):

@@ -8,7 +8,7 @@ from typing import Any
 from bandit_sim.config.claims import tie
 from bandit_sim.config.names import tuned_name
 from bandit_sim.config.paper import Paper
-from bandit_sim.config.paths import as_yaml, get, put, relative_files
+from bandit_sim.config.paths import as_yaml, get, input_files, put, relative_files
 from bandit_sim.config.planned import PlannedJob, PlannedScenario
 from bandit_sim.config.settings import StudySettings
 from bandit_sim.config.source import Config
@@ -21,12 +21,14 @@ from bandit_sim.inputs.document import Mistake, keyword
 from bandit_sim.inputs.figures import Nameable
 from bandit_sim.inputs.labels import find_label
 from bandit_sim.inputs.settings import collect
+from bandit_sim.storage.labels import told_apart
 from bandit_sim.storage.manifest import Axis, Value
 
 
 @dataclass(frozen=True)
 class Plan:
     title: str
+    file: Path | None  # of the config
     folder: Path
     settings: StudySettings  # as in the first scenario
     baseline: str
@@ -37,6 +39,11 @@ class Plan:
     nameable: Nameable  # by `figures`
     paper: Paper | None = None
     paper_faults: str = ""  # the mistakes in a `paper` block, which a plain run can do without
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The files that it was made from."""
+        return [*filter(None, [self.file]), *map(Path, input_files(self.resolved))]
 
     def check_paper(self) -> None:
         if self.paper_faults:
@@ -79,6 +86,7 @@ def make_plan(config: Config, environments: Environments | None = None) -> Plan:
     config.note(faults)
     return Plan(
         title=settings.title or Path(config.document.name).stem,
+        file=config.file,
         folder=config.folder,
         settings=settings,
         baseline=baseline,
@@ -134,6 +142,7 @@ class _Labels:
 
     def __init__(self, folder: Path, valid: Sequence[ValidJob]) -> None:
         self.folder = folder
+        self.shown: dict[str, list[Value]] = {}
         self.read: dict[tuple[str, int], Any] = {}
         for one in valid:
             for key, pick in one.scenario.cell:
@@ -150,6 +159,9 @@ class _Labels:
 
     def of(self, key: Key, pick: int) -> Value:
         """Give a swept value as tables show it: a number, or else text."""
+        return self.all_of(key)[pick]
+
+    def _whole(self, key: Key, pick: int) -> Value:
         if key.value_names:
             return key.value_names[pick]
         value = relative_files(self.value(key, pick), self.folder, key.name)
@@ -158,7 +170,10 @@ class _Labels:
         return value if isinstance(value, int | float | str) else as_yaml(value)
 
     def all_of(self, key: Key) -> list[Value]:
-        return [self.of(key, pick) for pick in range(len(key.values))]
+        if key.name not in self.shown:
+            values = [self._whole(key, pick) for pick in range(len(key.values))]
+            self.shown[key.name] = told_apart(values)
+        return self.shown[key.name]
 
 
 def _place(

@@ -16,6 +16,7 @@ from bandit_sim.inputs.document import Document, Mistake, Place, keyword, to_dat
 from bandit_sim.inputs.settings import (
     collect,
     listed,
+    mistake,
     place_name,
 )
 
@@ -25,9 +26,13 @@ _MOST_SHOWN = 40
 
 
 class Config:
-    def __init__(self, source: Source, overrides: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self, source: Source, overrides: Mapping[str, Any] | None = None, folder: Path | None = None
+    ) -> None:
+        """The paths in a mapping are relative to `folder`, which is by default the current one."""
+        self.file = None if isinstance(source, Mapping) else Path(source)
         if isinstance(source, Mapping):
-            self.document = Document(to_data(source), "config", Path.cwd())
+            self.document = Document(to_data(source), "config", folder or Path.cwd())
         else:
             self.document = Document.read(Path(source))
         self.folder, self.data = self.document.folder, self.document.data
@@ -90,18 +95,29 @@ class Config:
             names = name_agents(self.agents, self.folder, [])
             swept = keyword(section) == "sweep" and rest
             axis = ("sweep", *rest.split(".", rest.startswith(f"{IN_STEP}.")))
-            for place in [axis] if swept else resolve(key, self.agents, names):
+            places = [axis] if swept else resolve(key, self.agents, names)
+            self._end_sweeps(places, names)
+            for place in places:
                 self.data = put(self.data, place, value)
                 self._overridden.append((place, key))
         if found:
             raise InputError(f"--set {shorten(key)}: {found[0][1]}")
-        for place in (("sweep",), ("sweep", IN_STEP)):
-            if isinstance(sweep := get(self.data, place), dict):
-                kept = {
-                    name: values for name, values in sweep.items() if keyword(name) != keyword(key)
-                }
-                self.data = put(self.data, place, kept)
         self._list_agents()
+
+    def _end_sweeps(self, places: Iterable[Place], names: list[str]) -> None:
+        """Remove each swept key that stands for these places, however it is spelt."""
+        own = {_spelling(place) for place in places}
+        for section in (("sweep",), ("sweep", IN_STEP)):
+            sweep = get(self.data, section)
+            for name in sweep if isinstance(sweep, dict) else ():
+                targets: set[Place] = set()
+                with collect([]):  # a sweep's own mistakes are reported later
+                    targets = {*map(_spelling, resolve(name, self.agents, names))}
+                if targets and targets <= own:
+                    sweep = {key: values for key, values in sweep.items() if key != name}
+                    self.data = put(self.data, section, sweep)
+                elif any(one[: len(target)] == target for one in own for target in targets):
+                    raise mistake(f"the sweep of `{name}` would undo this; set that key instead")
 
     def note(self, found: Iterable[Mistake], cell: Cell | None = None) -> None:
         """Remember mistakes, each at the line (or the option) that gave the faulty value."""
@@ -132,6 +148,10 @@ class Config:
     def raise_any(self) -> None:
         if self.faults:
             raise InputError(self.faults)
+
+
+def _spelling(place: Place) -> Place:
+    return tuple(map(keyword, place))
 
 
 def _overlap(place: Place, target: Place) -> bool:

@@ -22,6 +22,14 @@ from bandit_sim.measures.criteria import criterion_named
 from bandit_sim.simulation.assembly import has_measure
 from bandit_sim.simulation.job import Job, Scenario
 
+_TO_NEED_LESS = {
+    "runs": "use fewer runs, arms or sweep values",
+    "feedback": "pending rewards take most of it, so shorten `delay` or `batch`",
+    "environment": "use fewer arms",
+    "agents": "an agent's own tables take most of it, so shorten the horizon or its `window`",
+    "method": "shorten the horizon, or simulate",
+}
+
 
 class ValidScenario(NamedTuple):
     scenario: Scenario
@@ -62,7 +70,7 @@ def validate(
             worker_bytes = max(worker_bytes, costs.worker_bytes(valid.job))
         config.note(found, cell)
         if (needed := result_bytes + worker_bytes) > limits.memory_bytes():
-            config.note([(("runs",), _too_much_memory(needed))])
+            config.note([_too_much_memory(needed, result_bytes, jobs)])
             break
         if config.is_hopeless:
             break
@@ -142,9 +150,11 @@ def _picks(cell: Cell) -> tuple[int, ...]:
     return tuple(pick for _, pick in cell)
 
 
-def _too_much_memory(needed: float) -> str:
-    return (
+def _too_much_memory(needed: float, result_bytes: float, jobs: Sequence[ValidJob]) -> Mistake:
+    needs = [need for one in jobs for need in costs.worker_needs(one.job).items()]
+    cause, _ = max([("runs", result_bytes), *needs], key=lambda need: need[1])
+    return (cause,), (
         f"this needs at least {needed / 1e9:,.1f} GB of memory, and the limit is "
-        f"{limits.memory_bytes() / 1e9:g} GB; use fewer runs, arms or sweep values, or set "
+        f"{limits.memory_bytes() / 1e9:g} GB; {_TO_NEED_LESS[cause]}, or set "
         f"{limits.MEMORY_VARIABLE}"
     )

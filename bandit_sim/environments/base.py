@@ -12,6 +12,7 @@ from bandit_sim.arrays import Floats, Ints
 from bandit_sim.combinations.abilities import Ability, Feature, OfArms
 from bandit_sim.combinations.features import (
     CASCADE,
+    CHANGING,
     DENOISED,
     SCHEDULE,
     SLOTS,
@@ -25,7 +26,7 @@ from bandit_sim.inputs.settings import Settings
 from bandit_sim.posteriors.families.marginals import Marginals
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.priors.forms import model_of
-from bandit_sim.posteriors.rewards import Rewards
+from bandit_sim.posteriors.rewards import Earlier, Rewards
 from bandit_sim.posteriors.worth import Worth
 from bandit_sim.storage.digest import digest
 from bandit_sim.storage.manifest import LOWEST_REGRET, GapBound, Objective
@@ -49,10 +50,10 @@ class Bandit:
     prior: Any = None  # that the arms are drawn from, as a config gives it
     is_denoised: bool = False  # whether they are drawn from that prior given a table
     counts: Floats | None = None  # of that table, by arm and outcome, unless it is grouped
-    warm_counts: Floats | None = None  # that agents and rules begin with, by arm and outcome
+    earlier: Earlier | None = None  # the rewards that agents and rules begin with
     read: str = ""  # a line on what was read from a table, and what was left out
     truth: str = ""  # a sentence on what is taken to be true of a table
-    arms_look_alike: bool = False  # whether a fitted prior's spread may be chance alone
+    arms_look_alike: bool = False  # whether its table cannot tell them apart
     sizes: tuple["Bandit", ...] = ()  # if tests differ in size, a bandit for each that a run may be
     has_turnover: bool = False
     has_schedule: bool = False  # whether some arm arrives late, or leaves
@@ -69,11 +70,12 @@ class Bandit:
         own = Feature(f"this `{self.type}`", (OfArms,), self.abilities, self.needs)
         in_use = {
             DENOISED: self.is_denoised,
+            CHANGING: hasattr(self.environment, "advance") and not self.has_newcomers,
             TURNOVER: self.has_turnover,
             SCHEDULE: self.has_schedule,
             SLOTS: self.slots > 1,
             CASCADE: self.is_cascade,
-            WARM_START: self.warm_counts is not None,
+            WARM_START: self.earlier is not None,
         }
         return [own, self.rewards.feature(self.type), *filter(in_use.get, in_use)]
 

@@ -19,7 +19,7 @@ from bandit_sim.environments.drawn import (
     TrueProbabilities,
 )
 from bandit_sim.inputs.document import Mistake
-from bandit_sim.inputs.settings import ByArm, Mistakes, Probability, Real, mistake
+from bandit_sim.inputs.settings import ByArm, Listed, Mistakes, Probability, Real, mistake
 from bandit_sim.posteriors.rewards import Rewards
 
 
@@ -71,7 +71,7 @@ class CategoricalSettings(RedrawableSettings):
 
     values: Annotated[list[Real], Field(min_length=2, max_length=limits.OUTCOMES)]
     """The possible rewards."""
-    probabilities: ByArm[list[Probability]] | None = None
+    probabilities: ByArm[Listed[Probability]] | None = None
     """A row an arm, in the order of `values`."""
 
     def check(self) -> None:

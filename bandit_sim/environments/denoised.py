@@ -17,6 +17,7 @@ from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.drawn import TrueProbabilities
 
 _METROPOLIS_STEPS = 50
+_METROPOLIS_WORK = 20_000  # steps times arms times outcomes, at most
 _LEAST = 1e-300  # keeps a concentration above 0
 
 
@@ -85,23 +86,27 @@ class UnderMixture(NamedTuple):
 class UnderTwoLevels(NamedTuple):
     """A test's mean m has a Dirichlet prior, and its arms are Dirichlet(strength times m).
 
-    Given m, the arms are drawn exactly. m is approximate: it is drawn from a Dirichlet that is
-    close to its posterior, and then takes some steps of Metropolis's random walk in its logs. With
-    an infinite strength that Dirichlet is the posterior, and the arms are equal.
+    A run draws the strength, then m, and then the arms exactly. m is approximate: it is drawn from
+    a Dirichlet that is close to its posterior, and then takes some steps of Metropolis's random
+    walk in its logs. Many arms get fewer steps, since they leave little doubt about m.
     """
 
     table: Floats
     counts: TrueProbabilities
     means: Floats  # the prior of m
-    strength: float
+    strengths: Floats  # equally likely
+    steps: int
     weighted: Floats  # the counts that the first Dirichlet adds to that prior
     proposed: Floats
     centre: Floats  # m, and once it is scaled the strength times m
 
     @classmethod
-    def create(cls, counts: TrueProbabilities, means: Floats, strength: float) -> "UnderTwoLevels":
-        rows = (np.zeros(len(means)) for _ in range(3))
-        return cls(np.zeros(counts.table.shape), counts, constant(means), strength, *rows)
+    def create(
+        cls, counts: TrueProbabilities, means: Floats, strengths: Floats
+    ) -> "UnderTwoLevels":
+        steps = min(_METROPOLIS_STEPS, _METROPOLIS_WORK // counts.table.size)
+        prior, rows = map(constant, (means, strengths)), np.zeros((3, len(means)))
+        return cls._make([np.zeros(counts.table.shape), counts, *prior, steps, *rows])
 
     def watches(self) -> Watches:
         return watches_of(self.counts)
@@ -109,16 +114,14 @@ class UnderTwoLevels(NamedTuple):
     @out_of_line
     def draw(self, rng: Stream) -> None:
         self.counts.draw(rng)
-        self._weigh_counts()
+        strength = self.strengths[rng.integers(len(self.strengths))]
+        self._weigh_counts(strength)
         _draw_posterior(self.means, self.weighted, self.centre, rng)
-        if self.strength == math.inf:
-            for arm in range(len(self.table)):
-                _copy(self.centre, self.table[arm])
-            return
-        self._scale(self.centre)
+        _scale(self.centre, strength)
         held = self._log_density(self.centre)
-        for _ in range(_METROPOLIS_STEPS):
+        for _ in range(self.steps):
             self._propose(rng)
+            _scale(self.proposed, strength)
             log_density = self._log_density(self.proposed)
             if log_density + rng.exponential() > held:
                 held = log_density
@@ -126,7 +129,7 @@ class UnderTwoLevels(NamedTuple):
         for arm in range(len(self.table)):
             _draw_posterior(self.centre, self.counts.table[arm], self.table[arm], rng)
 
-    def _weigh_counts(self) -> None:
+    def _weigh_counts(self, strength: float) -> None:
         """Weigh the arms as the fit does, in `counts_of_tests`."""
         for outcome in range(len(self.weighted)):
             self.weighted[outcome] = 0.0
@@ -135,7 +138,7 @@ class UnderTwoLevels(NamedTuple):
             for count in counts:
                 trials += count
             for outcome in range(len(counts)):
-                self.weighted[outcome] += counts[outcome] / (1 + trials / self.strength)
+                self.weighted[outcome] += counts[outcome] * (strength + 1) / (strength + trials)
 
     def _propose(self, rng: Stream) -> None:
         """The log of a Gamma of shape c has a variance of about 1 / c."""
@@ -143,14 +146,6 @@ class UnderTwoLevels(NamedTuple):
             shape = max(self.means[outcome] + self.weighted[outcome], 0.1)
             stride = 2.4 / math.sqrt(shape * (len(self.centre) - 1))
             self.proposed[outcome] = self.centre[outcome] * math.exp(stride * rng.normal())
-        self._scale(self.proposed)
-
-    def _scale(self, centre: Floats) -> None:
-        total = 0.0
-        for part in centre:
-            total += part
-        for outcome in range(len(centre)):
-            centre[outcome] = max(centre[outcome] * self.strength / total, _LEAST)
 
     def _log_density(self, centre: Floats) -> float:
         """Give the log of the posterior density of m's logs, less a constant."""
@@ -160,6 +155,15 @@ class UnderTwoLevels(NamedTuple):
         for arm in range(len(self.table)):
             log += _log_evidence(centre, self.counts.table[arm])
         return log
+
+
+@compiled
+def _scale(centre: Floats, strength: float) -> None:
+    total = 0.0
+    for part in centre:
+        total += part
+    for outcome in range(len(centre)):
+        centre[outcome] = max(centre[outcome] * strength / total, _LEAST)
 
 
 @compiled

@@ -196,8 +196,7 @@ class ReplaySettings(TableSource, WorthSettings, EnvironmentSettings):
                 f"logging was not {'as `split` says' if self.split else 'uniform'}: "
                 f"`{labels[most]}` has {shown[most]:,} events and `{labels[least]}` "
                 f"{shown[least]:,}; name the `propensity` column or, if the shares never "
-                "changed, set `split: fixed`; a bandit's log suits `type: table`, with "
-                "`truth: posterior`",
+                "changed, set `split: fixed`; a bandit's log suits `type: table`",
                 "split" if self.split else "arm",
             )
 

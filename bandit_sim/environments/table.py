@@ -2,9 +2,10 @@
 
 from collections import Counter
 from dataclasses import replace
-from typing import ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from bandit_sim import limits
 from bandit_sim.arrays import Flags, Floats, Ints
@@ -18,13 +19,20 @@ from bandit_sim.environments.bernoulli import Bernoulli, bernoulli_bandit
 from bandit_sim.environments.categorical import Categorical, check_values
 from bandit_sim.environments.drawn import FixedProbabilities, TrueProbabilities
 from bandit_sim.environments.table_noise import Noise
-from bandit_sim.environments.table_truth import Rates, Truth, under_fitted_prior, under_stated_prior
+from bandit_sim.environments.table_truth import (
+    Observed,
+    Posterior,
+    Truth,
+    of_amounts,
+    under_learnt_prior,
+    under_stated_prior,
+)
 from bandit_sim.environments.valued import ValuedSettings
 from bandit_sim.inputs.settings import ArmCount, Choice, Text, mistake, under
 from bandit_sim.inputs.tables.count_sources import CountSource
 from bandit_sim.inputs.tables.counts import Counts, read_counts
 from bandit_sim.posteriors.priors.forms import Prior
-from bandit_sim.posteriors.rewards import BINARY, Rewards
+from bandit_sim.posteriors.rewards import BINARY, Earlier, Rewards
 from bandit_sim.posteriors.worth import Worth
 from bandit_sim.storage.manifest import GapBound
 
@@ -56,12 +64,11 @@ class GroupProbabilities(NamedTuple):
 class TableSettings(CountSource, ValuedSettings):
     """One arm a row, paying at the rates that its counts suggest."""
 
-    truth: Choice[Literal["observed", "posterior"]] = "observed"
-    """`observed` takes the table's rates as true, noise and all. `posterior` draws each run's true
-    means from their posterior, given the table."""
+    truth: Choice[Literal["observed", "posterior"]] = "posterior"
+    """`posterior` draws each run's true means from their posterior, given the table. `observed`
+    takes the table's rates as true, noise and all."""
     prior: Prior = None
-    """For `truth: posterior`. By default it is fitted to the table, at two levels with `group`;
-    with under ten arms it is uniform."""
+    """Of the true means. By default the arms share one that is learnt from the table."""
     warm_start: bool = False
     """Agents and rules begin with the table's counts. Steps and sizes count what comes after."""
     label: Text | None = None
@@ -89,21 +96,31 @@ class TableSettings(CountSource, ValuedSettings):
         if self.price and self.group:
             raise mistake("with `group`, all tests share their prices; give `prices`", "price")
         if self.prior is not None and self.truth == "observed":
-            raise mistake("`prior` goes with `truth: posterior`; add that, or remove this", "prior")
+            raise mistake("`prior` goes with `truth: posterior`; remove it, or `truth`", "prior")
 
     def plain(self) -> Bandit:
         read = self._counts()
-        rewards = Rewards.among(read.values, self.counts or ()) if read.values else BINARY
         sizes = f"in tests of other than {self.arms} arms" if self.arms else "in tests of one arm"
         read = read.leave_out(~self._in_use(read), sizes)
         counts, groups = read.counts, read.groups
-        noise = Noise.of(counts, groups, np.array(rewards.family.values, float))
+        outcomes = Rewards.among(read.values, self.counts or ()) if read.values else BINARY
+        rewards, values = self._rewards(read, outcomes), np.array(outcomes.family.values, float)
+        noise = self._noise(read, values)
         by_size = [counts[None]] if groups is None else _tests_by_size(counts, groups)
         if self.truth == "observed":
-            bandit = replace(self._bandit(Rates(), by_size, rewards), truth=noise.words)
+            bandit = self._bandit(Observed(), by_size, outcomes, rewards=rewards, truth=noise.words)
         else:
-            bandit = self._denoised(counts, groups, by_size, rewards, noise)
-        bandit = replace(bandit, read=read.read, warm_counts=counts if self.warm_start else None)
+            with under("prior"):
+                posterior = self._posterior(read, outcomes, rewards, noise, by_size[-1].shape[1])
+                facts = {"prior": posterior.prior, "is_denoised": True, "truth": posterior.words}
+                bandit = self._bandit(posterior.truth, by_size, outcomes, rewards=rewards, **facts)
+            bandit = replace(
+                bandit,
+                counts=None if self.group else counts,
+                arms_look_alike=self.prior is None and noise.arms_look_alike,
+            )
+        earlier = Earlier(counts, values) if self.warm_start else None
+        bandit = replace(bandit, read=read.read, earlier=earlier)
         worth = Worth(prices=() if read.prices is None else tuple(read.prices.tolist()))
         return bandit if self.group else replace(bandit, labels=tuple(read.labels), worth=worth)
 
@@ -131,45 +148,54 @@ class TableSettings(CountSource, ValuedSettings):
             raise mistake(f"set `arms` to a size that tests have; the commonest: {common}", "arms")
         return np.isin(sizes[read.groups], [self.arms] if self.arms else [*found.keys() - {1}] or 1)
 
-    def _denoised(
-        self,
-        counts: Floats,
-        groups: Ints | None,
-        by_size: list[Floats],
-        rewards: Rewards,
-        noise: Noise,
-    ) -> Bandit:
-        with under("prior"):
-            if self.prior is None:
-                posterior = under_fitted_prior(counts, groups, rewards.family)
-            else:
-                posterior = under_stated_prior(self.prior, rewards.family, by_size[-1].shape[1])
-            bandit = self._bandit(posterior.truth, by_size, rewards)
-        sizes = [replace(one, prior=posterior.prior, is_denoised=True) for one in bandit.sizes]
-        return replace(
-            bandit,
-            prior=posterior.prior,
-            is_denoised=True,
-            sizes=tuple(sizes),
-            counts=None if self.group else counts,
-            truth=posterior.words,
-            arms_look_alike=posterior.is_fitted and noise.arms_look_alike,
-        )
+    def _rewards(self, read: Counts, outcomes: Rewards) -> Rewards:
+        """A log's rewards are taken as `posterior` takes them: as rates, ratings or amounts."""
+        if not (self.is_log and read.values):
+            return outcomes
+        if (self.cvar or self.prior is not None) and len(read.values) <= limits.RATINGS:
+            return outcomes  # as both need a Dirichlet
+        if self.prior is not None:
+            raise mistake("these rewards are amounts, which take none; remove this", "prior")
+        return Rewards.of_sample(np.array(read.values), read.counts.sum(axis=0))
 
-    def _bandit(self, truth: Truth, by_size: list[Floats], rewards: Rewards) -> Bandit:
+    def _noise(self, read: Counts, values: Floats) -> Noise:
+        """It is that of whatever ranks the arms."""
+        prices = np.array(self.prices or ()) if read.prices is None else read.prices
+        if len(values) == 2 and len(prices):
+            places = pd.Series(read.tests).groupby(read.tests).cumcount().to_numpy()
+            return Noise.of_revenue(read.counts, read.tests, prices[places % len(prices)])
+        if self.cvar:  # which varies as the mean shortfall below a fixed quantile does
+            merits = -values if self.best == "lowest" else values
+            totals = read.counts.sum(axis=0) + 1e-9
+            edge = np.quantile(merits, self.cvar, weights=totals, method="inverted_cdf")
+            values = np.minimum(merits, edge if edge > merits.min() else np.unique(merits)[1])
+        return Noise.of(read.counts, read.tests, values)
+
+    def _posterior(
+        self, read: Counts, outcomes: Rewards, rewards: Rewards, noise: Noise, arms: int
+    ) -> Posterior:
+        if self.prior is not None:
+            return under_stated_prior(self.prior, outcomes.family, arms)
+        if rewards.family.has_outcomes:
+            return under_learnt_prior(read.counts, read.groups, outcomes.family)
+        return of_amounts(noise.stein_strength)
+
+    def _bandit(
+        self, source: Truth, by_size: list[Floats], outcomes: Rewards, **facts: Any
+    ) -> Bandit:
         """With tests of several sizes, the bandit of the largest stands for them all."""
-        values = np.array(rewards.family.values, float)
-        bound = GapBound(gap=max(truth.largest_gap(counts, values) for counts in by_size))
+        values = np.array(outcomes.family.values, float)
+        facts["gap_bound"] = GapBound(gap=max(source.largest_gap(one, values) for one in by_size))
         if not self.group:
-            source = truth.probabilities(FixedProbabilities(constant(truth.rows(by_size[0][0]))))
-            is_drawn = not isinstance(source, FixedProbabilities)
-            return replace(_paying(source, rewards), gap_bound=bound, redrawn=is_drawn)
+            true = source.probabilities(FixedProbabilities(constant(source.rows(by_size[0][0]))))
+            is_drawn = not isinstance(true, FixedProbabilities)
+            return replace(_paying(true, outcomes), redrawn=is_drawn, **facts)
         bandits, tests = [], 0
         for counts in by_size:
-            rows = constant(truth.rows(counts))
+            rows = constant(source.rows(counts))
             drawn = GroupProbabilities(np.zeros(rows.shape[1:]), rows, tests, _Drawn.create())
-            bandit = _paying(truth.probabilities(drawn), rewards)
-            bandits.append(replace(bandit, redrawn=True, gap_bound=bound, tests=len(rows)))
+            bandit = _paying(source.probabilities(drawn), outcomes)
+            bandits.append(replace(bandit, redrawn=True, tests=len(rows), **facts))
             tests += len(rows)
         return replace(bandits[-1], tests=tests, sizes=tuple(bandits) if len(bandits) > 1 else ())
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from pydantic import TypeAdapter
 
+from bandit_sim import limits
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.arena import constant
 from bandit_sim.environments.denoised import UnderMixture, UnderTwoLevels
@@ -19,11 +20,12 @@ from bandit_sim.environments.drawn import (
 )
 from bandit_sim.inputs.settings import mistake
 from bandit_sim.posteriors.families.base import Family
-from bandit_sim.posteriors.priors import of_tables
 from bandit_sim.posteriors.priors.forms import Prior, as_mixture, model_of, parameters
+from bandit_sim.posteriors.priors.of_tables import LearntPrior, learn_prior
 from bandit_sim.posteriors.priors.two_levels import counts_of_tests
 from bandit_sim.posteriors.rewards import BINARY
 
+_ORDERS = 5  # a prior on amounts is worth at least this many events beside the commonest amount
 _RAREST = 1e-9  # the chance that a run's arms pass the bound on their gap
 
 
@@ -38,15 +40,11 @@ class Truth(Protocol):
         """Bound the gap between two arms of a test."""
 
 
-class Rates(NamedTuple):
-    """Every run of a test has the same rates: those observed, or else these."""
-
-    pooled: Floats | None = None
+class Observed:
+    """Every run of a test has the rates that were observed."""
 
     def rows(self, counts: Floats) -> Floats:
-        if self.pooled is None:
-            return counts / counts.sum(axis=-1, keepdims=True)
-        return np.broadcast_to(self.pooled, counts.shape)
+        return counts / counts.sum(axis=-1, keepdims=True)
 
     def probabilities(self, rows: TrueProbabilities) -> TrueProbabilities:
         return rows
@@ -91,33 +89,59 @@ class OneLevel(NamedTuple):
 
 
 class TwoLevels(NamedTuple):
-    """Each test's mean is drawn from its posterior, and then its arms."""
+    """A run draws the strength within a test, then the test's mean, and then its arms."""
 
-    means: Floats
-    strength: float
+    prior: LearntPrior
 
     def rows(self, counts: Floats) -> Floats:
         return counts
 
     def probabilities(self, rows: TrueProbabilities) -> TrueProbabilities:
-        return UnderTwoLevels.create(rows, self.means, self.strength)
+        return UnderTwoLevels.create(rows, self.prior.means, self.prior.strengths)
 
     def largest_gap(self, counts: Floats, values: Floats) -> float:
+        tried = np.quantile(self.prior.strengths, [0, 0.1, 0.5, 1])
+        return max(self._largest_gap(counts, values, strength) for strength in tried)
+
+    def _largest_gap(self, counts: Floats, values: Floats, strength: float) -> float:
         """Try each test's mean reward at the ends of its range, and nearest the middle."""
-        if self.strength == math.inf:
-            return 0.0
         tests, arms, outcomes = counts.shape
         groups = np.repeat(np.arange(tests), arms)
-        weighted = counts_of_tests(counts.reshape(-1, outcomes), groups, self.strength)
-        least, most = _ends(self.means + weighted, values, 1)
+        weighted = counts_of_tests(counts.reshape(-1, outcomes), groups, strength)
+        least, most = _ends(self.prior.means + weighted, values, 1)
         gap, middle = 0.0, (values.min() + values.max()) / 2
         for mean in (least, most, np.clip(middle, least, most)):
             prior = np.zeros((tests, 1, outcomes))  # only its strength and its mean reward count
             prior[:, 0, values.argmax()] = (mean - values.min()) / np.ptp(values)
             prior[:, 0, values.argmin()] = (values.max() - mean) / np.ptp(values)
-            low, high = _ends(self.strength * prior + counts, values, arms)
-            gap = max(gap, (high.max(axis=1) - low.min(axis=1)).max())
+            gap = max(gap, _widest(strength * prior + counts, values))
         return gap
+
+
+class Resampled(NamedTuple):
+    """For amounts: the Bayesian bootstrap (Rubin, 1981), which gives new weights to an arm's own
+    events. Its test's pooled events are the prior, so no amount is made up."""
+
+    least_strength: float
+
+    def rows(self, counts: Floats) -> Floats:
+        pooled = counts.sum(axis=-2, keepdims=True)
+        shares = pooled / pooled.sum(axis=-1, keepdims=True)
+        unusual = np.maximum(1 - shares.max(axis=-1, keepdims=True), 1e-9)
+        return counts + np.maximum(_ORDERS / unusual, self.least_strength) * shares
+
+    def probabilities(self, rows: TrueProbabilities) -> TrueProbabilities:
+        none = np.full((1, *rows.table.shape), 1 / limits.MAGNITUDE)
+        return UnderMixture.create(rows, none, np.ones(1), False)
+
+    def largest_gap(self, counts: Floats, values: Floats) -> float:
+        return _widest(self.rows(counts), values)
+
+
+def _widest(concentration: Floats, values: Floats) -> float:
+    """Bound the gap within a test, from Dirichlets by test and arm."""
+    low, high = _ends(concentration, values, concentration.shape[1])
+    return (high.max(axis=1) - low.min(axis=1)).max()
 
 
 def _ends(concentration: Floats, values: Floats, arms: int) -> tuple[Floats, Floats]:
@@ -140,7 +164,6 @@ class Posterior(NamedTuple):
     truth: Truth
     prior: Any  # as a config gives it, or None if a config cannot
     words: str  # a sentence that names the prior
-    is_fitted: bool = False
 
 
 def under_stated_prior(prior: Any, family: Family, arms: int) -> Posterior:
@@ -149,33 +172,19 @@ def under_stated_prior(prior: Any, family: Family, arms: int) -> Posterior:
     return Posterior(OneLevel(prior, family), prior, _sentence(f"the prior {name}"))
 
 
-def under_fitted_prior(counts: Floats, groups: Ints | None, family: Family) -> Posterior:
+def under_learnt_prior(counts: Floats, groups: Ints | None, family: Family) -> Posterior:
     """`counts` has a row for each arm, and `groups` the test of each."""
-    fit = of_tables.fit_to_table(counts, groups)
-    setting = of_tables.as_setting(fit, family == BINARY.family)
+    learnt, is_grouped = learn_prior(counts, groups), groups is not None and bool(np.ptp(groups))
+    setting = learnt.as_setting(family == BINARY.family, is_grouped)
     prior = None if setting is None else TypeAdapter(Prior).validate_python(setting)
-    if isinstance(fit, of_tables.Uniform):
-        words = _sentence(f"a uniform prior, since {fit.reason}")
-        return Posterior(OneLevel(prior, family), prior, words)
-    truth: Truth = OneLevel(prior, family)
-    if isinstance(fit, of_tables.Pooled):
-        truth, name = Rates(fit.shares), "all arms have the pooled rates"
-    elif isinstance(fit, of_tables.TwoLevels):
-        within = f"a test's arms lie around its mean with a strength of {fit.strength:,g} trials"
-        if fit.strength == math.inf:
-            within = "a test's arms are equal"
-        truth, name = (
-            TwoLevels(*fit),
-            f"tests' means follow {_name(fit.means, family)}, and {within}",
-        )
-    else:
-        name = "each arm has one outcome only" if fit.is_limit else _name(fit.concentration, family)
-    words = _sentence(f"a prior that is fitted to it, and then taken as known: {name}")
-    return Posterior(truth, prior, words, is_fitted=True)
+    worth = f"worth about {float(f'{learnt.strength:.2g}'):,.12g} trials"
+    words = f"a prior that {'the arms of a test' if is_grouped else 'its arms'} share, {worth}"
+    return Posterior(TwoLevels(learnt), prior, _sentence(words))
 
 
-def _name(concentration: Floats, family: Family) -> str:
-    return family.describe(concentration.round(90))
+def of_amounts(least_strength: float) -> Posterior:
+    words = "Each run draws the true means by giving new weights to the log's own amounts."
+    return Posterior(Resampled(least_strength), None, words)
 
 
 def _sentence(prior: str) -> str:

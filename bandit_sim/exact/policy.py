@@ -64,15 +64,15 @@ class Policy(NamedTuple):
     def create(cls, job: Job) -> "Policy":
         problem, stop, rng = replace(job.problem, is_fast=False), job.stop, Stream.seeded()
         built = build_agent(job.agent, problem, rng, stop=stop)
-        (agent, posterior), arena = pack((built.agent, built.posterior))
+        (agent, posterior, true), arena = pack((built.agent, built.posterior, built.rule_posterior))
         model, prices = problem.model, problem.model.worth.price_by_arm(problem.arms)
         best_arm: Any = _Unused(*np.zeros((2, problem.arms)))
         rule = best_arm
         if job.agent.uses_best_arm:
             best_arm = tabulated_best_arm(posterior, model, problem.horizon, with_losses=False)
         if stop:
-            own = tabulated_best_arm(posterior, model, problem.horizon, bool(stop.expected_loss))
-            rule = make_rule(stop, posterior, model, own, built.mask, job.control)
+            own = tabulated_best_arm(true, model, problem.horizon, bool(stop.expected_loss))
+            rule = make_rule(stop, true, model, own, built.mask, job.control)
         learner = Learner(agent, arena, prices, job.agent.first_pulls(problem))
         chances = built.chances(rng, best_arm)
         return cls(learner, chances, rule, posterior, "posterior" in built.watches)

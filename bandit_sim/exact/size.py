@@ -42,7 +42,9 @@ def last_states(arms: int, horizon: int) -> int:
 def _ranking_models(job: Job) -> list[Model]:
     """List the models, of the agent and of the truth, whose chances of being best are needed."""
     own, true = job.problem.model, job.scenario.bandit.drawn_model
-    models = [own] if job.agent.uses_best_arm or job.stop else []
+    models = [own] if job.agent.uses_best_arm else []
+    if job.stop and not (models and own.reshape == 1):
+        models.append(replace(own, reshape=1.0))
     return models + ([replace(true, worth=own.worth)] if true else [])
 
 

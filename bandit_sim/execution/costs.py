@@ -128,6 +128,11 @@ def _looks(job: Job, stop: Stop) -> float:
 
 
 def worker_bytes(job: Job) -> float:
+    return sum(worker_needs(job).values()) + _BLOCK_BYTES
+
+
+def worker_needs(job: Job) -> dict[str, float]:
+    """Give the bytes by the section of the config that calls for them."""
     scenario, problem = job.scenario, job.problem
     agent = _AGENT_BYTES.get(job.agent.type, lambda *_: 0)(job.agent, problem)
     a_pull = 168 if scenario.feedback.has_queue(problem) else 48
@@ -135,7 +140,12 @@ def worker_bytes(job: Job) -> float:
     environment = 2 * writable_bytes(scenario.bandit.environment)
     exact = size.memory_bytes(job) if job.path is Path.EXACT else 0
     record = problem.arms * (360 + 72 * problem.model.prior.shape[1])
-    return agent + feedback + environment + record + exact + _BLOCK_BYTES
+    return {
+        "agents": agent,
+        "feedback": feedback,
+        "environment": environment + record,
+        "method": exact,
+    }
 
 
 def result_bytes(job: Job, runs: int) -> float:

@@ -12,6 +12,7 @@ import numpy as np
 from scipy import special
 
 from bandit_sim.arrays import Floats
+from bandit_sim.numerics import normal_quantile
 
 _SHARES = np.array([0.99, 1 / 2, 1 / 4, 1 / 10, 1 / 30, 1 / 100, 1 / 1000])
 # The bound is mostly far beyond any difference that is seen, and the boldest bet then does best.
@@ -41,7 +42,7 @@ def runs_needed(differences: Floats, bound: float, error: float) -> float:
     if not differences.sum() > 0:
         return math.inf
     mean, sd = _log_gains(differences, bound)
-    goal, luck = (-math.log(error) - _LOG_WEIGHTS)[mean > 0], special.ndtri(_POWER) * sd[mean > 0]
+    goal, luck = (-math.log(error) - _LOG_WEIGHTS)[mean > 0], normal_quantile(_POWER) * sd[mean > 0]
     mean = mean[mean > 0]
     roots = (luck + np.sqrt(luck**2 + 4 * mean * goal)) / (2 * mean)
     return float(roots.min(initial=math.inf) ** 2)

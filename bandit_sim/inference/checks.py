@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
-from scipy import special
-
 from bandit_sim.inference.series import Series, Study
 from bandit_sim.measures.table import nameable_columns
+from bandit_sim.numerics import student_quantile
 from bandit_sim.storage.manifest import Claim
 
 AGREES, LOOSE, DIFFERS, FAILS = "agrees", "too loose", "known difference", "FAILS"
@@ -74,7 +73,7 @@ class Check:
     def _room(self, other_se: float, digits: Decimal | None) -> float:
         """How far the measured value may lie from a number with this error and these digits."""
         value, se, runs = self.measured
-        critical = special.stdtrit(runs - 1, (1 + _LEVEL) / 2) if runs else 0.0
+        critical = student_quantile(runs - 1, (1 + _LEVEL) / 2) if runs else 0.0
         if runs and self._expected_sd:
             se = min(se, _NOISIER * self._expected_sd / math.sqrt(runs))
         rounding = max(_last_digit(digits) / 2, _FLOATING_POINT * abs(value))

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import special
 
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.inference import betting
 from bandit_sim.inference.series import Series, Study
 from bandit_sim.measures.log_noise import log_variance
+from bandit_sim.numerics import normal_quantile, student_quantile
 from bandit_sim.storage.manifest import Manifest
 
 FEWEST_TESTS = 20  # of a grouped table; with fewer, Student's interval over them is too bold
@@ -92,7 +92,7 @@ class Comparison:
 
     @property
     def _critical(self) -> float:
-        return -special.stdtrit(max(self.independent - 1, 1), self.error / 2)
+        return -student_quantile(max(self.independent - 1, 1), self.error / 2)
 
     @property
     def margin(self) -> float:
@@ -169,7 +169,7 @@ class Comparison:
         needed = betting.runs_needed(self.differences, self.bound, self.error / 2)
         if self.data_variance > 0:
             room = (self.difference / self._critical) ** 2 - self.data_variance
-            luck = (1 + special.ndtri(_POWER) / self._critical) ** 2
+            luck = (1 + normal_quantile(_POWER) / self._critical) ** 2
             needed = max(
                 needed, luck * self.runs * self.run_variance / room if room > 0 else math.inf
             )

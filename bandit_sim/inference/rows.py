@@ -6,7 +6,6 @@ Where the runs come from a table of real tests, the noise is that of choosing th
 from itertools import chain
 
 import numpy as np
-from scipy import special
 
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.inference.comparisons import variance_of_total
@@ -14,6 +13,7 @@ from bandit_sim.inference.series import Series, Study
 from bandit_sim.inference.standings import loss_ratios, own_best
 from bandit_sim.measures.statistics import Sample
 from bandit_sim.measures.table import CREDIBLE_MASS, nameable_columns
+from bandit_sim.numerics import normal_quantile
 from bandit_sim.storage.manifest import TuningEntry
 
 Row = list[Series]
@@ -58,7 +58,7 @@ def resampled(row: Row, name: str) -> Floats:
 
 def margin(study: Study, values: Floats) -> float:
     """Give half the width of the interval of an estimate, from the resamples that follow it."""
-    return special.ndtri((1 + study.manifest.confidence) / 2) * values[1:].std()
+    return normal_quantile((1 + study.manifest.confidence) / 2) * values[1:].std()
 
 
 def harms(study: Study, new: Row, old: Row) -> dict[str, tuple[float, float]]:
@@ -70,7 +70,7 @@ def harms(study: Study, new: Row, old: Row) -> dict[str, tuple[float, float]]:
             after, before = estimates(new, name), estimates(old, name)
             harm = (np.abs(after - ideal) - np.abs(before - ideal)).mean()
             errors = [_paired_error(*pair, name, ideal) for pair in zip(new, old, strict=True)]
-            if harm > -special.ndtri(error_each) * np.mean(errors) + 1e-10:
+            if harm > -normal_quantile(error_each) * np.mean(errors) + 1e-10:
                 found[name] = float(after.mean()), float(before.mean())
     return found
 

@@ -146,11 +146,10 @@ class Series:
         others["never stopped"] = never
         return {"true winner": round(1 - sum(others.values()), 12) + 0.0} | others
 
-    @property
-    def median_stop(self) -> float | None:
-        """The step by which half of the runs have stopped, if they do."""
+    def wait(self, share: float) -> float | None:
+        """The step by which this share of the runs have stopped, if they do."""
         steps, shares = self.stopped_by()
-        return float(steps[np.argmax(shares >= 0.5)]) if shares[-1] >= 0.5 else None
+        return float(steps[np.argmax(shares >= share)]) if shares[-1] >= share else None
 
     @cached_property
     def wins(self) -> Floats | None:

@@ -192,6 +192,8 @@ class _Reader:
         items.lines = {}
         while not isinstance(event := next(self.events), yaml.MappingEndEvent):
             key, value = self.value(event, depth), self.value(next(self.events), depth)
+            if isinstance(event, yaml.ScalarEvent) and event.value:  # even `null` is a name here
+                key = event.value
             if not isinstance(key, str):
                 raise self.refusal(event, "a key must be a word; remove any doubled brackets")
             if key == "<<":

@@ -275,6 +275,7 @@ Seed = Annotated[int, Field(ge=0, lt=2**63), BeforeValidator(whole)]
 Text = Annotated[str, BeforeValidator(text)]
 File = Annotated[Path, AfterValidator(_beside_config)]
 ByArm = Annotated[list[T], Field(min_length=1, max_length=limits.ARMS), BeforeValidator(_repeats)]
+Listed = Annotated[list[T], BeforeValidator(_repeats)]
 OneOrMore = Annotated[
     list[T], BeforeValidator(listed), Field(json_schema_extra={ONE_OR_MORE: True})
 ]

@@ -23,7 +23,7 @@ def make_block(record: Record) -> Block:
         block["sum.best"] = curves["best_pulls"].sum(axis=0, dtype=float)
         block["run.ends"] = _ends(record)
     block |= _by_arm(record) | log_noise.sums(record) | stopping.by_arm(record)
-    if record.runs[0] == 0 and record.has("posterior"):
+    if record.runs[0] == 0 and record.has_learnt[0]:
         block |= _first_run(record)
     return block
 
@@ -63,7 +63,9 @@ def _ends(record: Record) -> Floats:
     """Give the number, pulls, mean and believed mean of each run's most pulled and best arms."""
     most_pulled = record.pulls.argmax(axis=1)
     arms = np.column_stack([most_pulled, record["gaps"].argmin(axis=1)])
-    believed = record.beliefs.mean() if record.has("posterior") else record["means"] * np.nan
+    believed = record.if_learnt(
+        record.beliefs.mean() if record.has("posterior") else record["means"]
+    )
     by_arm = record.pulls, record["means"], believed
     return np.stack([arms, *(np.take_along_axis(one, arms, 1) for one in by_arm)], axis=1)
 
@@ -71,7 +73,7 @@ def _ends(record: Record) -> Floats:
 def _first_run(record: Record) -> Block:
     """Run 0's posteriors over time, for the best arm and the most pulled ones."""
     arms = record.leading_arms(_ARMS_FOLLOWED)
-    beliefs = record.model.marginals(record.model.mirror(record.history["posterior"][:, arms]))
+    beliefs = record.model.marginals(record.model.believed(record.history["posterior"][:, arms]))
     tail = (1 - table.CREDIBLE_MASS) / 2
     bands = beliefs.quantile(tail), beliefs.quantile(1 - tail)
     trace = np.array([record.history["means"][:, arms], beliefs.mean(), *bands])

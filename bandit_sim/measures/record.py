@@ -59,12 +59,24 @@ class Record:
     @cached_property
     def beliefs(self) -> Marginals:
         """By run and arm: the final belief about the mean reward."""
-        return self.model.marginals(self.model.mirror(self["posterior"]))
+        return self.model.marginals(self.model.believed(self["posterior"]))
 
     @property
     def has_mean(self) -> Flags:
         """By run and arm: whether the final posterior has a mean."""
         return self.model.has_mean(self["posterior"])
+
+    @property
+    def has_learnt(self) -> Flags:
+        """By run: whether the posterior holds what the agent learnt. A plug-in may keep its own
+        counts, and use the posterior only for its prior."""
+        if self.has("posterior_use"):
+            return self["posterior_use"]["updates"][:, 0] > 0
+        return np.full(len(self.runs), self.has("posterior"))
+
+    def if_learnt(self, values: Floats) -> Floats:
+        """Blank what was read from the posterior, in the runs that never updated it."""
+        return np.where(self.has_learnt, values.T, np.nan).T
 
     @cached_property
     def standing(self) -> Floats:
@@ -74,7 +86,8 @@ class Record:
         scores: NDArray[Any] = self.pulls
         if self.has("posterior"):
             worths = self.model.worths(self.model.mirror(self["posterior"]))
-            scores = np.where(self.has_mean, self.model.worth.sign * worths, -1e300)
+            merits = np.where(self.has_mean, self.model.worth.sign * worths, -1e300)
+            scores = np.where(self.has_learnt[:, None], merits, scores)
         return np.where(self["is_open"], scores, -np.inf)
 
     @property

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy import special
 
 from bandit_sim.arrays import Floats
+from bandit_sim.numerics import beta_quantile, normal_quantile
 
 _RESAMPLES = 400
 
@@ -182,7 +182,7 @@ def rate(name: str, shown: Shown | None = None) -> tuple[Column, ...]:
         def estimate(sample: Sample) -> float:
             count, runs = sample.values.sum(), len(sample.values)
             against = count if side < 0 else runs - count
-            edge = special.betaincinv(against, runs - against + 1, (1 - sample.confidence) / 2)
+            edge = beta_quantile(against, runs - against + 1, (1 - sample.confidence) / 2)
             edge = edge if against else 0.0
             return edge if side < 0 else 1 - edge
 
@@ -199,7 +199,7 @@ def rate(name: str, shown: Shown | None = None) -> tuple[Column, ...]:
 def interval_end(name: str, side: int, shown: Shown | None = None) -> Column:
     def estimate(sample: Sample) -> float:
         error = math.sqrt(_error_of_mean(sample) ** 2 + sample.data_variance)
-        return _mean(sample) + side * (error * special.ndtri((1 + sample.confidence) / 2))
+        return _mean(sample) + side * (error * normal_quantile((1 + sample.confidence) / 2))
 
     return Column(
         name,

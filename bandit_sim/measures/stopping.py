@@ -38,7 +38,7 @@ def sample_size(record: Record) -> Ints:
 
 
 def winner_bias(record: Record) -> Floats:
-    errors = record.beliefs.mean() - record["stop_means"]
+    errors = record.if_learnt(record.beliefs.mean()) - record["stop_means"]
     return np.where(has_winner(record), of_kept_arm(record, errors), np.nan)
 
 

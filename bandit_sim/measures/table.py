@@ -89,12 +89,13 @@ def _gap_at_stop(record: Record) -> Floats:
 def _bias(record: Record) -> Floats:
     counts = record.has_mean & record.is_there
     errors = np.where(counts, record.beliefs.mean() - record["means"], 0.0)
-    return errors.sum(axis=1) / np.where(counts.any(axis=1), counts.sum(axis=1), np.nan)
+    arms = np.where(counts.any(axis=1), counts.sum(axis=1), np.nan)
+    return record.if_learnt(errors.sum(axis=1) / arms)
 
 
 def _coverage(record: Record) -> Floats:
     is_covered = np.abs(record.beliefs.cdf(record["means"]) - 0.5) <= CREDIBLE_MASS / 2
-    return is_covered.mean(axis=1, where=record.is_there)
+    return record.if_learnt(is_covered.mean(axis=1, where=record.is_there))
 
 
 MEASURES = (
@@ -148,9 +149,10 @@ MEASURES = (
     Measure(
         name="simple_regret",
         meaning="The gap of the arm recommended: the one chosen at a stop, or else the "
-        "agent's own choice, or else that of highest posterior mean, or else the most pulled. An "
-        "arm that was dropped, or left out of a subsample, is never recommended. With `slots`, it "
-        "is of the list of the highest such arms",
+        "agent's own choice, such as the arm that it committed to, or else that of highest mean in "
+        "a posterior that it updated, or else the most pulled. An arm that was dropped, or left "
+        "out of a subsample, is never recommended. With `slots`, it is of the list of the highest "
+        "such arms",
         by_run=lambda record: _of_the_recommended(record, lambda gap: gap),
         needs=("gaps",),
         columns=(

@@ -9,6 +9,7 @@ from bandit_sim.posteriors.mixture_model import MixtureModel
 from bandit_sim.storage.blocks import Block
 
 _BY_TASK = "run.task_"  # these gain an axis of tasks
+_AVERAGED = {f"run.{one.name}" for one in table.MEASURES if not one.is_total}
 
 
 def by_run(record: Record, block: Block, knows_the_components: bool) -> Block:
@@ -29,8 +30,8 @@ def by_run(record: Record, block: Block, knows_the_components: bool) -> Block:
 
 def add(total: Block, block: Block, runs: int, tasks: int) -> Block:
     """Add a block that has a row for each run of one task, then of the next, and so on. Totals and
-    curves are summed over the tasks, in order, and other measures are averaged."""
-    averaged = {f"run.{one.name}" for one in table.MEASURES if not one.is_total}
+    curves are summed over the tasks, in order. Other measures are summed over the tasks that have a
+    value, and `average` then divides them."""
     for name, values in block.items():
         if name.startswith("first."):
             total.setdefault(name, values)
@@ -44,7 +45,17 @@ def add(total: Block, block: Block, runs: int, tasks: int) -> Block:
                 earlier = [total[name]] if name in total else []
                 total[name] = np.concatenate([*earlier, by_task.swapaxes(0, 1)], axis=1)
             else:
-                terms = by_task / (tasks if name in averaged else 1)
+                terms = by_task.astype(float)
+                if name in _AVERAGED:
+                    counted = total.get(f"tasks.{name}", 0) + (~np.isnan(terms)).sum(axis=0)
+                    total[f"tasks.{name}"], terms[np.isnan(terms)] = counted, 0.0
                 terms[0] += total.get(name, 0)
                 total[name] = terms.cumsum(axis=0)[-1].copy()  # `sum` may add in any order
+    return total
+
+
+def average(total: Block) -> Block:
+    for name in [name for name in total if f"tasks.{name}" in total]:
+        tasks = total.pop(f"tasks.{name}")
+        total[name] = total[name] / np.where(tasks, tasks, np.nan)
     return total

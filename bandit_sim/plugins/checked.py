@@ -20,8 +20,9 @@ from bandit_sim.posteriors.protocol import Posterior
 from bandit_sim.posteriors.quantile import upper_point
 
 
-class _Cache(State):
-    is_current: bool
+class PosteriorUse(State):
+    updates: int
+    chances_after: int  # how many updates those of being best allow for
 
 
 @compiled
@@ -35,7 +36,7 @@ class UsersPosterior(NamedTuple):
     state: Floats  # their concentrations, by arm
     has_distribution: bool
     best_arm: BestArmChances
-    cache: _Cache
+    use: PosteriorUse
     draws: Floats  # by arm: the score of its latest draw
 
     @classmethod
@@ -51,13 +52,13 @@ class UsersPosterior(NamedTuple):
         )
         draws = problem.shown.draws if problem.shown else np.zeros(problem.arms)
         beliefs = posterior, low, high, values, state, has_distribution, best_arm
-        return cls(*beliefs, _Cache.create(), draws)
+        return cls(*beliefs, PosteriorUse.create(chances_after=-1), draws)
 
     def update(self, arm: int, reward: float) -> None:
         if not (self.low <= reward <= self.high and math.isfinite(1.0 * reward)):
             raise ValueError("a reward must be finite and, for a Beta or Dirichlet, in [0, 1]")
         self.posterior.update(self._checked(arm), 1.0 * reward)
-        self.cache.is_current = False
+        self.use.updates += 1
 
     def mean(self, arm: int) -> float:
         return self.posterior.mean(self._checked(arm))
@@ -95,9 +96,9 @@ class UsersPosterior(NamedTuple):
         return self.concentration(arm, outcome) / total
 
     def prob_best(self, arm: int, rng: Stream) -> float:
-        if not self.cache.is_current:
+        if self.use.chances_after < self.use.updates:
             self.best_arm.compute(rng)
-            self.cache.is_current = True
+            self.use.chances_after = self.use.updates
         return self.best_arm.probabilities[self._checked(arm)]
 
     def _need_distribution(self) -> None:
@@ -118,6 +119,10 @@ class UsersPosterior(NamedTuple):
 class UsersAgent(NamedTuple):
     agent: Agent
     arms: int
+    use: PosteriorUse
+
+    def watches(self) -> Watches:
+        return {"posterior_use": self.use.as_array()}
 
     def select(self, rng: Stream) -> int:
         arm = self.agent.select(rng)
@@ -147,7 +152,7 @@ class ScoringUsersAgent(NamedTuple):
     scores: Floats
 
     def watches(self) -> Watches:
-        return {"scores": self.scores}
+        return {"scores": self.scores} | self.checked.watches()
 
     def select(self, rng: Stream) -> int:
         for arm in range(len(self.scores)):

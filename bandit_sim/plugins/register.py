@@ -142,6 +142,9 @@ class _Plugin(Settings):
 class _AgentPlugin(_Plugin, AgentSettings):
     asks_for_bounds: ClassVar[bool] = False
 
+    def follows_bayes_rule(self) -> bool:
+        return False
+
     def check_problem(self, problem: Problem) -> None:
         self.try_to_make(lambda: self.build(problem, problem.model.start(problem.arms)))
 
@@ -156,7 +159,7 @@ class _AgentPlugin(_Plugin, AgentSettings):
         given = {"arms": problem.arms, "horizon": problem.horizon, "posterior": checked}
         if self.asks_for_bounds and getattr(self, "bounds", None) is None:
             given["bounds"] = bounds
-        own, kind = UsersAgent(self.make(**given), problem.arms), self.users_class
+        own, kind = UsersAgent(self.make(**given), problem.arms, checked.use), self.users_class
         agent: Any = HearingUsersAgent(own) if _hears_pulls(kind) else own
         if problem.lists or not hasattr(kind, "select"):
             agent = ScoringUsersAgent(agent, own, problem.open_arms, np.zeros(problem.arms))

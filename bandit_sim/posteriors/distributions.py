@@ -11,6 +11,7 @@ from scipy import special
 from bandit_sim.arrays import Floats
 from bandit_sim.beta_order import ALPHA, alpha_beta, by_outcome
 from bandit_sim.errors import suggest
+from bandit_sim.numerics import beta_quantile
 from bandit_sim.posteriors import density_plots
 
 if TYPE_CHECKING:
@@ -107,7 +108,7 @@ class Dirichlet:
         levels = np.asarray(level, float)
         if not ((levels >= 0) & (levels <= 1)).all():
             raise ValueError(f"a level must lie between 0 and 1, not {level!r}")
-        return special.betaincinv(self._array, self._others, levels[..., None])
+        return beta_quantile(self._array, self._others, levels[..., None])
 
     def interval(self, mass: float = 0.95) -> tuple[Floats, Floats]:
         """The ends of each outcome's central credible interval."""

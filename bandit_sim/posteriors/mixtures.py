@@ -10,6 +10,7 @@ from scipy import special
 
 from bandit_sim.arrays import Floats
 from bandit_sim.beta_order import ALPHA, by_outcome
+from bandit_sim.numerics import bisect
 from bandit_sim.posteriors import density_plots
 from bandit_sim.posteriors.distributions import Beta, Dirichlet, Seed
 
@@ -72,16 +73,10 @@ class Mixture:
         return self._average(lambda one: one.cdf(probability))
 
     def quantile(self, level: ArrayLike) -> Any:
-        """By bisection of the logarithm, to about 15 digits."""
         if not self._is_of_betas:
             return np.stack([one.quantile(level) for one in self.marginals], axis=-1)
-        high = np.ones_like(self.components[0].quantile(level))  # which checks the level
-        low = 1e-300 * high
-        for _ in range(64):
-            middle = np.sqrt(low) * np.sqrt(high)
-            is_low = self.cdf(middle) < level
-            low, high = np.where(is_low, middle, low), np.where(is_low, high, middle)
-        return np.where(np.isin(level, (0, 1)), level, high)[()]
+        own = np.array([one.quantile(level) for one in self.components])
+        return bisect(self.cdf, level, own.min(axis=0), own.max(axis=0))
 
     def interval(self, mass: float = 0.95) -> tuple[Any, Any]:
         """The ends of the central credible interval."""
@@ -165,6 +160,8 @@ def _mode(concentrations: Floats, log_weights: Floats) -> Floats:
         points, before = pulls / pulls.sum(axis=1, keepdims=True), points
         if np.abs(points - before).max() < 1e-13:
             break
+    if np.abs(points - before).max() > 1e-7:
+        raise ValueError("this mixture is too flat at its top to find a mode")
     heights = special.logsumexp(logs, axis=1)
     if np.ptp(points[heights > heights.max() - 1e-9], axis=0).max() > 1e-3:
         raise ValueError("this mixture has no single mode")

@@ -29,7 +29,7 @@ class Model:
     family: Family
     prior: Floats  # a state of one row, or of one for each arm
     worth: Worth = Worth()  # noqa: RUF009  (it is frozen)
-    reshape: float = 1.0  # divides the parameters
+    reshape: float = 1.0  # divides the parameters that the agent draws from
     discount: float = 1.0
     window: int = 0  # how many rewards are remembered; 0 for all
 
@@ -94,6 +94,10 @@ class Model:
     def mirror(self, state: Floats) -> Floats:
         """Take a state from the user's terms to the loop's, or back."""
         return self.worth.oriented(state, self._mirror_image)
+
+    def believed(self, state: Floats) -> Floats:
+        """Give the true posterior, in the user's terms, from the loop's state."""
+        return self.mirror(state) * self.reshape
 
     def _mirror_image(self, state: Floats) -> Floats:
         return self.family.mirror(state)

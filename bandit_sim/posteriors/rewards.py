@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,12 @@ from bandit_sim.posteriors.families.dirichlet import DirichletFamily
 from bandit_sim.posteriors.families.normal import NormalFamily
 from bandit_sim.posteriors.worth import Worth
 
-_MOST_STEPS = 10  # in a scale of ratings
+
+class Earlier(NamedTuple):
+    """The rewards that a warm start begins with."""
+
+    counts: Floats  # by arm and value
+    values: Floats
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ class Rewards:
         if values[-1] - values[0] < 1 / limits.MAGNITUDE:
             raise mistake("every event has the same reward, so there is nothing to learn", "reward")
         steps = (values - values[0]) / np.diff(values).min()
-        if steps[-1] < _MOST_STEPS + 0.5 and np.allclose(steps, steps.round(), atol=0.05):
+        if steps[-1] < limits.RATINGS - 0.5 and np.allclose(steps, steps.round(), atol=0.05):
             return cls.among(values.tolist())
         mean = np.average(rewards, weights=weights)
         family = NormalFamily(noise=math.sqrt(np.average((rewards - mean) ** 2, weights=weights)))

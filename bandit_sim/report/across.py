@@ -20,7 +20,7 @@ def has_conclusions(study: Study) -> bool:
     if study.shortfall or len(found := study.remember(standings)) < 2:
         return False
     firsts = [one.series[0] for one in found]
-    if all(series.scenario.arms_look_alike for series in found[0].series):
+    if any(series.scenario.arms_look_alike for series in found[0].series):
         return False
     return not any(one.has("stop_step") and one.objective.is_usual for one in firsts)
 

@@ -1,9 +1,11 @@
 """The files that are drawn from a study's blocks, and can always be drawn again."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 
 from bandit_sim.errors import InputError, suggest
 from bandit_sim.execution.forks import Later, forked_map, standing_by
@@ -11,9 +13,12 @@ from bandit_sim.report.formatting import PLOT_FORMATS, to_csv
 from bandit_sim.report.results import Results
 from bandit_sim.report.sections import PLOTS
 from bandit_sim.storage.folder import Folder
+from bandit_sim.storage.manifest import Manifest
+from bandit_sim.storage.ownership import is_among
 
 Plots = dict[str, dict[str, bytes]]  # by name, and then by format
 
+CONFIG = "config.yaml"
 _TABLES = ("summary", "runs", "curves", "arms", "comparisons")
 _OCCASIONAL_TABLES = ("across", "stops", "tasks", "candidates", "published")
 _OTHERS = ("tables.md", "tables.tex", "report.html")
@@ -99,10 +104,47 @@ def draw_plots(
         return dict(zip(wanted, forked_map(draw, list(wanted), processes), strict=True))
 
 
-def remove_files(folder: Folder, keeps_search: bool) -> None:
-    """So that nothing drawn from an earlier study can pass for part of a new one."""
-    plots = [f"{name}.{kind}" for name in PLOTS for kind in PLOT_FORMATS]
-    for name in (*plots, *(f"{table}.csv" for table in _TABLES + _OCCASIONAL_TABLES), *_OTHERS):
-        (folder.path / name).unlink(missing_ok=True)
-    if not keeps_search:
-        (folder.path / "best.yaml").unlink(missing_ok=True)  # which only `tune` can write again
+def claim_files(folder: Folder, manifest: Manifest, inputs: Sequence[Path]) -> None:
+    """Refuse now, and not after the runs, a study whose tables would replace a user's file."""
+    folder.check_manifest_is_ours()
+    list_earlier_files(folder)
+    is_due = {
+        "across.csv": len(manifest.scenarios) > 1,
+        "stops.csv": any(entry.rules for entry in manifest.entries),
+        "tasks.csv": any(scenario.tasks > 1 for scenario in manifest.scenarios),
+        "published.csv": manifest.paper,
+        # A results folder's own config may be edited, and run again.
+        CONFIG: not (folder.has_manifest and is_among(folder.path / CONFIG, inputs)),
+    }
+    names = *(f"{table}.csv" for table in _TABLES), *_OTHERS, *filter(is_due.get, is_due)
+    folder.own_files.check_free(names, inputs)
+
+
+def list_earlier_files(folder: Folder) -> None:
+    """Releases before 2.0 kept no list of their files. Theirs are those that the study has."""
+    if folder.own_files.list.exists() or not folder.has_sound_manifest:
+        return
+    with warnings.catch_warnings(action="ignore"):
+        results = Results(manifest := folder.manifest(), folder)
+    plots = [f"{name}.{kind}" for name in results.figures for kind in PLOT_FORMATS]
+    starts = dict.fromkeys([*_OTHERS, *plots, *(["best.yaml"] if manifest.tuning else [])], "")
+    starts[CONFIG] = manifest.config_text
+    for name in (*_TABLES, *_OCCASIONAL_TABLES):
+        if len(table := getattr(results, name)) or name in _TABLES:
+            starts[f"{name}.csv"] = to_csv(table.iloc[:0, :1]).strip()
+    for name, start in starts.items():
+        path = folder.path / name
+        if path.is_file() and (content := path.read_bytes()).startswith(start.encode()):
+            folder.own_files.add(name, content)
+
+
+def begin_files(
+    folder: Folder, manifest: Manifest, inputs: Sequence[Path], keeps_search: bool
+) -> None:
+    """Write the config, and remove all that was drawn from an earlier study."""
+    names = [f"{name}.{kind}" for name in PLOTS for kind in PLOT_FORMATS]
+    names += [*(f"{table}.csv" for table in _TABLES + _OCCASIONAL_TABLES), *_OTHERS]
+    names += [] if keeps_search else ["best.yaml"]  # which only `tune` can write again
+    folder.own_files.remove(names, inputs)
+    if CONFIG in folder.own_files or not is_among(folder.path / CONFIG, inputs):
+        folder.put(CONFIG, manifest.config_text)

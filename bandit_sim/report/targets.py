@@ -2,10 +2,9 @@
 
 import math
 
-from scipy import special
-
 from bandit_sim.inference.series import Series, Study
 from bandit_sim.measures.table import nameable_columns
+from bandit_sim.numerics import normal_quantile
 from bandit_sim.report.formatting import format_number, percent
 from bandit_sim.report.worlds import true_means
 from bandit_sim.storage.manifest import TargetEntry, TuningEntry
@@ -77,5 +76,5 @@ def _interval(series: Series, name: str, confidence: float) -> tuple[float, floa
     if f"{name}_low" in columns:
         low, high = (columns[f"{name}_{end}"][1].estimate(sample) for end in ("low", "high"))
         return estimate, low, high
-    margin = special.ndtri((1 + confidence) / 2) * column.error(sample)
+    margin = normal_quantile((1 + confidence) / 2) * column.error(sample)
     return estimate, estimate - margin, estimate + margin

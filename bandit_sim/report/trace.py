@@ -63,7 +63,7 @@ class Trace:
             before, now = self.history("identities")[row - 1 : row + 1]
             fresh = model.unpulled(state, len(state))
             state = np.where(((now != before) & (now > 0))[:, None], fresh, state)
-        return model.mirror(state)
+        return model.believed(state)
 
     def is_there(self, row: int, arm: int) -> bool:
         return not self.record.has("identities") or self.history("identities")[row, arm] > 0
@@ -93,7 +93,7 @@ class Trace:
         if record.has("identities"):
             by_arm["identity"] = self.history("identities")
         if record.has("posterior"):
-            state = model.mirror(self.history("posterior"))
+            state = model.believed(self.history("posterior"))
             by_arm |= {"posterior_mean": model.marginals(state).mean(), **model.traced(state)}
         if self.are_draws_imputed:
             columns["imputed"] = self.is_own_choice

@@ -71,7 +71,7 @@ def _measured(study: Study, search: TuningEntry) -> str:
     if search.target is not None:
         return f"{text}, against a target of {search.target:g}."
     rivals = rows.best_original(study, search)
-    if not rivals:
+    if not rivals or any(one.scenario.arms_look_alike for one in tuned):
         return f"{text}."
     other = rows.resampled(rivals, search.measure)
     gain = _interval(study, (rows.signs(search, tuned) * (other - own)).mean(axis=0))

@@ -6,6 +6,7 @@ from bandit_sim.inference.series import Series
 from bandit_sim.names import LABEL_WIDTH, distinct
 from bandit_sim.report.formatting import percent
 
+PLANNED_SHARE = 0.8  # of the runs, that a planned wait should cover
 _MOST_NAMED = 6  # arms
 
 
@@ -14,7 +15,7 @@ def is_waiting(series: Series) -> bool:
 
 
 def outlook(series: Series) -> str:
-    share, median = series.stopped_by()[1][-1], series.median_stop
+    share, median = series.stopped_by()[1][-1], series.wait(0.5)
     text = (
         f"Under {series.name}, {percent(share)} of runs reach a decision within "
         f"{series.scenario.horizon:,} more {series.naming.units.step}"

@@ -56,9 +56,10 @@ def assemble(job: Job, environment: Environment, steps: Ints | None = None) -> A
     if not scenario.bandit.tells_gaps:
         del watches["gaps"]
     if isinstance(model := job.problem.model, OracleModel):
-        components, state = cast(Ints, watches["components"]), model.split(watches["posterior"])
-        player = Revealing(environment, player, streams, ledger, components, state)
-    if built.recommends and not built.problem.lists:
+        components = cast(Ints, watches["components"])
+        for state in (watches[name] for name in ("posterior", "rule_posterior") if name in watches):
+            player = Revealing(environment, player, streams, ledger, components, model.split(state))
+    if built.recommends and not (built.problem.lists or problem.is_traced):
         standing = watches["standing"] = np.zeros(arms)
         player = Recommending(environment, player, streams, ledger, built.agent, standing)
     if problem.is_traced:

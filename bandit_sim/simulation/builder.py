@@ -33,7 +33,8 @@ _NO_STREAMS = np.zeros((0, 4), np.uint64)
 
 class Built(NamedTuple):
     agent: Any  # which takes rewards as they are paid
-    posterior: Posterior
+    posterior: Posterior  # the agent's
+    rule_posterior: Posterior  # the true one, which is the same unless the agent may bend its own
     problem: Problem  # as the agent within the wrappers meets it
     mask: Mask  # of all the arms
     subsample: Subsample | None
@@ -75,11 +76,18 @@ def build_agent(
         watches = problem.shown._asdict() | watches
     if settings.keeps_posterior or stop:
         watches |= posterior.watches()
+    if not settings.keeps_posterior:
+        watches.pop("posterior_use", None)
     if not hasattr(agent, "pulled"):
         agent = IgnoringPulls(agent)
     if not can(settings.features(whole), OfAgent.CHANCES):
         agent = WithoutFormula(agent)
+    rule_posterior = posterior
     if settings.keeps_posterior:
+        if stop and not settings.follows_bayes_rule():
+            rule_posterior = replace(problem.model, reshape=1.0).start(problem.arms)
+            watches["rule_posterior"] = rule_posterior.watches()["posterior"]
+            agent = Observed(agent, rule_posterior)
         agent = on_the_posteriors_scale(agent, problem, rng)
     else:
         agent = mirrored(agent, problem)
@@ -100,21 +108,24 @@ def build_agent(
         agent, watches["renumbered"] = Renumbered(agent, subsample), subsample.picked
     if subsample:
         agent = Subsampled(agent, subsample)
-    return Built(agent, posterior, problem, mask, subsample, watches, recommends, tally)
+    return Built(
+        agent, posterior, rule_posterior, problem, mask, subsample, watches, recommends, tally
+    )
 
 
 def _tell_earlier_rewards(agent: Any, problem: Problem) -> None:
     """Give a warm start to an agent that keeps no posterior. Others have it in their prior."""
-    for (arm, outcome), times in np.ndenumerate([] if problem.earlier is None else problem.earlier):
-        if times:
-            agent.add(arm, problem.prices[arm] * problem.model.grid[outcome], times)
+    if problem.earlier:
+        counts, values = problem.earlier
+        for arm, outcome in np.argwhere(counts):
+            agent.add(arm, problem.prices[arm] * values[outcome], counts[arm, outcome])
 
 
 def under_rule(
     built: Built, stop: Stop, control: int, environment: Environment, rng: Stream
 ) -> Built:
     """`environment` is only read, to record the truth at the stop."""
-    posterior, problem = built.posterior, built.problem
+    posterior, problem = built.rule_posterior, built.problem
     best_arm = best_arm_of(posterior, problem.model, problem.open_arms)
     counts = Counts(built.tally.pulls, built.tally.total)
     rule = make_rule(

@@ -1,6 +1,5 @@
 """A job is one agent in one scenario. It needs no config and no files, and can be sent anywhere."""
 
-import warnings
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -16,7 +15,6 @@ from bandit_sim.combinations.decide import LAZY_DRAWS, Path, choose_path, refuse
 from bandit_sim.engine.checkpoints import checkpoints
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.environments.base import Bandit
-from bandit_sim.errors import DataWarning
 from bandit_sim.inputs.settings import under
 from bandit_sim.measures.criteria import criterion_named
 from bandit_sim.measures.record import Record
@@ -92,10 +90,10 @@ class Job:
             is_fast=not (bandit.has_newcomers or scenario.feedback.corrects),
             has_newcomers=bandit.has_newcomers,
         )
-        if bandit.warm_counts is not None:
+        if bandit.earlier is not None:
             refuse_clashes([known.WARM_START, *agent.features(problem)], type(agent).model_fields)
             is_fast = problem.is_fast and agent.keeps_posterior  # others are told by `add`
-            problem = replace(problem.after(bandit.warm_counts), is_fast=is_fast)
+            problem = replace(problem.after(bandit.earlier), is_fast=is_fast)
         sizes = tuple(cls.create(replace(scenario, bandit=one), agent) for one in bandit.sizes)
         job = cls(scenario, agent, problem, sizes)
         job = replace(job, problem=replace(problem, is_lazy=can(job.features, *LAZY_DRAWS)))
@@ -141,14 +139,6 @@ class Job:
         bandit = self.scenario.bandit
         with under("stop"):
             stop.check_against(self.scenario.horizon, bandit.arms, bandit.labels)
-        if self.problem.model.reshape != 1 and stop.reads_posterior:
-            warnings.warn(
-                f"`{self.agent.name}`: `reshape` also alters the posterior that the stopping rule "
-                "reads, and so its error rates; to temper only the pulls, use `allocation` with "
-                "`power`",
-                DataWarning,
-                stacklevel=1,
-            )
 
     def record(self, runs: Ints, finals: Watches) -> Record:
         """Put what some runs left beside all else that a measure may read."""

@@ -33,7 +33,7 @@ def simulate(job: Job, runs: range, compiled: bool, control: Control) -> Block:
         if job.scenario.tasks > 1:
             block = tasks.add(total, block, len(runs), job.scenario.tasks)
         total = block
-    return {} if control.cancelled else finish(total)
+    return {} if control.cancelled else finish(tasks.average(total))
 
 
 @contextmanager

@@ -74,8 +74,8 @@ _Looks = Annotated[Any, *mapping_or(LookCount, _Steps, "array")]
 
 
 class Stop(Settings):
-    """When a run ends its test and chooses an arm. All the rules but `chernoff` read the agent's
-    posterior. Any that are given are tried at each look, in this order."""
+    """When a run ends its test and chooses an arm. All the rules but `chernoff` read the posterior
+    that the agent's prior leads to. Any that are given are tried at each look, in this order."""
 
     drop_below: Fraction | None = None
     """Drop each arm whose chance of being best is below this, and weigh the rest again. A lone

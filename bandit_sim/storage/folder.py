@@ -6,7 +6,7 @@ import os
 import re
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -16,15 +16,16 @@ from bandit_sim.errors import InputError, RunError
 from bandit_sim.storage.blocks import Block
 from bandit_sim.storage.manifest import FORMAT, Manifest
 from bandit_sim.storage.migrations import migrate
+from bandit_sim.storage.ownership import LIST, OwnFiles
 
 _LOCK, _PARTIAL, _MANIFEST = ".lock", ".partial", "manifest.json"
 SEARCH = "search"  # a folder within, for the blocks of a search
-_LITTER = {_LOCK, _PARTIAL, ".DS_Store", "Thumbs.db"}
+_LITTER = {_LOCK, _PARTIAL, LIST, ".DS_Store", "Thumbs.db"}
 
 
 class Folder:
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self.own_files = path, OwnFiles(path)
 
     def read(self, key: str, runs: range) -> Block | None:
         try:
@@ -40,7 +41,7 @@ class Folder:
     def write(self, key: str, runs: range, block: Block) -> None:
         content = io.BytesIO()
         np.savez(content, allow_pickle=False, seal=_seal(key, runs, block), **block)
-        self.put(self._block_path(key, runs).relative_to(self.path), content.getvalue())
+        self._replace(self._block_path(key, runs), content.getvalue())
 
     def ranges(self, key: str) -> list[range]:
         names = (path.name for path in self.path.glob(f"blocks/{key}/*.npz"))
@@ -59,13 +60,21 @@ class Folder:
     def _block_path(self, key: str, runs: range) -> Path:
         return self.path / "blocks" / key / f"{runs.start}-{runs.stop}.npz"
 
-    def put(self, name: str | Path, content: bytes | str) -> None:
+    def put(self, name: str, content: bytes | str) -> None:
+        """Write a file for the user, unless one of theirs has that name."""
+        self.own_files.check_free([name])
+        self._replace(self.path / name, content, is_listed=True)
+
+    def _replace(self, target: Path, content: bytes | str, is_listed: bool = False) -> None:
         """Write a file whole or not at all. The caller holds the lock."""
-        partial, target = self.path / _PARTIAL, self.path / name
+        partial = self.path / _PARTIAL
+        content = content.encode() if isinstance(content, str) else content
         try:
+            if is_listed:
+                self.own_files.add(target.name, content)
             target.parent.mkdir(parents=True, exist_ok=True)
             with partial.open("wb") as file:
-                file.write(content.encode() if isinstance(content, str) else content)
+                file.write(content)
                 if target.suffix == ".json":  # the one file that cannot be made again
                     file.flush()
                     os.fsync(file.fileno())
@@ -87,7 +96,18 @@ class Folder:
         return (self.path / _MANIFEST).exists()
 
     def put_manifest(self, manifest: Manifest) -> None:
-        self.put(_MANIFEST, manifest.model_dump_json(indent=1))
+        self._replace(self.path / _MANIFEST, manifest.model_dump_json(indent=1))
+
+    @property
+    def has_sound_manifest(self) -> bool:
+        with suppress(InputError):
+            return bool(self.manifest())
+        return False
+
+    def check_manifest_is_ours(self) -> None:
+        """A damaged one is ours if it lies beside our blocks."""
+        if not (self.has_sound_manifest or self.job_keys()):
+            self.own_files.check_free([_MANIFEST])
 
     def manifest(self) -> Manifest:
         path = self.path / _MANIFEST

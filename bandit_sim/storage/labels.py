@@ -1,7 +1,10 @@
 """Swept settings in words."""
 
 from bandit_sim.errors import shorten
+from bandit_sim.names import distinct
 from bandit_sim.storage.manifest import Swept, Value
+
+_WIDTH = 60
 
 
 def agent_label(agent: str, swept: Swept) -> str:
@@ -28,4 +31,15 @@ def format_value(value: Value) -> str:
         return str(value).lower()
     if isinstance(value, int):
         return f"{value:,}"
-    return f"{value:.6g}" if isinstance(value, float) else shorten(value, 60)
+    return f"{value:.6g}" if isinstance(value, float) else shorten(value, _WIDTH)
+
+
+def told_apart(values: list[Value]) -> list[Value]:
+    """Give a key's swept values, as other text if two would otherwise be written alike."""
+    own = list(dict.fromkeys(values))
+    if len({*map(format_value, own)}) == len(own):
+        return values
+    texts = distinct([*map(str, own)], _WIDTH - 4)
+    if len({*map(format_value, texts)}) < len(own):
+        texts = [f"#{number} {text}" for number, text in enumerate(texts, 1)]
+    return [*map(dict(zip(own, texts, strict=True)).__getitem__, values)]

@@ -31,7 +31,6 @@ def succeed(
         tuning = manifest.tuning or _earlier_search(folder)
         manifest = manifest.model_copy(update={"extends": extends, "tuning": tuning})
     folder.put_manifest(manifest)
-    folder.put("config.yaml", manifest.config_text)
     final = compute(manifest).model_copy(update={"extends": {}})
     if final != manifest:
         folder.put_manifest(final)

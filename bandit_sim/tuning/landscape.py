@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import optimize
 from scipy.stats import qmc
 
 from bandit_sim.arrays import Floats
 from bandit_sim.errors import RunError
 from bandit_sim.inference.standings import loss_ratios
+from bandit_sim.numerics import minimum
 from bandit_sim.tuning.space import Space, Values
 from bandit_sim.tuning.surface import Surface
 
@@ -99,14 +99,13 @@ class Landscape:
         return places[self.loss_at(places).argmin()]
 
     def best(self) -> Floats:
-        start = self.best_of(self.pool)
-        found = optimize.minimize(
-            lambda place: self.loss_at(place[None])[0],
-            start,
-            method="Nelder-Mead",
-            bounds=[(0, 1)] * len(start),
-        )
-        return self.best_of(np.array([start, found.x]))
+        losses = self.loss_at(self.pool)
+        starts, least = self.pool[losses.argsort(kind="stable")[:2]], losses.min()
+        unit = max(np.median(losses) - least, 1e-9 * abs(least), 1e-100)
+        bounds = [(0, 1)] * self.pool.shape[1]
+        return minimum(lambda at: (self.loss_at(at[None])[0] - least) / unit, starts, bounds, 1e-6)[
+            0
+        ]
 
     def own_bests(self) -> Floats:
         """Give the best place for each scenario by itself."""

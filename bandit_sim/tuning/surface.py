@@ -8,10 +8,11 @@ runs covary by a share of sd * sd / max(m, n); that share is fitted, with the le
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg, optimize, special
+from scipy import linalg, special
 from scipy.spatial.distance import cdist
 
 from bandit_sim.arrays import Floats, Ints
+from bandit_sim.numerics import minimum
 
 _LOG_LENGTH, _LOG_SIZE, _LOGIT_SHARED, _LOG_ROUGHNESS = (-3, 1.5), (-2, 2), (-4, 4), (-8, 0)
 
@@ -48,8 +49,8 @@ class Surface:
             return white @ white / 2 + np.log(root.diagonal()).sum()
 
         bounds = [*[_LOG_LENGTH] * points.shape[1], _LOG_SIZE, _LOG_ROUGHNESS, _LOGIT_SHARED]
-        start = np.array([*[-0.7] * points.shape[1], 0, -3, 0])
-        best = optimize.minimize(surprise, start, bounds=bounds, options={"ftol": 1e-5}).x
+        starts = [np.array([*[length] * points.shape[1], 0, -3, 0]) for length in (-0.7, 0.5)]
+        best, _ = minimum(surprise, starts, bounds, tolerance=0.05)
         root = unit * factor(best)
         weights = linalg.cho_solve((root, True), values - level)
         return cls(points, np.exp(best[:-3]), level, unit * np.exp(best[-3]), root, weights)

@@ -5,6 +5,7 @@ from scipy import special
 
 from bandit_sim.arrays import Flags, Floats
 from bandit_sim.measures.table import nameable_columns
+from bandit_sim.numerics import normal_quantile
 from bandit_sim.storage.manifest import TargetEntry
 from bandit_sim.tuning.landscape import Landscape
 from bandit_sim.tuning.space import Space
@@ -28,7 +29,7 @@ class Targets(Landscape):
     ) -> tuple[Floats, Floats, bool]:
         extra = _SUREST if space.own_plan.settings.method == "exact" else 0.5  # runs of each kind
         shares = (estimates.clip(0, 1) * runs + extra) / (runs + 2 * extra)
-        probits = special.ndtri(shares)
+        probits = normal_quantile(shares)
         slopes = np.exp(-(probits**2) / 2) / np.sqrt(2 * np.pi)
         noise = np.where(shares * (1 - shares) * runs < 1, np.sqrt(extra / 2) / runs, 0)
         are_shares = _are_shares(space)
@@ -42,7 +43,7 @@ class Targets(Landscape):
     def misses(self, measures: Floats) -> Floats:
         """Give the miss by target and place."""
         values = np.array([[target.value] for target in self.space.settings.targets or ()])
-        by_probit = special.ndtri(measures) - special.ndtri(values)
+        by_probit = normal_quantile(measures) - normal_quantile(values)
         return np.where(
             _are_shares(self.space),
             by_probit,

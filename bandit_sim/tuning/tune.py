@@ -20,7 +20,7 @@ from bandit_sim.execution.evaluator import Evaluator
 from bandit_sim.inputs.document import given
 from bandit_sim.inputs.settings import under
 from bandit_sim.measures.table import nameable_columns
-from bandit_sim.report.files import check_formats, write_files
+from bandit_sim.report.files import check_formats, claim_files, write_files
 from bandit_sim.report.results import Results
 from bandit_sim.storage.folder import SEARCH, Folder
 from bandit_sim.storage.manifest import OwnBest, TuningEntry
@@ -47,6 +47,7 @@ def tune(
     plugins: Iterable[StrPath] = (),
     overwrite: bool = False,
     formats: Iterable[str] = (),
+    compiled: bool = True,
     progress: bool | None = None,
 ) -> Results:
     """Search the ranges in the config's `tune`. The arguments are those of `run`.
@@ -63,9 +64,13 @@ def tune(
     changes = {**(overrides or {}), **given(runs=runs, horizon=horizon, seed=seed)}
     space = checked_space(read_config(config, files, changes))
     folder = None if out is None else Folder(Path(out))
-    how = Execution(files, overwrite, workers, executor, progress=progress)
+    how = Execution(files, overwrite, workers, executor, compiled, progress)
     if folder and not overwrite:
         _check_room_for_search(space, folder, files)
+    inputs = [*space.own_plan.inputs, *space.first_plan.inputs, *files]
+    if folder:
+        claim_files(folder, make_manifest(space.own_plan, folder.path, files), inputs)
+        folder.own_files.check_free(["best.yaml", "candidates.csv"], inputs)
     store = Folder(folder.path / SEARCH) if folder else Memory()
     with (
         store.locked() if isinstance(store, Folder) else nullcontext(),
@@ -92,7 +97,7 @@ def tune(
         targets=landscape.entries(place) if isinstance(landscape, Targets) else [],
         own_bests=own_bests,
     )
-    with run_plan(_final_plan(space, best), folder, how, entry) as results:
+    with run_plan(_final_plan(space, best), folder, how, entry, inputs) as results:
         if folder:
             write_files(results, folder, formats, how.processes)
             plan = make_plan(_with_best(space, best, beside=False), space.environments)

@@ -57,6 +57,7 @@ def workloads(upworthy):
     }
     if upworthy:
         table = {"type": "table", "file": upworthy, "group": "test_id", "arms": 4}
+        table["truth"] = "observed"
         tests = {"environment": table | {"successes": "clicks", "trials": "impressions"}}
         found["Upworthy, delay"] = tests | {"feedback": {"batch": 1000, "delay": 500}}, 14_000, 2000
     return {name: ({"agents": ["thompson"]} | one[0], *one[1:]) for name, one in found.items()}

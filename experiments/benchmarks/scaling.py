@@ -51,7 +51,7 @@ def measure(arms, horizon, runs, rows):
                 file.write("test,s,n\n")
                 file.writelines(f"{row // arms},{s},1000\n" for row, s in enumerate(successes))
             columns = {"successes": "s", "trials": "n", "group": "test"}
-            environment = {"type": "table", "file": "t.csv", **columns}
+            environment = {"type": "table", "file": "t.csv", "truth": "observed", **columns}
         config = {
             "horizon": horizon,
             "runs": runs,

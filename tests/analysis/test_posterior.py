@@ -107,7 +107,7 @@ def test_no_sale_is_no_certainty():
     log, columns = pd.DataFrame(rows, columns=["p", "paid"]), {"arm": "p", "reward": "paid"}
     with pytest.raises(InputError, match=r"`\$49` has only rewards of 0.*--price"):
         posterior(log, **columns)
-    with pytest.warns(DataWarning, match=r"The prior, not the data, puts \$49 first"):
+    with pytest.warns(DataWarning, match=r"Too few data to judge: \$49"):
         table = posterior(log, **columns, price="p").set_index("label").loc[[*sold]]
     draws = np.random.default_rng(0).beta([19, 13, 1], [283, 289, 31], (10**6, 3)) * [9, 19, 49]
     assert table.prob_best.tolist() == approx(np.bincount(draws.argmax(1)) / 10**6, abs=2e-3)
@@ -137,9 +137,9 @@ def test_cvar_is_within_its_stated_errors(best):
 
 def test_it_says_when_the_prior_decides(cli):
     printed = cli("posterior", write("t.csv", "s,n\n160,4200\n171,3900\n0,0\n"), *OPTIONS)
-    assert "The prior alone decides: arm 2 has no data." in printed.out
-    assert "The prior alone" in cli("posterior", "t.csv", *OPTIONS, "--json").err
-    rows = "A,0\n" * 98 + "A,10\n" * 2 + "B,0\n" * 960 + "B,10\n" * 38 + "B,100\n" * 2
+    assert "Too few data to judge: arm 2." in printed.out
+    assert "Too few data" in cli("posterior", "t.csv", *OPTIONS, "--json").err
+    rows = "A,0\n" * 235 + "A,10\n" * 12 + "B,0\n" * 960 + "B,10\n" * 38 + "B,100\n" * 2
     printed = cli(
         "posterior", write("t.csv", "v,r\n" + rows), "--arm=v", "--reward=r", "--draws=999"
     )

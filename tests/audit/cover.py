@@ -62,8 +62,9 @@ def _grown(names, wanted, rng):
 
 
 def make():
-    rng, sets = random.Random(0), []
-    wanted = allowed_pairs_outside([])
+    """Keep the sets that are still allowed, and add what they lack."""
+    rng, sets = random.Random(0), [*filter(is_allowed, stored())]
+    wanted = allowed_pairs_outside(sets)
     while wanted:
         hosts = {"agent", "environment"}
         open_hosts = [pair for pair in wanted if {FEATURES[one].group for one in pair} == hosts]
@@ -75,4 +76,4 @@ def make():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    FILE.write_text("".join(", ".join(names) + "\n" for names in make()))
+    FILE.write_text("".join([", ".join(names) + "\n" for names in make()]))

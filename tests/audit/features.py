@@ -71,7 +71,8 @@ COUNTS = {"successes": "clicks", "trials": "views"}
 FEATURES = {
     "bernoulli": environment("bernoulli", means=MEANS),
     "categorical": environment("categorical", values=[1, 2, 5], probabilities=RATINGS),
-    "table": environment("table", file=DATA / "rates.csv", **COUNTS),
+    "table": environment("table", file=DATA / "rates.csv", truth="observed", **COUNTS),
+    "amounts": environment("table", file=DATA / "amounts.csv", arm="ad", reward="paid"),
     "gaussian": environment("gaussian", means=[1, 2, 3.5], sd=0.8),
     "beta": environment("beta", means=MEANS, strength=4),
     "abrupt": environment("abrupt", means=[MEANS, [0.8, 0.3, 0.2]], changes=[9]),
@@ -87,9 +88,9 @@ FEATURES = {
         "table", "rows", file=DATA / "tests.csv", group="test", arms=3
     ),
     "two levels": of_environment(
-        "table", "rows", file=DATA / "many_tests.csv", group="test", truth="posterior"
+        "table", "rows", file=DATA / "many_tests.csv", group="test", truth=None
     ),
-    "denoised": of_environment("table", "truth", truth="posterior"),
+    "denoised": of_environment("table", "truth", truth=None),
     "denoised by a prior": of_environment("table", "truth", truth="posterior", prior="LOW"),
     "denoised by a mixture": of_environment(
         "table", "truth", truth="posterior", prior={"mixture": ["LOW", "HIGH"], "shared": "arms"}
@@ -97,7 +98,7 @@ FEATURES = {
     "counts": of_environment(
         "table", successes=None, trials=None, counts={"poor": 1, "fair": 2, "good": 5}
     ),
-    "warm start": of_environment("table", warm_start=True),
+    "warm start": of_environment("table amounts", warm_start=True),
     "clip": of_environment("gaussian", clip=[0, 4]),
     "noise by arm": of_environment("gaussian", sd=[0.4, 1.2, 0.8]),
     "lowest": of_environment("", best="lowest"),
@@ -243,7 +244,7 @@ def config_of(names):
     world, agent, feedback, stop, top = parts.values()
     horizon = 12 if agent["type"] == "optimal" else 40
     family = "dirichlet" if "values" in world or "counts" in world else "beta"
-    family = "normal" if world["type"] == "gaussian" else family
+    family = "normal" if world["type"] == "gaussian" or world.get("reward") == "paid" else family
     stop = _filled({"every": 6} | stop, {"HORIZON": horizon}) if stop else None
     config = {
         "horizon": horizon,

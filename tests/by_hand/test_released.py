@@ -9,7 +9,11 @@ import pytest
 from bandit_sim import load_agent
 from tests.by_hand import plugins
 
-SAVED = json.loads(Path(__file__).with_name("saved_1_every_kind.json").read_text())
+SAVED = {
+    f"{path.stem[:7]}: {kind}": entry
+    for path in sorted(Path(__file__).parent.glob("saved_*_every_kind.json"))
+    for kind, entry in json.loads(path.read_text()).items()
+}
 
 
 def mean_of(posterior):
@@ -28,7 +32,9 @@ def test_every_kind_of_agent_goes_on_as_it_did(kind, is_saved_again):
     if entry["means"]:
         assert np.allclose([*map(mean_of, agent.posteriors.values())], entry["means"])
     if entry["chances"]:
-        was_sampled = kind.startswith("allocation") and "shared" in kind  # though called exact
+        was_sampled = (
+            kind.startswith("saved_1: allocation") and "shared" in kind
+        )  # though called exact
         room = 0.04 if was_sampled else 1e-7
         assert np.allclose([*agent.probabilities().values()], entry["chances"], atol=room)
     agent.update(*entry["late"])  # this arm was selected before the agent was saved

@@ -17,7 +17,7 @@ from bandit_sim.environments.table_noise import Noise
 from bandit_sim.posteriors.priors import of_tables
 from tests.helpers import SIGMAS, by_agent, config, job_of, real_data, refusal, sigmas
 
-TABLE = {"type": "table", "file": "t.csv", "successes": "s", "trials": "n", "truth": "posterior"}
+TABLE = {"type": "table", "file": "t.csv", "successes": "s", "trials": "n"}
 GROUPED = TABLE | {"group": "test"}
 
 
@@ -53,7 +53,7 @@ def rates_of(world, count=1500):
 
 
 @pytest.mark.parametrize("world", [TABLE, GROUPED], ids=["alone", "grouped"])
-@pytest.mark.parametrize(("prior", "a", "b"), [(None, 1, 1), ([2, 30], 2, 30)])
+@pytest.mark.parametrize(("prior", "a", "b"), [("uniform", 1, 1), ([2, 30], 2, 30)])
 def test_arms_follow_their_posteriors(world, prior, a, b):
     save([3, 0, 0], [10, 5, 0])
     rates = rates_of(world | {"prior": prior})
@@ -83,7 +83,9 @@ def test_two_levels_agree_with_quadrature(steps, monkeypatch):
     logs = stats.betabinom.logpmf(successes, trials, 8 * m, 8 * (1 - m)).sum(axis=1)
     weights = special.softmax(logs + stats.beta.logpdf(m[:, 0], 2, 6))
     counts = FixedProbabilities(constant(np.column_stack([trials - successes, successes]) * 1.0))
-    rates = draws(denoised.UnderTwoLevels.create(counts, np.array([6.0, 2.0]), 8.0), 600)[..., 1]
+    rates = draws(
+        denoised.UnderTwoLevels.create(counts, np.array([6.0, 2.0]), np.array([8.0])), 600
+    )[..., 1]
     expected = weights @ ((8 * m + successes) / (8 + trials))
     assert (max(map(sigmas, rates.T, expected)) < SIGMAS) == (steps is None)
 
@@ -95,7 +97,7 @@ def test_the_spread_within_tests_is_the_true_one_and_not_the_observed():
     verdict = run(config("uniform", environment=GROUPED | {"truth": "observed"})).verdict
     noise = int(re.search(r"about (\d+)% of the variance between its arms is noise", verdict)[1])
     assert noise == approx(100 * (1 - true.mean() / (successes / 300).var(axis=1).mean()), abs=4)
-    assert "`truth: posterior`" in verdict
+    assert "Remove `truth: observed`" in verdict
 
 
 def test_the_noise_of_large_counts_asks_for_no_remedy():
@@ -117,7 +119,7 @@ def test_two_levels_of_ratings_are_recovered(trials):
     rng, tests = np.random.default_rng(0), np.repeat(range(800), 4)
     gammas = rng.gamma(30 * rng.dirichlet([10, 6, 4], 800)[tests])
     counts = rng.multinomial(trials, gammas / gammas.sum(axis=1, keepdims=True))
-    fit = of_tables.fit_to_table(1.0 * counts, tests)
+    fit = of_tables.learn_prior(1.0 * counts, tests)
     assert fit.strength == approx(30, rel=0.2)
     assert fit.means == approx([10, 6, 4], rel=0.2)
 
@@ -143,34 +145,17 @@ def test_a_log_of_events_is_its_table_of_counts(values, grouped):
     )
     assert one.runs.equals(other.runs)
     assert one.verdict == other.verdict
-    assert ("tests' means follow" in one.verdict) == grouped
+    assert ("the arms of a test share" in one.verdict) == grouped
 
 
-@pytest.mark.parametrize(
-    ("successes", "trials", "words", "means"),
-    [
-        ([5] * 12, 20, "all arms have the pooled rates", [0.25] * 12),
-        ([0] * 12, 20, "all arms have the pooled rates", [0] * 12),
-        ([0, 20] * 6, 20, "each arm has one outcome only", [0, 1] * 6),
-        ([0, 1] * 6, 1, "a uniform prior, since no arm", [1 / 3, 2 / 3] * 6),
-        ([0, 8] * 4, 8, "a uniform prior, since the table has under 10", [0.1, 0.9] * 4),
-    ],
-)
-def test_where_there_is_no_finite_fit(successes, trials, words, means):
-    save(successes, trials)
-    agent = {"type": "thompson", "prior": "environment"}
-    assert words in run(config(agent, environment=TABLE, runs=2), compiled=False).verdict
-    assert rates_of(TABLE, 400).mean(axis=0) == approx(means, abs=0.05)
-
-
-def test_a_rating_that_nobody_gave_is_never_drawn():
+def test_a_rating_that_nobody_gave_is_rare():
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.multinomial(40, rng.dirichlet([2, 2, 2], 20)), columns=[1, 2, 4])
     table.assign(**{"3": 0, "test": np.arange(20) // 4}).to_csv("t.csv")
     world = {"type": "table", "file": "t.csv", "counts": [1, 2, 3, 4], "truth": "posterior"}
     for group in (None, "test"):
         found = draws(bandit_of(world | {"group": group}).environment.probabilities, 20)
-        assert not found[..., 2].any()
+        assert found[..., 2].mean() < 0.002
         assert found[..., [0, 1, 3]].all()
 
 
@@ -178,16 +163,18 @@ def test_the_verdict_names_the_prior_that_is_used():
     rng = np.random.default_rng(0)
     save(successes := rng.binomial(50, rng.beta(3, 9, 300)), 50)
     verdict = run(config("uniform", environment=TABLE)).verdict
-    a, b = map(float, re.search(r"taken as known: Beta\((\S+), (\S+)\)", verdict).groups())
-    assert (a, b) == approx((3, 9), rel=0.25)
-    concentration = bandit_of(TABLE).environment.probabilities.concentration
-    assert concentration[:, 1] == approx(a + successes)
+    strength = float(re.search(r"its arms share, worth about (\S+) trials", verdict)[1])
+    assert strength == approx(12, rel=0.25)
+    shrunk = (strength * successes.mean() / 50 + successes) / (strength + 50)
+    assert np.abs(rates_of(TABLE, 10).mean(axis=0) - shrunk).mean() < 0.02
     assert "under the prior Beta(2, 5)" in bandit_of(TABLE | {"prior": [2, 5]}).truth
 
 
 def test_arms_keep_their_names_and_exact_evaluation_agrees():
     save([1, 4, 2], [9, 6, 4], ["low", "high", "middle"])
-    study = config(environment=TABLE | {"label": "test"}, horizon=8, runs=20_000)
+    study = config(
+        environment=TABLE | {"label": "test", "prior": "uniform"}, horizon=8, runs=20_000
+    )
     simulated, exact = run(study), run(study | {"method": "exact"})
     assert simulated.arms.label.tolist() == ["low", "high", "middle"]
     assert simulated.arms.true_mean.tolist() == approx([2 / 11, 5 / 8, 3 / 6], abs=0.006)
@@ -220,7 +207,7 @@ def test_no_gain_is_claimed_where_no_arm_is_better():
     study = config("uniform", "thompson", environment=GROUPED, horizon=10_000, runs=2000)
     claims = 0
     for seed in range(100):
-        save_tests(seed, 50, 3000, (3, 150), np.inf)
+        save_tests(seed, 20, 3000, (3, 150), np.inf)
         # A table that passes for one of equal arms gets no verdict, however many runs it has.
         if "cannot tell its own arms apart" not in run(study, runs=2).verdict:
             claims += "confidence" in run(study, seed=seed).verdict

@@ -19,6 +19,7 @@ from tests.helpers import (
 CLIPPED = stats.norm(0.9, 0.5).expect(lambda x: min(max(x, 0), 1), points=[0, 1], lb=-5, ub=6)
 TESTS = "test,headline,clicks,views\na,x,10,100\nb,y,50,100\na,z,30,100\nc,u,1,10\nb,v,90,100\n"
 TABLE = {"type": "table", "file": "tests.csv", "successes": "clicks", "trials": "views"}
+TABLE["truth"] = "observed"
 
 
 @pytest.mark.parametrize(
@@ -100,7 +101,12 @@ def test_each_run_plays_one_whole_test():
 @pytest.mark.slow
 def test_real_captions():
     counts = {"unfunny": 1, "somewhat_funny": 2, "funny": 3}
-    environment = {"type": "table", "file": real_data("caption_559_random.csv"), "counts": counts}
+    environment = {
+        "type": "table",
+        "file": real_data("caption_559_random.csv"),
+        "counts": counts,
+        "truth": "observed",
+    }
     agents = "thompson", "greedy", {"type": "greedy", "estimate": "mode"}
     results = run(config(*agents, environment=environment, horizon=2000, runs=20))
     means = results.arms.true_mean[:138]

@@ -103,6 +103,7 @@ def test_agents_without_a_posterior_see_revenue():
 def test_prices_from_a_column(kind):
     write("t.csv", "a,sold,cost\n" + "x,1,$2\nx,0,$2\nx,1,$2\ny,1,$9\ny,0,$9\ny,0,$9\n" * 300)
     source = {"type": kind, "file": "t.csv", "arm": "a", "reward": "sold", "price": "cost"}
+    source |= {"truth": "observed"} if kind == "table" else {}
     for best, arm, verb in (("highest", 1, "gains"), ("lowest", 0, "saves")):
         environment = source | {"best": best}
         results = run(config("uniform", "thompson", environment=environment, horizon=300, runs=200))

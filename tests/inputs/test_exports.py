@@ -164,7 +164,7 @@ def test_columns_named_by_numbers_are_worth_those(unit):
     names = [f"{stars}{unit}" for stars in "54321"]
     file = write("t.csv", f"item,{','.join(names)}\nkettle,60,20,10,5,5\ntoaster,5,4,3,2,1\n")
     assert posterior(file, counts=names, draws=100)["mean"][0] == approx(4.190, abs=1e-3)
-    table = {"type": "table", "file": file, "counts": names}
+    table = {"type": "table", "file": file, "counts": names, "truth": "observed"}
     assert run(config(environment=table), compiled=False).arms.true_mean[0] == approx(4.25)
 
 
@@ -202,7 +202,7 @@ def test_shapes_serve_posterior_and_table_alike(shape, cli):
     options = [f"--{key}" if value is True else f"--{key}={value}" for key, value in keys.items()]
     rows = json.loads(cli("posterior", write("t.csv", text), *options, "--json").out)
     assert rows[-1]["prob_best"] == approx(chance, abs=1e-5)
-    table = {"type": "table", "file": "t.csv", **keys}
+    table = {"type": "table", "file": "t.csv", "truth": "observed", **keys}
     assert run(config(environment=table)).arms.true_mean.tolist() == approx(means)
 
 

@@ -39,6 +39,10 @@ CASES = {
     "abrupt": config(environment={"type": "abrupt", "means": [[1, 0], [0.2, 0.6]], "changes": 20}),
     "drift": config(environment={"type": "drift", "arms": 3}),
     "table": config(environment=TABLE),
+    "observed table": config(environment=TABLE | {"truth": "observed"}),
+    "reshape under a rule": config(
+        {"type": "thompson", "reshape": 0.25}, stop={"prob_best": 0.9, "every": 10}
+    ),
     "replay": config(environment=LOG),
     "mixture": config(
         {"type": "thompson", "prior": "environment", "subsample": 3},

@@ -9,7 +9,7 @@ from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.differences import Differences, SampledDifferences
 from bandit_sim.posteriors.best_arm.panels import Panels
 from bandit_sim.posteriors.families.beta import BetaArms
-from tests.helpers import SIGMAS, by_agent, chance_of_best, config, plan_of, refusal, sigmas
+from tests.helpers import SIGMAS, by_agent, chance_of_best, config, refusal, sigmas
 
 PRIORS = [[2, 6], [5, 5], [30, 20]]
 
@@ -152,11 +152,6 @@ def test_a_calibrated_threshold_holds_on_fresh_runs():
 )
 def test_refusals(agent, stop, words):
     assert words in refusal(config(agent, stop=stop))
-
-
-def test_reshaping_under_a_rule_gets_a_warning():
-    with pytest.warns(DataWarning, match="alters the posterior that the stopping rule reads"):
-        plan_of(config({"type": "thompson", "reshape": 2}, stop={"prob_best": 0.9}))
 
 
 @pytest.mark.parametrize(("horizon", "first"), [(100, 25), (1002, 251)])

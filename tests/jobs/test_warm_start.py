@@ -20,7 +20,13 @@ def live(**keys):
     rows = zip(["red", "green", "blue"], WINS, TRIALS, strict=True)
     file = write("t.csv", "ad,s,n\n" + "".join(f"{ad},{s},{n}\n" for ad, s, n in rows))
     columns = {"successes": "s", "trials": "n", "label": "ad"}
-    return {"type": "table", "file": file, **columns, "warm_start": True} | keys
+    return {
+        "type": "table",
+        "file": file,
+        **columns,
+        "warm_start": True,
+        "truth": "observed",
+    } | keys
 
 
 @pytest.mark.parametrize("kind", ["thompson", "greedy", "allocation", "bayes_ucb"])
@@ -61,7 +67,7 @@ def test_an_index_agent_begins_with_the_counts():
         "exp3",
         {"type": "thompson", "window": 9},
         {"type": "greedy", "estimate": "mle"},
-        {"type": "thompson", "posterior": "normal"},
+        {"type": "thompson", "posterior": "dirichlet", "grid": 3},
     ],
     ids=str,
 )
@@ -72,7 +78,9 @@ def test_agents_that_cannot_start_from_counts_are_refused(agent):
 @pytest.mark.parametrize("horizon", [30, 1000])
 def test_the_verdict_and_the_first_plot_say_how_much_longer(horizon):
     keys = {"stop": {"prob_best": 0.9, "every": 10}, "horizon": horizon, "runs": 300}
-    results = run(config("uniform", "thompson", environment=live(truth="posterior"), **keys))
+    results = run(
+        config("uniform", "thompson", environment=live(truth="posterior", prior="uniform"), **keys)
+    )
     sentences = re.split(r"Under \w+, ", " ".join(results.verdict.split()))[1:]
     for words, (agent, runs) in zip(
         sentences, results.runs.groupby("agent", sort=False), strict=True
@@ -87,7 +95,7 @@ def test_the_verdict_and_the_first_plot_say_how_much_longer(horizon):
         for name, count in won.items():
             assert f"{name} in {percent(count / 300)}" in words
     waits = results.runs.fillna({"stop_step": np.inf}).groupby("agent").stop_step
-    paces = {agent: (np.sort(steps)[149], np.isinf(steps).mean()) for agent, steps in waits}
+    paces = {agent: (np.sort(steps)[239], np.isinf(steps).mean()) for agent, steps in waits}
     advised = re.search(r"Under “(\w+)”, the quickest", results.verdict)[1]
     assert paces[advised] == min(paces.values())
     assert horizon == 30 or f"Plan for {paces[advised][0]:,.0f} more steps" in results.verdict
@@ -98,7 +106,9 @@ def test_the_verdict_and_the_first_plot_say_how_much_longer(horizon):
 def test_true_rates_are_drawn_from_the_counts_that_the_agent_starts_with():
     """Then the agent's beliefs are true, so a winner at 0.9 is right at least that often."""
     stop = {"prob_best": 0.9, "every": 10}
-    study = config("uniform", environment=live(truth="posterior"), stop=stop, horizon=300)
+    study = config(
+        "uniform", environment=live(truth="posterior", prior="uniform"), stop=stop, horizon=300
+    )
     row = run(study, runs=1000).summary.iloc[0]
     winners = round(1000 * (row.power + row.false_winner_rate))
     assert stats.binom.sf(round(1000 * row.false_winner_rate) - 1, winners, 0.1) > 1e-4

@@ -86,6 +86,7 @@ def test_tests_of_mixed_sizes_and_their_halves():
     rows = [(test, 10 * rate, 10) for test, own in rates.items() for rate in own]
     pd.DataFrame(rows, columns=[*"tsn"]).round().to_csv("t.csv")
     table = {"type": "table", "file": "t.csv", "successes": "s", "trials": "n", "group": "t"}
+    table["truth"] = "observed"
     results = run(config("uniform", environment=table, runs=4000))
     assert results.runs.run.tolist() == [*range(4000)]
     assert frequencies_fit(np.bincount(results.runs.test), [0.25] * 4)

@@ -24,6 +24,7 @@ def out(tmp_path_factory):
     folder, before = tmp_path_factory.mktemp("study"), dict(matplotlib.rcParams.copy().items())
     table = write(folder / "t.csv", "name,s,n\n$\\bad$,1,4\n@cell,3,4\n")
     environment = {"type": "table", "file": table, "successes": "s", "trials": "n", "label": "name"}
+    environment["truth"] = "observed"
     agents = ({"name": name, "type": "greedy", "prior": [n + 1, 1]} for n, name in enumerate(NAMES))
     run(config(*agents, environment=environment, title=NAMES[1]), out=folder / "out", formats="svg")
     assert dict(matplotlib.rcParams.copy().items()) == before

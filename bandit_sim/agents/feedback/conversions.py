@@ -1,8 +1,8 @@
 """Rewards of which only the successes are ever reported, as with conversions.
 
-Until its success arrives, a pull of age t counts as G(t) failures. With `pending: failure`, G is 1.
-With `weighted` it is the chance that a success would have arrived by now (Vernade, Cappé and
-Perchet, 2017), and so it stops rising at the deadline.
+Every pull of age t counts as G(t) trials. An arm's failures are its trials less its successes, but
+never fewer than 0. With `pending: failure`, G is 1. With `weighted` it is the chance that a success
+would have arrived by now (Vernade, Cappé and Perchet, 2017), so it stops rising at the deadline.
 
 G is a sum of jumps and of geometric terms w (1 - q^(t + 1)). A pull waits in the queue for each
 jump. For a term, it is enough to keep the sum of w q^(t + 1) over an arm's pulls, which shrinks by
@@ -109,11 +109,12 @@ class Conversions(NamedTuple):
     def _settle(self, pull: Waiting, now: int) -> None:
         arm, law, reached = pull.arm, self.delays.law_of(pull.arm), self.weighting.reached
         if pull.due == pull.arrives:
-            self.untold[arm] -= reached[law, pull.stage]
-            self._end_terms(arm, now - pull.step, -1)
+            self.untold[arm] -= 1
             self._tell(arm)
             self.backlog.receive(arm)
             self.agent.add(arm, pull.reward, 1.0)
+            pull.arrives = NEVER
+            self._put_back(pull)
         elif pull.due == pull.step + self.weighting.ends[law]:
             self._end_terms(arm, now - pull.step, self.weighting.ends[law])
         else:
@@ -132,8 +133,8 @@ class Conversions(NamedTuple):
             self.untold[arm] -= weight * math.exp(-rate * (final_age + 1)) - remainder
 
     def _tell(self, arm: int) -> None:
-        failures = max(self.untold[arm], -self.told[arm])  # or rounding might take back too much
+        failures = max(self.untold[arm], -self.told[arm])
         if failures != 0:
             self.agent.add(arm, 0.0, failures)
         self.told[arm] += failures
-        self.untold[arm] = 0.0
+        self.untold[arm] -= failures

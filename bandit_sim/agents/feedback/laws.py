@@ -13,7 +13,7 @@ from bandit_sim.agents.feedback.conversions import Weighting
 from bandit_sim.agents.feedback.delays import GEOMETRIC, LISTED, NEVER, PARETO, Delays
 from bandit_sim.arrays import Floats, Ints, Words
 from bandit_sim.engine.arena import constant
-from bandit_sim.inputs.settings import ByArm, Probability, Real, Settings, Whole, mistake
+from bandit_sim.inputs.settings import ByArm, Listed, Probability, Real, Settings, Whole, mistake
 
 _SPACING = 0.3  # of the logs of the rates of a Pareto's terms
 _SLOWEST = 1e-8  # rate, times the horizon
@@ -70,7 +70,7 @@ class RandomDelay(Settings):
     """Geometric on 0, 1, 2, ..., with this mean."""
     values: Annotated[list[Whole], Field(min_length=1, max_length=limits.OUTCOMES)] | None = None
     """Or one of these delays."""
-    probabilities: list[Probability] | None = None
+    probabilities: Listed[Probability] | None = None
     """Of those values. By default they are equally likely."""
     pareto: Annotated[Real, Field(ge=0.01, le=10)] | None = None
     """Or at least k steps with the chance (k + 1)^-pareto. From 1 down, the mean is infinite."""

@@ -42,7 +42,7 @@ class Feedback(Settings):
     as {mean: 200}."""
     pending: Choice[Literal["hidden", "failure", "weighted"]] = "hidden"
     """What a pull counts as until its reward arrives: nothing; a failure, which a success later
-    corrects; or the share of a failure that is the chance that a success would be known by now."""
+    corrects; or the share of a trial that is the chance that a success would be known by now."""
     deadline: Whole | None = None
     """A reward with a longer delay than this is never seen."""
     batch: Count = 1

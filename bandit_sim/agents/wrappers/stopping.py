@@ -179,7 +179,7 @@ class FinalLook(NamedTuple):
 @compiled
 @forwarding
 class Observed(NamedTuple):
-    """Keeps what a rule reads beside the agent: a posterior if that has none, or a tally."""
+    """Keeps what a rule reads beside the agent: the true posterior, or a tally."""
 
     agent: Any
     observer: Any

@@ -46,6 +46,11 @@ class Counts(NamedTuple):
         listed = None if list(values) == [0, 1] else tuple(values)
         return cls(counts, listed, log.labels, log.prices, None, log.table, log.arms, "event")
 
+    @property
+    def tests(self) -> Ints:
+        """The test of each arm. A table with no groups is one test."""
+        return np.zeros(len(self.counts), np.int64) if self.groups is None else self.groups
+
     def leave_out(self, arms: Flags, reason: str) -> "Counts":
         """Drop these arms, and put their rows in the table's account."""
         if not arms.any():

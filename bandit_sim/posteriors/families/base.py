@@ -69,6 +69,10 @@ class Family:
         """Make the part that plays in the loop, where the outcomes have these values."""
         raise NotImplementedError
 
+    def sums_of(self, counts: Floats, values: Floats) -> Floats:
+        """Give each arm's sufficient statistics, from its count of each reward."""
+        raise NotImplementedError
+
     def after(self, prior: Floats, sums: Floats) -> Floats:
         """Give the posterior's state, from each arm's sufficient statistics."""
         return prior + sums
@@ -168,6 +172,9 @@ class OutcomeFamily(Family):
         state = np.zeros((len(parameters), len(self.grid)))
         np.add.at(state.T, np.searchsorted(self.grid, self.values), parameters.T)
         return state
+
+    def sums_of(self, counts: Floats, values: Floats) -> Floats:
+        return self.state_of(counts)
 
     def mirror(self, state: Floats) -> Floats:
         return state[..., ::-1]

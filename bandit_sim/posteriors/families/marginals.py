@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from bandit_sim.arrays import Floats
+from bandit_sim.numerics import beta_quantile, bisect, normal_quantile, student_quantile
 
 
 class Marginals(NamedTuple):
@@ -35,8 +36,8 @@ class Marginals(NamedTuple):
 
     def quantile(self, level: float) -> Floats:
         if self.is_normal:
-            return self.a + self.b * special.ndtri(level)
-        return self.low + self.span * special.betaincinv(self.a, self.b, level)
+            return self.a + self.b * normal_quantile(level)
+        return self.low + self.span * beta_quantile(self.a, self.b, level)
 
 
 class MixedMarginals(NamedTuple):
@@ -56,13 +57,8 @@ class MixedMarginals(NamedTuple):
         return (self.weights * self.parts.cdf(np.asarray(x)[..., None])).sum(axis=-1)
 
     def quantile(self, level: float) -> Floats:
-        """It lies among those of the parts, and is found by halving."""
         own = self.parts.quantile(level)
-        low, high = own.min(axis=-1), own.max(axis=-1)
-        for _ in range(45):
-            is_below = self.cdf(middle := (low + high) / 2) < level
-            low, high = np.where(is_below, middle, low), np.where(is_below, high, middle)
-        return high
+        return bisect(self.cdf, level, own.min(axis=-1), own.max(axis=-1))
 
 
 class StudentMarginals(NamedTuple):
@@ -83,4 +79,4 @@ class StudentMarginals(NamedTuple):
         return special.stdtr(self.degrees, (x - self.centre) / self.scale)
 
     def quantile(self, level: float) -> Floats:
-        return self.centre + self.scale * special.stdtrit(self.degrees, level)
+        return self.centre + self.scale * student_quantile(self.degrees, level)

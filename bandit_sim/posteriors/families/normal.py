@@ -152,6 +152,9 @@ class NormalFamily(Family):
         precisions = (self.noise / np.array(self.noises or [self.noise] * len(state))) ** 2
         return NormalArms(state, self.noise, constant(precisions))
 
+    def sums_of(self, counts: Floats, values: Floats) -> Floats:
+        return np.column_stack([counts.sum(axis=1), counts @ values])
+
     def mirror(self, state: Floats) -> Floats:
         return state * [1, -1]
 

@@ -134,10 +134,17 @@ class StudentFamily(Family):
         return parameters if len(parameters) == 1 else _refuse()
 
     def first_pulls(self, prior: Floats) -> int:
-        return round(2 - prior[0, DEGREES])
+        return max(round(2 - prior[:, DEGREES].min()), 0)
 
     def posterior_of(self, state: Floats, values: Floats) -> Conjugate:
         return cast(Conjugate, StudentArms(state, self.noise))
+
+    def sums_of(self, counts: Floats, values: Floats) -> Floats:
+        trials = counts.sum(axis=1)
+        means = counts @ values / np.maximum(trials, 1e-300)
+        return np.column_stack(
+            [trials, means, (counts * (values - means[:, None]) ** 2).sum(axis=1)]
+        )
 
     def after(self, prior: Floats, sums: Floats) -> Floats:
         """The statistics are each arm's count, mean and sum of squared deviations."""

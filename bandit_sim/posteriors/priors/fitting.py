@@ -12,7 +12,8 @@ import numpy as np
 from scipy import special
 
 from bandit_sim.arrays import Floats
-from bandit_sim.errors import InputError
+from bandit_sim.errors import InputError, RunError
+from bandit_sim.numerics import minimum
 from bandit_sim.posteriors.distributions import log_ways
 
 FLAT_BELOW = 1.92  # gain in log-likelihood; half the 95% point of chi-squared with 1 d.f.
@@ -45,7 +46,6 @@ class Fit:
 
 def fit_counts(counts: Floats, name: str) -> Fit:
     """Fit a Dirichlet to rows of counts; `name` is what an error calls them."""
-    from scipy.optimize import minimize_scalar
 
     def refuse(reason: str, strength: float = math.nan) -> NoFiniteFit:
         advice = "set the prior by its mean and strength, or use more data"
@@ -70,9 +70,15 @@ def fit_counts(counts: Floats, name: str) -> Fit:
             "rising with the strength, towards one pooled rate",
             math.inf,
         )
-    bounds = logs[best] - 0.5, logs[best] + 0.5
-    peak = minimize_scalar(lambda x: -likelihood.profile(x), bounds=bounds, options={"xatol": 1e-8})
-    concentration, height = likelihood.best_at(np.exp(peak.x)), float(-peak.fun)
+    starts, bounds = logs[best] + np.array([[0], [0.3]]), [(logs[best] - 0.5, logs[best] + 0.5)]
+    (peak,), fall = minimum(
+        lambda at: (profile[best] - likelihood.profile(at[0]), -likelihood.slope(at[0])),
+        starts,
+        bounds,
+        tolerance=1e-9,
+        has_gradient=True,
+    )
+    concentration, height = likelihood.best_at(np.exp(peak)), float(profile[best] - fall)
     return Fit(concentration, height, height - likelihood.pooled, np.exp(logs), profile)
 
 
@@ -91,6 +97,13 @@ class _Likelihood:
         apart = sum(rows @ log_ways(a, count) for a, (count, rows) in pairs)
         return apart - self.trials[1] @ log_ways(strength, self.trials[0])
 
+    def slope(self, log_strength: float) -> float:
+        """Of the profile. At the best mean, a change of the mean makes no difference."""
+        strength, (trials, rows) = np.exp(log_strength), self.trials
+        concentration = self.best_at(strength)
+        together = rows @ (special.digamma(strength + trials) - special.digamma(strength))
+        return concentration @ self._derivative(0, concentration) - strength * together
+
     def best_at(self, strength: float) -> Floats:
         concentration = strength * self.rates
         for _ in range(200):
@@ -100,6 +113,8 @@ class _Likelihood:
             concentration = concentration + step / max(1, 2 * change)
             if change < 1e-7:
                 break
+        if not change < 1e-3:  # rounding may keep it above 1e-7
+            raise RunError("the search for a prior's mean failed, so there is no fit")
         return concentration
 
     def _derivative(self, order: int, concentration: Floats) -> Floats:

@@ -7,6 +7,7 @@ order of the family's values, or a Normal's mean and sd.
 import re
 import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict
 from functools import lru_cache
 from typing import Annotated, Any
@@ -37,12 +38,13 @@ from bandit_sim.inputs.settings import (
     Choice,
     Count,
     Fraction,
+    Listed,
     NonNegative,
-    OneOrMore,
     Pair,
     Positive,
     Real,
     Settings,
+    listed,
     mistake,
     under,
 )
@@ -107,15 +109,16 @@ class Interval(Form):
         def excess(log_alpha: float) -> float:
             return special.betaincc(alpha := np.exp(log_alpha), beta_for(alpha), high) - tail
 
-        try:
-            alpha = np.exp(brentq(excess, -20, 25))
-        except ValueError:
-            raise mistake("no usable Beta has this interval; widen it", "interval") from None
-        return family.from_beta(alpha, beta_for(alpha))
+        with suppress(ValueError, RuntimeError):
+            beta = beta_for(alpha := np.exp(brentq(excess, -20, 25)))
+            tails = special.betainc(alpha, beta, low), special.betaincc(alpha, beta, high)
+            if np.allclose(tails, tail, rtol=1e-4, atol=0):
+                return family.from_beta(alpha, beta)
+        raise mistake("no usable Beta has this interval; widen it", "interval")
 
 
 class Concentrations(Form):
-    concentration: OneOrMore[Concentration]
+    concentration: Annotated[Listed[Concentration], BeforeValidator(listed)]
 
     def parameters(self, family: Family) -> Floats:
         return family.from_concentrations(self.concentration)
@@ -249,7 +252,7 @@ class PerArm(Form):
 
 class Mixed(Form):
     mixture: Annotated[list[Prior], Field(min_length=1, max_length=limits.COMPONENTS)]
-    weights: list[NonNegative] | None = None
+    weights: Listed[NonNegative] | None = None
     shared: Choice[Shared] = "none"
 
     def check(self) -> None:
@@ -285,7 +288,7 @@ class _Revealed(Mixed):
 
 
 FORMS = (AlphaBeta, MeanStrength, Interval, Concentrations, MeanSd, Fitted, PerArm, Mixed)
-_LISTED = TypeAdapter(list[Concentration])
+_LISTED = TypeAdapter(Listed[Concentration])
 
 
 def as_mixture(prior: Any) -> Mixed | None:

@@ -7,7 +7,7 @@ strength within a test. Each test's m is integrated out on nodes around its own 
 import math
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import product
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -15,14 +15,15 @@ from scipy import special
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.beta_order import alpha_beta, by_outcome
 from bandit_sim.errors import InputError
-from bandit_sim.posteriors.distributions import Beta, log_evidence, log_ways
+from bandit_sim.numerics import minimum
+from bandit_sim.posteriors.distributions import Beta, log_ways
 from bandit_sim.posteriors.mixtures import Mixture
 from bandit_sim.posteriors.priors.fitting import Fit, fit_counts
 
 _STEP = 0.3
 _STRETCH = np.arange(-13, 14) * _STEP  # a node lies 1.5 sinh(this) sds from the centre
-MOST_STRENGTH = 1e8
-_LOG_RANGE, _PRECISION = (math.log(1e-3), math.log(MOST_STRENGTH)), {"ftol": 1e-10, "eps": 1e-6}
+_LOG_RANGE = math.log(1e-3), math.log(1e10)
+_TOLERANCE = 1e-6  # in a test's log-likelihood
 _MOST_COMPONENTS, _TAIL = 100, 1e-3
 
 
@@ -59,72 +60,66 @@ def fit_levels(counts: Floats, groups: Ints, name: str) -> Levels:
 
 @lru_cache(maxsize=4)
 def _fit(count_bytes: bytes, group_bytes: bytes, name: str) -> Levels:
-    from scipy.optimize import minimize
-
     counts, groups = np.frombuffer(count_bytes).reshape(-1, 2), np.frombuffer(group_bytes, np.int64)
     one_level, sizes = fit_counts(counts, name), np.bincount(groups)
     if len(sizes) < 2 or sizes.max() < 2:
         raise InputError(f"{name}: two levels need several tests with several arms; drop `group`")
+
+    def surprise(logs: Floats) -> tuple[float, Floats]:
+        height, slopes = _with_slopes(counts, groups, *np.exp(logs))
+        return -height / len(sizes), -slopes * np.exp(logs) / len(sizes)
+
     alpha, beta = alpha_beta(one_level.concentration)
-    start = np.log([2 * alpha, 2 * beta, 2 * (alpha + beta)])
-    found = minimize(
-        lambda logs: -_log_likelihood(counts, groups, *np.exp(logs)) / len(sizes),
-        start,
-        bounds=[_LOG_RANGE] * 3,
-        options=_PRECISION,
-    )
-    alpha, beta, strength = np.exp(found.x).tolist()
-    return Levels(Beta(alpha, beta), strength, -found.fun * len(sizes), one_level, len(sizes))
+    near = np.log([2 * alpha, 2 * beta, 2 * (alpha + beta)])
+    far = np.log([alpha, beta, alpha + beta + counts.sum(axis=1).mean()])
+    starts = [one.clip(*_LOG_RANGE) for one in (near, far)]
+    logs, least = minimum(surprise, starts, [_LOG_RANGE] * 3, _TOLERANCE, has_gradient=True)
+    alpha, beta, strength = np.exp(logs).tolist()
+    return Levels(Beta(alpha, beta), strength, -least * len(sizes), one_level, len(sizes))
 
 
 def counts_of_tests(counts: Floats, groups: Ints, strength: float) -> Floats:
     """Add up each test's counts, weighted by what they say of the test's mean. An arm cannot say
-    more than `strength` trials would, since it differs from that mean itself."""
-    shrunk = counts / (1 + counts.sum(axis=1, keepdims=True) / strength)
+    more than `strength` + 1 trials would, since it differs from that mean itself."""
+    shrunk = counts * (strength + 1) / (strength + counts.sum(axis=1, keepdims=True))
     return np.column_stack([np.bincount(groups, column) for column in shrunk.T])
 
 
-def fit_levels_roughly(counts: Floats, groups: Ints) -> tuple[Floats, float]:
-    """Fit any number of outcomes. Give the Dirichlet of the tests' means, and the strength within
-    a test. That Dirichlet is centred on the mean of the tests' observed shares."""
-    from scipy.optimize import minimize
-
-    totals = counts_of_tests(counts, groups, math.inf)
-    centre = (totals / totals.sum(axis=1, keepdims=True)).mean(axis=0)
-
-    def surprise(logs: Floats) -> float:
-        between, within = np.exp(logs)
-        return -rough_log_likelihood(counts, groups, between * centre, within) / len(totals)
-
-    starts = product(
-        np.log([1, 30, 1000]), np.log(counts.sum(axis=1).mean() * 4.0 ** np.arange(-3, 3))
-    )
-    start = min(map(np.array, starts), key=surprise)
-    found = minimize(surprise, start, bounds=[_LOG_RANGE] * 2, options=_PRECISION)
-    between, within = np.exp(found.x).tolist()
-    return between * centre, within
+def log_likelihood(counts: Floats, groups: Ints, a: float, b: float, strength: float) -> float:
+    return _integrate(counts, groups, a, b, strength)[0]
 
 
-def rough_log_likelihood(counts: Floats, groups: Ints, means: Floats, strength: float) -> float:
-    """For any m, a test's likelihood is p(counts | m) p(m) / p(m | counts). This takes the last to
-    be the Dirichlet that `counts_of_tests` leads to, which is exact as the strength grows, and m to
-    be the mean of that."""
-    weighted = counts_of_tests(counts, groups, strength)
-    m = (means + weighted) / (means + weighted).sum(axis=1, keepdims=True)
-    given_m = log_evidence(strength * m[groups], counts).sum()
-    orders = special.gammaln(weighted.sum(axis=1) + 1).sum() - special.gammaln(weighted + 1).sum()
-    return given_m + log_evidence(means, weighted).sum() - orders - (weighted * np.log(m)).sum()
-
-
-def _log_likelihood(counts: Floats, groups: Ints, a: float, b: float, strength: float) -> float:
-    successes, failures = alpha_beta(counts)
+def _integrate(
+    counts: Floats, groups: Ints, a: float, b: float, strength: float
+) -> tuple[float, Floats, Floats]:
+    """Give the log-likelihood; the nodes, by test, node and outcome; and their weights."""
     up, down = alpha_beta(by_outcome(a, b) + counts_of_tests(counts, groups, strength))
     sds = 1.5 * np.sqrt(1 / up + 1 / down)[:, None]
     logits = (np.log(up / down)[:, None] + sds * np.sinh(_STRETCH)).clip(-300, 300)
-    m, rest = special.expit(logits), special.expit(-logits)
-    rows = log_ways(strength * m[groups], successes[:, None])
-    rows += log_ways(strength * rest[groups], failures[:, None])
-    tests = np.column_stack([np.bincount(groups, column) for column in rows.T])
-    tests += a * np.log(m) + b * np.log(rest) - special.betaln(a, b)
-    tests += np.log(_STEP * sds * np.cosh(_STRETCH))
-    return special.logsumexp(tests, axis=1).sum() - log_ways(strength, successes + failures).sum()
+    nodes = by_outcome(special.expit(logits), special.expit(-logits))
+    logs = _by_test(groups, log_ways(strength * nodes[groups], counts[:, None]))
+    logs += np.log(nodes) @ by_outcome(a, b) - special.betaln(a, b)
+    logs += np.log(_STEP * sds * np.cosh(_STRETCH))
+    height = special.logsumexp(logs, axis=1).sum() - log_ways(strength, counts.sum(axis=1)).sum()
+    return height, nodes, special.softmax(logs, axis=1)
+
+
+def _with_slopes(
+    counts: Floats, groups: Ints, a: float, b: float, strength: float
+) -> tuple[float, Floats]:
+    """Give the log-likelihood with its gradient. With huge counts, differences would be noise."""
+
+    def rise(concentration: Any, count: Any) -> Floats:
+        return special.digamma(concentration + count) - special.digamma(concentration)
+
+    height, nodes, weights = _integrate(counts, groups, a, b, strength)
+    of_a, of_b = alpha_beta((weights[..., None] * np.log(nodes)).sum(axis=(0, 1)))
+    rises = _by_test(groups, nodes[groups] * rise(strength * nodes[groups], counts[:, None]))
+    of_strength = (weights * rises).sum() - rise(strength, counts.sum(axis=1)).sum()
+    tests = len(nodes)
+    return height, np.array([of_a + tests * rise(a, b), of_b + tests * rise(b, a), of_strength])
+
+
+def _by_test(groups: Ints, terms: Floats) -> Floats:
+    """From terms by arm, node and outcome, give their sums by test and node."""
+    return np.column_stack([np.bincount(groups, column) for column in terms.sum(axis=-1).T])

@@ -9,7 +9,7 @@ from bandit_sim.report.advice import words
 from bandit_sim.report.advice.parts import Advice, Bar, Chart
 from bandit_sim.report.advice.words import sentence
 from bandit_sim.report.formatting import listed, percent
-from bandit_sim.report.waiting import is_waiting, winners
+from bandit_sim.report.waiting import PLANNED_SHARE, is_waiting, winners
 
 _MOST_NAMED = 3  # arms
 
@@ -17,16 +17,18 @@ _MOST_NAMED = 3  # arms
 def advise(study: Study) -> Advice:
     """It is about the first scenario that waits, and the agent that was quickest there."""
     group = next(own for whole in study.groups if (own := [*filter(is_waiting, whole)]))
-    series = min(group, key=lambda one: (one.median_stop or math.inf, one.endings["never stopped"]))
+    series = min(
+        group, key=lambda one: (one.wait(PLANNED_SHARE) or math.inf, one.endings["never stopped"])
+    )
     steps, horizon = study.naming.units.step, series.scenario.horizon
     under = f"{words.where(series)}under {words.name(study, series)}"
     under += ", the quickest in these runs," if len(group) > 1 else ""
-    if series.median_stop is None:
+    if (wait := series.wait(PLANNED_SHARE)) is None:
         action = f"Do not count on a decision within {horizon:,} more {steps}. "
-        action += sentence(f"{under} most runs reach none")
+        action += sentence(f"{under} fewer than {percent(PLANNED_SHARE)} of runs reach one")
     else:
-        action = f"Plan for {series.median_stop:,.0f} more {steps} or longer. "
-        action += sentence(f"{under} half of the runs reach a decision by then")
+        action = f"Plan for {wait:,.0f} more {steps}. "
+        action += sentence(f"{under} {percent(PLANNED_SHARE)} of runs reach a decision by then")
     undecided = percent(series.endings["never stopped"])
     cost = f"In {undecided} of runs there is still no decision after {horizon:,} more {steps}."
     if series.has("false_winner"):

@@ -2,10 +2,10 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from scipy import special
 
 from bandit_sim.arrays import Floats
 from bandit_sim.inference.series import Series
+from bandit_sim.numerics import student_quantile
 from bandit_sim.report.plots.axes import ordinary_numbers, percentages
 from bandit_sim.report.plots.style import GREY, Pens
 
@@ -81,7 +81,7 @@ def stopping(ax: Axes, group: list[Series], pens: Pens) -> None:
 def _banded(ax: Axes, group: list[Series], pens: Pens, name: str) -> None:
     for series in group:
         mean, error = series.curve(name)
-        margin = special.stdtrit(max(series.runs - 1, 1), 0.975) * error
+        margin = student_quantile(max(series.runs - 1, 1), 0.975) * error
         steps, middle = _points(series, mean)
         ax.plot(steps, middle, **pens.line(series.label))
         low, high = (_points(series, edge)[1] for edge in (mean - margin, mean + margin))

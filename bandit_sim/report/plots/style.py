@@ -14,6 +14,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from bandit_sim.errors import InputError
 from bandit_sim.names import distinct, printable
@@ -165,6 +166,9 @@ def new_figure(width: float, height: float, title: str, strong: bool = True) -> 
     return figure
 
 
+_MAKER = "Drawn by bandit-sim"  # marks, in its metadata, a picture that may be replaced
+
+
 def render(figure: Figure, kind: str) -> bytes:
     content = io.BytesIO()
     if kind == "png":  # savefig would draw it twice
@@ -174,11 +178,11 @@ def render(figure: Figure, kind: str) -> bytes:
         canvas.draw()
         pixels = canvas.buffer_rgba()
         picture = Image.frombytes("RGB", pixels.shape[1::-1], pixels, "raw", "RGBX")
-        picture.save(content, "png", compress_level=1, dpi=(figure.dpi, figure.dpi))
+        (notes := PngInfo()).add_text("Software", _MAKER)
+        picture.save(content, "png", compress_level=1, dpi=(figure.dpi,) * 2, pnginfo=notes)
     else:
-        figure.savefig(
-            content, format=kind, metadata={"Date" if kind == "svg" else "CreationDate": None}
-        )
+        notes_by_key = {"Date" if kind == "svg" else "CreationDate": None, "Creator": _MAKER}
+        figure.savefig(content, format=kind, metadata=notes_by_key)
     return content.getvalue()
 
 
@@ -186,6 +190,8 @@ def save(figure: Figure, path: Path) -> None:
     if (kind := path.suffix.lower()[1:]) not in PLOT_FORMATS:
         raise InputError(f"{path}: end a plot's name with .png, .svg or .pdf")
     try:
+        if path.exists() and _MAKER.encode() not in path.read_bytes():
+            raise InputError(f"{path}: this is not a plot of ours; move it, or choose another name")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(render(figure, kind))
     except OSError as error:

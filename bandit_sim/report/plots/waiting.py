@@ -16,9 +16,9 @@ _WINNERS = "#8DC3E6", "#F2C879", "#7FCDB5", "#E3B5CF", "#F0E442", "#E8A080"
 def decided(ax: Axes, group: list[Series], pens: Pens) -> None:
     curves.stopping(ax, group, pens)
     for series in group:
-        if (median := series.median_stop) is not None:
+        if (median := series.wait(0.5)) is not None:
             ax.plot(median, 0.5, "o", color=pens.colour(series.label), mec="k", zorder=3)
-    if any(series.median_stop is not None for series in group):
+    if any(series.wait(0.5) is not None for series in group):
         ax.plot([], [], "o", color=GREY, mec="k", label="median wait")
     ax.set(xlabel=pens.text(f"more {pens.naming.units.step}"), ylabel="chance of a decision")
 

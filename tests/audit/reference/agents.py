@@ -57,10 +57,15 @@ class Agent:
         if self.settings["type"] == "explore_then_commit" and not self._is_exploring():
             self.kept = arm
 
-    def recommended(self, is_open):
+    def recommended(self, beliefs, is_open):
         """The arms that it may recommend, if it has a way of its own."""
         if self.elimination:
             return self.elimination.recommended(self.rewards, is_open)
+        if self.settings["type"] == "explore_then_commit":
+            if self.kept is not None and is_open[self.kept]:
+                return {self.kept}
+            self.chances(beliefs, is_open)
+            return {*np.flatnonzero(self.greedy())}
         if self.settings["type"] == "track_and_stop":
             n, p = identification.counts_of([*self.earlier, *self.rewards], len(is_open))
             sets = identification.best_sets({*np.flatnonzero(is_open)}, np.where(n, p, -1), 1)
@@ -107,7 +112,7 @@ class Agent:
         return found
 
     def thompson(self):
-        draws = self.beliefs.draws(DRAWS, self.rng)
+        draws = self.beliefs.reshaped(self.get("reshape", 1)).draws(DRAWS, self.rng)
         if self.get("optimistic"):
             draws = np.maximum(draws, self.beliefs.merit())
         return self._winners(draws)

@@ -16,7 +16,7 @@ FLAT = 1e50
 
 def start(world, agent, arms):
     """The beliefs before any reward."""
-    natural = "normal" if world.kind == "gaussian" else "dirichlet"
+    natural = "normal" if world.kind == "gaussian" or world.has_amounts else "dirichlet"
     kind = {"normal": Normal, "student": Student}.get(agent.get("posterior", natural), Dirichlet)
     is_thompson = agent["type"] == "thompson"  # the `discount` of `gittins` is of later rewards
     return kind(world, agent if is_thompson else agent | {"discount": 1.0}, arms)
@@ -53,6 +53,15 @@ class Beliefs:
 
     def roundings(self, reward):
         return [reward]
+
+    def reshaped(self, divisor):
+        """What Thompson sampling draws from."""
+        other = self.having_seen(self.seen)
+        if divisor != 1 and isinstance(self, Dirichlet):
+            other.concentration = self.concentration / divisor
+        elif divisor != 1:
+            other.law = Law(stats.norm, self.mean(), self.law.std() * np.sqrt(divisor))
+        return other
 
     @cached_property
     def evidence(self):
@@ -99,14 +108,22 @@ class Normal(Beliefs):
         return np.broadcast_to((self.world.high - self.world.low) / 2 if own is None else own, 3)
 
     @cached_property
-    def law(self):
+    def all_evidence(self):
+        """With the counts of a warm start."""
         values, counts = self.evidence
+        if not np.ndim(self.world.warm):
+            return values, counts
+        return np.append(values, self.world.values), np.vstack([counts, self.world.warm.T])
+
+    @cached_property
+    def law(self):
+        values, counts = self.all_evidence
         flat = {"mean": 0, "sd": FLAT * self.noise.max()}
         priors = [flat if isinstance(one, str) else one for one in _by_arm(self.prior, self.arms)]
         means, sds = np.transpose([(one["mean"], one["sd"]) for one in priors])
         precision = sds**-2.0 + counts.sum(axis=0) / self.noise[: self.arms] ** 2
         mean = (means / sds**2 + values @ counts / self.noise[: self.arms] ** 2) / precision
-        return Law(stats.norm, mean, np.sqrt(self.agent.get("reshape", 1) / precision))
+        return Law(stats.norm, mean, np.sqrt(1 / precision))
 
     def mean(self):
         return self.law.parameters[0]
@@ -127,15 +144,20 @@ class Normal(Beliefs):
 class Student(Normal):
     @property
     def first_pulls(self):
+        earlier = self.world.warm.sum(axis=1).min() if np.ndim(self.world.warm) else 0
+        return max(self.least_rewards - earlier, 0)
+
+    @property
+    def least_rewards(self):
         return {"uniform": 4, "reference": 3, "jeffreys": 2}[self.prior]
 
     @cached_property
     def law(self):
-        values, counts = self.evidence
+        values, counts = self.all_evidence
         n = counts.sum(axis=0)
         mean = values @ counts / np.maximum(n, 1e-300)
         squares = (counts * (values[:, None] - mean) ** 2).sum(axis=0)
-        degrees, unit = n + 2 - self.first_pulls, self.noise.max()
+        degrees, unit = n + 2 - self.least_rewards, self.noise.max()
         scale = np.maximum(np.sqrt(squares / np.maximum(n * degrees, 1)), 1e-12 * unit)
         return Law(stats.t, np.maximum(degrees, 2), mean, np.where(degrees < 2, FLAT * unit, scale))
 
@@ -143,7 +165,7 @@ class Student(Normal):
         return self.law.parameters[1]
 
     def has_mean(self):
-        return self.evidence[1].sum(axis=0) > 0
+        return self.all_evidence[1].sum(axis=0) > 0
 
     def columns(self):
         return dict(zip(("degrees", "posterior_mean", "scale"), self.law.parameters, strict=True))
@@ -207,7 +229,7 @@ class Dirichlet(Beliefs):
     def concentration(self):
         values, counts = self.evidence
         counts = counts.T @ (values[:, None] == self.grid) + self.world.warm
-        return (self.before + counts[:, None]) / self.agent.get("reshape", 1)
+        return self.before + counts[:, None]
 
     @cached_property
     def weights(self):

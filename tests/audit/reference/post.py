@@ -47,13 +47,14 @@ class Post:
         return [row for arrives, row in arrivals if arrives <= step]
 
     def counted(self, step, arrived):
-        """Where only successes are reported: each pull's arm, reward and weight."""
-        found = []
+        """Where only successes are reported: each one, and then each arm's failures."""
+        found, failures = [], {}
         for row in sorted(set(range(self.pulls)) - self.void):
             arm, age = self.arms[row], min(step - self.steps[row], self.deadline)
-            weight = 1.0 if self.feedback["pending"] == "failure" else chance_by(self.law(arm), age)
-            found.append((arm, 1.0, 1.0) if row in arrived else (arm, 0.0, weight))
-        return found
+            trials = 1.0 if self.feedback["pending"] == "failure" else chance_by(self.law(arm), age)
+            failures[arm] = failures.get(arm, 0) + trials - (row in arrived)
+            found += [(arm, 1.0, 1.0)] * (row in arrived)
+        return found + [(arm, 0.0, max(count, 0)) for arm, count in failures.items()]
 
     def forget(self, arm):
         self.void |= {row for row in range(self.pulls) if self.arms[row] == arm}

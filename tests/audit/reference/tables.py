@@ -65,7 +65,7 @@ def _of_recommendations(task, gaps):
     elif task.world.slots > 1:
         lists = best_sets({*range(len(last))}, standing, task.world.slots)
         found = [task.gap_of(one, -1, gaps) for one in lists]
-    elif own := task.agent.recommended(np.array(task.ending.is_open)):
+    elif own := task.agent.recommended(task.beliefs, np.array(task.ending.is_open)):
         found = last[[*own]]
     else:
         averages = (_among_highest(standing, one) for one in (last, last == 0))
@@ -114,11 +114,10 @@ def _of_stop(task, ending, gaps):
 
 
 def run_row(rows):
-    """From its tasks' rows: regret and reward are summed, and all else is averaged."""
-    return {
-        name: (np.sum if name in TOTALS else np.mean)([float(row[name]) for row in rows])
-        for name in rows[0]
-    }
+    """From its tasks' rows: regret and reward are summed, and all else is averaged over the tasks
+    that have it."""
+    tasks = pd.DataFrame(rows, dtype=float)
+    return {name: own.sum() if name in TOTALS else own.mean() for name, own in tasks.items()}
 
 
 def summary(runs):

@@ -21,6 +21,7 @@ class World:
         self.low, self.high, self.noise = self.values.min(), self.values.max(), None
         self.tests = []  # each arm's chance of each value, for each world that a run may meet
         self.warm = 0  # the counts that a run begins with, by arm and value
+        self.has_amounts = self.kind == "table" and "reward" in settings
         if "probabilities" in settings:
             self.tests = [np.array(settings["probabilities"])]
         if "file" in settings:
@@ -39,6 +40,13 @@ class World:
         if self.kind == "replay":
             means = rows.groupby(settings["arm"], sort=False).mean()
             rows = means.assign(clicks=means[settings["reward"]], views=1)
+        if self.has_amounts:
+            table = pd.crosstab(rows[settings["arm"]], rows[settings["reward"]])
+            self.values, self.noise = table.columns.to_numpy(), rows[settings["reward"]].std(ddof=0)
+            self.low, self.high = self.values.min(), self.values.max()
+            self.warm = table.to_numpy() if settings.get("warm_start") else 0
+            self.observed = [table.to_numpy() @ self.values / table.sum(axis=1)]
+            return
         if "price" in settings:
             self.prices = rows[settings["price"]].tolist()
         counts = np.column_stack([rows.views - rows.clicks, rows.clicks])
@@ -52,7 +60,8 @@ class World:
         groups = rows.get(settings.get("group"), pd.Series(0, rows.index)).to_numpy()
         tests = [shares[groups == group] for group in dict.fromkeys(groups)]
         self.tests = [one for one in tests if len(one) == settings.get("arms", len(one))]
-        if settings.get("truth") == "posterior":  # tests/environments/test_denoised.py has its law
+        # tests/environments/test_denoised.py has the law of the means that are drawn.
+        if self.kind == "table" and settings.get("truth") != "observed":
             self.observed, self.tests = [one @ self.values for one in self.tests], []
 
     def check_roster(self, identities, evidence):
