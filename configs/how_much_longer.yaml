@@ -1,7 +1,7 @@
 # How much longer must this test go on, and which ad will win? The counts are made up.
 title: How much longer?
 units: {reward: clicks, step: visitors}
-horizon: 40000            # more visitors, at most
+horizon: 80000            # more visitors, at most
 runs: 2000
 environment:
   type: table

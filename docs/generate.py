@@ -96,7 +96,7 @@ def every_feature():
     found.append(Feature("a plug-in", (OfAgent, OfMemory), {OfAgent.BY_POSTERIOR}))
     found.append(Feature("a plug-in with no `score`", (OfChoice,)))
     for name, settings in EXAMPLES.items():
-        arms, rewards = ENVIRONMENTS[name](type=name, **settings).build().features
+        arms, rewards, *_ = ENVIRONMENTS[name](type=name, **settings).build().features
         found.append(
             Feature(
                 f"`{name}`", arms.touches + rewards.touches, {*arms.has, *rewards.has}, arms.needs

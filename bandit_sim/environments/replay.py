@@ -176,7 +176,7 @@ class ReplaySettings(TableSource, WorthSettings, EnvironmentSettings):
             f"the least chance of being shown, {chance.min():.2g} on line "
             f"{log.table.lines[chance.argmin()]:,}, leaves about {steps:,.0f} steps from its "
             f"{len(keep):,} events. To use them all, give the same file, `arm` and `reward` to "
-            "`type: table`, with `truth: posterior`"
+            "`type: table`"
         )
 
     def _shares(self, shown: Ints, labels: list[str]) -> Floats:
