@@ -100,6 +100,9 @@ class Allocation(NamedTuple):
         self.posterior.renew(arm)
         self.progress.is_current = False
 
+    def count_results(self, by_arm: Floats) -> None:
+        self.progress.pulls = max(self.progress.pulls, round(by_arm.sum()))
+
     def before_saving(self) -> None:
         self.progress.is_current = self.is_current()
 
@@ -240,7 +243,7 @@ class AllocationSettings(BayesianSettings):
                 )
             if (total := sum(self.floor)) > 1 + 1e-12:
                 raise mistake(f"these add up to {total:g}; make that 1 at most", "floor")
-        elif self.floor * (arms := problem.in_play) > 1 + 1e-12:
+        elif self.floor * (arms := problem.arms_counted) > 1 + 1e-12:
             raise mistake(
                 f"{arms} arms cannot each have {self.floor:g}; make it 1/{arms} at most", "floor"
             )

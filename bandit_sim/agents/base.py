@@ -64,6 +64,7 @@ class Problem:
     horizon: int
     rewards: Rewards
     model: Model
+    vacant: int = 0  # places of arms that were removed from a live agent
     batch: int = 1  # how many pulls are made between one delivery of rewards and the next
     is_masked: bool = False  # whether the agent will find some arms closed
     is_fast: bool = True  # whether to use fast paths, whose state is more than what was learnt
@@ -97,6 +98,11 @@ class Problem:
     def prices(self) -> Floats:
         """By arm: what a success pays."""
         return self.model.worth.price_by_arm(self.arms)
+
+    @property
+    def arms_counted(self) -> int:
+        """The K of an agent's formula."""
+        return self.in_play - self.vacant
 
     @property
     def most_pulls(self) -> int:

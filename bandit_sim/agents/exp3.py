@@ -33,6 +33,7 @@ class Exp3(NamedTuple):
     low: float  # of the rewards
     span: float
     log_weights: Annotated[Floats, Saved("arm_log_weights")]
+    weighted_pulls: Annotated[Floats, Saved("arm_weighted_pulls")]  # the same for rewards of 1
     # That of the arm's latest pull, which matters if feedback is late.
     chance_when_pulled: Annotated[Floats, Saved("chances_when_pulled", low=1e-300, high=1.000001)]
     weights: Floats
@@ -61,6 +62,7 @@ class Exp3(NamedTuple):
     def update(self, arm: int, reward: float) -> None:
         estimate = (reward - self.low) / self.span / self.chance_when_pulled[arm]
         self.log_weights[arm] += self.gamma * estimate / self.arms
+        self.weighted_pulls[arm] += self.gamma / (self.chance_when_pulled[arm] * self.arms)
 
     def renew(self, arm: int) -> None:
         """Give a newcomer the mean weight of the other open arms."""
@@ -72,6 +74,13 @@ class Exp3(NamedTuple):
             if other != arm and self.open_arms.is_open(other):
                 total += math.exp(self.log_weights[other] - largest)
         self.log_weights[arm] = largest + math.log(total / others) if others else 0.0
+
+    def take_over(self, old: "Exp3", blank: int | None) -> None:
+        """For a live agent whose number of arms has changed, and so perhaps its `gamma`."""
+        for sums in (self.log_weights, self.weighted_pulls):
+            sums *= self.gamma / old.gamma if old.gamma else 1.0
+            sums[[] if blank is None else blank] = 0.0
+        self.chance_when_pulled[self.chance_when_pulled == 1 / old.arms] = 1 / self.arms
 
 
 class Exp3Settings(AgentSettings):
@@ -87,8 +96,10 @@ class Exp3Settings(AgentSettings):
         return self.gamma is None
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        arms, rewards = problem.in_play, problem.rewards
-        tuned = min(1.0, math.sqrt(arms * math.log(arms) / ((math.e - 1) * problem.horizon)))
+        arms, rewards = problem.arms_counted, problem.rewards
+        tuned = min(
+            1.0, math.sqrt(arms * math.log(max(arms, 2)) / ((math.e - 1) * problem.horizon))
+        )
         return Exp3(
             open_arms=problem.open_arms,
             arms=arms,
@@ -96,6 +107,7 @@ class Exp3Settings(AgentSettings):
             low=float(rewards.low),
             span=float(rewards.high - rewards.low),
             log_weights=np.zeros(problem.arms),
+            weighted_pulls=np.zeros(problem.arms),
             chance_when_pulled=np.full(problem.arms, 1 / arms),
             weights=np.zeros(problem.arms),
             choice=_Choice.create(chance=1 / arms),

@@ -153,5 +153,5 @@ class MossSettings(AgentSettings):
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
         last = problem.horizon if problem.is_cascade else problem.most_pulls
         horizon = 0 if self.anytime else last
-        index = Moss(Tally.create(problem), problem.in_play, horizon)
+        index = Moss(Tally.create(problem), problem.arms_counted, horizon)
         return by_highest(index, problem, is_local=not self.anytime)

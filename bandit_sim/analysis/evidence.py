@@ -57,6 +57,7 @@ class Evidence(NamedTuple):
     groups: Ints | None = None
     moments: Floats | None = None  # by arm: count, mean and squared deviations, if those suffice
     are_numbers: bool = False  # whether the table itself holds the arms' names as numbers
+    has_names: bool = True  # if not, arms go by their numbers
     is_sd_in_doubt: bool = False  # whether some arm has too few amounts to show their spread
 
     @property
@@ -114,13 +115,7 @@ class Evidence(NamedTuple):
 
     @property
     def has_too_few(self) -> Flags:
-        """By arm: whether it has next to no data. It then has under a fifth of the largest arm's
-        trials, and in those has seen, and would expect, few but the commonest outcome."""
-        telling, least = self.trials, _FEW_A_VALUE * len(self.family.values)
-        if self.family.has_outcomes and self.trials.any():
-            rarer = np.delete(self.sums, self.sums.sum(axis=0).argmax(), axis=1).sum(axis=1)
-            telling = np.maximum(rarer, self.trials * rarer.sum() / self.trials.sum())
-        return (telling < least) & (self.trials < self.trials.max() / 5)
+        return too_few(self.trials, self.sums if self.family.has_outcomes else None)
 
     @property
     def observed_merits(self) -> Floats:
@@ -128,6 +123,16 @@ class Evidence(NamedTuple):
         vanishing = [1e-50] * len(self.family.values) if self.family.has_outcomes else "uniform"
         model = self.update(vanishing)
         return np.where(self.trials > 0, self.worth.sign * model.worths(model.prior), -np.inf)
+
+
+def too_few(trials: Floats, counts: Floats | None) -> Flags:
+    """Find the arms that have next to no data: under a fifth of the largest arm's trials, in which
+    they have seen, and would expect, few but the commonest outcome. Amounts have no `counts`."""
+    telling, values = trials, 2
+    if counts is not None and trials.any():
+        rarer = np.delete(counts, counts.sum(axis=0).argmax(), axis=1).sum(axis=1)
+        telling, values = np.maximum(rarer, trials * rarer.sum() / trials.sum()), counts.shape[1]
+    return (telling < _FEW_A_VALUE * values) & (trials < trials.max() / 5)
 
 
 def _with_values(settings: dict[str, Any]) -> dict[str, Any]:
@@ -156,6 +161,7 @@ def _of_counts(source: _Source, read: Counts, rewards: Rewards | None = None) ->
         worth=source.worth(rewards, arms, read.prices),
         account=read.read,
         groups=read.groups,
+        has_names=bool(read.labels),
         are_numbers=names is not None and not np.isnan(names.typed[names.codes]).any(),
     )
 

@@ -2,36 +2,50 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping
-from copy import copy
+import os
+import threading
+import warnings
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import cached_property, wraps
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
 from bandit_sim.agents.base import AgentSettings, BayesianSettings
 from bandit_sim.agents.parts.chances import EXACT, SAMPLED
-from bandit_sim.analysis.evidence import Evidence
-from bandit_sim.arrays import Floats, Ints
+from bandit_sim.analysis.evidence import Evidence, too_few
+from bandit_sim.arrays import Flags, Floats, Ints
 from bandit_sim.by_hand import statistics
 from bandit_sim.by_hand.arms import Arm, Arms, ByArm
-from bandit_sim.by_hand.migrations import from_format_1
+from bandit_sim.by_hand.changes import carry_over
+from bandit_sim.by_hand.migrations import migrate
 from bandit_sim.by_hand.setup import Setup, with_prior
 from bandit_sim.by_hand.stream import PythonStream
-from bandit_sim.combinations.abilities import OfAgent, can
+from bandit_sim.combinations.abilities import OfAgent, OfPosterior, can
 from bandit_sim.combinations.decide import refuse_clashes
 from bandit_sim.combinations.features import FROM_COUNTS, IN_BULK, SELECT_MANY
 from bandit_sim.engine.arena import copy_parts
-from bandit_sim.errors import InputError, shorten
+from bandit_sim.engine.saved import Saved
+from bandit_sim.errors import DataWarning, InputError, shorten
 from bandit_sim.inputs.document import to_data
 from bandit_sim.inputs.settings import Count, Settings, Whole, checked, mistake
 from bandit_sim.posteriors.best_arm.sampling import DRAWS
 from bandit_sim.posteriors.priors.forms import without_files
+from bandit_sim.posteriors.wrappers.forgetting import spread_evenly
 from bandit_sim.simulation.builder import build_agent
 
-FORMAT = 2
+P = ParamSpec("P")
+T = TypeVar("T")
+
+FORMAT = 3
 _REPEATS = 10  # of chances that are themselves sampled, to measure their error
+_TURNS = threading.RLock()  # one for all agents, since they may share caches
+if hasattr(os, "register_at_fork"):  # so that no fork finds an agent half changed
+    os.register_at_fork(
+        before=_TURNS.acquire, after_in_parent=_TURNS.release, after_in_child=_TURNS.release
+    )
 
 
 class Probabilities(ByArm[float]):
@@ -54,19 +68,34 @@ def _listed(arms: Iterable[Arm]) -> Iterable[Arm]:
     return [arms] if isinstance(arms, str | Integral) else arms
 
 
+def _in_turn(method: Callable[Concatenate["Agent", P], T]) -> Callable[Concatenate["Agent", P], T]:
+    """Let one thread in at a time, and give a forked process its own entropy."""
+
+    @wraps(method)
+    def call(agent: "Agent", /, *arguments: P.args, **named: P.kwargs) -> T:
+        with _TURNS, np.errstate(all="ignore"):
+            if agent._process != os.getpid():
+                agent._refresh_entropy()
+            return method(agent, *arguments, **named)
+
+    return call
+
+
 class Agent:
-    """Made by `make_agent` and `load_agent`."""
+    """Made by `make_agent` and `load_agent`. Threads may share one."""
 
     def __init__(self, settings: AgentSettings, setup: Setup, seed: int | None) -> None:
         self._settings, self._setup = settings, setup
         self._problem, self._arms = setup.problem(settings), Arms(setup.arms)
         self._rng, self._steps = PythonStream.of(seed), 0
-        self._is_seeded = seed is not None
+        self._is_seeded, self._process = seed is not None, os.getpid()
+        self._results = np.zeros(len(setup.arms))  # by place: how many rewards it has had
         self._built = build_agent(settings, self._problem, self._rng)
         if self._built.subsample:
             self._built.subsample.pick(self._rng)
 
     @property
+    @_in_turn
     def arms(self) -> list[Arm]:
         return self._arms.names
 
@@ -74,16 +103,17 @@ class Agent:
     def _part(self) -> Any:
         return self._built.agent
 
+    @_in_turn
     def select(self, arms: Iterable[Arm] | None = None) -> Arm:
         """Choose an arm, from these if only some are available. The agent takes it that this arm
         is then pulled."""
         self._check_horizon()
         self._offer(arms)
-        with np.errstate(all="ignore"):
-            place = self._part.select(self._rng)
-            self._part.pulled(place)
+        place = self._part.select(self._rng)
+        self._part.pulled(place)
         return self._setup.arms[place]
 
+    @_in_turn
     def select_many(self, count: int, arms: Iterable[Arm] | None = None) -> list[Arm]:
         """Choose this many different arms, best first, from these if only some are available. The
         agent takes it that all are then pulled. Give it the rewards of those that were seen."""
@@ -102,19 +132,24 @@ class Agent:
             self._part.pulled(place)
         return [self._setup.arms[place] for place in places]
 
+    @_in_turn
     def recommend(self) -> Arm:
         """Name the arm that it takes for the best: by its own rule if it has one, and otherwise
-        the first of highest posterior mean. Asking changes no later choice."""
+        the first of highest posterior mean. Under a prior that goes by a name, such as `uniform`,
+        an arm with next to no data is passed over. Asking changes no later choice."""
+        is_judged = self._is_judged() if self._settings.follows_bayes_rule() else None
         if self._built.recommends:
             twin = self._twin() if self._setup.arms_vary else self
             twin._offer(None)
-            with np.errstate(all="ignore"):
-                return self._setup.arms[copy_parts(twin._part).recommend(self._spare_stream())]
-        model = self._problem.model
+            place = copy_parts(twin._part).recommend(self._spare_stream())
+            if is_judged is None or is_judged[place]:
+                return self._setup.arms[place]
+        model, in_play, is_judged = self._problem.model, self._flags(None), self._is_judged()
         merits = model.worth.sign * np.nan_to_num(model.worths(self._beliefs()))
-        in_play = self._flags(None)
-        return max(self.arms, key=lambda arm: (in_play[at := self._arms.place(arm)], merits[at]))
+        ranks = {arm: (in_play[at], is_judged[at], merits[at]) for arm, at in self._arms.items()}
+        return max(ranks, key=ranks.__getitem__)
 
+    @_in_turn
     def update(
         self,
         arm: Arm,
@@ -128,32 +163,38 @@ class Agent:
         if successes is None and failures is None:
             self.update_many([arm], [reward])
             return
-        place = self._arms.place(arm)
         with checked():
             if reward is not None:
                 raise mistake("give a reward, or `successes` and `failures`, but not both")
             counts = _Counts.model_validate(to_data({"successes": successes, "failures": failures}))
             features = self._settings.features(self._problem)
             refuse_clashes([IN_BULK, *features, self._setup.rewards.feature()])
-        self._check_horizon(counts.successes + counts.failures)
-        with np.errstate(all="ignore"):
-            for outcome, times in enumerate((counts.failures, counts.successes)):
-                if times:
-                    self._part.add(place, self._paid(place, outcome), float(times))
-        self._steps += counts.successes + counts.failures
+        if self._are_removed([arm]).all():
+            return
+        place, model = self._arms.place(arm), self._problem.model
+        self._check_horizon(trials := counts.successes + counts.failures)
+        for outcome, times in spread_evenly(
+            counts.successes, counts.failures, model.discount, model.window
+        ):
+            self._part.add(place, self._paid(place, outcome), times)
+        self._count_results([place], [trials])
 
+    @_in_turn
     def update_many(self, arms: Iterable[Arm], rewards: Iterable[Any]) -> None:
-        """Learn what each of some pulls paid, in order. If any is refused, none is learnt."""
-        places, rewards = [*map(self._arms.place, _listed(arms))], [*rewards]
-        if len(places) != len(rewards):
-            raise InputError(f"there are {len(places):,} arms, but {len(rewards):,} rewards")
-        paid = [*map(self._paid, places, rewards)]
+        """Learn what each of some pulls paid, in order. If any is refused, none is learnt. Those
+        of arms that were removed are left out, with a warning."""
+        arms, rewards = [*_listed(arms)], [*rewards]
+        if len(arms) != len(rewards):
+            raise InputError(f"there are {len(arms):,} arms, but {len(rewards):,} rewards")
+        rows = np.flatnonzero(~self._are_removed(arms))
+        places = [self._arms.place(arms[row]) for row in rows]
+        paid = [*map(self._paid, places, (rewards[row] for row in rows))]
         self._check_horizon(len(paid))
-        with np.errstate(all="ignore"):
-            for place, reward in zip(places, paid, strict=True):
-                self._part.update(place, reward)
-                self._steps += 1
+        for place, reward in zip(places, paid, strict=True):
+            self._part.update(place, reward)
+        self._count_results(places, [1] * len(places))
 
+    @_in_turn
     def add_arm(self, arm: Arm, prior: Any = None, *, price: float | None = None) -> None:
         """Meet a new arm, with this prior or else the agent's. If arms have prices, give its."""
         if arm in self._arms:
@@ -163,25 +204,29 @@ class Agent:
             self._rebuild(*with_prior(self._settings, setup, prior, place), place)
         self._arms.places[setup.arms[place]] = place
         self._offer(None)
-        self._part.renew(place)
 
+    @_in_turn
     def remove_arm(self, arm: Arm) -> None:
-        """Never choose this arm again, and forget it."""
+        """Never choose this arm again, and forget it and its rewards."""
         place = self._arms.place(arm)
         if len(self.arms) == 1:
             raise InputError(f"{shorten(repr(arm))} is the last arm; add another before it goes")
         self._let_arms_vary()
         del self._arms.places[self._setup.arms[place]]
-        self._setup = self._setup.without_arm(place)
         self._offer(None)
         self._part.renew(place)
+        lost = 0 if self._problem.model.window else int(self._results[place])
+        self._results[place], self._steps = 0, self._steps - lost
+        self._rebuild(self._settings, self._setup.without_arm(place), place, lost)
 
     @property
+    @_in_turn
     def posteriors(self) -> dict[Arm, Any]:
         """By arm: a `Beta`, a `Dirichlet` by rising reward, a `Mixture`, or one of SciPy's."""
         model, rows = self._problem.model, self._beliefs()
-        return ByArm({arm: model.distribution(rows[at]) for arm, at in self._arms.places.items()})
+        return ByArm({arm: model.distribution(rows[at]) for arm, at in self._arms.items()})
 
+    @_in_turn
     def probabilities(
         self, draws: int = 4000, *, arms: Iterable[Arm] | None = None
     ) -> Probabilities:
@@ -194,12 +239,12 @@ class Agent:
         twin._offer(
             None if arms is None else [self._setup.arms[at] for at in np.flatnonzero(flags)]
         )
-        with np.errstate(all="ignore"):
-            shares, error = twin._chances(draws, self._spare_stream())
-        found = Probabilities({arm: float(shares[at]) for arm, at in self._arms.places.items()})
+        shares, error = twin._chances(draws, self._spare_stream())
+        found = Probabilities({arm: float(shares[at]) for arm, at in self._arms.items()})
         found.standard_error = error
         return found
 
+    @_in_turn
     def to_json(self) -> str:
         """All that `load_agent` needs to go on, in any later version. If the agent has a seed, it
         goes on with the same choices."""
@@ -211,12 +256,73 @@ class Agent:
             "agent": settings,
             "setup": self._setup.as_data(),
             "steps": self._steps,
+            "results": self._results.tolist(),
             "stream": self._rng.save() if self._is_seeded else None,
             "state": statistics.save(self._built),
         }
         if self._setup.arms_vary:
             content |= {"order": self.arms, "offered": self._built.mask.flags.tolist()}
         return json.dumps(content, allow_nan=False)
+
+    @_in_turn
+    def __copy__(self, _: Any = None) -> "Agent":
+        """Give an agent that shares nothing with this one."""
+        twin = object.__new__(Agent)
+        vars(twin).update(vars(self), _results=self._results.copy())
+        twin._built, twin._rng, twin._arms = copy_parts((self._built, self._rng, self._arms))
+        vars(twin).pop("_pull_counters", None)
+        twin._refresh_entropy()
+        return twin
+
+    __deepcopy__ = __copy__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the saved format, so it opens in later versions."""
+        from bandit_sim.by_hand.making import load_agent
+
+        return load_agent, (self.to_json(),)
+
+    def _refresh_entropy(self) -> None:
+        self._process = os.getpid()
+        if not self._is_seeded:
+            self._rng.generator = PythonStream.of(None).generator
+
+    def _are_removed(self, arms: list[Any]) -> Flags:
+        """Find the arms that were, and warn of them."""
+        strangers = np.array([arm not in self._arms for arm in arms], bool)
+        if strangers.any():
+            removed = Arms(self._setup.removed)
+            for row in np.flatnonzero(strangers):
+                if arms[row] not in removed:
+                    self._arms.place(arms[row])  # which refuses it
+            names = ", ".join(dict.fromkeys(repr(arms[row]) for row in np.flatnonzero(strangers)))
+            words = f"left out the results of arms that were removed: {shorten(names, 200)}"
+            warnings.warn(words, DataWarning, stacklevel=4)
+        return strangers
+
+    def _count_results(self, places: list[int], counts: Iterable[float]) -> None:
+        """A result counts as a pull, even if this copy of the agent did not choose it."""
+        np.add.at(self._results, places, counts := [*counts])
+        self._steps += round(sum(counts))
+        played = self._built.watches.get("renumbered", slice(None))
+        for part in self._pull_counters:
+            part.count_results(self._results[played])
+
+    @cached_property
+    def _pull_counters(self) -> list[Any]:
+        return statistics.parts_with(self._built, "count_results")
+
+    def _is_judged(self) -> Flags:
+        """By place: whether the arm's posterior mean rests on more than a prior with no content."""
+        model, state = self._problem.model, self._beliefs()
+        use = self._built.watches.get("posterior_use")
+        if use is not None and self._steps and (state == model.prior).all():
+            raise InputError("this plug-in has not updated its posterior; give it `recommend()`")
+        is_named = isinstance(self._settings.as_data()["prior"], str)
+        if not (is_named and model.can(OfPosterior.OUTCOMES)):
+            return model.has_mean(state)
+        counts = (state - model.prior).round(9)
+        return ~too_few(counts.sum(axis=1), counts)
 
     def __repr__(self) -> str:
         return f"<{self._settings.type} agent: {len(self.arms)} arms, {self._steps:,} rewards>"
@@ -238,12 +344,11 @@ class Agent:
         """Ask a copy that is built for lists, as a simulation's agent would be."""
         built = build_agent(self._settings, replace(self._problem, list_size=count), self._rng)
         built.mask.open_only(self._built.mask.flags)
-        statistics.carry_over(self._built, built, self._steps, None)
+        carry_over(self._built, built, self._steps)
         lists = built.problem.lists
         assert lists
         lists.progress.steps = self._steps
-        with np.errstate(all="ignore"):
-            built.agent.select(self._rng)
+        built.agent.select(self._rng)
         return lists.arms
 
     def _flags(self, arms: Iterable[Any] | None) -> Ints:
@@ -270,17 +375,23 @@ class Agent:
             with checked():
                 self._rebuild(self._settings, self._setup.model_copy(update={"arms_vary": True}))
 
-    def _rebuild(self, settings: AgentSettings, setup: Setup, newcomer: int | None = None) -> None:
+    def _rebuild(
+        self, settings: AgentSettings, setup: Setup, blank: int | None = None, lost: int = 0
+    ) -> None:
         """Move all that was learnt into parts that are built for these arms."""
         problem = setup.problem(settings)
         built = build_agent(settings, problem, self._rng)
-        built.mask.open_only(np.resize(self._built.mask.flags, problem.arms))
-        statistics.carry_over(self._built, built, self._steps, newcomer)
+        room = 0, problem.arms - len(self._results)
+        built.mask.open_only(np.pad(self._built.mask.flags, room))
+        carry_over(self._built, built, self._steps, blank, lost)
         self._settings, self._setup, self._problem, self._built = settings, setup, problem, built
+        self._results = np.pad(self._results, room)
+        vars(self).pop("_pull_counters", None)
 
     def _twin(self) -> "Agent":
         """Make a copy whose arms can be opened and closed, without a trace in this agent."""
-        twin = copy(self)
+        twin = object.__new__(Agent)
+        vars(twin).update(vars(self))
         with checked():
             twin._rebuild(self._settings, self._setup.model_copy(update={"arms_vary": True}))
         return twin
@@ -309,7 +420,7 @@ class Agent:
         return shares, math.sqrt((smoothed * (1 - smoothed)).max() / draws)
 
     def _restore(self, content: Mapping[str, Any]) -> None:
-        self._steps, state = content["steps"], content["state"]
+        self._steps = content["steps"]
         try:
             if type(self._steps) is not int or not 0 <= self._steps <= self._problem.horizon:
                 raise ValueError("`steps` is not a number of steps that it could have had")
@@ -319,9 +430,10 @@ class Agent:
                 self._arms.reorder(content["order"])
                 offered = self._arms.checked_flags(content["offered"], self._problem.arms)
                 self._built.mask.open_only(offered)
-            if content["format"] == 1:
-                state = from_format_1(state, self._settings, self._built)
-            statistics.restore(self._built, state, self._steps)
+            content = migrate(content, self._settings, self._built)
+            statistics.restore(self._built, content["state"], self._steps)
+            results = Saved("results", high=self._steps + 1)
+            self._results = statistics.checked(content["results"], results, self._results)
         except ValueError as error:
             raise InputError(
                 f"this saved agent is damaged: {error}; load an earlier copy"
@@ -348,11 +460,12 @@ class Agent:
             "make_agent `values`, `bounds` or `sd`"
         )
 
-    def _start_from(self, evidence: Evidence, rows: list[int]) -> None:
-        """`rows` has the table's row of each arm."""
+    def _start_from(self, evidence: Evidence, places: list[int]) -> None:
+        """`places` has that of each of the table's arms."""
         refuse_clashes([FROM_COUNTS, *self._settings.features(self._problem)], ["data"])
-        self._steps = round(evidence.sums.sum())
+        self._count_results(places, evidence.sums.sum(axis=1))
         self._check_horizon()
-        for (place, outcome), times in np.ndenumerate(evidence.sums[rows]):
+        for (row, outcome), times in np.ndenumerate(evidence.sums):
             if times:
-                self._part.add(place, self._paid(place, evidence.family.values[outcome]), times)
+                paid = self._paid(places[row], evidence.family.values[outcome])
+                self._part.add(places[row], paid, times)

@@ -1,7 +1,7 @@
 """Arms by name or by number."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Any, TypeAlias, TypeVar
 
@@ -41,6 +41,9 @@ class Arms:
     @property
     def names(self) -> list[Arm]:
         return list(self.places)
+
+    def items(self) -> Iterable[tuple[Arm, int]]:
+        return self.places.items()
 
     def __contains__(self, arm: Any) -> bool:
         return isinstance(arm, str | Integral) and bool(

@@ -1,9 +1,7 @@
 """Making an agent to drive by hand, and loading one that was saved."""
 
 import json
-import warnings
 from collections.abc import Mapping, Sequence
-from enum import Enum
 from pathlib import Path
 from typing import Any
 
@@ -12,21 +10,11 @@ from bandit_sim.agents.base import AgentSettings
 from bandit_sim.analysis.arguments import Data, table_of
 from bandit_sim.analysis.evidence import Evidence
 from bandit_sim.by_hand.agent import FORMAT, Agent
-from bandit_sim.by_hand.arms import Arm
-from bandit_sim.by_hand.setup import Setup
-from bandit_sim.errors import DataWarning, InputError
+from bandit_sim.by_hand.arms import Arm, Arms
+from bandit_sim.by_hand.setup import Setup, arm_names
+from bandit_sim.errors import InputError, shorten
 from bandit_sim.inputs.document import given, to_data
-from bandit_sim.inputs.settings import Seed, Settings, by_type, checked, mistake
-
-_SAME_CHOICES = (
-    "this agent was given no `seed`, so it has seed 0, and every copy of it makes the same choices "
-    "whatever its `probabilities()` say. For a live service, use make_agent(..., seed=None) or "
-    "load_agent(text, reseed=True); for choices that repeat, give seed=0"
-)
-
-
-class _Default(Enum):
-    SEED = 0
+from bandit_sim.inputs.settings import Seed, Settings, by_type, checked, mistake, under
 
 
 class _Seed(Settings):
@@ -37,7 +25,7 @@ def make_agent(
     settings: Mapping[str, Any] | str,
     arms: int | Sequence[Arm] | None = None,
     *,
-    seed: int | _Default | None = _Default.SEED,
+    seed: int | None = None,
     values: Sequence[float] | None = None,
     bounds: tuple[float, float] | None = None,
     sd: float | None = None,
@@ -53,15 +41,16 @@ def make_agent(
 
     Args:
         arms: Their names, or their number.
-        seed: None takes fresh entropy, now and each time that the agent is loaded. If it is left
-            out it is 0, with a warning.
+        seed: For choices that repeat. Without one, the agent takes fresh entropy, now and each
+            time that it is loaded, unpickled, copied or forked.
         values, bounds, sd: One of these, unless rewards are 0 or 1: the possible rewards, their
             lowest and highest, or the standard deviation of Normal noise.
         horizon: How many rewards it will see, for an agent that plans by that.
         batch: The size of a wave, for an `allocation` that is split exactly.
         best, prices, cvar: What an arm is worth, as in an environment.
         data: A table of counts to start from, which also gives the arms. Name its columns with
-            the arguments of `posterior`, such as `successes`, `trials` and `label`.
+            the arguments of `posterior`, such as `successes`, `trials` and `label`. Counts find
+            their arms by name, or by position if the table has no names.
 
     >>> agent = make_agent("thompson", ["red", "blue"], seed=0)
     >>> agent.update("red", successes=30, failures=0)
@@ -76,39 +65,40 @@ def make_agent(
         if data is not None:
             file, frame = table_of(data)
             evidence = Evidence.read(to_data({"file": file, "values": values, **columns}), frame)
-            told, rows = _with_table(told, evidence, _read(settings))
+            told, places = _with_table(told, evidence)
         elif columns:
             raise mistake("names a column, but there is no `data`", next(iter(columns)))
         setup = Setup.model_validate(to_data(told))
         if None in setup.arms:
             raise mistake("expected a name or a whole number for each", "arms")
-        number = 0 if seed is _Default.SEED else _Seed(seed=to_data(seed)).seed
-        agent = Agent(_read(settings), setup, number)
+        agent = Agent(_read(settings), setup, _Seed(seed=to_data(seed)).seed)
         if evidence:
-            agent._start_from(evidence, rows)
-    if seed is _Default.SEED:
-        warnings.warn(_SAME_CHOICES, DataWarning, stacklevel=2)
+            agent._start_from(evidence, places)
     return agent
 
 
-def _with_table(
-    told: dict[str, Any], evidence: Evidence, settings: AgentSettings
-) -> tuple[dict[str, Any], list[int]]:
-    """Give the set-up with what the table adds, and the table's row of each arm."""
+def _with_table(told: dict[str, Any], evidence: Evidence) -> tuple[dict[str, Any], list[int]]:
+    """Give the set-up with what the table adds, and the place of each of the table's arms."""
     if not evidence.family.has_outcomes:
         raise mistake("these rewards are not counts; list their `values`, or use `update`", "data")
-    arms = told.get("arms", evidence.arms)
-    if (arms if isinstance(arms, int) else len(arms)) != len(evidence.labels):
-        raise mistake(f"the table has {len(evidence.labels):,} arms; remove this", "arms")
-    rows = list(range(len(evidence.labels)))
-    if not isinstance(arms, int) and sorted(map(str, arms)) == sorted(evidence.labels):
-        row_of = {label: row for row, label in enumerate(evidence.labels)}
-        if "prices" in told or "per_arm" in json.dumps(settings.as_data().get("prior")):
-            rows = [row_of[str(arm)] for arm in arms]  # those lists are in the order of `arms`
-        else:
-            arms = sorted(arms, key=lambda arm: row_of[str(arm)])
-    prices = [evidence.worth.prices[row] for row in rows] if evidence.worth.prices else None
-    return given(prices=prices) | told | {"arms": arms, "values": evidence.family.values}, rows
+    with under("arms"):
+        names = arm_names(to_data(told.get("arms", evidence.arms)))
+    arms, places = Arms(names), [*range(len(evidence.labels))]
+    if evidence.has_names:
+        if strangers := [label for label in evidence.labels if label not in arms]:
+            raise mistake(
+                f"the table also has {shorten(', '.join(map(repr, strangers)), 200)}; add those "
+                "here, or leave out their rows with `where`",
+                "arms",
+            )
+        places = [*map(arms.place, evidence.labels)]
+    elif len(names) != len(places):
+        raise mistake(f"the table has {len(places):,} arms, and no names; give as many", "arms")
+    if by_place := dict(zip(places, evidence.worth.prices, strict=False)):
+        if "prices" not in told and len(by_place) < len(names):
+            raise mistake("the table lacks some arms, and so their prices; give all here", "prices")
+        told = {"prices": [by_place[place] for place in sorted(by_place)]} | told
+    return told | {"arms": names, "values": evidence.family.values}, places
 
 
 def _read(settings: Mapping[str, Any] | str) -> AgentSettings:

@@ -1,4 +1,5 @@
-"""Agents that were saved in format 1, which kept every array under its path among the parts."""
+"""Agents that were saved in earlier formats. Format 1 kept every array under its path among the
+parts. Format 2 lacks the results by arm, and one statistic of Exp3; both start from 0."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -30,8 +31,20 @@ _PATHS = {
 }
 
 
-def from_format_1(old: Mapping[str, Any], settings: AgentSettings, fresh: Built) -> dict[str, Any]:
-    """Give the statistics of format 2. `fresh` is a new agent with the same settings."""
+def migrate(content: Mapping[str, Any], settings: AgentSettings, fresh: Built) -> dict[str, Any]:
+    """`fresh` is a new agent with the same settings."""
+    if content["format"] > 2:
+        return dict(content)
+    state = content["state"]
+    if content["format"] == 1:
+        state = _from_format_1(state, settings, fresh)
+    if "arm_log_weights" in state:
+        state = state | {"arm_weighted_pulls": [0] * fresh.problem.arms}
+    return {**content, "state": state, "results": [0] * len(fresh.mask.flags)}
+
+
+def _from_format_1(old: Mapping[str, Any], settings: AgentSettings, fresh: Built) -> dict[str, Any]:
+    """Give the statistics of format 2."""
     new, arms = statistics.save(fresh), fresh.problem.arms
     first_pulls, pulls_owed = settings.first_pulls(fresh.problem), 0
     if fresh.subsample:

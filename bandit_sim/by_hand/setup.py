@@ -8,7 +8,7 @@ from pydantic import Field, PlainValidator
 
 from bandit_sim import limits
 from bandit_sim.agents.base import AgentSettings, BayesianSettings, Problem
-from bandit_sim.by_hand.arms import Arm
+from bandit_sim.by_hand.arms import Arm, Arms
 from bandit_sim.combinations.decide import refuse_clashes
 from bandit_sim.combinations.features import CHANGING_BY_HAND
 from bandit_sim.environments.valued import WorthSettings
@@ -17,25 +17,28 @@ from bandit_sim.inputs.settings import Count, Pair, Positive, Real, mistake
 from bandit_sim.posteriors.priors.forms import PerArm, as_mixture, without_files
 from bandit_sim.posteriors.rewards import BINARY, Rewards
 
+_MOST_REMOVED = 10_000
 
-def _names(arms: Any) -> list[Arm | None]:
+
+def arm_names(arms: Any) -> list[Arm | None]:
     if type(arms) is int and 0 < arms <= limits.ARMS:
         return list(range(arms))
     if not (isinstance(arms, list) and arms and all(isinstance(one, Arm | None) for one in arms)):
-        raise ValueError(f"expected a list of names, or a number from 1 to {limits.ARMS:,}")
+        raise mistake(f"expected a list of names, or a number from 1 to {limits.ARMS:,}")
     if len(set(arms) - {None}) < len(arms) - arms.count(None):
-        raise ValueError("two arms have one name; rename one")
+        raise mistake("two arms have one name; rename one")
     return arms
 
 
 class Setup(WorthSettings):
-    arms: Annotated[list[Arm | None], PlainValidator(_names)]  # None where one was removed
+    arms: Annotated[list[Arm | None], PlainValidator(arm_names)]  # None where one was removed
     values: Annotated[list[Real], Field(max_length=limits.OUTCOMES)] | None = None
     bounds: Pair[Real] | None = None
     sd: Positive | None = None
     horizon: Count | None = None
     batch: Count = 1
     arms_vary: bool = False  # whether some have been added, removed or left out of a choice
+    removed: list[Any] = Field([])  # the latest names that were, since their rewards may yet come
     usual_prior: Any = None  # the agent's, once some new arm has been given another
 
     @property
@@ -50,7 +53,7 @@ class Setup(WorthSettings):
         if agent != agent.without_rule():
             raise mistake("a rule is for simulations; by hand, use `posterior` to decide", "stop")
         problem = agent.problem(arms, limits.HORIZON, self.rewards, worth)
-        problem = replace(problem, batch=self.batch, is_fast=False)
+        problem = replace(problem, vacant=self.arms.count(None), batch=self.batch, is_fast=False)
         features = [*agent.features(problem), self.rewards.feature()]
         if self.arms_vary:
             problem = replace(problem, is_masked=True, has_newcomers=True)
@@ -70,12 +73,23 @@ class Setup(WorthSettings):
         if (price is None) != (self.prices is None):
             raise mistake("give it if the other arms have prices, and only then", "price")
         place = [*self.arms, None].index(None)
-        changes = {"arms": _put(self.arms, place, arm), "arms_vary": True}
+        removed = [name for name in self.removed if name not in Arms([arm])]
+        changes = {"arms": _put(self.arms, place, arm), "arms_vary": True, "removed": removed}
         prices = {"prices": _put(self.prices, place, price)} if self.prices else {}
-        return place, Setup.model_validate(self.as_data() | changes | prices)
+        return place, Setup.model_validate(self.as_data() | changes | prices)._with_vacant_prices()
 
     def without_arm(self, place: int) -> "Setup":
-        return self.model_copy(update={"arms": _put(self.arms, place, None)})
+        removed = [*self.removed, self.arms[place]][-_MOST_REMOVED:]
+        changes = {"arms": _put(self.arms, place, None), "removed": removed}
+        return self.model_copy(update=changes)._with_vacant_prices()
+
+    def _with_vacant_prices(self) -> "Setup":
+        """The highest price sets the scale of rewards, so a vacant place must not hold it."""
+        if not self.prices:
+            return self
+        pairs = [*zip(self.arms, self.prices, strict=True)]
+        top = max(price for arm, price in pairs if arm is not None)
+        return self.model_copy(update={"prices": [min(price, top) for _, price in pairs]})
 
 
 def with_prior(

@@ -14,18 +14,17 @@ from bandit_sim.plugins.checked import UsersAgent
 from bandit_sim.simulation.builder import Built
 
 PLUGIN = "plugin"  # the name of whatever a user's class remembers
-_LARGEST = 1e300
+LARGEST = 1e300
 
 Statistic = tuple[Saved, NDArray[Any]]  # with a view of its numbers
 
 
 def save(built: Built) -> dict[str, Any]:
-    for part, _, _ in _parts(built):
-        if hasattr(type(part), "before_saving"):
-            part.before_saving()
+    for part in parts_with(built, "before_saving"):
+        part.before_saving()
     state = built.problem.model.mirror(built.posterior.watches()["posterior"])
     found = {
-        mark.name: view.clip(-_LARGEST).tolist() if view.dtype == float else view.tolist()
+        mark.name: view.clip(-LARGEST).tolist() if view.dtype == float else view.tolist()
         for mark, view in _statistics(built, state)
     }
     own = users_object(built)
@@ -42,41 +41,25 @@ def restore(built: Built, saved: Mapping[str, Any], steps: int) -> None:
         raise ValueError(f"`{shorten(name)}` is {'missing' if name in names else 'not known'}")
     for mark, view in statistics:
         high = steps + 1 if mark.high == STEPS else float(mark.high)  # counts may be fractions
-        view[...] = _checked(saved[mark.name], mark._replace(high=high), view)
+        view[...] = checked(saved[mark.name], mark._replace(high=high), view)
     if not model.is_sound(state):
         raise ValueError("no prior and rewards could lead to its posterior")
     in_loop[...] = model.mirror(state)
-    for part, _, _ in _parts(built):
-        if hasattr(type(part), "after_loading"):
-            part.after_loading(steps)
+    for part in parts_with(built, "after_loading"):
+        part.after_loading(steps)
     if own is not None:
         plugin_state.restore(own, saved[PLUGIN])
 
 
-def carry_over(old: Built, new: Built, steps: int, newcomer: int | None) -> None:
-    """Fill in a fresh agent that has the old one's places, and perhaps one more. The belief in
-    the place of a `newcomer` stays the prior."""
-    model, learnt = new.problem.model, old.posterior.watches()["posterior"]
-    state = model.unpulled(learnt, new.problem.arms)
-    kept = [place for place in range(len(learnt)) if place != newcomer]
-    state[kept] = learnt[kept]
-    of_posterior = model.statistics(model.mirror(state))
-    before: dict[str, Any] = {"rewards_seen": steps} | save(old)
-    after = save(new)
-    for name, fresh in after.items():
-        if name in of_posterior:
-            after[name] = of_posterior[name].clip(-_LARGEST).tolist()
-        elif name in before:
-            is_list = isinstance(fresh, list)
-            after[name] = before[name] + fresh[len(before[name]) :] if is_list else before[name]
-    restore(new, after, steps)
+def parts_with(built: Built, method: str) -> list[Any]:
+    return [part for part, _, _ in _parts(built) if method in vars(type(part))]
 
 
 def users_object(built: Built) -> Any:
     return next((part.agent for part, _, _ in _parts(built) if isinstance(part, UsersAgent)), None)
 
 
-def _checked(data: Any, mark: Saved, view: NDArray[Any]) -> NDArray[Any]:
+def checked(data: Any, mark: Saved, view: NDArray[Any]) -> NDArray[Any]:
     numbers = np.array(data, object)
     is_numeric = all(isinstance(one, int | float) for one in numbers.flat)
     if not is_numeric or numbers.shape != view.shape:
@@ -93,7 +76,7 @@ def _statistics(built: Built, state: NDArray[Any]) -> Iterator[Statistic]:
     """`state` is the posterior's, in the user's terms. Two parts may keep one statistic."""
     if "posterior" in built.watches:
         for name, view in built.problem.model.statistics(state).items():
-            yield Saved(name, -_LARGEST), view
+            yield Saved(name, -LARGEST), view
     for part, prefix, arms in _parts(built):
         for field, mark in _marks(part).items():
             view = (

@@ -56,7 +56,7 @@ class OfAgent(Ability):
 
 
 class OfMemory(Ability):
-    TOTALS = "an agent to which the order of the rewards does not matter"
+    TOTALS = "an agent to which the order of the rewards does not matter, or that only forgets"
     CORRECTIONS = "an agent that can take back a failure"
     WARM_START = "an agent that can start from a table's counts"
     NEWCOMERS = "an agent that can meet a new arm"

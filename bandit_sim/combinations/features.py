@@ -96,7 +96,7 @@ WINDOW, DISCOUNT = (
             *(OfPosterior.OF_THE_MEAN, OfPosterior.INDEPENDENT, OfPosterior.DISTANCE),
             *(OfPosterior.DISTRIBUTION, OfPosterior.EXACT_DISTRIBUTION),
             *(OfAgent.BY_POSTERIOR, OfAgent.OPEN_ARMS, OfAgent.CHANCES),
-            OfMemory.NEWCOMERS,
+            *(OfMemory.NEWCOMERS, OfMemory.TOTALS),
         },
         needs=(OfPosterior.SUMS,),
         key=key,

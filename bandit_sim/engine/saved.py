@@ -4,7 +4,8 @@
 
 A field with no mark is a setting, a cache or scratch. A part that must check or rebuild something
 once its fields are loaded has a method `after_loading(steps)`, which raises ValueError on damage.
-One that must first settle a cache has `before_saving()`.
+One that must first settle a cache has `before_saving()`. One that counts pulls has
+`count_results(by_arm)`, since a live agent may be given results that it never chose.
 """
 
 from typing import NamedTuple

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from bandit_sim import Beta, DataWarning, InputError, load_agent, make_agent
+from bandit_sim import Beta, InputError, load_agent, make_agent
 from bandit_sim.agents import AGENTS
 from bandit_sim.combinations.abilities import OfMemory
 from tests.helpers import EVERY_AGENT, name_of, write
@@ -63,8 +63,7 @@ def test_adding_and_removing_keep_what_was_learnt_of_the_others(settings):
         agent.update_many([*"aabab"], [1, 0, 1, 1, 0])
     changed.add_arm("x"), changed.remove_arm("x"), changed.add_arm("c")
     ours, theirs = changed.probabilities(), fixed.probabilities()
-    if settings["type"] not in ("exp3", "explore_then_commit"):  # which treat a newcomer apart
-        assert ours == pytest.approx(theirs, abs=1e-6 + 6 * ours.standard_error)
+    assert ours == pytest.approx(theirs, abs=1e-6 + 6 * ours.standard_error)
 
 
 @pytest.mark.parametrize("settings", LIVE, ids=name_of)
@@ -170,7 +169,7 @@ def test_the_last_arm_stays():
     with pytest.raises(InputError, match="'b' is the last arm"):
         agent.remove_arm("b")
     with pytest.raises(InputError, match="there is no arm 'a'"):
-        agent.update("a", 1)
+        agent.select(["a"])
 
 
 @pytest.mark.parametrize(
@@ -194,12 +193,6 @@ def test_whole_numbers_stay_numbers():
         agent = make_agent("thompson", data=text, arm="ad", **keys, seed=0)
         agent.update(7, 1)
         assert agent.arms == ["7", "9"]
-
-
-def test_a_seed_that_is_left_out_is_0_with_a_warning():
-    with pytest.warns(DataWarning, match=r"seed=None\) or load_agent\(text, reseed=True\)"):
-        agent = make_agent("thompson", 2)
-    assert agent.to_json() == make_agent("thompson", 2, seed=0).to_json()
 
 
 @pytest.mark.parametrize(

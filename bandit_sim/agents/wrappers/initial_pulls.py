@@ -65,6 +65,11 @@ class InitialPulls(NamedTuple):
         self.progress.is_over, self.progress.may_be_uneven = False, True
         self.agent.renew(arm)
 
+    def count_results(self, by_arm: Floats) -> None:
+        owed = np.minimum(self.owed, np.ceil(self.pulls - by_arm).clip(0))
+        self.progress.may_be_uneven |= (owed != self.owed).any()
+        self.owed[:] = owed
+
     def after_loading(self, steps: int) -> None:
         self.progress.may_be_uneven = True
 

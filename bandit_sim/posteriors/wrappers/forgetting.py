@@ -1,6 +1,8 @@
 """Two ways for a posterior to forget, for environments that change. Each wraps a posterior that
 has seen nothing yet, and becomes its owner."""
 
+import math
+from collections.abc import Iterator
 from typing import Annotated, Any, NamedTuple, cast
 
 import numpy as np
@@ -24,12 +26,20 @@ class Discounted(NamedTuple):
     factors: Floats  # by column
 
     def update(self, arm: int, reward: float) -> None:
+        self._fade(self.factors)
+        self.posterior.update(arm, reward)
+
+    def add(self, arm: int, reward: float, times: float) -> None:
+        """Take this many updates at once. Only a live agent does, so it may allocate."""
+        factor = self.factors.min()
+        self._fade(self.factors**times)
+        self.posterior.add(arm, reward, (1 - factor**times) / (1 - factor))
+
+    def _fade(self, factors: Floats) -> None:
         for row in range(self.state.shape[0]):
             for column in range(self.state.shape[1]):
-                kept = self.factors[column] * self.state[row, column]
-                faded = (1 - self.factors[column]) * self.prior[row, column]
-                self.state[row, column] = kept + faded
-        self.posterior.update(arm, reward)
+                kept = factors[column] * self.state[row, column]
+                self.state[row, column] = kept + (1 - factors[column]) * self.prior[row, column]
 
 
 def discounted(prior: Conjugate, factor: float, is_sum: Flags) -> Posterior:
@@ -64,6 +74,10 @@ class Windowed(NamedTuple):
         self._count(arm, reward, 1.0)
         self.window_arms[slot], self.window_rewards[slot] = arm, reward
         self.seen.rewards += 1
+
+    def add(self, arm: int, reward: float, times: float) -> None:
+        for _ in range(min(int(times), len(self.window_arms))):
+            self.update(arm, reward)
 
     def renew(self, arm: int) -> None:
         for slot in range(min(self.seen.rewards, len(self.window_arms))):
@@ -103,3 +117,19 @@ def windowed(prior: Conjugate, window: int) -> Posterior:
         seen=_Seen.create(),
     )
     return cast(Posterior, wrapper)
+
+
+def spread_evenly(
+    successes: int, failures: int, discount: float, window: int
+) -> Iterator[tuple[int, float]]:
+    """Give outcomes, each with how often to add it, so that they are forgotten at equal rates."""
+    trials = successes + failures
+    if window:
+        turns = np.arange(max(trials - window, 0), trials + 1, dtype=object)
+        outcomes = np.diff((2 * successes * turns + trials) // max(2 * trials, 1))
+        yield from ((outcome, 1.0) for outcome in outcomes)
+        return
+    last = float(failures)
+    if successes and 0 < discount < 1:  # so many last steps hold the failures' share of the weight
+        last = math.log1p(failures / trials * (discount**trials - 1)) / math.log(discount)
+    yield from ((one, times) for one, times in ((1, trials - last), (0, last)) if times > 0)
