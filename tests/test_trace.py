@@ -53,6 +53,9 @@ def test_the_worst_run_of_a_folder(cli):
     assert Image.open("why/trace.gif").n_frames > 10
     assert "did you mean `uniform`" in cli("trace", "out", "--agent", "unifrm", status=2).err
     write("out/config.yaml", Path("out/config.yaml").read_text().replace("seed: 0", "seed: 1"))
+    assert trace("out", run=worst.run).regret.sum() == pytest.approx(worst.regret)
+    manifest = Path("out/manifest.json")
+    write(manifest, manifest.read_text().replace('"seed": 0', '"seed": 1'))
     with pytest.raises(InputError, match="cannot be played again exactly"):
         trace("out")
 

@@ -17,6 +17,7 @@ from bandit_sim.config.plan import Plan
 from bandit_sim.config.planned import PlannedJob, PlannedScenario
 from bandit_sim.environments.base import Bandit
 from bandit_sim.execution import ladder
+from bandit_sim.posteriors.families.student import StudentFamily
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.priors.forms import Fitted, tables_read
 from bandit_sim.storage.manifest import (
@@ -121,6 +122,8 @@ def _job_entry(planned: PlannedJob) -> JobEntry:
 
 
 def prior_shapes(model: Model) -> list[PriorShape]:
+    if isinstance(model.family, StudentFamily):  # which a stored shape cannot hold
+        return []
     rows = np.unique(model.prior, axis=0)[:_PRIORS_SHOWN]
     rows = rows[[model.describe(row) != "flat" for row in rows]]  # which has no shape to draw
     return [_shape(model, row) for row in rows]

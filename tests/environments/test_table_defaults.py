@@ -44,7 +44,15 @@ def test_the_truth_is_the_posterior_under_a_prior_that_the_arms_share(successes,
     save(successes, trials)
     rates, (means, sds) = rates_of(TABLE, 500), by_quadrature(*np.array([successes, trials]))
     assert max(map(sigmas, rates.T, means)) < SIGMAS
-    assert max(map(sigmas, (rates - means).T ** 2, sds**2)) < SIGMAS
+    tried = np.array(trials) > 0
+    assert max(map(sigmas, (rates - means).T[tried] ** 2, sds[tried] ** 2)) < SIGMAS
+
+
+@pytest.mark.slow
+def test_an_arm_with_no_trials_is_narrower_than_its_posterior_by_what_the_manual_says():
+    table = [40, 60, 100, 180, 0], [2000] * 4 + [0]
+    save(*table)
+    assert 0.8 < rates_of(TABLE, 8000)[:, -1].std() / by_quadrature(*np.array(table))[1][-1] < 1
 
 
 def test_a_newcomer_is_much_like_the_others_at_any_number_of_arms():

@@ -14,6 +14,7 @@ from tests.helpers import SIGMAS, by_agent, close_path, config, job_of, sigmas, 
 ARMS = {"type": "bernoulli", "means": [0.5, 0.42]}
 THREE = {"type": "bernoulli", "means": [0.5, 0.45, 0.35]}
 WARM = {"type": "table", "file": "a.csv", "successes": "s", "trials": "n", "warm_start": True}
+WARM |= {"prior": "uniform"}
 RULE = {"prob_best": 0.97, "drop_below": 0.05, "every": 130, "final_look": True}
 DESIGNS = {
     "chances": {"feedback": {"batch": 300}},

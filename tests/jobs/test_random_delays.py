@@ -31,7 +31,8 @@ def plain_regrets(pending, deadline, horizon=250, runs=3000):
                 "failure": 1,
                 "weighted": 1 - (wait / (wait + 1)) ** (ages + 1),
             }
-            failures = ((own - successes) * weights[pending]).sum(axis=1)
+            trials = (own * weights[pending]).sum(axis=1)
+            failures = (trials - successes.sum(axis=1)).clip(0)
             draws.append(rng.beta(1 + successes.sum(axis=1), 1 + failures))
         arms = np.argmax(draws, axis=0)
         delays = rng.geometric(1 / (WAITS[arms] + 1)) - 1

@@ -175,9 +175,9 @@ def test_a_tuned_agents_costs_are_named_and_its_gain_is_split():
     )
     _, before, after = results.summary.itertuples()
     assert after.regret_mean < before.regret_mean
-    for name in ("right_choice_rate", "coverage_mean"):
-        new, old = (percent(getattr(one, name)) for one in (after, before))
-        assert f"{new} of cases, against {old}" in results.verdict
+    new, old = (percent(one.right_choice_rate) for one in (after, before))
+    assert f"{new} of cases, against {old}" in results.verdict
+    assert percent(after.coverage_mean) not in results.verdict  # `reshape` moves only the draws
     split = re.search(
         r"thompson gains (\S+) with no tuning, and tuning adds (\S+)\. ?", results.verdict
     )

@@ -154,7 +154,9 @@ class Agent:
             return self._highest(self.beliefs.mode_merit())
         if self.get("estimate") == "mle":
             values, counts = self.beliefs.evidence
-            return self._untried_first(self.beliefs.factors * (values @ counts) / self.n)
+            return self._untried_first(
+                self.beliefs.factors * (values @ counts) / self.n.clip(1e-300)
+            )
         return self._highest(self.beliefs.merit())
 
     def plugin(self):
