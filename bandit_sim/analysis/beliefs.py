@@ -86,6 +86,7 @@ def posterior(
     missing: str | float | Sequence[str | float] | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
+    as_is: bool = False,
     plot: str | PathLike[str] | None = None,
 ) -> pd.DataFrame:
     """Each arm's posterior, chance of being best and expected loss: a row for each prior and arm.
@@ -114,7 +115,7 @@ def posterior(
         mass: Of the central credible interval.
         draws, seed: For Monte Carlo, which only three or more reward values need.
         where, sheet, table, header, decimal, encoding: As for a `table` environment.
-        frequency, cumulative, unit, scores, missing: Likewise.
+        frequency, cumulative, unit, scores, missing, as_is: Likewise.
         plot: A .png, .svg or .pdf file to draw the densities in.
 
     >>> import pandas as pd
@@ -128,7 +129,7 @@ def posterior(
     worth = {"best": best, "price": price, "cvar": cvar}
     reading = {"where": where, "sheet": sheet, "decimal": decimal, "encoding": encoding}
     layout = {"table": table, "header": header, "scores": scores, "missing": missing}
-    shape = {"frequency": frequency, "cumulative": cumulative, "unit": unit}
+    shape = {"frequency": frequency, "cumulative": cumulative, "unit": unit, "as_is": as_is}
     wanted = {"prior": prior, "priors": priors, "mass": mass, "draws": draws, "seed": seed}
     file, frame = table_of(data)
     with checked():

@@ -4,7 +4,7 @@ import re
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -36,6 +36,8 @@ class _Source(FitSource, WorthSettings):
     price: Text | None = None
     values: Annotated[list[Real], Field(min_length=2, max_length=limits.OUTCOMES)] | None = None
 
+    ranks_outcomes: ClassVar[bool] = True
+
     def check(self) -> None:
         super().check()
         if self.label and (self.arm or self.wide):
@@ -45,6 +47,10 @@ class _Source(FitSource, WorthSettings):
         for key, values in (("values", self.values), ("counts", (self.counts or {}).values())):
             if values:
                 check_values(list(values), key)
+
+
+class _SourceOfFit(_Source):
+    ranks_outcomes: ClassVar[bool] = False
 
 
 class Evidence(NamedTuple):
@@ -68,14 +74,15 @@ class Evidence(NamedTuple):
 
     @classmethod
     def read(
-        cls, settings: Mapping[str, Any], frame: pd.DataFrame | None, needs_trials: bool = False
+        cls, settings: Mapping[str, Any], frame: pd.DataFrame | None, is_for_fit: bool = False
     ) -> "Evidence":
-        """Read a table. With `needs_trials`, arms that have none are left out."""
-        source = _Source.model_validate(_with_values(given(**settings))).of(frame)
+        """Read a table. For a fit, arms that have no trials are left out."""
+        kind = _SourceOfFit if is_for_fit else _Source
+        source = kind.model_validate(_with_values(given(**settings))).of(frame)
         if source.is_log:
             return _of_log(source)
         read = read_counts(source, source.label, source.price)
-        if needs_trials and (has_trials := read.counts.sum(axis=1) > 0).any():
+        if is_for_fit and (has_trials := read.counts.sum(axis=1) > 0).any():
             read = read.leave_out(~has_trials, "with no trials")
         return _of_counts(source, read)
 

@@ -48,6 +48,7 @@ def fit(
     missing: str | float | Sequence[str | float] | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
+    as_is: bool = False,
     plot: str | PathLike[str] | None = None,
 ) -> Beta | Dirichlet | Mixture:
     """The prior of highest marginal likelihood for a file or a DataFrame.
@@ -62,7 +63,7 @@ def fit(
         group: The column that names real tests. The fit then has two levels, and is a `Mixture`
             that a test's arms share, unless `levels` is 1.
         tests, rate, failures, wide, where, sheet, decimal, encoding: As for a `table` environment.
-        table, header, frequency, cumulative, unit, scores, missing: Likewise.
+        table, header, frequency, cumulative, unit, scores, missing, as_is: Likewise.
         plot: A .png, .svg or .pdf file to draw the fit in.
 
     >>> import pandas as pd
@@ -80,7 +81,7 @@ def fit(
         "encoding": encoding,
     }
     reading |= {"table": table, "header": header, "missing": missing, "scores": scores}
-    reading |= {"frequency": frequency, "cumulative": cumulative, "unit": unit}
+    reading |= {"frequency": frequency, "cumulative": cumulative, "unit": unit, "as_is": as_is}
     return fit_table(data, columns | reading, plot).prior
 
 
@@ -192,7 +193,7 @@ def fit_table(
     with checked():
         has_two_levels = settings.get("group") is not None and settings.get("levels") != 1
         source = to_data({"file": file, **settings})
-        evidence = Evidence.read(source, frame, needs_trials=not has_two_levels)
+        evidence = Evidence.read(source, frame, is_for_fit=not has_two_levels)
         if not (family := evidence.family).has_outcomes:
             raise mistake(
                 "is not on a short, even scale, as a Dirichlet needs; round it first", "reward"

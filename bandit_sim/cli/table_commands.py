@@ -39,6 +39,7 @@ def fit(
     no_header: t.NoHeader = False,
     decimal: t.Decimal = None,
     encoding: t.Encoding = None,
+    as_is: t.AsIs = False,
     plot: o.Plot = None,
     as_json: o.Json = False,
 ) -> None:
@@ -59,7 +60,7 @@ def fit(
         "encoding": encoding,
     }
     reading |= {"table": table, "header": not no_header, "missing": missing, "scores": scores}
-    reading |= {"frequency": frequency, "cumulative": cumulative, "unit": unit}
+    reading |= {"frequency": frequency, "cumulative": cumulative, "unit": unit, "as_is": as_is}
     fitted = fit_table(file, columns | reading, plot)
     print(json.dumps(fitted.as_data()) if as_json else f"{fitted.read}\n\n{fitted}")
 
@@ -102,6 +103,7 @@ def posterior(
     no_header: t.NoHeader = False,
     decimal: t.Decimal = None,
     encoding: t.Encoding = None,
+    as_is: t.AsIs = False,
     plot: o.Plot = None,
     as_json: o.Json = False,
 ) -> None:
@@ -144,6 +146,7 @@ def posterior(
         missing=missing,
         decimal=decimal,
         encoding=encoding,
+        as_is=as_is,
         plot=plot,
     )
     if as_json:

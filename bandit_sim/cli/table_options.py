@@ -69,5 +69,6 @@ Where = Annotated[
 SheetName = Annotated[str | None, _option(_FILE, "NAME", "The worksheet, if several fit.")]
 TableNumber = Annotated[int | None, _option(_FILE, "N", "Which table of several, from 1.")]
 NoHeader = Annotated[bool, _flag(_FILE, "--no-header", "Columns go by position, from 1.")]
+AsIs = Annotated[bool, _flag(_FILE, "--as-is", "Take every row as it stands, and do not ask.")]
 Decimal = Annotated[str | None, _option(_FILE, "point|comma", "The decimal mark, if in doubt.")]
 Encoding = Annotated[str | None, _option(_FILE, "NAME", "The text encoding, if not UTF-8.")]

@@ -144,5 +144,8 @@ def _shape(model: Model, state: Floats) -> PriorShape:
 
 
 def _sha256(path: str) -> str:
+    if Path(path).is_dir():
+        parts = (_sha256(str(part)) for part in sorted(Path(path).iterdir()))
+        return hashlib.sha256("".join(parts).encode()).hexdigest()
     with open(path, "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -20,7 +20,7 @@ from bandit_sim.errors import InputError, shorten
 Place = tuple[str | int, ...]
 Mistake = tuple[Place, str]
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_ODD_SPACE = re.compile(r"(^ *-?|:)[\u00a0\u202f]", re.MULTILINE)
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _CORE_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|seq|map)")
 
@@ -58,11 +58,11 @@ class Document:
 
     @classmethod
     def parse(cls, content: bytes | str, name: str, folder: Path) -> "Document":
-        reader = _Reader(yaml.parse(content, _LOADER), name)
+        reader = _Reader(yaml.parse(content, yaml.CSafeLoader), name)
         try:
             return cls(reader.document(), name, folder, reader.flaws)
         except yaml.MarkedYAMLError as error:
-            raise InputError(_syntax_message(error, name)) from None
+            raise InputError(_odd_space(content, name) or _syntax_message(error, name)) from None
         except (yaml.YAMLError, UnicodeError):
             raise InputError(f"{name}: this is not plain text; save it as UTF-8") from None
 
@@ -96,6 +96,15 @@ def to_data(value: Any, depth: int = 0) -> Any:
 def given(**values: Any) -> dict[str, Any]:
     """The arguments that were not left at None."""
     return {key: value for key, value in values.items() if value is not None}
+
+
+def _odd_space(content: bytes | str, name: str) -> str | None:
+    """Name a no-break space where YAML needs a plain one. Text pasted from a page has them."""
+    text = content if isinstance(content, str) else content.decode(errors="replace")
+    if not (found := _ODD_SPACE.search(text)):
+        return None
+    line = text.count("\n", 0, found.end()) + 1
+    return f"{name}:{line}: this has a no-break space, as pasted text may; type a plain space"
 
 
 def _syntax_message(error: yaml.MarkedYAMLError, name: str) -> str:

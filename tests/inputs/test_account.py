@@ -64,10 +64,12 @@ LINES = {
 )
 @pytest.mark.slow
 def test_the_rows_used_and_the_rows_named_add_up_to_the_file(body, above, below, chunk):
-    body = ["1002,B,0,web", "#1001,A,1,web", *body, "1002,B,0,web"]
+    body = ["1002,B,0,web", "#1001,A,1,web", *body, "1006,B,99,web", "1008,A,1,test"]
+    body.append("1002,B,0,web")
     text = "\n".join([*above, "order,arm,click,site", *body, *below])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sheets, "CHUNK", chunk)
+        patch.setattr(sheets, "HEAD", chunk)
         found = posterior(write("t.csv", text), **LOG, missing=99, where="site != test")
     read, used, named = account(found.attrs["read"])
     assert read == sum(bool(line.strip(",")) for line in [*above, *body, *below])
@@ -93,27 +95,19 @@ def test_a_label_never_removes_the_row_of_an_arm(label, place, key):
 
 def test_a_blank_elsewhere_does_not_make_a_total_of_a_control():
     text = "ad,offer,clicks,views\ncontrol,,20,2000\nb,gift,8,1000\nc,sale,12,1000\n"
-    with pytest.warns(DataWarning, match="may be a total, but is kept"):
-        assert len(trials(text, **CLICKS, label="ad")) == 3
+    assert len(trials(text, **CLICKS, label="ad")) == 3
 
 
-def test_a_total_need_not_be_the_exact_sum_if_no_arm_could_be_so_large():
-    text = "ad,clicks,views\na,9,100\nb,7,90\nc,8,95\nTotal,22,270\n"
-    with pytest.warns(DataWarning, match="left out a row of totals"):
-        assert [*trials(text, **CLICKS, label="ad")] == ["a", "b", "c"]
-
-
-@pytest.mark.parametrize("name", ["NA", "Total"])
-def test_an_arm_of_a_log_may_have_such_a_name(name):
-    text = "arm,click\n" + f"Europe,1\n{name},0\nEurope,0\n{name},1\n" * 5
-    with pytest.warns(DataWarning, match="taken as an arm's name|may be a total, but is kept"):
-        assert trials(text, **LOG) == {"Europe": 10, name: 10}
+def test_an_arm_of_a_log_or_a_kind_of_event_may_be_called_total():
+    text = "arm,click\n" + "Europe,1\nTotal,0\nEurope,0\nTotal,1\n" * 5
+    assert trials(text, **LOG) == {"Europe": 10, "Total": 10}
+    text = "plan,arm,click\n" + "Basic,A,1\nTotal,A,0\nBasic,B,0\nTotal,B,1\n" * 5
+    assert trials(text, **LOG) == {"A": 10, "B": 10}
 
 
 def test_a_rare_na_in_a_log_is_no_arm_unless_it_stands_among_codes():
     text = "arm,click\n" + "EU,1\nAPAC,0\n" * 10 + "NA,1\n"
-    with pytest.warns(DataWarning, match="taken as an arm's name"):
-        assert "NA" in trials(text, **LOG)
+    assert "NA" in trials(text, **LOG)
     with pytest.warns(DataWarning, match="left out a row whose `arm` is blank or NA"):
         assert "NA" not in trials(text.replace("APAC", "Asia"), **LOG)
 
@@ -122,9 +116,6 @@ def test_a_rare_na_in_a_log_is_no_arm_unless_it_stands_among_codes():
 def test_one_name_in_two_spellings(keys):
     text = "arm,click,n\ncaf\u00e9,1,1\ntea,0,1\n{},0,1\n"
     assert trials(text.format("cafe\u0301"), **keys) == {"caf\u00e9": 2, "tea": 1}
-    for slip in ("Tea", "tea."):
-        with pytest.warns(DataWarning, match=f"`tea` and `{slip}` are two arms"):
-            assert len(trials(text.format(slip), **keys)) == 3
 
 
 def test_a_dataframe_has_no_comments():
@@ -132,11 +123,6 @@ def test_a_dataframe_has_no_comments():
     with pytest.raises(InputError, match="`see above` is not a number"):
         posterior(frame, **LOG)
     assert posterior(frame[:3], **LOG).trials.tolist() == [2, 1]
-
-
-def test_a_row_that_may_be_commented_out_is_kept_with_a_warning():
-    with pytest.warns(DataWarning, match=r"t\.csv:4: a row begins with # but has an outcome"):
-        assert len(trials("ad,clicks,views\na,1,9\nb,2,8\n#c,3,7\n", **CLICKS)) == 3
 
 
 COUNTS = "ad,clicks,views\na,9,100\nb,7,90\n"
@@ -159,11 +145,6 @@ def test_what_stands_below_is_not_part_of_the_table(below):
         assert trials(COUNTS + below, **CLICKS, label="ad") == {"a": 100, "b": 90}
 
 
-def test_a_note_that_could_be_an_event_is_kept_with_a_warning():
-    with pytest.warns(DataWarning, match=r"t\.csv:9: a row after the last gap has a new arm"):
-        assert "Rows" in trials("arm,click\n" + "A,1\nB,0\n" * 3 + "\nRows,6\n", **LOG)
-
-
 def test_a_bad_row_inside_the_table_is_an_error_and_no_note():
     with pytest.raises(InputError, match=r"t\.csv:4: column `clicks`: `x`"):
         trials(COUNTS + "c,x,y\nd,1,5\n", **CLICKS, label="ad")
@@ -174,21 +155,19 @@ def test_the_rows_for_all_segments_are_totals_wherever_they_stand():
     text = f"ad,site,device,clicks,views\n{rows}"
     with pytest.warns(DataWarning, match="left out a row of totals"):
         assert trials(text, **CLICKS, arm="ad") == {"a": 30, "b": 70}
-    with pytest.warns(DataWarning, match="may be a total, but is kept"):
-        trials(text.replace("3,30\nb,x,All,7,70", "3,29\nb,x,All,7,69"), **CLICKS, arm="ad")
 
 
 @pytest.mark.parametrize(
     "rows",
     [
         "Colgate Total,9,100\nCrest,9,100",
-        "a,10,100\nTotal,30,320\nb,12,100",
+        "a,10,100\nTotal Recall,30,320\nb,12,100\nc,50,900",
+        "All Stars,31,290\nb,12,100\nc,50,900",
         "a,10,100\nmean,9,95\nmedian,12,90\nb,12,100",
     ],
 )
 def test_names_that_only_sound_like_totals(rows):
-    with pytest.warns(DataWarning, match="may be a total, but is kept"):
-        found = trials(f"ad,clicks,views\n{rows}", **CLICKS, label="ad")
+    found = trials(f"ad,clicks,views\n{rows}", **CLICKS, label="ad")
     assert len(found) == len(rows.splitlines())
 
 

@@ -137,3 +137,12 @@ def test_huge_input_is_refused_within_2_gb(text, words):
 )
 def test_limits(text, words):
     assert words in refusal(write("a.yaml", text))
+
+
+@pytest.mark.parametrize(
+    "text", ["runs: 9\nhorizon:\u00a05\nseed: 1", "stop:\n\u00a0\u00a0- 1\n  a: 2"]
+)
+def test_a_no_break_space_is_named(cli, text):
+    assert (
+        "a.yaml:2: this has a no-break space" in cli("check", write("a.yaml", text), status=2).err
+    )

@@ -30,8 +30,8 @@ def chances(text, name="t.csv", **options):
     "rows",
     [
         ARMS + 'Total: Campaigns,--,"9,600",383\nTotal: Account,--,"12,900",640\n',
-        "x,,9600,383\n" + ARMS,
-        ",,9000,383,Grand total\n" + ARMS,
+        ",,9600,383,Grand total\n" + ARMS,
+        "x,All ads,9600,383\n" + ARMS,
         ARMS.replace("x,Mixers", "x Total,,8100,331\ny,Mixers") + "y Total,,1500,52\n",
         "Sum of x,all,8100,331\n" + ARMS,
     ],
@@ -50,10 +50,9 @@ def test_a_pivot_table():
         assert chances("c,ad,views,clicks\n" + rows, **CLICKS, label="ad")["d"] == 0.82649
 
 
-@pytest.mark.parametrize("row", ["x,Total Recall,900,40", "x,both,5400,223"])
-def test_one_sign_of_a_total_gets_a_warning(row):
-    with pytest.warns(DataWarning, match=r"t\.csv:5: this row may be a total, but is kept"):
-        assert len(chances(f"s,ad,views,clicks\n{ARMS}{row}\nx,z,9,1\n", **CLICKS)) == 5
+@pytest.mark.parametrize("row", ["x,Total Recall,900,40", "x,Grills,5400,223", ",Grills,5400,223"])
+def test_a_word_or_a_sum_or_a_blank_removes_no_row(row):
+    assert len(chances(f"s,ad,views,clicks\n{ARMS}{row}\nx,z,900,41\n", **CLICKS, label="ad")) == 5
 
 
 def test_where_may_ask_for_the_totals():
@@ -111,7 +110,8 @@ def test_packed_files_have_limits(monkeypatch):
     [("C,x,", "t.csv:15: column `click`: `x`"), ("C,1,2,3", "t.csv:15: too many cells")],
 )
 def test_the_body_of_a_large_file_is_read_like_its_head(monkeypatch, last, words):
-    monkeypatch.setattr(sheets, "CHUNK", 4)
+    monkeypatch.setattr(sheets, "CHUNK", 1)
+    monkeypatch.setattr(sheets, "HEAD", 4)
     rows = EVENTS.splitlines()[1:]
     text = (
         "arm,click,note\n" + ",\n".join(rows) + ',"a\nb"\n\n# a, b\narm,click,note\n,,\nC,1\nC,0\n'

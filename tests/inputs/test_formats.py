@@ -3,6 +3,7 @@
 import re
 import tarfile
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -10,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from bandit_sim import DataWarning, InputError, limits, posterior
-from tests.helpers import write
+from bandit_sim import DataWarning, InputError, limits, posterior, run
+from tests.helpers import config, write
 
 CLICKS = {"successes": "clicks", "trials": "views"}
 ADS = pd.DataFrame({"ad": ["a", "b"], "clicks": [5, 9], "views": [100, 110]})
@@ -187,7 +188,22 @@ def test_an_archive_holds_one_table_of_any_format():
         trials("t.tar")
 
 
-@pytest.mark.parametrize("ending", [".sav", ".RData", ".xls", ".feather", ".sas7bdat"])
-def test_a_format_that_is_not_read_is_named(ending):
-    with pytest.raises(InputError, match=rf"format \(\{ending.lower()}\) is not read"):
-        trials(write(f"t{ending}", b"\x80\x81"))
+def test_a_format_that_is_not_read_is_told_what_is():
+    with pytest.raises(InputError, match=r"not UTF-8 text; save it as CSV UTF-8 or \.xlsx"):
+        trials(write("t.sav", b"$FL2\n\x80\x81\n"))
+
+
+def test_a_folder_of_parquet_files_may_be_parted_by_a_column():
+    ADS.to_parquet("ads", partition_cols=["ad"])
+    write("ads/_SUCCESS", "")
+    assert trials("ads") == {"a": 100, "b": 110}
+    study = config(environment={"type": "table", "file": "ads", **CLICKS}, runs=2, horizon=3)
+    run(study, out="out", compiled=False)
+    assert "ads" in Path("out/manifest.json").read_text()
+
+
+@pytest.mark.parametrize("data", [ADS, "t.csv"], ids=["frame", "text"])
+def test_only_a_workbook_has_sheets(data):
+    ADS.to_csv("t.csv")
+    with pytest.raises(InputError, match="only a workbook has sheets"):
+        trials(data, **CLICKS, sheet="ads")

@@ -1,7 +1,7 @@
 """A table in any shape, or in several at once, gives the numbers of the plain one."""
 
 import itertools
-import warnings
+import re
 
 import numpy as np
 import pandas as pd
@@ -200,34 +200,36 @@ def test_running_totals_are_kept_apart_by_test():
     assert shaped.key == job_of(config(environment=table | {"file": "days.csv"})).key
 
 
-def warned(data, **keys):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
+def asked(data, **keys):
+    """Give the options that a question names, beside the one that all do."""
+    try:
         posterior(data, **keys, draws=100)
-    text = " ".join(str(one.message) for one in caught)
-    return {key for key in ("frequency", "cumulative", "missing") if f"(--{key}" in text}
+    except InputError as error:
+        return set(re.findall(r"\(--([\w-]+)", str(error))) ^ {"as-is"}
+    return set()
 
 
 @pytest.mark.parametrize("days", [3, 5, 14])
-def test_running_totals_get_a_warning_and_daily_counts_do_not(days):
+def test_running_totals_draw_a_question_and_daily_counts_do_not(days):
     for seed in range(15):
         table = daily(days, seed)
-        assert warned(running(table), **CLICKS, arm="ad") == {"cumulative"}
-        assert warned(running(table)[::-1], **CLICKS, arm="ad") == {"cumulative"}
-        assert not warned(table, **CLICKS, arm="ad")
+        assert asked(running(table), **CLICKS, arm="ad") == {"cumulative"}
+        assert asked(running(table)[::-1], **CLICKS, arm="ad") == {"cumulative"}
+        assert not asked(table, **CLICKS, arm="ad")
 
 
 @pytest.mark.parametrize("kind", ["binary", "ratings"])
 @pytest.mark.parametrize("name", ["Freq", "how often"])
-def test_frequencies_get_a_warning_and_a_log_with_other_numbers_does_not(kind, name):
+def test_frequencies_draw_a_question_and_a_log_with_other_numbers_does_not(kind, name):
     for seed, events in enumerate([12, 20, 60, 240]):
         log, rng = log_of(kind, seed=seed), np.random.default_rng(seed)
         table = log.value_counts().reset_index(name=name)
-        assert warned(table.assign(share=table[name] / 240), **LOG) == {"frequency"}
+        assert asked(table.assign(share=table[name] / 240), **LOG) == {"frequency"}
         others = {"id": rng.permutation(999)[:events], "count": rng.poisson(3, events)}
-        assert not warned(log[:events].assign(**others, age=rng.integers(18, 80, events)), **LOG)
+        assert not asked(log[:events].assign(**others, age=rng.integers(18, 80, events)), **LOG)
 
 
+@quiet
 @pytest.mark.parametrize(
     ("rewards", "is_code"),
     [
@@ -242,15 +244,15 @@ def test_frequencies_get_a_warning_and_a_log_with_other_numbers_does_not(kind, n
         ([1, 2, 3, 4, 5, 6, 7, 8, 9, 9], False),
     ],
 )
-def test_a_code_gets_a_warning_and_a_price_does_not(rewards, is_code):
+def test_a_code_draws_a_question_and_a_price_does_not(rewards, is_code):
     log = pd.DataFrame({"arm": np.repeat(["a", "b"], len(rewards)), "paid": rewards * 2})
-    assert warned(log, **LOG) == ({"missing"} if is_code else set())
+    assert asked(log, **LOG) == ({"missing"} if is_code else set())
 
 
 def test_segments_in_order_of_size_are_no_running_totals():
     table = {"ad": [*"aaabbb"], "device": ["phone", "desk", "tablet"] * 2}
     table |= {"clicks": [50, 30, 2, 60, 35, 3], "views": [900, 400, 40, 910, 390, 45]}
-    assert not warned(table, **CLICKS, arm="ad")
+    assert not asked(table, **CLICKS, arm="ad")
 
 
 @quiet
@@ -284,8 +286,7 @@ def test_columns_that_pandas_has_numbered_are_a_header():
 
 def test_a_wide_table_with_no_header():
     write("t.csv", "3;5\n4;1\n2;2\n")
-    with pytest.warns(DataWarning, match="the header is all numbers"):
-        posterior("t.csv", wide=True, draws=100)
+    assert asked("t.csv", wide=True) == {"no-header"}
     assert posterior("t.csv", wide=True, header=False, draws=100).trials.tolist() == [3, 3]
     with pytest.raises(InputError, match="name columns by position, from 1 to 2"):
         posterior("t.csv", **LOG, header=False)
@@ -322,6 +323,7 @@ UPWORTHY = {"successes": "clicks", "trials": "impressions"}
         ("caption_559_random.csv", CAPTIONS | {"label": "caption"}),
         ("efron_morris_1975.tsv", {"successes": "Hits", "trials": "At-Bats", "label": "LastName"}),
         ("lahman_career_batting_2014.csv", {"successes": "H", "trials": "AB", "arm": "playerID"}),
+        ("lahman_career_batting_2014.csv", {"successes": "H", "trials": "AB"}),
         ("rat_tumors.csv", {"successes": "y", "trials": "K"}),
         ("obd_random_men.csv", {"arm": "item_id", "reward": "click"}),
         ("obd_random_men.csv", {"arm": "position", "reward": "click"}),

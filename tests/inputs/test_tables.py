@@ -1,11 +1,18 @@
 """A table as people save it gives the counts of a clean one, or a message that names the cause."""
 
+import io
+
 import openpyxl
+import pandas as pd
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from bandit_sim import DataWarning, InputError
+from bandit_sim.inputs.tables import sheets
 from bandit_sim.inputs.tables.count_sources import CountSource
 from bandit_sim.inputs.tables.counts import read_counts
+from bandit_sim.inputs.tables.text import text_sheet
 from tests.helpers import write
 
 COUNTS = [[1188, 12], [24_000, 1500], [7, 0]]  # failures, successes
@@ -57,11 +64,42 @@ def test_a_workbook():
     assert read(None, "ads.xlsx", sheet="data") == COUNTS
 
 
-def test_another_encoding_is_named():
-    content = FORMS["clean"].replace("a,", "é,").encode("cp1252")
-    with pytest.raises(InputError, match="name its `encoding`"):
-        read(content)
-    assert read(content, encoding="cp1252") == COUNTS
+def test_another_encoding_matters_only_in_a_column_that_is_used():
+    content = FORMS["gaps"].replace("a,", "é,").replace("views,", "views,prénom").encode("cp1252")
+    assert read(content) == read(content, arm="ad", encoding="cp1252") == COUNTS
+    for wrong, keys in ((content, {"arm": "ad"}), (FORMS["clean"].encode("utf-16"), {})):
+        with pytest.raises(InputError, match="name its `encoding`"):
+            read(wrong, **keys)
+
+
+CELLS = st.sampled_from(
+    ["a", " b", "", '"c"', '""', '"d,e"', '"f""g"', '"h\ni"', 'j"k', '"l"m', '"n']
+)
+
+
+@given(
+    st.lists(st.lists(CELLS, min_size=1, max_size=3), max_size=6),
+    st.sampled_from(",;|"),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.integers(1, 3),
+)
+@example([['"c"', "a"], ['"l"m', "a"]], ",", "\n", 1)
+@example([['"d,e"'], ['"c"', '""']], ",", "\n", 1)
+@example([["a"], ["a", "a", "a"]], ",", "\n", 3)
+def test_a_row_is_read_alike_wherever_it_stands(rows, separator, ending, chunk):
+    text = "".join(",".join(row) + ending for row in [["x", "y"], ["1", "2"], *rows])
+
+    def cells(head):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(sheets, "HEAD", head), patch.setattr(sheets, "CHUNK", chunk)
+            file = io.StringIO(text.replace(",", separator), newline="")
+            try:
+                found = pd.concat(text_sheet("t.csv", file, sheets.Wanted(["x"], ["y"])).chunks)
+            except InputError as error:
+                return str(error)
+        return found.fillna("").map(str.strip).to_dict()
+
+    assert cells(1) == cells(100)
 
 
 def test_a_row_of_totals_is_not_an_arm():

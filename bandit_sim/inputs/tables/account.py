@@ -50,6 +50,6 @@ def counted(number: float, noun: str) -> str:
 def option(key: str, value: object = None) -> str:
     """Name a setting as both a config and the command line spell it."""
     if value is None:
-        return f"`{key}: true` (--{key})"
+        return f"`{key}: true` (--{key.replace('_', '-')})"
     typed = f"'{value}'" if " " in str(value) else value
     return f"`{key}: {value}` (--{key} {typed})"

@@ -1,7 +1,6 @@
 """Which rows belong to some arm, and what each arm is called and costs."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 from unicodedata import normalize
@@ -14,12 +13,13 @@ from bandit_sim.arrays import Flags, Floats, Ints
 from bandit_sim.errors import shorten
 from bandit_sim.inputs.settings import mistake
 from bandit_sim.inputs.tables import totals
-from bandit_sim.inputs.tables.columns import UNSAVED
+from bandit_sim.inputs.tables.columns import UNSAVED, Column
 from bandit_sim.inputs.tables.table import Table
 from bandit_sim.names import LABEL_WIDTH, distinct
 
 _CURRENCY = re.compile(r"^[^\d.,-]+|[\s$\u20ac\u00a3\u00a5]+$|\s[A-Z]{3}$")
 _ABBREVIATION = re.compile("[A-Z]{2,5}")
+_FEW_NAMES = 50
 
 
 def chosen_rows(table: Table, kept: Flags, is_total: Flags) -> Table:
@@ -31,36 +31,55 @@ def chosen_rows(table: Table, kept: Flags, is_total: Flags) -> Table:
 
 
 def named_rows(table: Table, name: str) -> Table:
-    """Leave out the rows that name no arm, where an arm has many rows. A word such as NA is an
-    arm if it is the only such sign and about as common as the others, or stands among codes."""
+    """Leave out the rows that name no arm, where an arm has many rows. NA is an arm among codes
+    such as EU. Such a word may be one if it is about as common as the others, and the only sign."""
     table.require(name, ~table.columns[name].holds([UNSAVED]), "")
     if not (missing := table.is_missing(name)).any():
         return table
     table.require(name, ~missing | (~missing).any(), "names no arm; fill it in")
+    _ask_of_names_above(table, name, "those rows have no arm")
     arms, names = table.categories(name)
     sizes, lacking = np.bincount(arms), np.unique(arms[missing])
     others = np.delete(np.arange(len(names)), lacking)
     among_codes = all(_ABBREVIATION.fullmatch(names[arm]) for arm in others)
     for arm in lacking:
-        is_common = len(lacking) == 1 and sizes[arm] > max(np.median(sizes[others]) / 2, 1)
-        if names[arm] and (is_common or (names[arm] == "NA" and among_codes)):
-            advice = f"if it means none, add `where: {shorten(name)} != {names[arm]}`"
-            table.warn(arms == arm, f"`{names[arm]}` is taken as an arm's name", advice)
+        if names[arm] == "NA" and among_codes:
+            missing &= arms != arm
+        elif names[arm] and len(lacking) == 1 and sizes[arm] > max(np.median(sizes[others]) / 2, 1):
+            row = int(np.argmax(arms == arm))
+            seen = f"`{shorten(name)}` is `{names[arm]}` in {sizes[arm]:,} rows"
+            reading = f"that means no arm, add {table.without(name, row)}"
+            table.ask(table.lines[row], seen, reading, "it is an arm's name")
             missing &= arms != arm
     reason = f"whose `{shorten(name)}` is blank or NA"
     return table.leave_out(missing, reason, "if it has an arm, fill that in")
 
 
-def warn_of_spellings(table: Table, names: Iterable[str]) -> None:
-    """Point out two arms whose names differ only as one name might by a slip."""
+def _ask_of_names_above(table: Table, name: str, otherwise: str) -> None:
+    """A pivot table names an arm in its first row only."""
+    is_blank = table.columns[name].holds([""])
+    named = table.categories(name)[0][~is_blank]
+    if not is_blank[0] and is_blank.sum() >= len(named) == len(np.unique(named)) > 1:
+        seen = f"each name in `{shorten(name)}` stands once, with blanks under it"
+        reading = "they belong to the name above, fill it down and add up by `arm`"
+        table.ask(table.lines[is_blank.argmax()], seen, reading, otherwise)
+
+
+def check_spellings(table: Table, arms: Ints, names: list[str]) -> None:
+    """Point out two arms whose names differ only as one name might by a slip. Among many names,
+    such as headlines, that is no strong sign."""
     firsts: dict[str, str] = {}
-    for name in names:
-        first = firsts.setdefault(
-            " ".join(normalize("NFKC", name).lower().split()).strip("."), name
-        )
-        if first != name:
-            one, other = distinct([first, name], LABEL_WIDTH)
-            table.caution(f"`{one}` and `{other}` are two arms; if they are one, spell them alike")
+    for arm, own in enumerate(names):
+        first = firsts.setdefault(" ".join(normalize("NFKC", own).lower().split()).strip("."), own)
+        if first != own:
+            line = table.lines[np.argmax(arms == arm)]
+            seen = "`{}` and `{}` are spelt almost alike".format(
+                *distinct([first, own], LABEL_WIDTH)
+            )
+            if len(names) > _FEW_NAMES:
+                table.caution(f"{seen}, but are two arms; if they are one, spell them alike", line)
+            else:
+                table.ask(line, seen, "they are one arm, spell them alike", "they are two")
             return
 
 
@@ -73,12 +92,10 @@ def labelled_rows(table: Table, name: str) -> Table:
 
 
 def labels_of(table: Table, name: str | None) -> list[str]:
-    """Give each row's name, from this column or else from a first one of words with no heading."""
+    """Give each row's name, from this column or else from a first one with no heading."""
     if name is None:
-        column = table.others.get("")
-        if column is None or column.holds([""]).any() or not np.isnan(column.numbers(".")).all():
-            return []
-        return column.texts[column.codes].tolist()
+        return _row_names(table)
+    _ask_of_names_above(table, name, "each row is an arm")
     arms, names = table.categories(name)
     problem = f"a row has no `{shorten(name)}`, so its arm goes by its number"
     table.warn(
@@ -87,6 +104,21 @@ def labels_of(table: Table, name: str | None) -> list[str]:
         "if it is part of the arm above, fill the names down",
     )
     return [names[arm] or f"arm {row}" for row, arm in enumerate(arms.tolist())]
+
+
+def _row_names(table: Table) -> list[str]:
+    """Numbers name the rows too, unless they merely count them, or repeat."""
+    if "" not in table.head or table.lines[-1] > table.head.index[-1]:
+        return []
+    column = Column.of(table.head[""][table.lines], False)
+    numbers = Column.of(table.head[""], False).numbers(".")
+    numbers = numbers[~np.isnan(numbers)]
+    counts_rows = (
+        len(numbers) > len(table) / 2 and numbers[0] in (0, 1) and (np.diff(numbers) == 1).all()
+    )
+    if counts_rows or len(np.unique(numbers)) < len(numbers) or column.holds([""]).any():
+        return []
+    return column.texts[column.codes].tolist()
 
 
 def first_of_each(arms: Ints, values: NDArray[Any]) -> NDArray[Any]:

@@ -68,6 +68,13 @@ class Column(NamedTuple):
         return cls((codes % len(found)).astype(np.int32), texts, typed)
 
     @classmethod
+    def of_unused(cls, cells: pd.Series, is_text: bool) -> "Column":
+        """Take a column that is only glanced at, and so may hold bytes or another encoding."""
+        codes, distinct = pd.factorize(cells)
+        found = [one if isinstance(one, Number) else legible(one) for one in distinct.tolist()]
+        return cls.of(pd.Series([*found, None], dtype=object), is_text).keep(codes)
+
+    @classmethod
     def end_to_end(cls, pieces: Sequence["Column"]) -> "Column":
         firsts = np.cumsum([0, *(len(piece.texts) for piece in pieces[:-1])], dtype=np.int32)
         for piece, first in zip(pieces, firsts, strict=True):
@@ -127,6 +134,11 @@ class Column(NamedTuple):
             rest = np.isnan(part)
             part[rest] = [_TRUTH.get(one.lower(), read_number(one, mark)) for one in texts[rest]]
         return np.where(np.abs(values) <= limits.MAGNITUDE, values, math.nan)
+
+
+def legible(cell: object) -> str:
+    """Put a question mark for each byte that was not text."""
+    return str(cell).encode(errors="replace").decode()
 
 
 def joined(cells: Any) -> str:

@@ -2,18 +2,24 @@
 
 import math
 import re
-import warnings
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BeforeValidator, Field, WithJsonSchema
+from pydantic import BeforeValidator, Field, ValidationInfo, WithJsonSchema, field_validator
 
 from bandit_sim import limits
-from bandit_sim.errors import DataWarning, shorten
+from bandit_sim.errors import shorten
 from bandit_sim.inputs.numbers import read_number
 from bandit_sim.inputs.settings import Choice, Pair, Probability, Real, Text, mistake, text
+from bandit_sim.inputs.tables.account import option
 from bandit_sim.inputs.tables.sources import TableSource
 
 _HALVES = {"earlier": (0.0, 0.5), "later": (0.5, 1.0)}
+
+
+def _numbers_of(columns: list[Any]) -> list[float]:
+    """Give the numbers that name the columns, if all are so named."""
+    numbers = [read_number(re.sub(r"(?<=\d)[ _]?[^\W\d]+$", "", text(name))) for name in columns]
+    return [] if any(map(math.isnan, numbers)) else numbers
 
 
 def _with_rewards(columns: Any) -> Any:
@@ -23,16 +29,7 @@ def _with_rewards(columns: Any) -> Any:
     names = [text(column) for column in columns]
     if len(set(names)) < len(names):
         raise ValueError("the same column is named twice; name different ones")
-    numbers = [read_number(re.sub(r"(?<=\d)[ _]?[^\W\d]+$", "", name)) for name in names]
-    is_numbered = not any(map(math.isnan, numbers))
-    if len(names) == 2 and not is_numbered:
-        warnings.warn(
-            f"counts: `{shorten(names[1])}` is taken to pay more than `{shorten(names[0])}`; if "
-            "they are `successes` and `failures`, name them so, or else give each its reward",
-            DataWarning,
-            stacklevel=1,
-        )
-    return dict(zip(names, numbers if is_numbered else range(1, len(names) + 1), strict=True))
+    return dict(zip(names, _numbers_of(names) or range(1, len(names) + 1), strict=True))
 
 
 CountColumns = Annotated[
@@ -65,6 +62,27 @@ class CountSource(TableSource):
     such as [0, 0.8]. Without `group`, each arm counts as a test."""
 
     can_group_events: ClassVar[bool] = False
+    ranks_outcomes: ClassVar[bool] = True  # unlike a fit, to which their rewards are nothing
+
+    @field_validator("counts", mode="before")
+    @classmethod
+    def _ask_of_a_pair(cls, columns: Any, info: ValidationInfo) -> Any:
+        """Two columns with no rewards are as likely to have the better outcome first."""
+        is_pair = isinstance(columns, list) and len(columns) == 2
+        if (
+            is_pair
+            and cls.ranks_outcomes
+            and not info.data.get("as_is")
+            and not _numbers_of(columns)
+        ):
+            first, second = map(shorten, columns)
+            raise ValueError(
+                f"either of `{first}` and `{second}` may be the better. If they are successes and "
+                "failures, name them as `successes` and `failures` (--successes, --failures), or "
+                f"give their rewards, as in `counts: {{{first}: 1, {second}: 0}}` (--values 1,0). "
+                f"If `{first}` pays 1 and `{second}` 2, add {option('as_is')}"
+            )
+        return columns
 
     def check(self) -> None:
         super().check()

@@ -14,15 +14,15 @@ from bandit_sim.beta_order import by_outcome
 from bandit_sim.errors import InputError, shorten
 from bandit_sim.inputs.settings import mistake
 from bandit_sim.inputs.tables import shapes, totals
-from bandit_sim.inputs.tables.account import counted
+from bandit_sim.inputs.tables.account import counted, option
 from bandit_sim.inputs.tables.arms import (
+    check_spellings,
     chosen_rows,
     first_of_each,
     labelled_rows,
     labels_of,
     named_rows,
     read_prices,
-    warn_of_spellings,
 )
 from bandit_sim.inputs.tables.columns import Column
 from bandit_sim.inputs.tables.count_sources import CountSource
@@ -128,12 +128,12 @@ def _read_rows(source: CountSource, label: str | None, price: str | None) -> Cou
         labels = [label for label, is_kept in zip(labels, is_last, strict=True) if is_kept]
         groups = None if groups is None else groups[is_last]
     elif namesakes is not None:
-        shapes.warn_of_running_totals(table, namesakes, counts)
+        shapes.ask_of_running_totals(table, namesakes, counts)
         if source.arm:
             arms = namesakes
-            warn_of_spellings(table, dict.fromkeys(labels))
+            check_spellings(table, *table.categories(str(name)))
         elif groups is None:
-            _warn_of_twins(table, labels)
+            _check_twins(table, labels, name)
     firsts = first_of_each(arms, np.arange(len(arms)))
     return Counts(
         counts=np.column_stack([np.bincount(arms, column) for column in counts.T]),
@@ -173,11 +173,16 @@ def _recur(table: Table, name: str) -> bool:
     return len(np.unique(arms)) < len(arms)
 
 
-def _warn_of_twins(table: Table, labels: list[str]) -> None:
-    ((twin, times),) = Counter(labels).most_common(1)
-    if times > 1:
-        problem = f"{times} rows are called `{shorten(twin)}`, and each counts as an arm"
-        table.caution(f"{problem}; to add them up, use `arm`", table.lines[labels.index(twin)])
+def _check_twins(table: Table, labels: list[str], name: str | None) -> None:
+    """A few namesakes are to be expected. If most rows have one, they may be parts of arms."""
+    times = Counter(labels)
+    ((twin, most),) = times.most_common(1)
+    seen, line = f"{most} rows are called `{shorten(twin)}`", table.lines[labels.index(twin)]
+    if name and sum(times[label] > 1 for label in labels) > len(labels) / 2:
+        reading = f"they are parts of one arm, name the column as {option('arm', shorten(name))}"
+        table.ask(line, seen, reading, "each row is an arm")
+    elif most > 1:
+        table.caution(f"{seen}, and each counts as an arm; to add them up, use `arm`", line)
 
 
 def _last_rows(source: CountSource, table: Table, arms: Ints, counts: Floats) -> Flags:
@@ -216,6 +221,10 @@ def _numbers(source: CountSource, table: Table) -> Floats:
         successes = np.where(np.isclose(exact, exact.round(), 1e-9), exact.round(), exact)
     else:
         table.require(names[0], ~has_sign, "is not a count; name this column as `rate`")
+        if 0 < successes.max() < 1 and trials.min() >= 10:
+            reading = f"it holds rates, name it as {option('rate', shorten(names[0]))}"
+            seen = f"`{shorten(names[0])}` is below 1 in every row"
+            table.ask(table.lines[0], seen, reading, "those are fractions of a success")
         table.warn(successes % 1 > 0, f"`{names[0]}` is fractional, and is counted as it stands")
     problem = f"is more than `{source.trials}`; correct it, or swap the two columns"
     table.require(names[0], successes <= trials, problem)

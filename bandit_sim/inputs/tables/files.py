@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import Any
 
 from bandit_sim import limits
 from bandit_sim.errors import InputError, shorten
@@ -20,30 +20,12 @@ from bandit_sim.inputs.tables.sheets import Sheet, Wanted
 from bandit_sim.inputs.tables.text import text_sheet
 
 _COMPRESSED: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_NOT_READ = {
-    "Excel's old or binary": (".xls", ".xlsb"),
-    "OpenDocument's": (".ods",),
-    "Numbers'": (".numbers",),
-    "Stata's": (".dta",),
-    "SPSS's": (".sav", ".zsav", ".por"),
-    "SAS's": (".sas7bdat", ".xpt"),
-    "R's": (".rds", ".rda", ".rdata"),
-    "MATLAB's": (".mat",),
-    "Python's pickle": (".pkl", ".pickle"),
-    "NumPy's": (".npy", ".npz"),
-    "the Feather": (".feather", ".arrow"),
-    "the HDF5": (".h5", ".hdf5"),
-    "a database's": (".db", ".sqlite", ".sqlite3", ".duckdb", ".mdb", ".accdb"),
-    "the ORC or Avro": (".orc", ".avro"),
-    "a document's": (".pdf", ".doc", ".docx", ".html", ".htm", ".xml"),
-    "this archive's": (".7z", ".rar", ".zst"),
-}
 
 
 @contextmanager
 def open_sheet(path: Path, wanted: Wanted, sheet: str | None, encoding: str) -> Iterator[Sheet]:
     """Open the table that has the wanted columns. Any failure to read it is an InputError."""
-    if not path.is_file():
+    if not (path.is_file() or (path.is_dir() and any(path.rglob("*.parquet")))):
         raise InputError(f"{path}: there is no such file; check the path")
     limits.check_size(path, path.stat().st_size, limits.TABLE_BYTES, "bytes")
     with ExitStack() as stack:
@@ -54,6 +36,8 @@ def open_sheet(path: Path, wanted: Wanted, sheet: str | None, encoding: str) -> 
                 from bandit_sim.inputs.tables.workbooks import workbook_sheet  # slow to import
 
                 yield workbook_sheet(path, file, wanted, sheet)
+            elif sheet is not None:
+                raise InputError(f"{path}: only a workbook has sheets; remove `sheet`")
             elif kind in (".parquet", ".pq"):
                 if not find_spec("pyarrow"):
                     raise InputError(f"{path}: to read this, install bandit-sim's `parquet` extra")
@@ -62,14 +46,15 @@ def open_sheet(path: Path, wanted: Wanted, sheet: str | None, encoding: str) -> 
                 yield parquet_sheet(path, file, wanted)
             else:
                 read = json_lines_sheet if kind in (".jsonl", ".ndjson", ".json") else text_sheet
-                text = stack.enter_context(io.TextIOWrapper(file, encoding, newline=""))
-                yield read(path, text, wanted)
+                # Bytes that are no text pass unharmed, and fail only in a column that is used.
+                with io.TextIOWrapper(file, encoding, "surrogateescape", newline="") as text:
+                    yield read(path, text, wanted)
         except (InputError, Warning, MemoryError):
             raise
         except UnicodeError:
             raise InputError(
                 f"{path}: this is not {encoding.removesuffix('-sig').upper()} text; save it as "
-                "CSV UTF-8, or name its `encoding`, such as cp1252 or utf-16"
+                "CSV UTF-8 or .xlsx, or name its `encoding`, such as cp1252 or utf-16"
             ) from None
         except Exception as error:  # a damaged file can fail in any layer, in any way
             raise _unreadable(path, error) from None
@@ -84,8 +69,10 @@ def _unreadable(path: Path, error: Exception) -> InputError:
     )
 
 
-def _unpacked(path: Path, stack: ExitStack) -> tuple[str, IO[bytes]]:
+def _unpacked(path: Path, stack: ExitStack) -> tuple[str, Any]:
     """Open the file, or the one that is packed in it, and give the ending of that one's name."""
+    if path.is_dir():
+        return ".parquet", path
     name = PurePath(path.name.lower().replace(".tgz", ".tar.gz"))
     file: Any = stack.enter_context(path.open("rb"))
     if name.suffix in _COMPRESSED:
@@ -103,12 +90,6 @@ def _unpacked(path: Path, stack: ExitStack) -> tuple[str, IO[bytes]]:
         bundle = stack.enter_context(tarfile.TarFile(fileobj=file))
         name = _only_file(path, (one.name for one in bundle if one.isfile()))
         file = bundle.extractfile(next(one for one in bundle if PurePath(one.name) == name))
-    for owner, endings in _NOT_READ.items():
-        if name.suffix.lower() in endings:
-            raise InputError(
-                f"{path}: {owner} format ({name.suffix}) is not read; export the table as CSV "
-                "or .xlsx"
-            )
     return name.suffix.lower(), file
 
 

@@ -26,14 +26,16 @@ def frame_sheet(path: Path, frame: pd.DataFrame, wanted: Wanted) -> Sheet:
     frame = _without_views(_with_index(frame, wanted))
     header = header_of(path, [*map(str, frame.columns)], wanted)
     in_use = wanted.places(header)
-    spare = range(min(len(header), SPARE_COLUMNS if len(frame) <= sheets.CHUNK else 2))
+    frame = frame.set_axis(range(len(header)), axis=1).set_axis(range(2, len(frame) + 2))
+    head = frame.iloc[: sheets.HEAD, :SPARE_COLUMNS]
+    head = head[[place for place in head if not _is_nested(head[place])]]
+    spare = head.columns if len(frame) <= sheets.CHUNK else head.columns[:2]
     for place in in_use:
-        if _is_nested(frame.iloc[:, place]):
+        if _is_nested(frame[place]):
             raise InputError(f"{path}: column `{header[place]}` holds lists, not single values")
-    places = sorted({*in_use, *(at for at in spare if not _is_nested(frame.iloc[:, at]))})
-    cells = frame.iloc[:, places].set_axis(places, axis=1).set_axis(range(2, len(frame) + 2))
+    cells = frame[sorted({*in_use, *(at for at in spare if not _is_nested(frame[at]))})]
     chunks = (cells.iloc[at : at + sheets.CHUNK] for at in range(0, len(cells), sheets.CHUNK))
-    return Sheet(1, header, chunks, is_frame=True)
+    return Sheet(1, header, chunks, is_frame=True, head=head)
 
 
 def _with_index(frame: pd.DataFrame, wanted: Wanted) -> pd.DataFrame:

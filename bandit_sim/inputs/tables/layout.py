@@ -15,6 +15,7 @@ from bandit_sim.inputs.tables.row_kinds import Kind, Kinds
 from bandit_sim.inputs.tables.sheets import Row, numbers_in
 
 _MOST_NOTES = 3  # rows after a last gap that may be notes, though they hold outcomes
+_MOST_LABELS = 2  # rows
 
 
 class Part(NamedTuple):
@@ -103,14 +104,14 @@ def notes(kinds: Kinds, parts: Sequence[Part]) -> Flags:
 
 
 def stragglers(kinds: Kinds, arms: Ints) -> Flags:
-    """Find the few rows after a log's only gap, if they bring new arms, as `Rows,30` would."""
+    """Find the few rows after a log's only gap, if each brings a new arm, as `Rows,30` would."""
     found = np.zeros(len(kinds), bool)
     if (kinds == Kind.EMPTY).any() and len(rows := np.flatnonzero(kinds == Kind.DATA)):
         above, below = rows[: -_MOST_NOTES - 1], rows[-_MOST_NOTES - 1 :]
         gaps = [at for at in range(1, len(below)) if kinds[below[at] - 1] == Kind.EMPTY]
         if gaps and len(above):
-            above, below = np.append(above, below[: gaps[0]]), below[gaps[0] :]
-            found[below] = ~np.isin(arms[below], arms[above])
+            below = below[gaps[0] :]
+            found[below] = np.bincount(arms[rows] + 1)[arms[below] + 1] == 1
     return found
 
 
@@ -124,3 +125,9 @@ def tables_among(rows: Sequence[Row]) -> int:
         elif may_begin and not numbers_in(cells) and numbers_in(below):
             count, may_begin = count + 1, False
     return count
+
+
+def labels_under_header(kinds: Kinds) -> Flags:
+    """Find the row or two of words with which a survey's export describes its columns."""
+    first = int(np.argmax(kinds != Kind.WORDS))
+    return np.arange(len(kinds)) < (first if first <= _MOST_LABELS else 0)

@@ -13,11 +13,11 @@ from bandit_sim.errors import InputError, shorten
 from bandit_sim.inputs.tables import shapes, totals
 from bandit_sim.inputs.tables.account import counted, option
 from bandit_sim.inputs.tables.arms import (
+    check_spellings,
     chosen_rows,
     first_of_each,
     named_rows,
     read_prices,
-    warn_of_spellings,
 )
 from bandit_sim.inputs.tables.columns import BLANK, MERGED, MISSING, NO_OUTCOME, UNSAVED
 from bandit_sim.inputs.tables.sources import TableSource
@@ -25,6 +25,7 @@ from bandit_sim.inputs.tables.table import Table
 from bandit_sim.names import LABEL_WIDTH, distinct
 
 _MOST_WORDS, _MOST_ARMS = 12, 6  # that a message lists
+_TOP_RATING = 10
 
 
 class Events(NamedTuple):
@@ -70,12 +71,12 @@ def read_log(
     events = _read_wide(source, others) if source.wide else _read_long(source, [*others, price])
     if source.frequency:
         events = events._replace(weights=_frequencies(source.frequency, events.table))
-    elif not (source.unit or source.wide or propensity):
-        shapes.warn_of_frequencies(events.table, events.arms, events.rewards)
+    elif not (source.unit or source.wide or source.as_is or propensity):
+        shapes.ask_of_events(events.table, events.arms, events.rewards)
     if price:
         events = _as_sales(events, price, str(source.reward))
     elif not source.scores:
-        shapes.warn_of_codes(events.table, events.rewards)
+        shapes.ask_of_codes(events.table, events.rewards)
     return _by_unit(events, source.unit, group) if source.unit else events
 
 
@@ -94,7 +95,7 @@ def _read_long(source: TableSource, others: list[str | None]) -> Events:
     arms, names = table.categories(arm)
     if len(names) > limits.ARMS:
         raise InputError(f"{source.file}: `{arm}` has over {limits.ARMS:,} different arms")
-    warn_of_spellings(table, names)
+    check_spellings(table, arms, names)
     order = sorted(range(len(names)), key=lambda one: _natural_order(names[one]))
     return Events(np.argsort(order)[arms], [names[one] for one in order], rewards, table)
 
@@ -182,10 +183,17 @@ def _rewards(table: Table, name: str) -> Floats:
 
 
 def _check_missing(source: TableSource, table: Table, missing: Flags, rest: Floats) -> None:
-    """Refuse a log that marks only one outcome, where a blank must be the other."""
-    if len(rest) and np.ptp(rest) > 0:
-        return
+    """Refuse a log that marks only one outcome, where a blank must be the other. Ask of one whose
+    amounts are mostly blank and never 0, as a list of orders is."""
     row, name = missing.argmax(), str(source.reward)
+    if len(rest) and np.ptp(rest) > 0:
+        are_amounts = rest.min() > 0 and (rest.max() > _TOP_RATING or (2 * rest % 1).any())
+        if are_amounts and missing.mean() >= 0.5 and not source.missing:
+            cell = table.text(name, row) or BLANK
+            seen = f"`{shorten(name)}` is {cell} in {missing.mean():.0%} of the rows, and never 0"
+            reading = f"that means 0, add {option('scores', f'{cell}=0')}"
+            table.ask(table.lines[row], seen, reading, "those rows are to be left out")
+        return
     if not len(rest):
         raise InputError(table.fault(name, row, "means no outcome, and no row has one"))
     score = option("scores", f"{table.text(name, row) or BLANK}={0 if rest[0] else 1}")

@@ -13,15 +13,15 @@ from numpy.typing import NDArray
 from bandit_sim.arrays import Flags, Ints
 from bandit_sim.errors import InputError, shorten
 from bandit_sim.inputs.document import keyword
-from bandit_sim.inputs.tables import layout, row_kinds, totals
+from bandit_sim.inputs.tables import layout, row_kinds, sheets, totals
 from bandit_sim.inputs.tables.account import Account, LeftOut, option
-from bandit_sim.inputs.tables.columns import BLANK, Column
+from bandit_sim.inputs.tables.columns import BLANK, Column, legible
 from bandit_sim.inputs.tables.row_kinds import Kind, Kinds
 from bandit_sim.inputs.tables.sheets import NO_HEADER, SPARE_COLUMNS, Sheet, Wanted, numbers_in
 from bandit_sim.inputs.tables.table import Table
+from bandit_sim.inputs.tables.where import Condition, rows_where
 
 _UNDER_HEADING = "the rows under it are counted with the rest, so remove any that are no events"
-_SMALL = 10_000  # rows, of a table whose other columns are kept for a look at its shape
 
 
 class Request(NamedTuple):
@@ -32,6 +32,8 @@ class Request(NamedTuple):
     words: Sequence[str]  # that may stand for an outcome, or for the lack of one
     decimals: str | None
     number: int | None  # of the table, in a file of several
+    where: Sequence[Condition]
+    as_is: bool
 
 
 class _Rows(NamedTuple):
@@ -106,10 +108,10 @@ def _read_rows(request: Request, sheet: Sheet) -> _Rows:
     naming = {0, 1, *places.values(), len(sheet.header)}
     pieces: dict[int, list[Column]] = defaultdict(list)
     by_row: list[tuple[NDArray[Any], ...]] = []
-    small = None
+    head = sheet.head
     for chunk in filter(len, sheet.chunks):
         chunk = chunk.reindex(columns=sorted({*chunk.columns, *places.values()}))
-        small = chunk if not by_row and len(chunk) <= _SMALL else None
+        head = chunk.iloc[: sheets.HEAD] if head is None else head
         columns = {at: Column.of(chunk[at], is_text, at in counted) for at in places.values()}
         if request.is_log:
             columns |= {at: columns[at].without_currency() for at in counted}
@@ -117,15 +119,17 @@ def _read_rows(request: Request, sheet: Sheet) -> _Rows:
         by_row.append(
             (
                 chunk.index.to_numpy(np.int32),
-                (totals.hints_in_log if request.is_log else totals.hints)(chunk, naming),
+                totals.hints_in_log(chunk, naming, columns)
+                if request.is_log
+                else totals.hints(chunk, naming),
                 row_kinds.kinds_of(sheet, chunk, columns, has_outcomes, not request.is_log),
-                row_kinds.begins_with_hash(chunk),
+                row_kinds.first_cells(chunk, row_kinds.COMMENTED_OUT),
                 row_kinds.is_too_long(sheet, chunk, max(columns)),
             )
         )
         for place, column in columns.items():
             pieces[place].append(column)
-    if not by_row or not outcomes:
+    if head is None or not by_row or not outcomes:
         raise InputError(f"{path}: there are no rows under the header")
     lines, hints, kinds, has_hash, is_too_long = map(np.concatenate, zip(*by_row, strict=True))
     joined = {place: Column.end_to_end(pieces.pop(place)) for place in list(pieces)}
@@ -133,11 +137,12 @@ def _read_rows(request: Request, sheet: Sheet) -> _Rows:
         path=path,
         columns={name: joined[place] for name, place in places.items()},
         outcomes=outcomes,
-        others={} if small is None else _other_columns(sheet, small, [*joined]),
+        head=_other_columns(sheet, head, [*joined]),
         lines=lines,
         hints=hints,
         decimals=request.decimals or {",": ".", ";": ",."}.get(sheet.separator, ".,"),
         account=_opening_account(path, sheet, kinds, [*joined]),
+        as_is=request.as_is,
     )
     return _Rows(sheet, table, kinds, has_hash, is_too_long)
 
@@ -151,21 +156,23 @@ def _place(path: Path, sheet: Sheet, name: str) -> int:
     return exact[0]
 
 
-def _other_columns(sheet: Sheet, chunk: pd.DataFrame, in_use: list[int]) -> dict[str, Column]:
+def _other_columns(sheet: Sheet, chunk: pd.DataFrame, in_use: list[int]) -> pd.DataFrame:
     """Give the columns that are not in use. The first is called "" if it has no heading."""
     names = {
-        place: "" if name == "Unnamed: 0" else name
+        place: "" if name == "Unnamed: 0" else legible(name)
         for place, name in enumerate(sheet.header[:SPARE_COLUMNS])
         if place in chunk and place not in in_use and (name or place == 0)
     }
-    return {name: Column.of(chunk[place], bool(sheet.separator)) for place, name in names.items()}
+    return chunk[[*names]].rename(columns=names)
 
 
 def _opening_account(path: Path, sheet: Sheet, kinds: Kinds, in_use: list[int]) -> Account:
     below = len(kinds) if sheet.is_frame else int((kinds != Kind.EMPTY).sum())
     above = [line for line, cells in sheet.above if any(cells)]
     left_out = [LeftOut(len(above), "row", "above the table", above[0])] if above else []
-    unused = [name for place, name in enumerate(sheet.header) if name and place not in in_use]
+    unused = [
+        legible(name) for place, name in enumerate(sheet.header) if name and place not in in_use
+    ]
     return Account(path.name, below + len(above), below, tuple(left_out), unused)
 
 
@@ -201,11 +208,12 @@ def _pages(
     listed = ", ".join(f"table {number} (line {tables[number]})" for number in [*fitting][:6])
     choice = f"choose one, as with {option('table', min(fitting))}"
     if are_rivals:
-        raise InputError(
-            f"{request.path}: {len(pages):,} tables have these columns: {listed}; {choice}, or to "
-            "pool them, remove the lines between them"
+        seen = f"{len(pages):,} tables have these columns: {listed}"
+        table.ask(tables[[*fitting][1]], seen, f"they are apart, {choice}", "they are to be pooled")
+    else:
+        table.caution(
+            f"{len(pages):,} tables have the same header, and are pooled: {listed}; {choice}"
         )
-    table.caution(f"{len(pages):,} tables have the same header, and are pooled: {listed}; {choice}")
     return pages
 
 
@@ -216,7 +224,9 @@ def _data_rows(request: Request, rows: _Rows, arms: Ints | None, parts: list[lay
         is_left = kinds != Kind.EMPTY
         table = table.view(is_left)
     followed = [part for part in parts if part.stop < len(kinds)]
+    has_labels = request.is_log and kinds[0] == Kind.WORDS and table.text(table.outcomes[0], 0)
     for found, reason, advice in [
+        (layout.labels_under_header(kinds) & bool(has_labels), "of labels under the header", ""),
         (kinds == Kind.EMPTY, "with nothing in it", None),
         (kinds == Kind.COMMENT, "of comment", None),
         (~layout.rows_of(parts, len(kinds)), "of another table", _other_table(request)),
@@ -235,16 +245,28 @@ def _data_rows(request: Request, rows: _Rows, arms: Ints | None, parts: list[lay
             f"{len(sheet.header)}; put quotes around any number or text that holds a "
             f"{sheet.separator!r}"
         )
-    kept = "is kept; if it is none of your data, remove it"
-    if not sheet.is_frame and has_hash[is_left].sum() < len(table) / 2:
-        table.warn(has_hash[is_left], "a row begins with # but has an outcome", f"it {kept}")
+    if not sheet.is_frame:
+        _ask_of_comments(table, has_hash[is_left])
     if request.is_log and arms is not None:
-        stragglers = layout.stragglers(
-            np.where(is_left, kinds, np.maximum(kinds, Kind.WORDS)), arms
-        )
-        table.warn(stragglers[is_left], "a row after the last gap has a new arm", f"it {kept}")
+        left = np.where(is_left, kinds, np.maximum(kinds, Kind.WORDS))
+        _ask_of_notes(request, table, (layout.stragglers(left, arms) & (arms >= 0))[is_left])
     _check_header(request, sheet, table)
     return table
+
+
+def _ask_of_comments(table: Table, has_hash: Flags) -> None:
+    """Where many rows begin with #, it is part of their names."""
+    if 0 < has_hash.sum() <= max(2, len(table) / 20) and has_hash.mean() < 0.5:
+        seen = "this row begins with #, as a comment does, but has an outcome"
+        table.ask(table.lines[has_hash.argmax()], seen, "it is a comment, delete it", "it is data")
+
+
+def _ask_of_notes(request: Request, table: Table, rows: Flags) -> None:
+    if rows.any() and (rows := rows & (table.hints == 0) & rows_where(table, request.where)).any():
+        name, row = str(request.arm), int(rows.argmax())
+        seen = f"after the last gap comes a new arm, `{shorten(table.text(name, row))}`"
+        reading = f"that is a note, add {table.without(name, row)}"
+        table.ask(table.lines[row], seen, reading, "it is an arm")
 
 
 def _other_table(request: Request) -> str | None:
@@ -252,10 +274,10 @@ def _other_table(request: Request) -> str | None:
 
 
 def _check_header(request: Request, sheet: Sheet, table: Table) -> None:
-    """Warn if a row of numbers was taken for the header because it came first."""
+    """Ask if a row of numbers was taken for the header because it came first."""
     numbers = numbers_in(table.outcomes)
     came_first = request.wanted.has_header and not (request.wanted.outcomes or sheet.is_frame)
     count_arms = len(numbers) > 2 and (np.diff(numbers) == 1).all()
     if came_first and len(numbers) == len(table.outcomes) and not count_arms:
-        problem = "the header is all numbers, which are taken as the arms' names"
-        table.caution(f"{problem}; if it is a row of data, add {NO_HEADER}", sheet.line)
+        reading = f"it is a row of data, add {NO_HEADER}"
+        table.ask(sheet.line, "the header is all numbers", reading, "those name the arms")

@@ -1,5 +1,6 @@
 """What each row of a file seems to be, by its own cells alone."""
 
+import re
 from collections.abc import Collection, Mapping
 from enum import IntEnum
 
@@ -9,12 +10,13 @@ from numpy.typing import NDArray
 
 from bandit_sim.arrays import Flags
 from bandit_sim.inputs.document import keyword
-from bandit_sim.inputs.tables.columns import MERGED, NO_OUTCOME, UNSAVED, Column, joined
+from bandit_sim.inputs.tables.columns import MERGED, NO_OUTCOME, UNSAVED, Column, joined, legible
 from bandit_sim.inputs.tables.sheets import Sheet, numbers_in
 
 Kinds = NDArray[np.int8]
 
-_BYTE_ORDER_MARK = "\ufeff"  # which stays in the middle of files that were joined end to end
+_COMMENT = re.compile(r"\s*#")
+COMMENTED_OUT = re.compile(r"\s*#\s*[^\d\s]")  # unlike an order's number, such as #1001
 
 
 class Kind(IntEnum):
@@ -54,39 +56,39 @@ def kinds_of(
     kinds = np.where(is_whole, Kind.DATA, Kind.PARTIAL).astype(np.int8)
     if not has_any.all():
         bare = chunk[~has_any]
-        filled = sum(~Column.of(cells, True).holds([""]) for _, cells in bare.items())
+        filled = sum(~Column.of_unused(cells, True).holds([""]) for _, cells in bare.items())
         if sheet.is_frame:
             kinds[~has_any] = np.where(filled == 0, Kind.EMPTY, Kind.DATA)
         else:
-            signs = [filled == 0, begins_with_hash(bare), filled == 1]
+            signs = [filled == 0, first_cells(bare, _COMMENT), filled == 1]
             kinds[~has_any] = np.select(signs, [Kind.EMPTY, Kind.COMMENT, Kind.LINE], Kind.WORDS)
     kinds[_repeats_header(sheet.header, chunk, columns)] = Kind.HEADER
     return kinds
 
 
-def begins_with_hash(chunk: pd.DataFrame) -> Flags:
+def first_cells(chunk: pd.DataFrame, comment: re.Pattern[str]) -> Flags:
+    """Find the rows whose first cell begins as this kind of comment does."""
     if 0 not in chunk or chunk[0].dtype.kind != "O" or "#" not in joined(chunk[0]):
         return np.zeros(len(chunk), bool)
-    return np.array([str(cell).lstrip().startswith("#") for cell in chunk[0].tolist()])
+    return np.array([bool(comment.match(str(cell))) for cell in chunk[0].tolist()])
 
 
 def _repeats_header(header: list[str], chunk: pd.DataFrame, columns: Mapping[int, Column]) -> Flags:
-    """Compare the columns in use, and one whose heading is a word. Numbers may well be data."""
+    """Compare the columns in use, and one whose heading is a word. Numbers may well be data. Where
+    files were joined end to end, a row's first cell may have more than its heading."""
     worded = (
         place
-        for place in (*columns, *chunk.columns)
+        for place in (*sorted(columns, reverse=True), *chunk.columns)
         if place < len(header) and header[place] and not numbers_in([header[place]])
     )
     if (key := next(worded, None)) is None:
         return np.zeros(len(chunk), bool)
-    word = header[key]
-    column = columns[key] if key in columns else Column.of(chunk[key], True)
-    rows = column.holds({word, word.lower(), word.upper(), word.title(), _BYTE_ORDER_MARK + word})
+    word = legible(header[key])
+    column = columns[key] if key in columns else Column.of_unused(chunk[key], True)
+    rows = column.holds({word, word.lower(), word.upper(), word.title()})
     for place, (codes, texts, _) in columns.items():
-        rows[rows] = [
-            keyword(text.lstrip(_BYTE_ORDER_MARK)) == keyword(header[place])
-            for text in texts[codes[rows]]
-        ]
+        heading, cells = keyword(header[place]), map(keyword, texts[codes[rows]])
+        rows[rows] = [heading == cell if place else heading in cell for cell in cells]
     return rows
 
 

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, pairwise, zip_longest
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from bandit_sim.errors import InputError, shorten, suggest
@@ -15,6 +16,7 @@ from bandit_sim.inputs.numbers import read_number
 Row = tuple[int, list[Any]]  # a line's number, and its cells
 
 CHUNK = 100_000  # rows that are read at a time
+HEAD = 20_000  # rows in which the columns that are not in use are looked at, for the table's shape
 SPARE_COLUMNS = 50  # that are looked at beyond those in use, where a row may have thousands
 _HEADER_WITHIN, _FIRST_ROW_WITHIN = 2_000, 20  # rows
 NO_HEADER = "`header: false` (--no-header)"
@@ -46,6 +48,7 @@ class Sheet(NamedTuple):
     separator: str = ""  # if the cells are text
     above: Sequence[Row] = ()
     is_frame: bool = False  # whether every row is a record, so that none is a note or a comment
+    head: pd.DataFrame | None = None  # the first rows, if the first chunk lacks some columns
 
 
 def find_sheet(
@@ -62,12 +65,12 @@ def find_sheet(
             headings = cells
         if not wanted.has_header and _is_first_row(cells, below[1], wanted):
             header = by_position(max(len(row), len(below[1])))
-            body = _chunks(chain([(line, row), below], rows), len(header))
+            body = chunks_of(chain([(line, row), below], rows), len(header))
             return Sheet(line - 1, header, body, separator, above)
         if line >= wanted.start and _is_header(headings, above[-1:], below[1], wanted):
             useful = max(wanted.places(headings)) + SPARE_COLUMNS
             width = len(headings) if separator else min(len(headings), useful)
-            return Sheet(line, headings, _chunks(chain([below], rows), width), separator, above)
+            return Sheet(line, headings, chunks_of(chain([below], rows), width), separator, above)
         above.append((line, cells))
         if line >= wanted.start:
             seen.append((line, cells))
@@ -119,14 +122,21 @@ def _is_first_row(row: list[str], below: list[Any], wanted: Wanted) -> bool:
     return len(row) == len(below) or bool(numbers_in(row))
 
 
-def _chunks(rows: Iterator[Row], width: int) -> Iterator[pd.DataFrame]:
+def chunks_of(rows: Iterator[Row], width: int) -> Iterator[pd.DataFrame]:
     """Gather rows into frames. One cell stands for all that a row has beyond this width."""
-    while chunk := dict(islice(rows, CHUNK)):
-        cut = (
-            row if len(row) <= width + 1 else [*row[:width], next(filter(None, row[width:]), "")]
-            for row in chunk.values()
-        )
-        yield pd.DataFrame(dict(enumerate(zip_longest(*cut))), list(chunk), dtype=object)
+    blanks = [None] * (width + 1)
+    while True:
+        lines, cells = [], []  # in one list, since to keep a list a row is much slower
+        for line, row in islice(rows, CHUNK):
+            lines.append(line)
+            if len(row) > width:
+                row = [*row[:width], next(filter(None, row[width:]), "")]
+            cells += row
+            cells += blanks[len(row) :]
+        if not lines:
+            return
+        grid = np.fromiter(cells, object, len(cells)).reshape(len(lines), width + 1)
+        yield pd.DataFrame(grid, np.array(lines), dtype=object)
 
 
 def no_header(path: Path, wanted: Wanted, seen: list[Row]) -> InputError:
@@ -141,8 +151,8 @@ def no_header(path: Path, wanted: Wanted, seen: list[Row]) -> InputError:
         return InputError(f"{path}: the file is empty, or has no header over a row of data")
     line, header = max((row for row in seen if row[1]), key=likeness)
     width = max(len(row) for _, row in [*seen[:_FIRST_ROW_WITHIN], (line, header)])
-    if any("\0" in cell for cell in header):
-        return InputError(f"{path}: this is not UTF-8 text; save it as CSV UTF-8")
+    for _, row in [(line, header)] if likeness((line, header))[0] else seen:
+        "".join(row).encode()  # which fails if this is no text, or text in another encoding
     if not wanted.has_header:
         return InputError(f"{path}: with no header, name columns by position, from 1 to {width}")
     if _are_positions(wanted.columns, max(width, len(header))):

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
 from bandit_sim import limits
 from bandit_sim.arrays import Flags
-from bandit_sim.errors import shorten
+from bandit_sim.errors import InputError, shorten
 from bandit_sim.inputs.settings import (
     Choice,
     Count,
@@ -21,6 +21,7 @@ from bandit_sim.inputs.settings import (
     Text,
     mistake,
 )
+from bandit_sim.inputs.tables.columns import BLANK, NO_OUTCOME
 from bandit_sim.inputs.tables.files import open_sheet
 from bandit_sim.inputs.tables.frames import frame_sheet
 from bandit_sim.inputs.tables.reading import Request, read_table
@@ -38,11 +39,9 @@ def _condition(text: str) -> str:
 
 def _encoding(name: str) -> str:
     try:
-        "".encode(name)
-        b"\0\0\0\0".decode(name)
+        return codecs.lookup(name).name
     except (LookupError, ValueError):
         raise ValueError(f"unknown encoding `{shorten(name)}`; try cp1252 or utf-16") from None
-    return codecs.lookup(name).name
 
 
 def _split_codes(codes: Any) -> Any:
@@ -73,7 +72,7 @@ Scores = Annotated[
 
 class TableSource(Settings):
     file: File
-    """CSV, TSV or JSON Lines (which may be .gz or .zip), an .xlsx workbook, or a .parquet file."""
+    """CSV, TSV or JSON Lines (which may be .gz or .zip), an .xlsx workbook, or Parquet files."""
     where: OneOrMore[Annotated[Text, AfterValidator(_condition)]] = Field([])
     """Keep the rows that meet a condition such as `views >= 100`, or all of a list of them."""
     sheet: Text | None = None
@@ -101,6 +100,8 @@ class TableSource(Settings):
     """What each word pays, as in {Lapsed: 0, Renewed: 1}."""
     missing: Annotated[OneOrMore[Text], BeforeValidator(_split_codes)] | None = None
     """Codes that mean no outcome, such as 99, beside a blank and NA."""
+    as_is: bool = False
+    """Take every row as it stands, where the reader would otherwise stop and ask."""
 
     _frame: Any = None
 
@@ -152,12 +153,31 @@ class TableSource(Settings):
             words=[*(self.scores or ()), *(self.missing or ())],
             decimals=mark if self._frame is None else mark or "..",
             number=self.table,
+            where=conditions,
+            as_is=self.as_is,
         )
         table = read_table(request, self._open)
+        for key, words in (("scores", self.scores), ("missing", self.missing)):
+            for word in words or ():
+                _check_is_found(table, key, word)
         return table, rows_where(table, conditions)
 
     def _open(self, wanted: Wanted) -> AbstractContextManager[Sheet]:
         if self._frame is not None:
+            if self.sheet is not None:
+                raise mistake("only a workbook has sheets; remove this", "sheet")
             return nullcontext(frame_sheet(self.file, self._frame, wanted))
         encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
         return open_sheet(self.file, wanted, self.sheet, encoding)
+
+
+def _check_is_found(table: Table, key: str, word: str) -> None:
+    """A frame holds NA and its kin as blanks."""
+    spellings = [word, BLANK] if key == "missing" and word in NO_OUTCOME else [word]
+    columns = (table.columns[name] for name in table.outcomes)
+    if not any(column.matches(spellings, table.decimals[0]).any() for column in columns):
+        names = shorten("`, `".join(table.outcomes), 80)
+        raise InputError(
+            f"{table.path}: `{key}` has `{shorten(word)}`, but no cell of `{names}` holds that; "
+            "write it as the cells do, or remove it"
+        )

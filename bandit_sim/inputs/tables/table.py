@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from bandit_sim.arrays import Flags, Floats, Ints
 from bandit_sim.errors import DataWarning, InputError, shorten
-from bandit_sim.inputs.tables.account import Account, LeftOut
+from bandit_sim.inputs.tables.account import Account, LeftOut, option
 from bandit_sim.inputs.tables.columns import MERGED, MISSING, UNSAVED, Column, joined
 
 _SHOWN = 10  # bad cells named in one error
@@ -24,11 +24,12 @@ class Table:
     path: Path
     columns: dict[str, Column]
     outcomes: list[str]  # those of the columns that hold counts or rewards
-    others: dict[str, Column]  # columns that are not in use, if the table is small
+    head: pd.DataFrame  # by line: the first rows' cells in the columns that are not in use
     lines: NDArray[np.int32]
     hints: NDArray[np.int8]  # by row: how much it looks like a total
     decimals: str  # the decimal marks that the file may be using, the likelier first
     account: Account
+    as_is: bool  # whether the user wants no questions
     noun: str = "row"  # what each of this table's rows is, in the file
 
     def __len__(self) -> int:
@@ -51,17 +52,26 @@ class Table:
         return replace(
             self,
             columns={name: column.keep(rows) for name, column in self.columns.items()},
-            others={name: column.keep(rows) for name, column in self.others.items()},
             lines=self.lines[rows],
             hints=self.hints[rows],
             noun=noun or self.noun,
         )
+
+    def others(self) -> dict[str, Column]:
+        """Give the columns that are not in use, for as many of the first rows as were kept."""
+        lines = self.lines[: np.searchsorted(self.lines, self.head.index.max(), "right")]
+        cells = self.head.loc[lines].items() if len(lines) else ()
+        return {name: Column.of_unused(one, False) for name, one in cells}
 
     def is_missing(self, name: str) -> Flags:
         return self.columns[name].holds(MISSING)
 
     def text(self, name: str, row: int | np.integer) -> str:
         return self.columns[name].texts[self.columns[name].codes[row]]
+
+    def without(self, name: str, row: int) -> str:
+        """Give the option that leaves out the rows which hold what this one does."""
+        return option("where", f"{shorten(name, 80)} != {shorten(self.text(name, row), 80)}")
 
     def categories(self, name: str) -> tuple[Ints, list[str]]:
         """Give a number for each row's text, and the texts in order of first appearance. An
@@ -143,6 +153,14 @@ class Table:
     def require(self, name: str, sound: Flags, problem: str) -> None:
         if faults := self.faults(name, sound, problem):
             raise InputError("\n".join(faults))
+
+    def ask(self, line: int, seen: str, reading: str, otherwise: str) -> None:
+        """Stop where the file has two readings that give different answers. `reading` says how
+        to get the other one, and `otherwise` what taking the rows as they stand would mean."""
+        if not self.as_is:
+            raise InputError(
+                f"{self.path}:{line}: {seen}. If {reading}. If {otherwise}, add {option('as_is')}"
+            )
 
     def warn(self, rows: Flags, problem: str, advice: str = "") -> None:
         if count := rows.sum():

@@ -1,7 +1,9 @@
-"""CSV and its kin. The csv module reads the head of a file strictly, and pandas the rest fast."""
+"""CSV and its kin, read strictly: a quote out of place could swallow the rows after it."""
 
 import csv
-from collections.abc import Iterator
+import io
+import re
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
@@ -11,8 +13,10 @@ import pandas as pd
 
 from bandit_sim.errors import InputError
 from bandit_sim.inputs.tables import sheets
-from bandit_sim.inputs.tables.columns import joined
 from bandit_sim.inputs.tables.sheets import Row, Sheet, Wanted, find_sheet, no_header
+
+_LINE = 20  # characters, in a typical one
+_IDLE_QUOTES = r'(?:[^"]*+(?<![^,])"[^",]*+"(?=[,]))*+[^"]*+'  # around whole cells, with no comma
 
 
 def text_sheet(path: Path, file: TextIO, wanted: Wanted) -> Sheet:
@@ -22,61 +26,63 @@ def text_sheet(path: Path, file: TextIO, wanted: Wanted) -> Sheet:
     broken = None
     for separator in ",;\t| " if wanted.has_header else "\t;|, ":
         file.seek(0)
-        reader = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True)
-        head = islice(_numbered(path, reader), wanted.start + sheets.CHUNK)
+        parser = _parser(file, separator)
+        head = islice(_numbered(path, parser), wanted.start + sheets.HEAD)
         try:
             sheet = find_sheet(head, wanted, seen, separator)
         except InputError as error:
             broken = broken or error
             continue
         if sheet:
-            body = _body(path, file, reader, sheet, wanted)
-            return sheet._replace(chunks=chain(sheet.chunks, body))
+            return sheet._replace(chunks=chain(sheet.chunks, _body(path, file, parser, sheet)))
     raise broken if broken and not any(row for _, row in seen) else no_header(path, wanted, seen)
 
 
-def _numbered(path: Path, reader: Any) -> Iterator[Row]:
-    line = 1
+def _parser(lines: Iterable[str], separator: str) -> Any:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+
+
+def _numbered(path: Path, parser: Any, first: int = 1) -> Iterator[Row]:
+    line = first
     try:
-        for row in reader:
+        for row in parser:
             yield line, row
-            line = reader.line_num + 1
+            line = first + parser.line_num
     except csv.Error as error:
-        yield line, []  # so that the row above can still be found to be the header
+        if first == 1:
+            yield line, []  # so that the row above can still be found to be the header
         advice = "close the quote at the end of its cell, and double any quote inside it"
         raise InputError(f"{path}:{line}: a quote is out of place ({error}); {advice}") from None
 
 
-def _body(path: Path, file: TextIO, reader: Any, sheet: Sheet, wanted: Wanted) -> Iterator[Any]:
-    """Read what a file has after the rows that `reader` took. Spare columns show long rows."""
-    line = reader.line_num + 1
-    try:
-        for chunk in pd.read_csv(
-            file,
-            sep=sheet.separator,
-            skipinitialspace=True,
-            names=range(len(sheet.header) + 2),
-            index_col=False,
-            dtype=dict.fromkeys(wanted.places(sheet.header), object),
-            keep_default_na=False,
-            na_values=[""],
-            skip_blank_lines=False,
-            chunksize=sheets.CHUNK,
-            low_memory=False,
-        ):
-            heights = _heights(chunk)
-            yield chunk.set_axis(line + np.cumsum(heights) - heights)
-            line += heights.sum()
-    except pd.errors.ParserError:
-        raise InputError(
-            f"{path}: a row from line {line:,} on has too many cells or an open quote; mend it"
-        ) from None
+def _body(path: Path, file: TextIO, parser: Any, sheet: Sheet) -> Iterator[pd.DataFrame]:
+    """Read what is left after the rows that `parser` took, in blocks. Most need no parsing."""
+    line = parser.line_num + 1
+    while text := file.read(_LINE * sheets.CHUNK) + file.readline():
+        if (chunk := _split(text, sheet, line)) is not None:
+            yield chunk
+            line += len(chunk)
+        else:
+            lines = io.StringIO(text, newline="").readlines()
+            parser = _parser(chain(lines, file), sheet.separator)  # a cell may outrun the block
+            rows = _numbered(path, parser, line)
+            yield from sheets.chunks_of(islice(rows, len(lines)), len(sheet.header))
+            line += parser.line_num
 
 
-def _heights(chunk: pd.DataFrame) -> Any:
-    """Count the lines of each row, since a cell in quotes may hold line breaks."""
-    heights = np.ones(len(chunk), int)
-    for _, cells in chunk.select_dtypes(exclude=["number", "bool"]).items():
-        if "\n" in joined(cells):
-            heights += np.array([str(cell).count("\n") for cell in cells])
-    return heights
+def _split(text: str, sheet: Sheet, line: int) -> pd.DataFrame | None:
+    """Cut text at its separators, if no quote matters and all its rows have the header's length."""
+    separator, width = sheet.separator, len(sheet.header)
+    text = text.replace("\r\n", "\n") if "\r" in text else text
+    if "\r" in text or separator == " " or not text.endswith("\n"):
+        return None
+    rows, text = text.count("\n"), text.replace("\n", f"{separator}\n{separator}")
+    if '"' in text:
+        if not re.fullmatch(_IDLE_QUOTES.replace(",", separator), text):
+            return None
+        text = text.replace('"', "")
+    cells = text.split(separator)
+    if len(cells) != rows * (width + 1) + 1 or cells[width :: width + 1].count("\n") != rows:
+        return None
+    grid = np.fromiter(cells, object, len(cells) - 1).reshape(rows, width + 1)[:, :width]
+    return pd.DataFrame(grid, range(line, line + rows), dtype=object, copy=False)

@@ -93,6 +93,11 @@ def rows_where(table: Table, conditions: Sequence[Condition]) -> Flags:
         is_unsaved = table.columns[condition.column].holds([UNSAVED])
         table.require(condition.column, ~is_unsaved | (table.hints == totals.NAMED), "")
         (passes, read), *others = condition.outcomes(table)
+        if condition.sign == "!=" and condition.kind == "text" and passes.all():
+            raise InputError(
+                f"{table.path}: `{' '.join(condition)}` leaves out no row, as no cell holds that; "
+                "write it as the cells do, or remove it"
+            )
         unread = ~read & ~table.is_missing(condition.column) & (condition.sign not in _EQUALITIES)
         two_ways = np.any([passes != other for other, _ in others], axis=0) & read
         fix = "write dates as 2019-06-20" if condition.kind == "date" else "set `decimal`"

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from pydantic import (
@@ -136,6 +136,8 @@ class FitSource(CountSource):
     levels: Annotated[Count, Field(le=2)] | None = None
     """With `group`, the fit has two: how tests differ, and how alike a test's arms are. 1 fits
     all the arms as one."""
+
+    ranks_outcomes: ClassVar[bool] = False
 
     @property
     def has_two_levels(self) -> bool:
