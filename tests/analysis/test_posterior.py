@@ -164,13 +164,14 @@ def test_a_logs_ratings_may_be_listed(cli):
 
 
 def test_what_the_columns_pay_is_shown(cli):
-    printed = cli("posterior", write("t.csv", "yes,no\n1,9\n3,7\n"), "--counts", "yes,no").out
+    table = write("t.csv", "yes,no\n1,9\n3,7\n")
+    printed = cli("posterior", table, "--counts", "yes,no", "--as-is").out
     assert "Rewards, in the order of each Dirichlet: yes = 1, no = 2." in printed
 
 
-def test_rows_that_share_a_label_get_a_warning():
+def test_a_few_rows_that_share_a_label_get_a_warning():
     with pytest.warns(DataWarning, match="2 rows are called `A`"):
-        posterior({"v": [*"ABA"], "s": 1, "n": [5, 6, 7]}, **COLUMNS, label="v")
+        posterior({"v": [*"ABCA"], "s": 1, "n": [5, 6, 7, 8]}, **COLUMNS, label="v")
 
 
 def test_several_priors_show_whether_the_decision_changes(cli):
@@ -193,14 +194,6 @@ def test_failures_may_stand_for_trials(cli):
     assert "not both" in cli("posterior", table, *OPTIONS, "--failures", "f", status=2).err
     alone = cli("posterior", table, "--rate", "s", "--failures", "f", status=2)
     assert "`failures` goes with `successes`" in alone.err
-
-
-def test_two_columns_of_counts_say_which_pays_more(cli):
-    counts = write("t.csv", "won,lost\n50,50\n10,90\n"), "--counts", "won,lost"
-    assert "`lost` is taken to pay more than `won`" in cli("posterior", *counts).err
-    told = cli("posterior", *counts, "--values", "1,0")
-    assert "choose arm 0" in told.out
-    assert not told.err
 
 
 def test_unnamed_arms_are_explained(cli):

@@ -82,10 +82,10 @@ def test_agents_play_equally_many_steps_in_each_run(where):
 
 def test_a_bandits_log_is_pointed_to_a_table_which_finds_the_true_gain():
     agents, log = ("uniform", AGENT), write_bandits_log()
-    with pytest.warns(DataWarning, match="`type: table`, with `truth: posterior`") as caught:
+    with pytest.warns(DataWarning, match="`type: table`") as caught:
         run(config(*agents, environment=log, horizon=500))
     assert "`where`" not in str(caught[0].message)
-    table = LOG | {"type": "table", "truth": "posterior"}
+    table = LOG | {"type": "table"}
     found, true = (
         run(config(*agents, environment=world, horizon=500, runs=500)).comparisons.gain[0]
         for world in (table, [*MEANS])

@@ -174,11 +174,11 @@ def _recur(table: Table, name: str) -> bool:
 
 
 def _check_twins(table: Table, labels: list[str], name: str | None) -> None:
-    """A few namesakes are to be expected. If most rows have one, they may be parts of arms."""
+    """A few namesakes are to be expected. If all names recur alike, rows may be parts of arms."""
     times = Counter(labels)
     ((twin, most),) = times.most_common(1)
     seen, line = f"{most} rows are called `{shorten(twin)}`", table.lines[labels.index(twin)]
-    if name and sum(times[label] > 1 for label in labels) > len(labels) / 2:
+    if name and len(times) > 1 and max(2, most / 2) <= min(times.values()):
         reading = f"they are parts of one arm, name the column as {option('arm', shorten(name))}"
         table.ask(line, seen, reading, "each row is an arm")
     elif most > 1:
