@@ -138,6 +138,8 @@ class AgentSettings(Settings):
     """Play only this many of the arms, picked at random in each run."""
     stop: Stop | None = None
     """A stopping rule of its own, in place of the config's."""
+    reference: bool | None = None
+    """It only marks a level: it is shown, but never ranked. That is the default for an oracle."""
 
     abilities: ClassVar[Set[Ability]] = frozenset()
     needs: ClassVar[tuple[Ability, ...]] = ()

@@ -53,12 +53,14 @@ def _one_prior(name: str, table: pd.DataFrame, choice: Choice, mass: float) -> s
         ends = "worth" if "worth" in table else "interval"
         errors = {"prob_best": "best", "expected_loss": "loss", ends: "low, high"}
         lines.append(_errors(shown, errors))
+    strong = _STRONG
     if "lift" in table and len(table) > 1:
-        lines += ["", *_lifts(table, shown, choice, mass), ""]
-    return "\n".join([*lines, _advice(table, choice)])
+        strong = max(strong, (1 + mass) / 2)  # or a lift's interval would hold 0
+        lines += ["", *_lifts(table, shown, choice, mass, strong), ""]
+    return "\n".join([*lines, _advice(table, choice, strong)])
 
 
-def _advice(table: pd.DataFrame, choice: Choice) -> str:
+def _advice(table: pd.DataFrame, choice: Choice, strong: float) -> str:
     chosen, chance = table[table.chosen], choice["prob_best"]
     if not choice["is_advised"]:
         return "No arm stands out."
@@ -69,7 +71,8 @@ def _advice(table: pd.DataFrame, choice: Choice) -> str:
         if chance >= _STANDS_OUT:
             opening = f"The evidence on which arm is best is not strong. {others}"
     elif _stands_out(table):
-        opening = f"The evidence on which arm is best is {_strength(chance, choice)}. To stop now"
+        strength = _strength(chance, choice, strong)
+        opening = f"The evidence on which arm is best is {strength}. To stop now"
     return (
         f"{opening}, choose {_names(chosen)}: {'it' if len(chosen) == 1 else 'one'} is best with "
         f"probability {chance:.3f}, and expects to lose "
@@ -106,7 +109,9 @@ def _errors(shown: pd.DataFrame, names: dict[str, str]) -> str:
     return f"By Monte Carlo, with standard errors up to {', '.join(others)} and {last}."
 
 
-def _lifts(table: pd.DataFrame, shown: pd.DataFrame, choice: Choice, mass: float) -> list[str]:
+def _lifts(
+    table: pd.DataFrame, shown: pd.DataFrame, choice: Choice, mass: float, strong: float
+) -> list[str]:
     (control,), rivals = (
         table.label[table.prob_beats_control.isna()],
         shown.dropna(subset="prob_beats_control"),
@@ -138,8 +143,8 @@ def _lifts(table: pd.DataFrame, shown: pd.DataFrame, choice: Choice, mass: float
     rival = judged.loc[judged.prob_beats_control.idxmax()]
     chance = rival.prob_beats_control
     lines.append(
-        f"The evidence that {rival.label} beats {control} is {_strength(chance, choice)}: it does "
-        f"with probability {chance:.3f}."
+        f"The evidence that {rival.label} beats {control} is {_strength(chance, choice, strong)}: "
+        f"it does with probability {chance:.3f}."
     )
     return lines
 
@@ -148,8 +153,8 @@ def _change(share: float) -> str:
     return "" if math.isnan(share) else f"{'+' * (share > 0)}{format_number(100 * share)}%"
 
 
-def _strength(chance: float, choice: Choice) -> str:
-    return "strong" if chance >= _STRONG and choice["is_firm"] else "not strong"
+def _strength(chance: float, choice: Choice, strong: float) -> str:
+    return "strong" if chance >= strong and choice["is_firm"] else "not strong"
 
 
 def _stands_out(table: pd.DataFrame) -> bool:

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from bandit_sim.agents.base import AgentSettings
 from bandit_sim.arrays import Floats
 from bandit_sim.config.claims import paper_entry
 from bandit_sim.config.paths import input_files, relative_files
@@ -19,7 +20,7 @@ from bandit_sim.environments.base import Bandit
 from bandit_sim.execution import ladder
 from bandit_sim.posteriors.families.student import StudentFamily
 from bandit_sim.posteriors.models import Model
-from bandit_sim.posteriors.priors.forms import Fitted, tables_read
+from bandit_sim.posteriors.priors.forms import ORACLE, Fitted, tables_read
 from bandit_sim.storage.manifest import (
     FORMAT,
     JobEntry,
@@ -100,7 +101,9 @@ def _scenario_entry(planned: PlannedScenario) -> ScenarioEntry:
 
 
 def _truth_is(bandit: Bandit) -> Literal["fixed", "drawn", "changing"]:
-    if hasattr(bandit.environment, "advance"):
+    periods = getattr(bandit.environment, "periods", None)
+    stands_still = periods is not None and not np.ptp(periods, axis=0).any()
+    if hasattr(bandit.environment, "advance") and not stands_still:
         return "changing"
     return "drawn" if bandit.redrawn else "fixed"
 
@@ -116,9 +119,18 @@ def _job_entry(planned: PlannedJob) -> JobEntry:
         boundaries=[0, *(block.stop for block in ladder.blocks(*planned.request))],
         priors=prior_shapes(job.problem.model) if job.agent.keeps_posterior else [],
         rules=list(job.stop.as_data(defaults=False)) if job.stop else [],
+        control=job.control,
+        margin=job.stop.superior.margin if job.stop and job.stop.superior else 0.0,
+        is_reference=_is_reference(job.agent),
         has_more_priors=len(np.unique(job.problem.model.prior, axis=0)) > _PRIORS_SHOWN,
         is_fitted=isinstance(getattr(job.agent, "prior", None), Fitted),
     )
+
+
+def _is_reference(agent: AgentSettings) -> bool:
+    if agent.reference is None or "reference" in agent.own_keys:
+        return getattr(agent, "prior", None) == ORACLE
+    return agent.reference
 
 
 def prior_shapes(model: Model) -> list[PriorShape]:

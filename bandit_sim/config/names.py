@@ -29,7 +29,8 @@ def name_agents(agents: Sequence[Any], folder: Path, found: list[Mistake]) -> li
         differing = ", ".join(
             f"{key}={shorten(as_yaml(value), 60)}"
             for key, value in own.items()
-            if key != "name" and any(other.get(key) != value for other in namesakes)
+            if key not in ("name", "reference")
+            and any(other.get(key) != value for other in namesakes)
         )
         names.append(name or own["type"] + (f" ({differing})" if differing else ""))
     taken = Counter(name for name in given if name)

@@ -15,6 +15,7 @@ from bandit_sim.storage.manifest import Manifest
 
 FEWEST_TESTS = 20  # of a grouped table; with fewer, Student's interval over them is too bold
 _POWER = 0.8
+_LEAST_RARITY = 5
 _ROUNDING = 1e-11  # the same gaps, added in another order, can differ by this share
 
 
@@ -154,6 +155,13 @@ class Comparison:
         )
 
     @property
+    def is_shown(self) -> bool:
+        """Whether the baseline may be called better. A lead that bars rare runs is not claimed if
+        those would be common, or if Student's interval holds 0."""
+        is_worth_saying = self.rarity >= _LEAST_RARITY and self.difference > self.margin
+        return self.is_settled or (is_worth_saying and self.holds_barring_rare_runs)
+
+    @property
     def rarity(self) -> int:
         return betting.rarity(self.runs, self.error / 2)
 
@@ -176,9 +184,36 @@ class Comparison:
         return needed
 
 
+@dataclass(frozen=True)
+class MeanComparison(Comparison):
+    """The mean of several scenarios' comparisons. Runs of one number share their random numbers,
+    so a run's difference is its mean over the scenarios."""
+
+    parts: tuple[Comparison, ...]
+
+    @classmethod
+    def of(cls, parts: list[Comparison]) -> "MeanComparison":
+        fewest = min(parts, key=lambda part: part.runs)
+        return cls(fewest.series, fewest.baseline, fewest.error, tuple(parts))
+
+    @cached_property
+    def differences(self) -> Floats:
+        runs = min(part.runs for part in self.parts)
+        return np.mean([part.differences[:runs] for part in self.parts], axis=0)
+
+    @cached_property
+    def data_variance(self) -> float:
+        """The most that it can be, which is if the scenarios' luck is all one."""
+        return float(np.mean([math.sqrt(part.data_variance) for part in self.parts]) ** 2)
+
+    @property
+    def bound(self) -> float:
+        return float(np.mean([part.bound for part in self.parts]))
+
+
 def ranked(group: list[Series]) -> list[Series]:
     """Sort the series, best first. One that was given fewer runs than others had already lost."""
-    return sorted(group, key=lambda series: (-series.entry.runs, series.loss.mean()))
+    return sorted(group, key=lambda series: (-series.entry.runs, series.loss.mean(), series.label))
 
 
 def error_each(manifest: Manifest) -> float:

@@ -1,4 +1,4 @@
-"""One agent's results in several scenarios, which are called its *row*, and how two rows differ.
+"""One agent's results in several scenarios, which are called its *row*, with their bootstrap.
 
 Where the runs come from a table of real tests, the noise is that of choosing the tests.
 """
@@ -7,23 +7,22 @@ from itertools import chain
 
 import numpy as np
 
-from bandit_sim.arrays import Floats, Ints
-from bandit_sim.inference.comparisons import variance_of_total
+from bandit_sim.arrays import Floats
 from bandit_sim.inference.series import Series, Study
 from bandit_sim.inference.standings import loss_ratios, own_best
 from bandit_sim.measures.statistics import Sample
-from bandit_sim.measures.table import CREDIBLE_MASS, nameable_columns
+from bandit_sim.measures.table import nameable_columns
 from bandit_sim.numerics import normal_quantile
 from bandit_sim.storage.manifest import TuningEntry
 
 Row = list[Series]
 
 _RESAMPLES = 400
-_IDEALS = {"right_choice_rate": 1.0, "coverage_mean": CREDIBLE_MASS}
 
 
 def row_of(study: Study, label: str) -> Row:
-    return [series for series in study.series if series.label == label]
+    """Its scenarios are in an order that does not depend on the config's."""
+    return sorted((one for one in study.series if one.label == label), key=lambda one: one.setting)
 
 
 def has_column(row: Row, name: str) -> bool:
@@ -46,7 +45,7 @@ def resampled(row: Row, name: str) -> Floats:
             found.append([column.estimate(measure.sample(series.block))] * 2)
             continue
         values, rng = series.sample(measure, 0.95).values, np.random.default_rng(0)
-        units = _units(series)
+        units = series.independent_units
         count = units.max() + 1
         times = (
             np.bincount(rng.integers(count, size=count), None, count) for _ in range(_RESAMPLES)
@@ -59,36 +58,6 @@ def resampled(row: Row, name: str) -> Floats:
 def margin(study: Study, values: Floats) -> float:
     """Give half the width of the interval of an estimate, from the resamples that follow it."""
     return normal_quantile((1 + study.manifest.confidence) / 2) * values[1:].std()
-
-
-def harms(study: Study, new: Row, old: Row) -> dict[str, tuple[float, float]]:
-    """Find where the new agent does worse by more than the runs' noise: in ending on a best arm, or
-    in the coverage of its intervals. Give its value and the old one's, by column."""
-    found, error_each = {}, (1 - study.manifest.confidence) / (2 * len(_IDEALS))
-    for name, ideal in _IDEALS.items():
-        if has_column(new, name) and has_column(old, name):
-            after, before = estimates(new, name), estimates(old, name)
-            harm = (np.abs(after - ideal) - np.abs(before - ideal)).mean()
-            errors = [_paired_error(*pair, name, ideal) for pair in zip(new, old, strict=True)]
-            if harm > -normal_quantile(error_each) * np.mean(errors) + 1e-10:
-                found[name] = float(after.mean()), float(before.mean())
-    return found
-
-
-def _paired_error(new: Series, old: Series, name: str, ideal: float) -> float:
-    """Give the standard error of how much further from the ideal one mean lies than another."""
-    if new.scenario.is_exact:
-        return 0.0
-    measure, runs = nameable_columns()[name][0], min(new.runs, old.runs)
-    own, other = (one.sample(measure, 0.95).values[:runs] - ideal for one in (new, old))
-    differences = np.copysign(1, own.mean()) * own - np.copysign(1, other.mean()) * other
-    return np.sqrt(variance_of_total(differences, _units(new)[:runs])) / runs
-
-
-def _units(series: Series) -> Ints:
-    """Number what is independent, by run: its real test, or else the run itself."""
-    units = series.block["run.test"] if series.has("test") else np.arange(series.runs)
-    return np.unique(units, return_inverse=True)[1]
 
 
 def best_original(study: Study, search: TuningEntry) -> Row:

@@ -11,7 +11,7 @@ from bandit_sim.arrays import Floats, Ints
 from bandit_sim.measures.criteria import CRITERIA, Criterion, Span
 from bandit_sim.measures.log_noise import log_variance
 from bandit_sim.measures.statistics import Sample, standard_error
-from bandit_sim.measures.table import Measure, summary_columns
+from bandit_sim.measures.table import Measure
 from bandit_sim.naming import Naming, stored_figures
 from bandit_sim.storage.blocks import Block
 from bandit_sim.storage.labels import agent_label
@@ -89,15 +89,20 @@ class Series:
         }[self.objective.span]
 
     @property
-    def worst_twentieth(self) -> float:
-        """The mean regret of the worst 5% of runs."""
-        measure, column = summary_columns()["regret_worst5"]
-        return column.estimate(measure.sample(self.block))
-
-    @property
     def has_regret(self) -> bool:
         """Whether some run may have pulled a worse arm. A log does not tell."""
         return not self.has("regret") or bool(self.block["run.regret"].any())
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether it forecasts the rest of a live test."""
+        return self.scenario.is_warm and self.has("stop_step")
+
+    @cached_property
+    def independent_units(self) -> Ints:
+        """Number what is independent, by run: its real test, or else the run itself."""
+        units = self.block["run.test"] if self.has("test") else np.arange(self.runs)
+        return np.unique(units, return_inverse=True)[1]
 
     def has(self, measure: str) -> bool:
         return f"run.{measure}" in self.block
@@ -203,7 +208,10 @@ class Study:
         groups: dict[int, list[Series]] = {}
         for series in self.series:
             groups.setdefault(series.entry.scenario, []).append(series)
-        self.groups = list(groups.values())  # rivals in one scenario
+        self.groups = list(groups.values())  # by scenario
+        # The same without references, in an order that does not depend on the config's.
+        rivals = ([one for one in group if not one.entry.is_reference] for group in self.groups)
+        self.rivals = sorted(filter(None, rivals), key=lambda group: group[0].setting)
         self._done: dict[object, Any] = {}
         self.keys = [key for axis in manifest.sweep for key in axis]
 

@@ -36,7 +36,8 @@ def settle(plan: Plan, manifest: Manifest, evaluator: Evaluator) -> Manifest:
             while behind := [at for at in open_places if at not in group or group[at].runs < runs]:
                 group |= evaluate(behind, runs)
                 open_places = _undecided(group, error_each(manifest))
-            if len(places) > 1 and len({entries[place].key for place in open_places}) == 1:
+            keys = [entries[place].key for place in open_places if not entries[place].is_reference]
+            if sum(not entries[place].is_reference for place in places) > 1 and len({*keys}) == 1:
                 break
         return runs
 
@@ -63,6 +64,12 @@ def _looks(boundaries: Sequence[int]) -> list[int]:
 
 
 def _undecided(group: dict[int, Series], error: float) -> list[int]:
-    """The leader, and whoever it has not beaten. One that lost to an earlier leader may return."""
-    leader = ranked(list(group.values()))[0]
-    return [at for at, series in group.items() if not Comparison(series, leader, error).is_settled]
+    """The leader, and whoever it has not beaten. One that lost to an earlier leader may return.
+    A reference goes on as long as they do."""
+    rivals = [one for one in group.values() if not one.entry.is_reference] or [*group.values()]
+    leader = ranked(rivals)[0]
+    return [
+        at
+        for at, series in group.items()
+        if series.entry.is_reference or not Comparison(series, leader, error).is_settled
+    ]

@@ -47,10 +47,11 @@ def standings(study: Study) -> list[Standing]:
 
     sign, tail = rows[0][0].sign, (1 - study.manifest.confidence) / 2
     means, worst = np.zeros((2, len(rows), len(weights)))
+    is_ranked = [not row[0].entry.is_reference for row in rows]
     worst_scenarios = np.zeros(len(rows), int)
     for scenario in range(len(study.groups)):
         losses = np.array([resampled(row[scenario]) for row in rows])
-        least = losses.min(axis=0)
+        least = losses[is_ranked if any(is_ranked) else slice(None)].min(axis=0)
         if has_own_bests(study):
             least = np.minimum(least, sign * own_best(study, rows[0][scenario], _RESAMPLES, rng))
         ratios = loss_ratios(losses, least)

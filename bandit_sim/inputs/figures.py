@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import Field, PlainValidator, WithJsonSchema
+from pydantic import AfterValidator, Field, PlainValidator, WithJsonSchema
 
-from bandit_sim.errors import shorten
-from bandit_sim.inputs.document import Mistake
+from bandit_sim.errors import shorten, suggest
+from bandit_sim.inputs.document import Mistake, keyword
 from bandit_sim.inputs.labels import find_label
 from bandit_sim.inputs.settings import (
     Mistakes,
@@ -39,6 +39,20 @@ _Inches = Annotated[Real, Field(ge=1, le=40)]
 _Colour = Annotated[str, PlainValidator(_colour), WithJsonSchema({"type": "string"})]
 
 
+PLOTS = (
+    *("answer", "published", "waiting", "landscape", "decisions", "sweep_errors"),
+    *("sweep_stop_step", "stopping", "budget", "sweep", "regret", "tasks", "weights", "reward"),
+    *("comparisons", "final_regret", "worst_run", "regret_log", "regret_per_step", "best_arm"),
+    *("pulls", "priors", "posteriors"),
+)
+
+
+def _plot(name: str) -> str:
+    if keyword(name) not in PLOTS:
+        raise ValueError(f"there is no plot `{shorten(name)}`; {suggest(name, PLOTS)}")
+    return keyword(name)
+
+
 class Nameable(NamedTuple):
     """All of a study that `figures` can name."""
 
@@ -64,6 +78,8 @@ class Nameable(NamedTuple):
 class FigureSettings(Settings):
     """How the plots look. No run depends on it."""
 
+    plots: OneOrMore[Annotated[Text, AfterValidator(_plot)]] | None = None
+    """Draw only these, as in [regret, sweep]."""
     width: _Inches | None = None
     """Of every figure, in inches."""
     height: _Inches | None = None

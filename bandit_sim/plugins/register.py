@@ -39,7 +39,11 @@ from bandit_sim.storage.digest import names_in
 Class = TypeVar("Class", bound=type)
 
 _GIVEN_TO_AGENTS = ("arms", "horizon", "posterior")
-_LATER_KEYS = {"subsample", "stop"}  # every agent has these, unless a plug-in has its own
+_LATER_KEYS = {
+    "subsample",
+    "stop",
+    "reference",
+}  # every agent has these, unless a plug-in has its own
 _Integer = Annotated[int, BeforeValidator(whole)]
 _KINDS = {
     float: Real,

@@ -8,10 +8,10 @@ from importlib import import_module
 from pathlib import Path
 
 from bandit_sim.errors import InputError, suggest
-from bandit_sim.execution.forks import Later, forked_map, standing_by
+from bandit_sim.execution.forks import Later, standing_by
+from bandit_sim.inputs.figures import PLOTS
 from bandit_sim.report.formatting import PLOT_FORMATS, to_csv
 from bandit_sim.report.results import Results
-from bandit_sim.report.sections import PLOTS
 from bandit_sim.storage.folder import Folder
 from bandit_sim.storage.manifest import Manifest
 from bandit_sim.storage.ownership import is_among
@@ -71,7 +71,8 @@ def _write(results: Results, folder: Folder, drawn: Later[Plots]) -> None:
     folder.put("tables.tex", results.to_latex())
     plots = drawn()
     _put_plots(folder, plots)
-    folder.put("report.html", page(results, {name: plot["png"] for name, plot in plots.items()}))
+    pictures = {name: plot["png"] for name, plot in plots.items()}
+    folder.put("report.html", page(results._study, results._displays, pictures))
 
 
 def _put_plots(folder: Folder, plots: Plots) -> None:
@@ -81,27 +82,16 @@ def _put_plots(folder: Folder, plots: Plots) -> None:
 
 
 def _load_matplotlib() -> None:
-    import_module("bandit_sim.report.plots.figures")
+    import_module("bandit_sim.report.plots.drawing")
 
 
 def draw_plots(
-    results: Results,
-    formats: list[str],
-    processes: int,
-    names: Sequence[str] = PLOTS,
+    results: Results, formats: list[str], processes: int, names: Sequence[str] = ()
 ) -> Plots:
-    from bandit_sim.report.plots.figures import lay_out, sheets
-    from bandit_sim.report.plots.style import house_style, render
+    from bandit_sim.report.plots import drawing  # Matplotlib is slow to import
 
     view = results._view({})
-
-    def draw(name: str) -> dict[str, bytes]:
-        figure = lay_out(wanted[name], view.settings)
-        return {kind: render(figure, kind) for kind in formats}
-
-    with house_style(view.settings.font_size, view.settings.width):
-        wanted = sheets(view, names)
-        return dict(zip(wanted, forked_map(draw, list(wanted), processes), strict=True))
+    return drawing.draw_plots(view, formats, processes, names or drawing.chosen_plots(view))
 
 
 def claim_files(folder: Folder, manifest: Manifest, inputs: Sequence[Path]) -> None:

@@ -1,17 +1,17 @@
 """report.html, one page that needs no other file and no network, and what a notebook shows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from bandit_sim.inference.checks import checks
+from bandit_sim.inference.series import Study
 from bandit_sim.pictures import image_tag
-from bandit_sim.report import published
-from bandit_sim.report.advice import advise, glossary
+from bandit_sim.report import notes, published, wording
 from bandit_sim.report.formatting import Display
-from bandit_sim.report.results import Results
 from bandit_sim.report.sections import SECTIONS, Plot, Table
 
 _MOST_ROWS, _MOST_NOTEBOOK_ROWS = 300, 30
@@ -25,46 +25,49 @@ class _Filled(NamedTuple):
     parts: list[tuple[Table, Display] | Plot]
 
 
-def page(results: Results, pictures: dict[str, bytes]) -> str:
-    study, paper = results._study, results._study.manifest.paper
+def page(study: Study, displays: Mapping[str, Display], pictures: Mapping[str, bytes]) -> str:
+    paper, checked = study.manifest.paper, study.remember(checks)
     paper_notes = []
-    if paper and results._checks:
-        tally = published.tally((paper.citation, check) for check in results._checks)
-        paper_notes = [paper.citation, *tally, *published.notes(study, results._checks)]
+    if paper and checked:
+        tally = published.tally((paper.citation, check) for check in checked)
+        paper_notes = [paper.citation, *tally, *published.notes(study, checked)]
     return _render(
         "page.html",
-        results,
+        study,
         pictures,
-        findings=results._findings,
-        sections=[one for one in _sections(results, pictures) if one.parts],
+        definitions=notes.definitions(study),
+        assumptions=notes.assumptions(study),
+        sections=[one for one in _sections(study, displays, pictures) if one.parts],
         paper_notes=paper_notes,
         most_rows=_MOST_ROWS,
     )
 
 
-def notebook_view(results: Results) -> str:
-    from bandit_sim.report.files import draw_plots
-
-    plots = draw_plots(results, ["png"], 1, ["answer"])
-    shown = [results._displays[name] for name in _NOTEBOOK_TABLES if name in results._displays]
-    pictures = {name: plot["png"] for name, plot in plots.items()}
-    return _render("notebook.html", results, pictures, tables=shown, most_rows=_MOST_NOTEBOOK_ROWS)
+def notebook_view(
+    study: Study, displays: Mapping[str, Display], pictures: Mapping[str, bytes]
+) -> str:
+    shown = [displays[name] for name in _NOTEBOOK_TABLES if name in displays]
+    return _render("notebook.html", study, pictures, tables=shown, most_rows=_MOST_NOTEBOOK_ROWS)
 
 
-def _sections(results: Results, pictures: dict[str, bytes]) -> Iterator[_Filled]:
+def _sections(
+    study: Study, displays: Mapping[str, Display], pictures: Mapping[str, bytes]
+) -> Iterator[_Filled]:
+    zeros = set()
+    if not any(one.has_regret for one in study.series):
+        is_usual = all(one.objective.is_usual for one in study.series)
+        zeros = {"summary", "worst", *(("comparisons", "across") if is_usual else ())}
     for heading, parts in SECTIONS.items():
         found: list[tuple[Table, Display] | Plot] = []
         for part in parts:
             if isinstance(part, Plot) and part.name in pictures:
                 found.append(part)
-            elif isinstance(part, Table) and part.name in results._displays:
-                shown = results._displays[part.name]
-                found.append((part.explained(results._study, shown), shown))
+            elif isinstance(part, Table) and part.name in displays.keys() - zeros:
+                found.append((part.explained(study, displays[part.name]), displays[part.name]))
         yield _Filled(heading, found)
 
 
-def _render(template: str, results: Results, pictures: dict[str, bytes], **more: Any) -> str:
-    study = results._study
+def _render(template: str, study: Study, pictures: Mapping[str, bytes], **more: Any) -> str:
     templates = Environment(
         loader=PackageLoader(__package__, "templates"),
         autoescape=True,
@@ -83,12 +86,9 @@ def _render(template: str, results: Results, pictures: dict[str, bytes], **more:
     templates.filters |= {"prose": prose, "plain": study.naming.plain}
     templates.tests["plot"] = lambda part: isinstance(part, Plot)
     templates.globals["picture"] = picture
-    advice = study.remember(advise)
     return templates.get_template(template).render(
         manifest=study.manifest,
-        size=glossary.size(study),
-        advice=advice,
-        small_print=glossary.small_print(study, advice),
-        cautions=results._cautions,
+        verdict=wording.verdict(study),
+        cautions=wording.caution_lines(study),
         **more,
     )

@@ -16,8 +16,7 @@ from bandit_sim.inputs.document import given, to_data
 from bandit_sim.inputs.figures import FigureSettings
 from bandit_sim.inputs.settings import checked, under
 from bandit_sim.naming import nameable
-from bandit_sim.report import published, tables, verdict
-from bandit_sim.report.advice import HEADINGS, advise
+from bandit_sim.report import published, tables, wording
 from bandit_sim.report.displays import brief, displays
 from bandit_sim.report.formatting import Display
 from bandit_sim.storage.folder import Folder
@@ -38,14 +37,13 @@ class Results:
     >>> arms = {"type": "bernoulli", "means": [0.2, 0.8]}
     >>> agents = ["uniform", "thompson"]
     >>> results = run({"horizon": 50, "runs": 99, "environment": arms, "agents": agents})
-    >>> results.summary.agent.tolist(), results.verdict.split(",")[0]
+    >>> results.summary.agent.tolist(), results.verdict.split(":")[0]
     (['uniform', 'thompson'], 'thompson wins (95% confidence)')
     """
 
     def __init__(self, manifest: Manifest, store: Store) -> None:
         self._study = Study(manifest, store)
-        self._cautions = verdict.cautions(self._study)
-        for caution in self._cautions:
+        for caution in wording.caution_lines(self._study):
             warnings.warn(caution, DataWarning, stacklevel=3)
 
     @property
@@ -112,10 +110,8 @@ class Results:
 
     @cached_property
     def verdict(self) -> str:
-        """Who wins, by how much, and how sure that is, in a line for each scenario. It ends with
-        what to do, what that gains and what it costs."""
-        advice = self._study.remember(advise)
-        return self._study.naming.plain("\n".join([*self._findings, *advice.lines()]))
+        """Who wins, by how much and how sure that is, and then any cost or caveat that matters."""
+        return self._study.naming.plain("\n".join(wording.verdict(self._study)))
 
     @property
     def figures(self) -> list[str]:
@@ -182,17 +178,15 @@ class Results:
 
     def __repr__(self) -> str:
         parts = self._study.shortfall, *brief(self._study, self._rows), self.verdict
-        text = "\n\n".join(filter(None, parts))
-        return text.replace(f"\n{HEADINGS[0]}: ", f"\n\n{HEADINGS[0]}: ")
+        return "\n\n".join(filter(None, parts))
 
     def _repr_html_(self) -> str:
         from bandit_sim.report.page import notebook_view
+        from bandit_sim.report.plots.drawing import draw_plots
 
-        return notebook_view(self)
-
-    @cached_property
-    def _findings(self) -> list[str]:
-        return verdict.verdict(self._study)
+        plots = draw_plots(self._view({}), ["png"], 1, ["answer"])
+        pictures = {name: plot["png"] for name, plot in plots.items()}
+        return notebook_view(self._study, self._displays, pictures)
 
     @cached_property
     def _rows(self) -> list[tables.Row]:

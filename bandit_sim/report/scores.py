@@ -12,12 +12,6 @@ def amount(series: Series, value: float, digits: int = 3) -> str:
     return format_number(value, digits)
 
 
-def difference(series: Series, value: float) -> str:
-    if series.objective.span is Span.SHARE:
-        return f"{format_number(100 * value)} points"
-    return format_number(value)
-
-
 def noun(series: Series) -> str:
     objective = series.objective
     return objective.words if objective.span is Span.SHARE else f"mean {objective.words}"
@@ -25,10 +19,6 @@ def noun(series: Series) -> str:
 
 def mean(series: Series) -> str:
     return amount(series, series.sign * series.loss.mean(), 10 if series.scenario.is_exact else 3)
-
-
-def score(series: Series) -> str:
-    return f"{noun(series)} {mean(series)}"
 
 
 def with_its_error(series: Series) -> str:

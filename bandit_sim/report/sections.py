@@ -69,12 +69,12 @@ SECTIONS: dict[str, tuple[Table | Plot, ...]] = {
         ),
         Plot("stopping", "The share of runs that have stopped, by step"),
     ),
-    "Across the settings": (
+    "Across the scenarios": (
         Table(
             "across",
-            "Over all settings",
-            "Each setting's mean ± one standard error, with the best of each column in bold. The "
-            "worst ratio is the largest, over the settings, to that setting's best agent, or "
+            "Over all scenarios",
+            "Each scenario's mean ± one standard error, with the best of each column in bold. The "
+            "worst ratio is the largest, over the scenarios, to that scenario's best agent, or "
             "after a search to the best that it found there. Brackets hold {confidence} bootstrap "
             "intervals over the runs.",
         ),
@@ -160,7 +160,3 @@ SECTIONS: dict[str, tuple[Table | Plot, ...]] = {
         Plot("posteriors", "The posteriors of one run over time"),
     ),
 }
-PLOTS = (
-    "answer",
-    *(one.name for parts in SECTIONS.values() for one in parts if isinstance(one, Plot)),
-)

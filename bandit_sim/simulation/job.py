@@ -167,7 +167,7 @@ class Job:
         """All that decides the job's numbers, and nothing else. Names, file paths and the
         spelling of a prior are left out: what counts is the data that they led to."""
         scenario = self.scenario
-        counted_elsewhere = {"name", "stop"} - {*self.agent.own_keys}
+        counted_elsewhere = {"name", "stop", "reference"} - {*self.agent.own_keys}
         if self.agent.keeps_posterior:
             counted_elsewhere |= {"prior", "posterior", "grid"}
         settings = self.agent.model_dump(exclude=counted_elsewhere, exclude_defaults=True)

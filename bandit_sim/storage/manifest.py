@@ -102,6 +102,9 @@ class JobEntry(_Record):
     priors: list[PriorShape]  # the first few distinct ones
     has_more_priors: bool = False
     rules: list[str] = Field(default_factory=list)  # the keys of its `stop`
+    control: int = -1  # the arm, if its rule has one
+    margin: float = 0.0  # by which a superior arm must beat that
+    is_reference: bool = False
     is_fitted: bool = False
 
     @property
@@ -142,6 +145,9 @@ class PaperEntry(_Record):
     note: str | None
     figure: str | None
     claims: list[Claim]
+
+
+NEAR_BEST = 0.02  # of the best value: the width of the region that seems as good
 
 
 class SearchedKey(_Record):

@@ -9,9 +9,8 @@ from scipy.stats import qmc
 from bandit_sim.arrays import Floats
 from bandit_sim.config.paths import get
 from bandit_sim.naming import Naming
-from bandit_sim.report.tuning import NEAR, NEAR_TARGET
 from bandit_sim.simulation.job import Job
-from bandit_sim.storage.manifest import SearchedKey, Slice
+from bandit_sim.storage.manifest import NEAR_BEST, SearchedKey, Slice
 from bandit_sim.tuning.landscape import Candidate, Landscape
 from bandit_sim.tuning.space import Space, beta_numbers
 
@@ -19,12 +18,14 @@ _EDGE = 0.02  # of a range
 _TICKS = 33
 _MOST_MARKS = 8
 
+_NEAR_TARGET = 0.1  # of the target: the width of the region that seems as good
+
 
 def searched_keys(landscape: Landscape, best: Floats) -> list[SearchedKey]:
     space, target = landscape.space, landscape.space.settings.target
     places = np.vstack([best, landscape.pool, qmc.Sobol(len(best), rng=0).random(4096)])
     losses = landscape.loss_at(places)
-    room = NEAR * abs(losses[0]) + losses[0] if target is None else NEAR_TARGET * abs(target)
+    room = NEAR_BEST * abs(losses[0]) + losses[0] if target is None else _NEAR_TARGET * abs(target)
     near = places[losses <= max(room, losses[0])]
     keys = []
     for one, share, shares in zip(space.dimensions, best, near.T, strict=True):

@@ -207,3 +207,11 @@ def test_a_prior_without_its_brackets(cli):
         "posterior", write("t.csv", "s,n\n5,10\n"), *OPTIONS, "--prior", "1,20", status=2
     ).err
     assert error.startswith("prior: unknown prior `1,20`; put a Beta's two numbers in brackets")
+
+
+def test_evidence_is_not_strong_while_the_lifts_interval_holds_zero(cli):
+    arguments = "posterior", write("t.csv", "s,n\n100,1000\n126,1000\n"), *OPTIONS, "--control", "0"
+    row = posterior("t.csv", **COLUMNS, control=0).iloc[1]
+    assert row.lift_low < 0 < row.prob_beats_control - 0.95
+    assert cli(*arguments).out.count("is not strong") == 2
+    assert cli(*arguments, "--mass", "0.9").out.count("is strong") == 2

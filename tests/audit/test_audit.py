@@ -24,6 +24,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::bandit_sim.DataWarning")
 NOT_AUDITED = {
     *("title", "name", "names", "label", "baseline", "confidence", "figures", "paper", "sweep"),
     "units",
+    "reference",  # test_findings.py
     *("seed", "checkpoints"),  # tests/jobs/test_randomness.py, and the golden runs
     *("method", "simulation", "exact"),  # test_relations.py
     *("until", "settled"),  # tests/storage

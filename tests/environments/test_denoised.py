@@ -212,7 +212,7 @@ def test_no_gain_is_claimed_where_no_arm_is_better():
         if "cannot tell its own arms apart" not in run(study, runs=2).verdict:
             claims += "confidence" in run(study, seed=seed).verdict
     assert claims <= 5
-    assert "gains" in run(study | {"environment": GROUPED | {"truth": "observed"}}).verdict
+    assert "% more" in run(study | {"environment": GROUPED | {"truth": "observed"}}).verdict
 
 
 def gains_without_a_model(successes, trials, horizon, repeats):

@@ -100,7 +100,9 @@ def test_the_interval_of_a_gain_covers():
     for seed in range(100):
         log = write_log(LOGGING["uniform"], 3000, seed)
         verdict = run(study | {"environment": log}, runs=300, seed=seed).verdict
-        if ends := re.search(r"the log's luck, from (\S+) to (\S+) \(an approximate 90%", verdict):
+        if ends := re.search(
+            r"higher than uniform's \((\S+) to (\S+), allowing for the log", verdict
+        ):
             covered.append(float(ends[1]) < truth < float(ends[2]))
     assert len(covered) > 90
     assert frequencies_fit([sum(covered), len(covered) - sum(covered)], [0.9, 0.1], level=1e-2)

@@ -89,16 +89,16 @@ def test_a_table_that_cannot_tell_its_arms_apart_claims_no_gain(arms):
     save(np.random.default_rng(0).binomial(200, [0.05] * arms), 200)
     study = config("uniform", "thompson", environment=TABLE, horizon=3000, runs=300)
     assert run(study).verdict.startswith(NO_VERDICT)
-    assert "more" not in run(study).verdict.replace("Gather more data", "")
+    assert "more" not in run(study).verdict
 
 
 def test_nor_does_a_search_or_a_sweep_claim_one():
     save([11, 8, 5, 13], 200)
     search = {"search": {"agents.0.prior.strength": {"low": 1, "high": 99}}, "budget": 400}
     agent = {"type": "thompson", "prior": {"mean": 0.05, "strength": 2}}
-    assert "a gain of" not in tune(config(agent, environment=TABLE, tune=search)).verdict
+    assert tune(config(agent, environment=TABLE, tune=search)).verdict.startswith(NO_VERDICT)
     swept = config("uniform", "thompson", environment=TABLE, sweep={"horizon": [50, 500]})
-    assert "leads on average" not in run(swept).verdict
+    assert run(swept).verdict.startswith(NO_VERDICT)
 
 
 def test_it_is_what_arms_are_worth_that_must_differ():

@@ -6,6 +6,7 @@ from pytest import approx  # noqa: PT013
 
 from bandit_sim import run
 from bandit_sim.agents import AGENTS
+from bandit_sim.report.page import page
 from tests.helpers import SIGMAS, by_agent, config, cvar, refusal, sigmas, write
 
 RUNS, HORIZON = 6000, 60
@@ -88,7 +89,7 @@ def test_a_stopping_rule_follows_the_worth(environment, best):
     assert results.arms.final_share[best] > 0.9
     assert results.summary.stop_rate[0] > 0.9
     assert results.summary.wrong_rate[0] < 0.1
-    assert "An arm is worth" in results.verdict
+    assert "An arm is worth" in page(results._study, {}, {})
 
 
 def test_agents_without_a_posterior_see_revenue():
@@ -104,13 +105,13 @@ def test_prices_from_a_column(kind):
     write("t.csv", "a,sold,cost\n" + "x,1,$2\nx,0,$2\nx,1,$2\ny,1,$9\ny,0,$9\ny,0,$9\n" * 300)
     source = {"type": kind, "file": "t.csv", "arm": "a", "reward": "sold", "price": "cost"}
     source |= {"truth": "observed"} if kind == "table" else {}
-    for best, arm, verb in (("highest", 1, "gains"), ("lowest", 0, "saves")):
+    for best, arm, verb in (("highest", 1, "more"), ("lowest", 0, "less")):
         environment = source | {"best": best}
         results = run(config("uniform", "thompson", environment=environment, horizon=300, runs=200))
         assert results.arms.worth[:2].tolist() == approx([4 / 3, 3])
         assert results.arms.pulls_mean[2:].argmax() == arm
         assert results.verdict.startswith("thompson wins")
-        assert f"thompson {verb}" in results.verdict
+        assert f"% {verb} reward" in results.verdict
 
 
 @pytest.mark.parametrize(

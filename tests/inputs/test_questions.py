@@ -149,6 +149,10 @@ def test_ordinary_tables_of_counts_draw_no_question():
         assert sizes(table, **ADS) == views.tolist()
 
 
+def test_a_sum_of_small_counts_is_no_sign():
+    assert sizes(write("t.csv", f"{HEAD}a,2,6\nb,3,5\nc,5,11"), **ADS) == [6, 5, 11]
+
+
 def test_ratings_that_few_give_are_no_list_of_orders():
     assert sizes(write("t.csv", "arm,paid\nA,\nA,5\nB,\nB,\nB,2\nA,"), **LOG) == [1, 1]
 

@@ -85,6 +85,7 @@ CELLS = st.sampled_from(
 )
 @example([['"c"', "a"], ['"l"m', "a"]], ",", "\n", 1)
 @example([['"d,e"'], ['"c"', '""']], ",", "\n", 1)
+@example([["a" * 30, "a"]] * 4, ",", "\n", 1)
 @example([["a"], ["a", "a", "a"]], ",", "\n", 3)
 def test_a_row_is_read_alike_wherever_it_stands(rows, separator, ending, chunk):
     text = "".join(",".join(row) + ending for row in [["x", "y"], ["1", "2"], *rows])

@@ -117,7 +117,8 @@ def test_less_regret_with_less_power_is_not_crowned():
     stop = {"prob_best": 0.99, "every": 60}
     results = run(config("uniform", "thompson", stop=stop, runs=300, **keys))
     assert results.summary.regret_mean.is_monotonic_decreasing
-    assert "its power is lower" in results.verdict
+    assert "No design leads on both counts" in results.verdict
+    assert "But thompson's power is" in results.verdict
     assert "wins" not in results.verdict
     assert "power" in str(results).splitlines()[0]
     assert (results.summary.winner_bias_mean > 0).all()
@@ -193,5 +194,5 @@ def test_the_power_rises_from_batch_to_batch():
 @pytest.mark.slow
 def test_false_winners_are_given_with_their_world(world, words):
     results = run(config("uniform", environment=world, stop={"prob_best": 0.9, "every": 25}))
-    assert f"of runs, where the true means are {words}." in results.verdict
+    assert "To see the error rate, add a scenario" in results.verdict
     assert words in results.to_markdown("design")

@@ -16,6 +16,7 @@ from bandit_sim.agents.lazy.sampler import LazyThompson
 from bandit_sim.engine.open_arms import AllArms
 from bandit_sim.engine.slots import Lists
 from bandit_sim.engine.streams import Stream
+from bandit_sim.report.page import page
 from tests.helpers import SIGMAS, by_agent, config, frequencies_fit, refusal, sigmas, tables, write
 
 MEANS = [0.6, 0.2, 0.45]
@@ -176,7 +177,7 @@ def test_words_and_plots_speak_of_lists(cli):
         "thompson", environment=listed(cascade=True), sweep={"environment.slots": [2, 3]}
     )
     results = run(study)
-    assert "a list of 2 to 3 arms, which are met in order" in results.verdict
+    assert "a list of 2 to 3 arms, which are met in order" in page(results._study, {}, {})
     assert "best list" in results.to_markdown("summary")
     assert results.summary.regret_mean[0] > results.summary.regret_mean[1] == 0
     assert results.plot("best_arm", Figure().subplots()).get_ylabel().endswith("a best list")

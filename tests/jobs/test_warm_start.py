@@ -81,24 +81,19 @@ def test_the_verdict_and_the_first_plot_say_how_much_longer(horizon):
     results = run(
         config("uniform", "thompson", environment=live(truth="posterior", prior="uniform"), **keys)
     )
-    sentences = re.split(r"Under \w+, ", " ".join(results.verdict.split()))[1:]
-    for words, (agent, runs) in zip(
-        sentences, results.runs.groupby("agent", sort=False), strict=True
-    ):
-        steps = np.sort(runs.stop_step.fillna(np.inf))
-        assert words.startswith(f"{percent((steps <= horizon).mean())} of runs reach a decision")
-        assert (steps[149] <= horizon) == (horizon == 1000)
-        wait = f"{steps[149]:,.0f}." if horizon == 1000 else "longer than that"
-        assert f"the median wait is {wait}" in words
-        stops = results.stops[(results.stops.agent == agent) & (results.stops.chosen == 1)]
-        won = stops[stops.run.isin(runs.run[runs.stop_step.notna()])].label.value_counts()
-        for name, count in won.items():
-            assert f"{name} in {percent(count / 300)}" in words
     waits = results.runs.fillna({"stop_step": np.inf}).groupby("agent").stop_step
     paces = {agent: (np.sort(steps)[239], np.isinf(steps).mean()) for agent, steps in waits}
-    advised = re.search(r"Under “(\w+)”, the quickest", results.verdict)[1]
-    assert paces[advised] == min(paces.values())
-    assert horizon == 30 or f"Plan for {paces[advised][0]:,.0f} more steps" in results.verdict
+    advised = re.search(r"under (\w+), the quickest", results.verdict)[1]
+    wait, undecided = paces[advised]
+    assert (wait, undecided) == min(paces.values())
+    assert (wait <= horizon) == (horizon == 1000)
+    said = (
+        f"Plan for {wait:,.0f} more steps" if horizon == 1000 else f"only {percent(1 - undecided)}"
+    )
+    assert said in results.verdict
+    stops = results.stops[(results.stops.agent == advised) & (results.stops.chosen == 1)]
+    for name, count in stops.label.value_counts().items():
+        assert f"{name} in {percent(count / 300)}" in results.verdict
     assert results.figures[:2] == ["answer", "waiting"]
     assert results.plot("waiting", Figure().subplots()).get_xlabel() == "more steps"
 

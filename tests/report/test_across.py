@@ -20,7 +20,7 @@ def test_across_is_the_mean_and_the_worst_ratio():
     assert across.worst_ratio.to_dict() == approx((grid / grid.min()).max(axis=1).to_dict())
     assert grid.flat.oracle == grid.flat.thompson
     assert grid.rare.oracle < grid.rare.thompson
-    assert "oracle leads on average" in results.verdict
+    assert results.verdict.startswith("Averaged over the 2 scenarios, oracle is best")
     assert "| **" in results.to_markdown()
     cells = results.to_markdown("across").splitlines()[-1].split("|")[2:4]
     shown = [float(cell.partition("±")[0]) for cell in cells]

@@ -28,10 +28,6 @@ def test_the_gain_is_in_reward_and_in_per_cent():
     summary, row = results.summary, results.comparisons.iloc[0]
     assert row.gain == pytest.approx(summary.regret_mean[0] - summary.regret_mean[1])
     assert row.gain_percent == pytest.approx(100 * row.gain / summary.reward_mean[0])
-    assert f"gains {row.gain:.1f} in reward a run, or {row.gain_percent:.0f}%" in results.verdict
-    assert "In these runs" not in results.verdict
-    few, fewer = (
-        run(config("uniform", "thompson", environment=[0.1, 0.3], runs=runs)) for runs in (20, 3)
-    )
-    assert "In these runs, thompson gains" in few.verdict
-    assert " gains " not in fewer.verdict
+    ends = f"({-row.high:.1f} to {-row.low:.1f}), or {row.gain_percent:.0f}% more reward."
+    assert f"its mean regret is {row.gain:.1f} lower than uniform's {ends}" in results.verdict
+    assert "% more" not in run(config("uniform", "thompson", runs=3)).verdict

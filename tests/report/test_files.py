@@ -82,7 +82,7 @@ def test_final_regret_against_the_number_of_arms():
 @pytest.mark.parametrize(
     ("keys", "plot"),
     [
-        ({"horizon": 1, "runs": 1, "environment": [0.5]}, "regret"),
+        ({"horizon": 1, "runs": 1, "environment": [0.5]}, "pulls"),
         (
             {
                 "sweep": {

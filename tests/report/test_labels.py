@@ -104,7 +104,7 @@ def test_a_search_keeps_its_labels_and_its_config_runs_again():
     source["figures"] = {"labels": {key: "certainty", "uniform": "A/B"}}
     source["tune"] = {"search": {key: {"low": 0.6, "high": 0.99}}, "budget": 600}
     tune(source, out="out")
-    assert "Set the certainty to" in load("out").verdict
+    assert "For A/B, set the certainty to" in load("out").verdict
     assert "A/B" in load("out").to_markdown()
     assert load("out").plot("landscape", Figure().subplots()).get_xlabel() == "certainty"
     assert run("out/config.yaml").summary.equals(load("out").summary)
@@ -114,8 +114,8 @@ def test_units_change_no_run_and_can_be_given_afterwards(cli):
     results = store(config("uniform", "thompson", environment=[0.1, 0.9]))
     assert "clicks" not in results.verdict
     printed = cli("report", "out", "--set", "units={reward: clicks, step: visitors}").out
-    assert re.search(r"gains \S+ clicks a run", printed)
-    assert re.search(r"more clicks than .* 50 visitors", printed)
+    assert re.search(r"regret is \S+ clicks lower", " ".join(printed.split()))
+    assert "among 2 arms" in Path("out/report.html").read_text().partition("50 visitors")[2]
     again = store(results._study.manifest.config | {"units": {"reward": "$", "step": "days"}})
     assert again.summary.equals(results.summary)
     ax = again.plot("regret", Figure().subplots())

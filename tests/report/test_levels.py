@@ -52,9 +52,6 @@ def test_an_agent_that_is_nearly_always_ahead_is_said_to_be():
     study = config("ucb_tuned", "thompson", environment=world, horizon=3000, runs=200)
     verdict = run(study).verdict
     assert verdict.startswith("thompson is best, barring runs rarer than 1 in 37 (95% confidence)")
-    differences = run(study).runs.pivot(index="run", columns="agent", values="regret").diff(axis=1)
-    ahead = (differences.ucb_tuned > 0).sum()
-    assert f"ahead in {ahead} of 200 paired runs, and behind in {200 - ahead}" in verdict
     assert "wins" not in verdict
 
 

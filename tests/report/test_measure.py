@@ -8,6 +8,7 @@ from pytest import approx  # noqa: PT013
 
 from bandit_sim import load, run
 from bandit_sim.execution import evaluator
+from bandit_sim.findings.leads import on_average
 from bandit_sim.measures.criteria import CRITERIA
 from bandit_sim.measures.table import MEASURES
 from tests.helpers import config, refusal, store
@@ -39,9 +40,10 @@ def test_the_verdict_comparisons_standings_and_plot_follow_it(column, best):
     is_highest = (column in HIGHEST) != ("reward" in column and best == "lowest")
     signs = np.sign(results.comparisons.difference) * (1 if is_highest else -1)
     assert np.sign(results.comparisons.gain).tolist() == signs.tolist()
-    if column != "regret_mean":
-        leader = grid.mean().idxmax() if is_highest else grid.mean().idxmin()
-        assert f"{leader} leads on average" in results.verdict
+    leader = grid.mean().idxmax() if is_highest else grid.mean().idxmin()
+    assert results._study.remember(on_average).answer.agents == (leader,)
+    is_of_errors = column in ("false_winner_rate", "wrong_rate")
+    assert ("cannot be ranked" in results.verdict) != is_of_errors
     line = results.plot("sweep", Figure().subplots()).lines[0]
     assert line.get_ydata() == approx(grid.uniform.to_numpy())
 
@@ -52,7 +54,7 @@ def test_an_agent_that_explores_wins_by_its_choice_and_is_not_called_stuck(monke
     assert "stuck" in str(load("out"))
     monkeypatch.setattr(evaluator, "compute_block", None)  # the same runs serve
     results = store(study | {"measure": "Right_Choice_Rate"})
-    assert results.verdict.startswith("uniform wins (95% confidence), with right-choice rate 9")
+    assert results.verdict.startswith("uniform wins (95% confidence): its right-choice rate is")
     assert str(results).split()[:3] == ["agent", "right-choice", "rate"]
     assert "stuck" not in str(results) + results.to_markdown()
     assert load("out").verdict == results.verdict
@@ -77,11 +79,16 @@ def test_an_exact_study_is_judged_by_it(column):
 
 
 def test_a_smaller_design_is_told_of_its_lower_power():
-    hasty = {"type": "uniform", "name": "hasty", "stop": STOP | {"prob_best": 0.6}}
-    study = config("uniform", hasty, horizon=600, stop=STOP, measure="sample_size", runs=200)
-    verdict = run(study).verdict
-    assert verdict.startswith("hasty wins (95% confidence), with mean sample size")
-    assert "hasty has less power than uniform" in verdict
+    strict = STOP | {"prob_best": 0.999}
+    hasty = {
+        "type": "uniform",
+        "name": "hasty",
+        "stop": strict | {"futility": {"prob": 0.6}, "control": 0},
+    }
+    study = config("uniform", hasty, environment=[0.4, 0.6], horizon=600, stop=strict)
+    verdict = run(study | {"measure": "sample_size", "runs": 400}).verdict
+    assert verdict.startswith("hasty wins (95% confidence): its mean sample size is")
+    assert "But hasty's power is" in verdict
 
 
 @pytest.mark.parametrize("tasks", [1, 3])

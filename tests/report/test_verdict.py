@@ -56,7 +56,7 @@ def test_an_agent_with_rare_ruinous_runs_does_not_win(runs):
     assert sum("sharp wins" in one.verdict for one in results) <= 2
     misled = [one for one in results if one.comparisons.high[0] < 0]
     assert len(misled) > 5
-    hedged = r"sharp (is best, barring runs rarer than|has mean regret .* too few to be sure)"
+    hedged = r"sharp is best, barring runs rarer than|Too few runs to be sure: sharp"
     assert all(re.match(hedged, one.verdict) for one in misled)
 
 
@@ -89,7 +89,7 @@ def test_a_clear_winner_and_too_few_runs():
     study = config("uniform", "thompson", environment=[0.1, 0.9])
     assert run(study).verdict.startswith("thompson wins (95% confidence)")
     for runs in (1, 5):
-        assert f"ahead in {runs} of {runs} paired runs" in run(study, runs=runs).verdict
+        assert run(study, runs=runs).verdict.startswith("Too few runs to be sure")
         assert "confidence" not in run(study, runs=runs).verdict
 
 
@@ -126,9 +126,9 @@ def test_the_bound_on_a_gap(environment, gap):
 
 def test_a_bound_that_is_no_guess_goes_unsaid():
     study = config("thompson", "uniform", environment={"type": "bernoulli", "arms": 3})
-    assert "taken to differ" not in run(study, runs=400).verdict
+    assert "guessed bound" not in run(study, runs=400).verdict
     unbounded = {"environment": {"type": "gaussian", "means": [0, 3], "sd": 1}, "measure": "reward"}
-    assert "Rewards have no bound" in run(study | unbounded).verdict
+    assert "guessed bound" in run(study | unbounded).verdict
 
 
 def grouped(first_is_best):
@@ -152,7 +152,7 @@ def test_more_runs_do_not_make_up_for_few_tests():
     winners = sum(" wins" in one.verdict for one in results)
     assert stats.binomtest(winners, 100, 0.05, "greater").pvalue > 0.01
     assert " wins" in grouped(np.arange(24) > 2).verdict
-    assert "allowing for the choice of 24 tests, from" in grouped(np.arange(24) < 3).verdict
+    assert "allowing for the choice of 24 tests)" in grouped(np.arange(24) < 3).verdict
     assert "Only more tests would settle it" in grouped([True] * 5).verdict
 
 
@@ -162,8 +162,10 @@ def test_a_negative_reward_keeps_its_sign():
     pd.DataFrame({"arm": arm, "r": -1 - arm - rng.random(2000)}).to_csv("log.csv", index=False)
     log = {"type": "replay", "file": "log.csv", "arm": "arm", "reward": "r"}
     results = run(config("thompson", "uniform", environment=log), compiled=False)
-    assert f"mean reward per step {results.summary.reward_rate[0]:.2f}" in results.verdict
-    assert "step -1." in results.verdict
+    assert results.summary.reward_rate.max() < -1
+    assert (
+        f"reward per step is {-results.summary.reward_rate.diff()[1]:.3f} higher" in results.verdict
+    )
 
 
 def test_arms_are_called_equal_only_if_they_are():
@@ -174,4 +176,4 @@ def test_arms_are_called_equal_only_if_they_are():
         results = run(
             config(agent, environment=means, stop=stop, runs=3, horizon=5), compiled=False
         )
-        assert ("Equal arms" in results.verdict) == is_equal
+        assert ("Any winner is false" in results.verdict) == is_equal

@@ -29,11 +29,11 @@ def test_two_targets_are_met_together():
     results = tune(aiming(("regret_mean", 60), ("reward_mean", 240)))
     assert results.best == approx({EPSILON: 0.4, "horizon": 300}, rel=0.03)
     words = " ".join(results.verdict.split())
-    found = re.findall(r"interval (\S+) to (\S+)\), which (\w+)\D+(\d+)", words)
+    found = re.findall(r"\((\S+) to (\S+)\), which (\w+)\D+(\d+)", words)
     assert len(found) == 2
     for low, high, finding, target in found:
-        assert (finding == "agrees") == (float(low) <= int(target) <= float(high))
-    assert "cannot all be reached" not in words
+        assert (finding == "meets") == (float(low) <= int(target) <= float(high))
+    assert "out of reach" not in words
     labels = results.plot("landscape", Figure().subplots()).get_legend_handles_labels()[1]
     assert {"mean regret of 60", "mean reward of 240"} <= set(labels)
 
@@ -41,9 +41,9 @@ def test_two_targets_are_met_together():
 def test_a_target_out_of_reach_is_said_to_be():
     study = aiming(("regret_mean", 60), ("reward_mean", 240), horizons=(50, 200))
     words = " ".join(tune(study).verdict.split())
-    assert "misses its target of 240" in words
-    assert "cannot all be reached in these ranges" in words
-    assert "widen the high end of horizon" in words
+    assert "misses the target of 240" in words
+    assert "out of reach in these ranges" in words
+    assert "the high end of the number of steps; widen that" in words
 
 
 @pytest.mark.slow
@@ -68,9 +68,7 @@ def test_a_two_arm_trial_gets_the_textbooks_threshold_and_size():
     z = stats.norm.ppf([0.95, 0.8]) @ np.sqrt([2 * 0.35 * 0.65, 0.3 * 0.7 + 0.4 * 0.6])
     assert results.best["stop.superior.prob"] == approx(0.95, abs=0.006)
     assert results.best["horizon"] == approx(2 * (z / 0.1) ** 2, rel=0.05)
-    assert "where the true means are all equal, false_winner_rate is" in " ".join(
-        results.verdict.split()
-    )
+    assert "With means=null, its false-winner rate is" in " ".join(results.verdict.split())
 
 
 BOTH = ("regret_mean", 60), ("reward_mean", 240)

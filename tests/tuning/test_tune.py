@@ -56,7 +56,7 @@ def test_it_matches_a_grid_and_reports_fresh_runs(cli, monkeypatch):
     assert results.summary.agent.tolist() == ["epsilon_greedy", "tuned"]
     assert run("out/best.yaml").summary.regret_mean[0] == results.summary.regret_mean[1]
     assert pd.read_csv("out/candidates.csv").runs.sum() <= 9000
-    assert "In the worst 5% of runs, regret" in results.verdict.split("On fresh runs")[1]
+    assert "On fresh runs, its mean regret is" in results.verdict
     assert Path("out/landscape.png").exists()
     stored = [{path.name for path in Path(at, "blocks").iterdir()} for at in ("out", "out/search")]
     assert not stored[0] & stored[1]
@@ -79,10 +79,10 @@ def test_a_target_and_an_edge():
     search = {EPSILON: {"low": 0.05, "high": 0.9}}
     hit = tune(searching(search, environment=[1, 0], target=40))
     assert hit.best[EPSILON] == approx(0.4, abs=0.01)
-    assert "edge" not in hit.verdict
+    assert "ran into" not in hit.verdict
     edge = tune(searching(search, environment=[1, 0], measure="reward"))
     assert edge.best[EPSILON] == 0.05
-    assert "lies on the low edge" in edge.verdict
+    assert "ran into the low end" in edge.verdict
 
 
 def test_whole_numbers_and_a_prior_in_another_form():
@@ -151,7 +151,7 @@ def test_the_worst_ratio_is_to_each_scenarios_own_best(measure):
     search, agent = {EPSILON: {"low": 0.02, "high": 0.9}}, {"type": "epsilon_greedy", "epsilon": 1}
     study = searching(search, agent, sweep=WORLDS, across="worst", measure=measure, runs=2000)
     results = tune(study)
-    found = re.findall(r"factor of (\S+) \(.*?(\S+) to (\S+)\) of the best that", results.verdict)
+    found = re.findall(r"factor of (\S+) \((\S+) to (\S+)\) of the best that", results.verdict)
     ((ratio, low, high),) = np.array(found, float)
     values = [
         results.best[EPSILON],
@@ -167,7 +167,7 @@ def test_the_worst_ratio_is_to_each_scenarios_own_best(measure):
 
 
 @pytest.mark.slow
-def test_a_tuned_agents_costs_are_named_and_its_gain_is_split():
+def test_a_tuned_agents_costs_are_named():
     search = {"agents.thompson.reshape": {"low": 0.01, "high": 0.05}}
     arms = {"type": "bernoulli", "arms": 5}
     results = tune(
@@ -176,13 +176,8 @@ def test_a_tuned_agents_costs_are_named_and_its_gain_is_split():
     _, before, after = results.summary.itertuples()
     assert after.regret_mean < before.regret_mean
     new, old = (percent(one.right_choice_rate) for one in (after, before))
-    assert f"{new} of cases, against {old}" in results.verdict
+    assert f"right-choice rate is {new}, against {old}" in results.verdict
     assert percent(after.coverage_mean) not in results.verdict  # `reshape` moves only the draws
-    split = re.search(
-        r"thompson gains (\S+) with no tuning, and tuning adds (\S+)\. ?", results.verdict
-    )
-    gains = results.comparisons.gain
-    assert [*map(float, split.groups())] == approx([gains[0], gains[1] - gains[0]], rel=0.01)
 
 
 @pytest.mark.slow
@@ -191,7 +186,7 @@ def test_costs_are_seldom_named_where_tuning_changes_nothing_that_matters():
     search = {"agents.thompson.reshape": {"low": 0.999, "high": 0.9999}}
     study = searching(search, "thompson", environment=ARMS, horizon=100, runs=200, confidence=0.8)
     study["tune"]["budget"] = 200
-    named = sum("does worse" in tune(study, seed=seed).verdict for seed in range(20))
+    named = sum(", against " in tune(study, seed=seed).verdict for seed in range(20))
     assert named <= 4
 
 
@@ -200,8 +195,8 @@ def test_an_agent_called_tuned_is_left_alone():
     search = {"agents.Tuned.epsilon": {"low": 0.05, "high": 0.9}}
     results = tune(searching(search, *agents, figures={"labels": {"retuned": "new"}}))
     assert results.summary.agent.tolist() == ["Tuned", "uniform", "retuned"]
-    assert "for the agent called new" in results.verdict
-    assert "over Tuned" in results.verdict
+    assert "That agent is called new" in results.verdict
+    assert "than Tuned's" in results.verdict
     labels = results.plot("landscape", Figure().subplots()).get_legend_handles_labels()[1]
     assert {"new", "Tuned"} <= set(labels)
 
@@ -210,4 +205,10 @@ def test_the_search_follows_the_configs_measure():
     study = searching({EPSILON: {"low": 0.01, "high": 1}}, environment=[0.6, 0.4], horizon=100)
     by_regret, by_choice = tune(study), tune(study | {"measure": "right_choice_rate"})
     assert by_choice.best[EPSILON] > 0.5 > by_regret.best[EPSILON]
-    assert "On fresh runs, right_choice_rate is" in by_choice.verdict
+    assert "On fresh runs, its right-choice rate is" in by_choice.verdict
+
+
+@pytest.mark.parametrize("measure", ["regret_mean", "regret_q95"])
+def test_a_search_that_finds_only_worse_advises_no_change(measure):
+    study = searching({EPSILON: {"low": 0.6, "high": 0.9}}, environment=[1, 0], measure=measure)
+    assert tune(study).verdict.startswith("Keep epsilon_greedy as it is")

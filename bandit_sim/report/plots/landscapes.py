@@ -10,8 +10,7 @@ from matplotlib.ticker import FixedLocator
 
 from bandit_sim.report.plots.axes import colour_bar, is_narrow, ordinary_numbers
 from bandit_sim.report.plots.style import COLOURS, DASHES, GREY, Pens, points
-from bandit_sim.report.tuning import NEAR
-from bandit_sim.storage.manifest import SearchedKey, Slice, TuningEntry
+from bandit_sim.storage.manifest import NEAR_BEST, SearchedKey, Slice, TuningEntry
 
 _MARKERS = "osD^vPX<"
 _LOGIT_TICKS = 1e-5, 1e-4, 0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.5, 0.8, 0.9, 0.97, 0.99, 0.999
@@ -95,10 +94,10 @@ def _map(
         bar = colour_bar(ax, image, "" if is_narrow(ax) else name)
         bar.ax.yaxis.set_major_formatter("{x:.3g}")
     best = sign * (sign * values).min()
-    level = best + sign * NEAR * abs(best) if search.target is None else search.target
+    level = best + sign * NEAR_BEST * abs(best) if search.target is None else search.target
     if values.min() < level < values.max():
         ax.contour(*part.ticks, values.T, [level], colors="k", linewidths=0.9)
-        words = f"within {NEAR:.0%} of the best" if search.target is None else "target"
+        words = f"within {NEAR_BEST:.0%} of the best" if search.target is None else "target"
         ax.plot([], [], color="k", linewidth=0.9, label=words)
 
 

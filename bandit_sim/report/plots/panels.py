@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 from bandit_sim.inference.checks import checks
 from bandit_sim.inference.comparisons import against_baseline
 from bandit_sim.inference.series import Series, has_equal_arms
-from bandit_sim.report.advice import advise
 from bandit_sim.report.formatting import percent
 from bandit_sim.report.plots import (
     answer,
@@ -24,7 +23,6 @@ from bandit_sim.report.plots.sheet import NOTHING, Panel, Sheet
 from bandit_sim.report.plots.style import Pens
 from bandit_sim.report.plots.sweep_sheets import budget_sheet, sweep_sheet
 from bandit_sim.report.plots.view import View, evenly_spaced, omitted
-from bandit_sim.report.waiting import is_waiting, winners
 
 _MOST_FOLLOWED, _MOST_PRIORS = 6, 60
 
@@ -91,8 +89,10 @@ def _landscape(view: View) -> Sheet:
 
 
 def _waiting(view: View) -> Sheet:
-    panels, groups = [], [[*filter(is_waiting, whole)] for whole in view.groups]
-    names = [*dict.fromkeys(name for group in groups for one in group for name in winners(one))]
+    panels, groups = [], [[one for one in whole if one.is_waiting] for whole in view.groups]
+    names = [
+        *dict.fromkeys(name for group in groups for one in group for name in waiting.winners(one))
+    ]
     for group in filter(None, groups):
         draws: list[Callable[..., None]] = [waiting.decided]
         draws += [partial(waiting.endings, names=names)] if group[0].wins is not None else []
@@ -180,7 +180,7 @@ def _published(view: View) -> Sheet:
 
 
 def _answer(view: View) -> Sheet:
-    if not (chart := view.study.remember(advise).chart):
+    if not (chart := answer.chart_of(view.study)):
         return NOTHING
     pens = Pens(naming=view.study.naming)
     draw = partial(answer.bars, chart=chart, pens=pens)

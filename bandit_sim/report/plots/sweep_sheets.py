@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from bandit_sim.report.formatting import percent
 from bandit_sim.report.plots import sweeps
 from bandit_sim.report.plots.sheet import NOTHING, Panel, Sheet
 from bandit_sim.report.plots.style import Pens
@@ -49,8 +50,13 @@ def _lines(view: View, axis: Axis, by_agent: dict[str, Rows], quantity: Quantity
     shown, pens = dict(list(by_agent.items())[:_MOST_LINES]), view.pens
     if not shown.keys() <= pens.places.keys():
         pens = Pens(shown, view.settings.colors, view.naming.labels, view.naming)
-    draw = partial(sweeps.line, axis=axis, by_agent=shown, quantity=quantity, pens=pens)
-    title = quantity.name.capitalize() + ("" if view.study.is_exact else ", with 95% intervals")
+    level = view.study.manifest.confidence
+    draw = partial(
+        sweeps.line, axis=axis, by_agent=shown, quantity=quantity, confidence=level, pens=pens
+    )
+    title = quantity.name.capitalize() + (
+        "" if view.study.is_exact else f", with {percent(level)} intervals"
+    )
     return Sheet(title, [Panel("", draw)], omitted(len(shown), len(by_agent), "agents"))
 
 

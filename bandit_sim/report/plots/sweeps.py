@@ -1,15 +1,16 @@
 """A quantity against one swept axis, or as a heat map over two."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize
 
+from bandit_sim.inference.estimates import of_column
+from bandit_sim.inference.rows import has_column
 from bandit_sim.inference.series import Series
 from bandit_sim.measures.criteria import Span
-from bandit_sim.measures.statistics import standard_error
 from bandit_sim.report import scores
 from bandit_sim.report.formatting import format_number, percent
 from bandit_sim.report.plots.axes import (
@@ -28,41 +29,17 @@ _MOST_TICKS = 14
 
 class Quantity(NamedTuple):
     name: str
-    estimate: Callable[[Row], tuple[float, float]]  # with the half-width of its 95% interval
+    column: str  # of the summary
     is_share: bool = False
 
 
-def _mean(name: str) -> Callable[[Row], tuple[float, float]]:
-    return lambda row: (row.get(f"{name}_mean", np.nan), 1.96 * row.get(f"{name}_se", np.nan))
-
-
-def _rate(name: str) -> Callable[[Row], tuple[float, float]]:
-    return lambda row: (
-        row.get(name, np.nan),
-        row.get(f"{name}_high", np.nan) - row.get(name, np.nan),
-    )
-
-
-def _wrong_choices(row: Row) -> tuple[float, float]:
-    """The interval errs wide where arms tie, since such a run counts as partly wrong."""
-    share = row.get("wrong_choice_rate", np.nan)
-    return share, 1.96 * np.sqrt(abs(share * (1 - share)) / row["runs"]) if row["runs"] else 0.0
-
-
-REGRET = Quantity("final regret", _mean("regret"))
-REWARD = Quantity(
-    "reward per step",
-    lambda row: (row["reward_rate"], row["reward_rate_high"] - row["reward_rate"]),
-)
+REGRET = Quantity("final regret", "regret_mean")
+REWARD = Quantity("reward per step", "reward_rate")
 _OBJECTIVES = {"regret": REGRET, "reward_rate": REWARD}
-SAMPLE_SIZE = Quantity("mean sample size", _mean("sample_size"))
-FALSE_WINNERS = Quantity("false winners", _rate("false_winner_rate"), is_share=True)
-
-WRONG_CHOICES = Quantity("wrong choices", _wrong_choices, is_share=True)
 _BY_FIGURE = {
-    "sweep_stop_step": SAMPLE_SIZE,
-    "sweep_errors": FALSE_WINNERS,
-    "budget": WRONG_CHOICES,
+    "sweep_stop_step": Quantity("mean sample size", "sample_size_mean"),
+    "sweep_errors": Quantity("false winners", "false_winner_rate", is_share=True),
+    "budget": Quantity("wrong choices", "wrong_choice_rate", is_share=True),
 }
 
 Rows = list[tuple[Series, Row]]
@@ -73,7 +50,9 @@ def quantity_of(figure: str, rows: Mapping[Series, Row]) -> Quantity | None:
         return _judged_by(rows)
     quantity = _BY_FIGURE[figure]
     return (
-        quantity if any(np.isfinite(quantity.estimate(row)[0]) for row in rows.values()) else None
+        quantity
+        if any(np.isfinite(row.get(quantity.column, np.nan)) for row in rows.values())
+        else None
     )
 
 
@@ -81,12 +60,7 @@ def _judged_by(rows: Mapping[Series, Row]) -> Quantity:
     first = next(iter(rows))
     if (objective := first.objective).is_usual:
         return _OBJECTIVES[objective.name]
-    errors = {id(row): standard_error(series.loss) for series, row in rows.items()}
-    return Quantity(
-        scores.noun(first),
-        lambda row: (row[objective.column_name], 1.96 * errors[id(row)]),
-        is_share=objective.span is Span.SHARE,
-    )
+    return Quantity(scores.noun(first), objective.column_name, objective.span is Span.SHARE)
 
 
 def places(series: Series, axis: Axis) -> list[int]:
@@ -97,7 +71,14 @@ def places(series: Series, axis: Axis) -> list[int]:
     ]
 
 
-def line(ax: Axes, axis: Axis, by_agent: dict[str, Rows], quantity: Quantity, pens: Pens) -> None:
+def line(
+    ax: Axes,
+    axis: Axis,
+    by_agent: dict[str, Rows],
+    quantity: Quantity,
+    confidence: float,
+    pens: Pens,
+) -> None:
     first = next(iter(axis.values()))
     numeric = all(type(value) in (int, float) for value in first) and len(set(first)) == len(first)
     x = np.array(first, float) if numeric else np.arange(len(first), dtype=float)
@@ -106,20 +87,20 @@ def line(ax: Axes, axis: Axis, by_agent: dict[str, Rows], quantity: Quantity, pe
         0 if numeric else min(0.08, 0.6 / len(by_agent))
     )  # or equal results would hide each other
     for place, (agent, results) in enumerate(by_agent.items()):
-        y, margin = np.full((2, len(x)), np.nan)
-        for series, row in results:
-            y[places(series, axis)], margin[places(series, axis)] = quantity.estimate(row)
+        estimates = np.full((len(x), 3), np.nan)
+        for series, _ in results:
+            if has_column([series], quantity.column):
+                estimates[places(series, axis)] = of_column(series, quantity.column, confidence)
+        y, ends = estimates[:, 0], estimates[:, 1:].T
         if not results[0][0].swept:
             ax.axhline(y[0], **pens.line(agent))
-            band = y[0] + np.nan_to_num(margin[0]) * np.array([-1, 1])
+            band = np.nan_to_num(ends[:, 0], nan=y[0])
             ax.axhspan(*band, color=pens.colour(agent), alpha=0.15, linewidth=0)
         else:
             pen: dict[str, Any] = pens.marked(agent) | ({} if numeric else {"linestyle": "none"})
             own = x + aside * (place - (len(by_agent) - 1) / 2)
             ax.plot(own[order], y[order], **pen)
-            ends = np.clip(
-                [y - margin, y + margin], *((0, 1) if quantity.is_share else (-np.inf, np.inf))
-            )
+            ends = ends.clip(0, 1) if quantity.is_share else ends
             ax.vlines(own, *ends, color=pens.colour(agent), linewidth=1.2)
     if numeric and x.min() > 0 and x.max() > 20 * x.min():
         ax.set_xscale("log")
@@ -145,7 +126,7 @@ def size(axis: Axis) -> int:
 def grid(axes: list[Axis], results: Rows, quantity: Quantity) -> np.ndarray:
     values = np.full([size(axis) for axis in axes], np.nan)
     for series, row in results:
-        values[np.ix_(*(places(series, axis) for axis in axes))] = quantity.estimate(row)[0]
+        values[np.ix_(*(places(series, axis) for axis in axes))] = row.get(quantity.column, np.nan)
     return values
 
 

@@ -8,9 +8,13 @@ from bandit_sim.report.plots import curves
 from bandit_sim.report.plots.axes import label_rows
 from bandit_sim.report.plots.outcomes import stacked
 from bandit_sim.report.plots.style import GREY, Pens
-from bandit_sim.report.waiting import winners
+from bandit_sim.report.wording import winning_arms
 
 _WINNERS = "#8DC3E6", "#F2C879", "#7FCDB5", "#E3B5CF", "#F0E442", "#E8A080"
+
+
+def winners(series: Series) -> dict[str, float]:
+    return winning_arms(series, [] if series.wins is None else series.wins.tolist(), len(_WINNERS))
 
 
 def decided(ax: Axes, group: list[Series], pens: Pens) -> None:
