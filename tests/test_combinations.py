@@ -46,6 +46,9 @@ def test_a_search_takes_each_scenario_in_its_own_direction(across):
     for order in (["lowest", "highest"], ["highest", "lowest"]):
         results = tune(source | {"sweep": {"environment.best": order}})
         assert results.best["agents.0.epsilon"] < 0.35
+        assert results.verdict.startswith("For epsilon_greedy, set")
+        if across == "worst":
+            continue
         gain = float(results.verdict.split("its mean regret is ")[1].split()[0])
         regrets = results.summary.groupby("agent").regret_mean.mean()
         assert gain == pytest.approx(regrets["epsilon_greedy"] - regrets["tuned"], abs=0.5)

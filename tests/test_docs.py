@@ -65,7 +65,7 @@ def test_the_notebook_runs_and_draws_its_pictures():
     shown = [one.get("data", {}) for cell in notebook.cells for one in cell.get("outputs", [])]
     assert sum("image/png" in one for one in shown) == 2
     results, steps = (one["text/html"] for one in shown if "text/html" in one)
-    assert "What to do" in results
+    assert "its mean regret is" in results
     assert all("<img" in one and "<table" in one for one in (results, steps))
 
 

@@ -37,7 +37,7 @@ def _results(study: Study) -> list[Finding]:
     if search and not study.shortfall and not _is_beaten(study, contests):
         return of_search(study, search)
     if unranked := designs.unranked(study):
-        return unranked
+        return [*unranked, *(one for one in designs.rates(study) if one.kind is Kind.POWER)]
     if trade_off := designs.trade_off(study, contests):
         return [*trade_off, *(one for one in designs.rates(study) if one.kind is not Kind.POWER)]
     if not contests:

@@ -23,9 +23,10 @@ def definitions(study: Study) -> str:
     if any(series.has("regret") for series in study.series):
         lines.append("Regret is how far a run falls short of always playing the best arm.")
     if any(series.has("wrong") for series in study.series):
-        lines.append("Power is the share of runs that declare a true winner.")
-    if not study.is_exact:
-        lines.append("Brackets hold intervals.")
+        lines.append(
+            "A false winner is declared though it is no better; power is the share of runs that "
+            "declare a true one."
+        )
     return " ".join(lines)
 
 

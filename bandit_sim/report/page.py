@@ -78,7 +78,8 @@ def _render(template: str, study: Study, pictures: Mapping[str, bytes], **more: 
 
     def prose(text: str) -> Markup:
         """Backticks mark what is typed, as they do in messages."""
-        return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(study.naming.plain(text))))
+        safe = str(escape(study.naming.plain(text)))
+        return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", safe))
 
     def picture(name: str, description: str, width: int) -> Markup:
         return Markup(image_tag(pictures[name], description, width) if name in pictures else "")

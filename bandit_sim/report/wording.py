@@ -20,7 +20,7 @@ _NOUNS = {  # of the columns that a study cannot be judged by
     "regret_q95": "95th percentile of regret",
     "coverage_mean": "coverage of 90% intervals",
 }
-_NOISE = "Confidence covers the simulation's noise, not the world."
+_NOISE = "Confidence allows for the simulation's noise, not for its assumptions."
 
 
 def verdict(study: Study) -> list[str]:
@@ -101,7 +101,7 @@ class _Sentence:
     def _number(self, value: float) -> str:
         return percent(value) if is_share(self.finding.measure) else format_number(value)
 
-    def _amount(self, estimate: Estimate, is_difference: bool) -> tuple[str, str]:
+    def _amount(self, estimate: Estimate, is_difference: bool, by: str = "") -> tuple[str, str]:
         """Give a figure with its unit, and then its interval in brackets."""
         scale, word = 1, f" {unit(self.first, self.finding.measure)}".rstrip()
         if is_share(self.finding.measure):
@@ -111,13 +111,13 @@ class _Sentence:
         if tests := self.first.scenario.tests:
             luck = f", allowing for the choice of {tests:,} tests" * is_difference
         has_ends = math.isfinite(estimate.low) and not self.study.is_exact
-        return value + word, f" ({low} to {high}{luck})" * has_ends
+        return value + word, f" ({by}{low} to {high}{luck})" * has_ends
 
     def _than(self, owner: str = "its") -> str:
         """Say how the first agent's measure differs from the rival's."""
         value, low, high = self.finding.estimate
         flipped = Estimate(-value, -high, -low) if value < 0 else self.finding.estimate
-        amount, ends = self._amount(flipped, True)
+        amount, ends = self._amount(flipped, True, "by ")
         if not value:
             return f"{owner} {self.noun} equals {self.rival}'s"
         side = "lower" if value < 0 else "higher"
@@ -267,7 +267,7 @@ class _Sentence:
         where = self._where(f"{self.agent}'s {self.noun} is {self._against()}.")
         return (
             f"These designs cannot be ranked, since their error rates differ. {where} Calibrate "
-            "their thresholds to one error rate with `tune`, and compare them again."
+            "their stopping rules to one error rate (`bandit-sim tune`), and compare them again."
         )
 
     def power(self) -> str:
@@ -337,10 +337,12 @@ class _Sentence:
     def worst_ratio(self) -> str:
         own, other = map(format_number, self.finding.values)
         _, low, high = map(format_number, self.finding.estimate)
+        search = self.study.manifest.tuning
+        test = " of the held-out test" if search and search.is_held_out else ""
         own += f" ({low} to {high})" * (not self.study.is_exact)
         return (
-            f"In its worst scenario, its {self.noun} is within a factor of {own} of the best that "
-            f"was found there, against {other} for {self.rival}."
+            f"In its worst scenario{test}, its {self.noun} is within a factor of {own} of the best "
+            f"that was found there, against {other} for {self.rival}."
         )
 
     def target_met(self, verb: str = "meets") -> str:

@@ -132,12 +132,12 @@ def test_continuous_rewards_and_a_control_that_may_be_negative(centre):
         assert np.isnan(row.relative_lift)
 
 
-@pytest.mark.parametrize(("wins", "strength"), [(125, "strong"), (112, "not strong")])
+@pytest.mark.parametrize(("wins", "strength"), [(130, "strong"), (112, "not strong")])
 def test_the_command_weighs_the_evidence_before_it_advises(cli, wins, strength):
     table = write("t.csv", f"arm,s,n\nnew,{wins},1000\nUsual,100,1000\n")
     printed = cli("posterior", table, *OPTIONS, "--control", "usual", "--plot", "p.png").out
     chance = 1 - chance_below(stats.beta(wins + 1, 1001 - wins), stats.beta(101, 901), 1, 0)
-    assert (chance >= 0.95) == (strength == "strong")
+    assert (chance >= 0.975) == (strength == "strong")
     words = " ".join(printed.split())
     assert f"new beats Usual is {strength}: it does with probability {chance:.3f}" in words
     assert re.search(f"which arm is best is {strength}. To stop now, choose new", words)

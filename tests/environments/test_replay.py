@@ -101,7 +101,7 @@ def test_the_interval_of_a_gain_covers():
         log = write_log(LOGGING["uniform"], 3000, seed)
         verdict = run(study | {"environment": log}, runs=300, seed=seed).verdict
         if ends := re.search(
-            r"higher than uniform's \((\S+) to (\S+), allowing for the log", verdict
+            r"higher than uniform's \(by (\S+) to (\S+), allowing for the log", verdict
         ):
             covered.append(float(ends[1]) < truth < float(ends[2]))
     assert len(covered) > 90

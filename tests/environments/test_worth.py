@@ -111,7 +111,9 @@ def test_prices_from_a_column(kind):
         assert results.arms.worth[:2].tolist() == approx([4 / 3, 3])
         assert results.arms.pulls_mean[2:].argmax() == arm
         assert results.verdict.startswith("thompson wins")
-        assert f"% {verb} reward" in results.verdict
+        assert (
+            f"% {verb} reward" if kind == "table" else ["lower", "higher"][arm]
+        ) in results.verdict
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,6 @@ def test_the_gain_is_in_reward_and_in_per_cent():
     summary, row = results.summary, results.comparisons.iloc[0]
     assert row.gain == pytest.approx(summary.regret_mean[0] - summary.regret_mean[1])
     assert row.gain_percent == pytest.approx(100 * row.gain / summary.reward_mean[0])
-    ends = f"({-row.high:.1f} to {-row.low:.1f}), or {row.gain_percent:.0f}% more reward."
+    ends = f"(by {-row.high:.1f} to {-row.low:.1f}), or {row.gain_percent:.0f}% more reward."
     assert f"its mean regret is {row.gain:.1f} lower than uniform's {ends}" in results.verdict
     assert "% more" not in run(config("uniform", "thompson", runs=3)).verdict

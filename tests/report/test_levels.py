@@ -1,6 +1,7 @@
 """Each claim of a verdict holds at the level that it states."""
 
 import re
+from functools import cache
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from scipy import stats
 
 from bandit_sim import run
 from bandit_sim.inference import betting
+from bandit_sim.measures.criteria import criterion_named
 from tests.helpers import config
 
 KINDS = [
@@ -68,15 +70,26 @@ def test_the_runs_that_it_asks_for_mostly_settle_it():
     assert np.mean(settled) > 0.5
 
 
+def ruinous(has_rule):
+    sharp = {"name": "sharp", "type": "thompson", "reshape": 0.2}
+    stop = {"prob_best": 0.99, "looks": [30, 100, 300, 1000]} if has_rule else None
+    return config("thompson", sharp, environment=[0.9, 0.6], horizon=3000, stop=stop)
+
+
+@cache
+def many_ruinous_runs(has_rule):
+    return run(ruinous(has_rule), runs=50_000, seed=10**6)._study.series
+
+
 @pytest.mark.slow
-@pytest.mark.filterwarnings("ignore:.*`reshape` also alters")
 @pytest.mark.parametrize("measure", KINDS)
 def test_claims_hold_where_an_agent_has_rare_ruinous_runs(measure):
-    sharp = {"name": "sharp", "type": "thompson", "reshape": 0.2}
-    study = config("thompson", sharp, environment=[0.9, 0.6], horizon=3000, measure=measure)
-    if measure == "sample_size_mean":
-        study["stop"] = {"prob_best": 0.99, "looks": [30, 100, 300, 1000]}
-    true = {one.label: one.loss for one in run(study, runs=50_000, seed=10**6)._study.series}
+    has_rule, criterion = measure == "sample_size_mean", criterion_named(measure)
+    study, sign = (
+        ruinous(has_rule) | {"measure": measure},
+        1 if criterion.best(1) == "lowest" else -1,
+    )
+    true = {one.label: sign * criterion.by_run(one.block) for one in many_ruinous_runs(has_rule)}
     verdicts = [
         run(study, runs=runs, seed=seed).verdict for seed in range(40) for runs in (40, 400)
     ]

@@ -106,6 +106,11 @@ def test_a_plain_study_gets_few_words_and_the_page_opens_with_them():
     assert "`" not in text
 
 
+def test_what_is_typed_is_marked_as_code():
+    results = run(config("thompson", {"type": "thompson", "prior": "laplace"}, runs=30))
+    assert "<code>until: settled</code> with more" in page(results._study, {}, {})
+
+
 def test_the_lists_of_plots_agree():
     on_the_page = {
         one.name for parts in SECTIONS.values() for one in parts if isinstance(one, Plot)
@@ -187,3 +192,14 @@ def test_a_notebook_shows_results_with_names_as_text():
     shown = run(config({"name": "<b>x", "type": "uniform"}, "thompson"))._repr_html_()
     assert all(part in shown for part in ("<table", "mean regret", "data:image/png", "&lt;b&gt;x"))
     assert "<b>x" not in shown
+
+
+@pytest.mark.parametrize("scenarios", [30, 31])
+def test_the_terminal_says_when_it_leaves_rows_out(scenarios):
+    study = config("uniform", runs=2, sweep={"horizon": [*range(2, 2 + scenarios)]})
+    assert ("These are the best 30 of" in str(run(study, compiled=False))) == (scenarios > 30)
+
+
+def test_latex_sets_words_to_the_left_and_figures_to_the_right():
+    table = run(config("uniform", runs=2), compiled=False).to_latex("summary")
+    assert re.search(r"\{tabular\}\{lr+\}", table)

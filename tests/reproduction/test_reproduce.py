@@ -138,3 +138,13 @@ def test_check_refuses_what_reproduce_does_and_run_warns(cli, published, message
 
 def test_an_unknown_name_gets_a_suggestion(cli):
     assert "did you mean `kl-ucb`" in cli("reproduce", "klucb", status=2).err
+
+
+def test_a_value_per_step_since_some_step_is_over_the_steps_between():
+    """Arms pay 1 and 0, and each is pulled in turn, so regret is a half a step."""
+    claim = {"printed": 0.5, "measure": "regret", "per_step": True, "since": 20}
+    agent = {"type": "uniform", "initial_pulls": 99}
+    source = config(
+        agent, environment=[1, 0], runs=2, paper={"citation": "A", "published": [claim]}
+    )
+    assert run(source, compiled=False).published.measured[0] == pytest.approx(0.5)

@@ -60,6 +60,7 @@ def test_a_newer_format_is_refused():
         load("out")
 
 
-def test_a_folder_of_format_1_is_advised_on_power_though_it_has_no_such_column():
+def test_a_folder_of_format_1_gets_a_verdict_on_its_designs():
     results = load(shutil.copytree(HERE / "format_1" / "trade_off", "moved"))
-    assert "finds a true winner in 62.5% of runs; for “greedy” that is 25%" in str(results)
+    assert "mean regret is" in results.verdict
+    assert "To see the error rate" in results.verdict

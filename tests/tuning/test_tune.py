@@ -103,7 +103,8 @@ def test_the_worst_case_and_a_held_out_test():
     mean, worst = (tune(searching(search, **settings, across=one)) for one in ("mean", "worst"))
     assert worst.best[EPSILON] < mean.best[EPSILON]
     assert (worst.summary.horizon == 100).all()
-    assert "On the held-out test" in worst.verdict
+    assert "held-out test" in worst.verdict
+    assert "held-out test" in mean.verdict
 
 
 @pytest.mark.parametrize(
