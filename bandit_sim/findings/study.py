@@ -63,7 +63,7 @@ def _results(study: Study) -> list[Finding]:
         *errors,
         *leads.change(study, answer.agents[0]),
         *contest.over_the_baseline(answer.rival),
-        *_reference(study, contest),
+        *(_reference(study, contest) if answer.kind is Kind.LEAD else ()),
         *contest.remedy(),
     ]
 

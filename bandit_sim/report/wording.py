@@ -250,9 +250,12 @@ class _Sentence:
         amount, interval = self._amount(
             Estimate(-value, -high, -low) if value < 0 else self.finding.estimate, True
         )
+        span = f"From {ends[0].setting} to {ends[1].setting}"
+        if not low * high > 0:
+            return f"{span}, these runs show no clear change in {self.agent}'s {self.noun}."
         verb = "falls" if value < 0 else "rises"
         change = f"{self.agent}'s {self.noun} {verb} by {amount}{interval}"
-        return f"From {ends[0].setting} to {ends[1].setting}, {change}."
+        return f"{span}, {change}."
 
     def cost(self) -> str:
         is_first = not self.before or self.before.kind not in (Kind.COST, Kind.EXCEPTION)

@@ -49,7 +49,10 @@ def base_study(rng):
     if study["environment"].get("means") == WORLDS["apart"]:
         sweeps += [{"environment.means": dict(rng.sample([*WORLDS.items()], n))} for n in (1, 2, 3)]
     study |= {"sweep": rng.choice(sweeps), "baseline": "own", "confidence": rng.choice([0.8, 0.95])}
-    return study | {"figures": {"plots": []}} | rng.choice([{}, {}, {}, {"until": "settled"}])
+    if not study.get("stop") and rng.random() < 0.5:  # with enough runs for losers to get fewer
+        study |= {"until": "settled", "runs": 450, "horizon": 12, "sweep": {}}
+        study["agents"][1:] = others
+    return study | {"figures": {"plots": []}}
 
 
 def studies(seed):

@@ -148,7 +148,10 @@ def _change(one, verdict, tables):
     assert (tables.worlds[first], tables.worlds[last]) == (min(tables.worlds), max(tables.worlds))
     if (differences := tables.paired([((agent, last), (agent, first))], one.measure)) is not None:
         _interval(one, differences, tables)
-    assert f"{'falls' if one.estimate.value < 0 else 'rises'} by" in verdict
+    said = (
+        "falls by" if one.estimate.high < 0 else "rises by" if one.estimate.low > 0 else "no clear"
+    )
+    assert said in verdict
 
 
 def _cost(one, verdict, tables):
