@@ -50,7 +50,7 @@ def base_study(rng):
         sweeps += [{"environment.means": dict(rng.sample([*WORLDS.items()], n))} for n in (1, 2, 3)]
     study |= {"sweep": rng.choice(sweeps), "baseline": "own", "confidence": rng.choice([0.8, 0.95])}
     if not study.get("stop") and rng.random() < 0.5:  # with enough runs for losers to get fewer
-        study |= {"until": "settled", "runs": 450, "horizon": 12, "sweep": {}}
+        study |= {"until": "settled", "runs": 450, "horizon": 12, "sweep": {}, "baseline": "even"}
         study["agents"][1:] = others
     return study | {"figures": {"plots": []}}
 
