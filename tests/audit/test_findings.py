@@ -51,7 +51,10 @@ def base_study(rng):
     study |= {"sweep": rng.choice(sweeps), "baseline": "own", "confidence": rng.choice([0.8, 0.95])}
     if not study.get("stop") and rng.random() < 0.5:  # with enough runs for losers to get fewer
         study |= {"until": "settled", "runs": 450, "horizon": 12, "sweep": {}, "baseline": "even"}
-        study["agents"][1:] = others
+        twins = [
+            {"name": f"twin{one}", "type": "epsilon_greedy", "epsilon": one / 99} for one in (4, 5)
+        ]
+        study["agents"][1:] = [others[0], *twins]
     return study | {"figures": {"plots": []}}
 
 
