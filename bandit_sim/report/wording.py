@@ -113,11 +113,14 @@ class _Sentence:
         has_ends = math.isfinite(estimate.low) and not self.study.is_exact
         return value + word, f" ({by}{low} to {high}{luck})" * has_ends
 
+    def _size(self, by: str = "") -> tuple[str, str]:
+        """Give a difference with no sign, for a sentence that says which way it goes."""
+        value, low, high = estimate = self.finding.estimate
+        return self._amount(Estimate(-value, -high, -low) if value < 0 else estimate, True, by)
+
     def _than(self, owner: str = "its") -> str:
         """Say how the first agent's measure differs from the rival's."""
-        value, low, high = self.finding.estimate
-        flipped = Estimate(-value, -high, -low) if value < 0 else self.finding.estimate
-        amount, ends = self._amount(flipped, True, "by ")
+        value, (amount, ends) = self.finding.estimate.value, self._size("by ")
         if not value:
             return f"{owner} {self.noun} equals {self.rival}'s"
         side = "lower" if value < 0 else "higher"
@@ -204,8 +207,7 @@ class _Sentence:
         return f"{self._all()} {every} beat {self.rival or 'the rest'}{self._sure()}."
 
     def baseline(self) -> str:
-        value, low, high = self.finding.estimate
-        amount, ends = self._amount(Estimate(abs(value), *sorted(map(abs, (low, high)))), True)
+        amount, ends = self._size()
         gain = f"{self.agent} gains {amount} over the baseline, {self.rival}{ends}"
         return self._where(f"{gain}{self._relative()}.")
 
@@ -247,9 +249,7 @@ class _Sentence:
             for at in self.finding.scenarios
         ]
         value, low, high = self.finding.estimate
-        amount, interval = self._amount(
-            Estimate(-value, -high, -low) if value < 0 else self.finding.estimate, True
-        )
+        amount, interval = self._size()
         span = f"From {ends[0].setting} to {ends[1].setting}"
         if not low * high > 0:
             return f"{span}, these runs show no clear change in {self.agent}'s {self.noun}."
