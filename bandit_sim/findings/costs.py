@@ -6,7 +6,8 @@ from bandit_sim.inference import rows
 from bandit_sim.inference.estimates import WORST_RUNS, difference, of_column
 from bandit_sim.inference.rows import Row
 from bandit_sim.inference.series import Series, Study
-from bandit_sim.measures.table import CREDIBLE_MASS, nameable_columns
+from bandit_sim.measures.criteria import is_share
+from bandit_sim.measures.table import CREDIBLE_MASS
 
 # Each column, the gravest first, with the sign of a change for the worse.
 _COSTS = {
@@ -46,8 +47,7 @@ def cost(own: Series, rival: Series, name: str, error: float) -> Finding | None:
         size = min(values[1], CREDIBLE_MASS) - values[0]
     else:
         size = sign * (values[0] - values[1])
-    is_share = nameable_columns()[name][1].is_share or name == "coverage_mean"
-    if not size > (_LEAST_SHARE if is_share else _LEAST_RISE * abs(values[1])):
+    if not size > (_LEAST_SHARE if is_share(name) else _LEAST_RISE * abs(values[1])):
         return None
     estimate = difference(own, rival, name, error)
     if not min(sign * estimate.low, sign * estimate.high) > 0:

@@ -36,13 +36,15 @@ def _results(study: Study) -> list[Finding]:
         return no_verdict
     if search and not study.shortfall and not _is_beaten(study, contests):
         return of_search(study, search)
+    rates = designs.rates(study)
+    power = [one for one in rates if one.kind is Kind.POWER]
+    errors = [one for one in rates if one.kind is not Kind.POWER]
     if unranked := designs.unranked(study):
-        return [*unranked, *(one for one in designs.rates(study) if one.kind is Kind.POWER)]
+        return [*unranked, *power]
     if trade_off := designs.trade_off(study, contests):
-        return [*trade_off, *(one for one in designs.rates(study) if one.kind is not Kind.POWER)]
+        return [*trade_off, *errors]
     if not contests:
-        return designs.rates(study) or _without_rivals(study)
-    errors = [one for one in designs.rates(study) if one.kind is not Kind.POWER]
+        return rates or _without_rivals(study)
     average = leads.on_average(study) if len(contests) > 1 else None
     if len(contests) > 1 and not average:
         return [*leads.apart(contests), *no_verdict * bool(alike), *errors]
@@ -54,11 +56,7 @@ def _results(study: Study) -> list[Finding]:
     return [
         answer,
         *(leads.in_each(contest, contests) if average else contest.ahead_of_the_rest()),
-        *(
-            costs(study, contest.leader, contest.behind[0][0], answer.measure)
-            if answer.kind is Kind.LEAD
-            else ()
-        ),
+        *_costs(contest, answer),
         *no_verdict * bool(alike),
         *errors,
         *leads.change(study, answer.agents[0]),
@@ -66,6 +64,13 @@ def _results(study: Study) -> list[Finding]:
         *(_reference(study, contest) if answer.kind is Kind.LEAD else ()),
         *contest.remedy(),
     ]
+
+
+def _costs(contest: Contest, answer: Finding) -> list[Finding]:
+    """Give what the leader gives up, beside the rival that the answer names. Where the two are
+    close, that may be what decides between them."""
+    rivals = [row for row, _ in contest.behind if row[0].label == answer.rival]
+    return costs(contest.study, contest.leader, rivals[0], answer.measure) if rivals else []
 
 
 def _is_beaten(study: Study, contests: list[Contest]) -> bool:

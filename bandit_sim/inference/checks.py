@@ -16,39 +16,41 @@ _LEVEL, _FLOATING_POINT = 0.999, 1e-12
 _NOISIER = 2  # how many times the expected standard error ours may count for
 
 
-class Estimate(NamedTuple):
+class Measured(NamedTuple):
+    """A value with its standard error, from which a tolerance follows."""
+
     value: float
     se: float = 0.0
     runs: int = 0
 
 
-def measure(claim: Claim, series: Series) -> Estimate:
+def measure(claim: Claim, series: Series) -> Measured:
     name, block, runs = claim.measure, series.block, series.simulated_runs
     if claim.exact is not None:
-        return Estimate(claim.exact)
+        return Measured(claim.exact)
     if f"curve.{name}" in block:
         steps, last = list(block["first.steps"]), claim.step or series.scenario.horizon
         mean, error = series.curve(name)
         earlier = mean[steps.index(claim.since)] if claim.since else 0.0  # its error is left out
         scale = last - (claim.since or 0) if claim.per_step else 1
-        return Estimate(
+        return Measured(
             (mean[steps.index(last)] - earlier) / scale, error[steps.index(last)] / scale, runs
         )
     if name == "final_share":
         share = series.by_arm("last")[claim.arm or 0]
-        return Estimate(share, math.sqrt(share * (1 - share) / runs) if runs else 0.0, runs)
+        return Measured(share, math.sqrt(share * (1 - share) / runs) if runs else 0.0, runs)
     if name == "stop_step":  # a run that never stops counts as stopping at the horizon
         name = "sample_size"
     of, column = nameable_columns()[name]
     sample = series.sample(of, 0.95)
-    return Estimate(column.estimate(sample), column.error(sample), runs)
+    return Measured(column.estimate(sample), column.error(sample), runs)
 
 
 @dataclass(frozen=True)
 class Check:
     claim: Claim
-    measured: Estimate
-    rival: Estimate | None = None
+    measured: Measured
+    rival: Measured | None = None
 
     @classmethod
     def make(cls, claim: Claim, series: Series, rival: Series | None) -> "Check":
@@ -107,7 +109,7 @@ class Check:
         is_loose = self.tolerance > max(abs(published) / 2, _last_digit(self.claim.digits))
         return LOOSE if is_loose else AGREES
 
-    def _of_order(self, rival: Estimate) -> str:
+    def _of_order(self, rival: Measured) -> str:
         lead = rival.value - self.measured.value
         if lead > self.tolerance:
             return AGREES

@@ -1,4 +1,4 @@
-"""Stored blocks, pooled into one series for each agent and setting."""
+"""Stored blocks, pooled into one series for each agent and scenario."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -16,6 +16,7 @@ from bandit_sim.naming import Naming, stored_figures
 from bandit_sim.storage.blocks import Block
 from bandit_sim.storage.labels import agent_label
 from bandit_sim.storage.manifest import GapBound, JobEntry, Manifest, ScenarioEntry, Swept
+from bandit_sim.storage.migrations import migrate_block
 from bandit_sim.storage.store import Store, read_runs
 
 T = TypeVar("T")
@@ -141,12 +142,9 @@ class Series:
 
     @cached_property
     def endings(self) -> dict[str, float]:
-        """The shares of runs under a rule. Format 1 tells only of stops, and of worse arms."""
+        """The share of runs that end in each way, under a stopping rule."""
         never = 1 - self.stopped_by()[1][-1]
-        if self.has("false_winner"):
-            false, equivalent, futile = map(self.mean, ("false_winner", "equivalent", "futile"))
-        else:
-            false, equivalent, futile = self.mean("wrong") if self.has_regret else 1 - never, 0, 0
+        false, equivalent, futile = map(self.mean, ("false_winner", "equivalent", "futile"))
         others = {"false winner": false, "equivalent": equivalent, "futile": futile}
         others["never stopped"] = never
         return {"true winner": round(1 - sum(others.values()), 12) + 0.0} | others
@@ -203,7 +201,7 @@ class Study:
         for entry in manifest.entries:
             if block := read_runs(store, entry.key, entry.blocks):
                 scenario = manifest.scenarios[entry.scenario]
-                self.series.append(Series(entry, scenario, block, self.naming))
+                self.series.append(Series(entry, scenario, migrate_block(block), self.naming))
         self.finished_runs = sum(series.runs for series in self.series)
         groups: dict[int, list[Series]] = {}
         for series in self.series:

@@ -81,6 +81,18 @@ CRITERIA = {
 }
 
 
+def noun(column_name: str) -> str:
+    """Give what sentences and plots call a column of the summary."""
+    column = nameable_columns()[column_name][1]
+    if criterion := CRITERIA.get(column.name.removesuffix("_mean")):
+        return criterion.words if criterion.span is Span.SHARE else f"mean {criterion.words}"
+    return column.words or f"`{column.name}`"
+
+
+def is_share(column_name: str) -> bool:
+    return nameable_columns()[column_name][1].is_share
+
+
 def criterion_named(name: str) -> Criterion:
     """Find one by its column, or by its measure. Raises `Mistakes` with the reason if none is."""
     columns = [one.column_name for one in CRITERIA.values()]

@@ -69,11 +69,15 @@ class Column(NamedTuple):
     best: Literal["lowest", "highest"] | None = None  # if not as for its measure
     is_centre: bool = False  # whether it tends to the measure's expectation
     of_law: Callable[[Law], float] | None = None  # for exact evaluation, if it is no centre
+    words: str = ""  # what a sentence calls it, if it is no `Criterion`
 
     @property
     def is_share(self) -> bool:
         is_rate = self.name.endswith("_rate") and self.name != "reward_rate"
-        return is_rate or self.name == "power"
+        return is_rate or self.name in ("power", "coverage_mean")
+
+    def called(self, words: str) -> "Column":
+        return self._replace(words=words)
 
     def estimate(self, sample: Sample) -> float:
         if sample.exact is None:

@@ -110,10 +110,14 @@ MEASURES = (
             stat.sd("regret_sd"),
             stat.quantile("regret_q05", 0.05, Shown("risks", "regret q05")),
             stat.quantile("regret_q25", 0.25),
-            stat.quantile("regret_median", 0.5, Shown("summary", "median")),
+            stat.quantile("regret_median", 0.5, Shown("summary", "median")).called("median regret"),
             stat.quantile("regret_q75", 0.75),
-            stat.quantile("regret_q95", 0.95, Shown("risks", "regret q95")),
-            stat.worst("regret_worst5", Shown("summary", "worst 5%")),
+            stat.quantile("regret_q95", 0.95, Shown("risks", "regret q95")).called(
+                "95th percentile of regret"
+            ),
+            stat.worst("regret_worst5", Shown("summary", "worst 5%")).called(
+                "regret in the worst 5% of runs"
+            ),
         ),
         best="lowest",
         is_total=True,
@@ -190,7 +194,11 @@ MEASURES = (
         meaning="The share of arms whose final central 90% interval holds the true mean",
         by_run=_coverage,
         needs=("gaps", "posterior"),
-        columns=(stat.mean_and_error("coverage", Shown("risks", "90% coverage", "percent")),),
+        columns=(
+            stat.mean_and_error("coverage", Shown("risks", "90% coverage", "percent")).called(
+                "coverage of 90% intervals"
+            ),
+        ),
     ),
     Measure(
         name="stop_step",

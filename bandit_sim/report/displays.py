@@ -5,10 +5,10 @@ from itertools import chain, compress, islice
 
 from bandit_sim.inference.comparisons import against_baseline
 from bandit_sim.inference.series import Series, Study
-from bandit_sim.measures.statistics import Column, Shown
+from bandit_sim.measures.statistics import Column, Shown, standard_error
 from bandit_sim.measures.table import Measure, summary_columns
 from bandit_sim.names import distinct
-from bandit_sim.report import across, scores
+from bandit_sim.report import across
 from bandit_sim.report.formatting import Display, format_number, percent, with_error
 from bandit_sim.report.tables import Row
 from bandit_sim.report.worlds import true_means
@@ -102,7 +102,7 @@ def _judged(results: list[Series]) -> dict[str, Display]:
     if all(series.objective.is_usual for series in results):
         return {}
     heading = " or ".join(dict.fromkeys(series.objective.words for series in results))
-    lines = [(series, [scores.with_its_error(series)]) for series in results]
+    lines = [(series, [_with_its_error(series)]) for series in results]
     return {
         "measure": _display([heading + ("" if results[0].scenario.is_exact else " ± SE")], lines)
     }
@@ -157,4 +157,12 @@ def _display(header: list[str], lines: list[tuple[Series, list[str]]]) -> Displa
     if not lines[0][0].scenario.swept:
         return Display(["agent", *header], [[series.name, *cells] for series, cells in lines])
     rows = [[series.setting, series.name, *cells] for series, cells in lines]
-    return Display(["setting", "agent", *header], rows, words=2)
+    return Display(["scenario", "agent", *header], rows, words=2)
+
+
+def _with_its_error(series: Series) -> str:
+    scale, sign = (100, "%") if series.objective.column.is_share else (1, "")
+    value = scale * series.sign * series.loss.mean()
+    if series.scenario.is_exact:
+        return format_number(value, 10) + sign
+    return with_error(value, scale * standard_error(series.loss)).replace(" ±", f"{sign} ±") + sign

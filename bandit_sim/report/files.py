@@ -35,8 +35,8 @@ def check_formats(formats: Iterable[str]) -> list[str]:
 
 
 def write_files(results: Results, folder: Folder, formats: list[str], processes: int) -> None:
-    plots = draw_plots(results, formats, processes)
-    _write(results, folder, lambda: plots)
+    with writing_files(folder, formats, processes) as start:
+        start(results)()
 
 
 @contextmanager

@@ -30,7 +30,7 @@ def table(study: Study, checks: list[Check]) -> pd.DataFrame:
 
 
 def display(study: Study, checks: list[Check]) -> Display:
-    header = "setting", "agent", "value", "source", "published", "measured", "tolerance", "verdict"
+    header = "scenario", "agent", "value", "source", "published", "measured", "tolerance", "verdict"
     rows = [
         [
             shorten(study.series[check.claim.entry].setting, 48),

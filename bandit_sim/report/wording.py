@@ -5,21 +5,15 @@ from collections.abc import Callable, Sequence
 
 from bandit_sim.findings import Finding, Kind, Sureness, cautions, findings
 from bandit_sim.findings.designs import PLANNED_SHARE
-from bandit_sim.inference.estimates import WORST_RUNS, Estimate
+from bandit_sim.inference.estimates import Estimate
 from bandit_sim.inference.series import Series, Study
-from bandit_sim.measures.criteria import CRITERIA, Span
-from bandit_sim.measures.table import nameable_columns
+from bandit_sim.measures import criteria
+from bandit_sim.measures.criteria import is_share
 from bandit_sim.names import LABEL_WIDTH, distinct
 from bandit_sim.report.formatting import format_number, listed, percent
 from bandit_sim.report.worlds import true_means
 
 _MOST_NAMED, _MOST_CAUTIONS = 3, 8
-_NOUNS = {  # of the columns that a study cannot be judged by
-    WORST_RUNS: "regret in the worst 5% of runs",
-    "regret_median": "median regret",
-    "regret_q95": "95th percentile of regret",
-    "coverage_mean": "coverage of 90% intervals",
-}
 _NOISE = "Confidence allows for the simulation's noise, not for its assumptions."
 
 
@@ -41,17 +35,9 @@ def caution_lines(study: Study) -> list[str]:
 
 
 def noun(series: Series, measure: str) -> str:
-    criterion = CRITERIA.get(measure.removesuffix("_mean"))
-    if criterion is None:
-        words = _NOUNS.get(measure, f"`{measure}`")
-    else:
-        words = criterion.words if criterion.span is Span.SHARE else f"mean {criterion.words}"
+    words = criteria.noun(measure)
     in_worth = "regret" in measure and not series.scenario.worth.is_reward
     return words.replace("regret", "CVaR regret") if in_worth else words
-
-
-def is_share(measure: str) -> bool:
-    return nameable_columns()[measure][1].is_share or measure == "coverage_mean"
 
 
 def unit(series: Series, measure: str) -> str:

@@ -1,6 +1,10 @@
-"""Manifests of earlier formats, brought up to date as they are read. Blocks need no change."""
+"""Manifests and blocks of earlier formats, brought up to date as they are read."""
 
 from typing import Any
+
+import numpy as np
+
+from bandit_sim.storage.blocks import Block
 
 Data = dict[str, Any]
 
@@ -22,3 +26,19 @@ def _from_format_1(manifest: Data) -> Data:
     scenarios = [one | {"objective": objectives[one["is_replay"]]} for one in manifest["scenarios"]]
     entries = [entry | {"depends_on": {"version": "1"}} for entry in manifest["entries"]]
     return manifest | {"format": 2, "scenarios": scenarios, "entries": entries}
+
+
+def migrate_block(block: Block) -> Block:
+    """In format 1 every stop declared a winner, and a block told only if that was a worse arm."""
+    if "run.wrong" not in block or "run.false_winner" in block:
+        return block
+    stopped = np.isfinite(block["run.stop_step"])
+    is_false = block["run.wrong"].astype(bool) if block["run.regret"].any() else stopped
+    never = np.zeros_like(stopped)
+    return block | {
+        "run.winner": stopped,
+        "run.true_winner": stopped & ~is_false,
+        "run.false_winner": is_false,
+        "run.equivalent": never,
+        "run.futile": never,
+    }

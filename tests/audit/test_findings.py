@@ -21,7 +21,7 @@ from tests.helpers import plan_of
 pytestmark = pytest.mark.filterwarnings("ignore::bandit_sim.DataWarning")
 
 SLOW_IN_PYTHON = "top_two_thompson", "ids", "knowledge_gradient", "gittins", "optimal", "bayes_ucb"
-SLOW_IN_PYTHON += "track_and_stop", "allocation", "replay", "plugin", "scoring_plugin", "tasks"
+SLOW_IN_PYTHON += "track_and_stop", "allocation", "plugin", "scoring_plugin"
 WORLDS = {"apart": [0.1, 0.55, 0.9], "turned": [0.9, 0.5, 0.2], "equal": [0.5] * 3}
 MEASURES = "reward_mean", "right_choice_rate", "best_arm_rate", "simple_regret_mean"
 RULED_MEASURES = "sample_size_mean", "false_winner_rate", "power"
@@ -29,6 +29,8 @@ RULED_MEASURES = "sample_size_mean", "false_winner_rate", "power"
 
 def base_study(rng):
     wanted = rng.sample(sorted(FEATURES), 2) + rng.choice([[], ["prob_best"]])
+    if rng.random() < 0.25:  # each of these words its findings in a way of its own
+        wanted[0] = rng.choice(["replay", "tasks"])
     names = completed([*dict.fromkeys(wanted)])
     if not names or set(names) & set(SLOW_IN_PYTHON):
         return None
@@ -58,17 +60,24 @@ def base_study(rng):
     return study | {"figures": {"plots": []}}
 
 
+def is_allowed(study):
+    try:
+        return bool(plan_of(study))
+    except InputError:
+        return False
+
+
 def studies(seed):
     """One allowed study, under several measures that share its runs, and perhaps a search."""
     rng = random.Random(seed)
     while True:
-        try:
-            if (study := base_study(rng)) and plan_of(study):
-                break
-        except InputError:
-            continue
+        if (study := base_study(rng)) and is_allowed(study):
+            break
     measures = rng.sample(MEASURES + RULED_MEASURES * 2 * bool(study.get("stop")), 2)
-    yield from (study | {"measure": one} for one in dict.fromkeys(["regret_mean", *measures]))
+    variants = [study, *(study | {"measure": one} for one in dict.fromkeys(measures))]
+    sweep = {key: own for key, own in study["sweep"].items() if key != "horizon"}
+    variants.append(study | {"method": "exact", "horizon": 6, "sweep": sweep, "until": None})
+    yield from filter(is_allowed, variants)
     if any(one["name"] == "keen" for one in study["agents"]) and not study.get("until"):
         search = {"search": {"agents.keen.epsilon": {"low": 0.05, "high": 1}}, "budget": 200}
         yield study | {"tune": search | rng.choice([{}, {}, {"target": 3}]), "runs": 40}

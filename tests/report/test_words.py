@@ -203,3 +203,13 @@ def test_the_terminal_says_when_it_leaves_rows_out(scenarios):
 def test_latex_sets_words_to_the_left_and_figures_to_the_right():
     table = run(config("uniform", runs=2), compiled=False).to_latex("summary")
     assert re.search(r"\{tabular\}\{lr+\}", table)
+
+
+def test_a_close_lead_comes_with_what_it_costs():
+    study = config("greedy", "thompson", "uniform", environment=[0.3, 0.5], runs=400)
+    results = run(study | {"horizon": 80, "baseline": "uniform"})
+    greedy, thompson, _ = results.summary.regret_worst5
+    assert results.verdict.startswith("Too close to call: greedy's")
+    assert (
+        f"worst 5% of runs is {greedy:.1f}, against {thompson:.1f} for thompson" in results.verdict
+    )

@@ -11,6 +11,7 @@ from bandit_sim.findings import Finding, Kind, findings
 from bandit_sim.inference import rows
 from bandit_sim.inference.estimates import WORST_RUNS
 from bandit_sim.inference.series import Series, Study
+from bandit_sim.measures import criteria
 from bandit_sim.report import wording
 from bandit_sim.report.formatting import format_number, percent
 from bandit_sim.report.plots.axes import label_rows, ordinary_numbers, percentages, row_letters
@@ -91,7 +92,7 @@ def _of_agents(answer: Finding, here: list[Series]) -> Chart | None:
     )
     some = f"{len(bars)} of {len(by_name):,} shown" * (len(by_name) > len(bars))
     axis = "; ".join(filter(None, [_axis(here[0], answer.measure), place, some]))
-    return Chart(axis, bars, wording.is_share(answer.measure), "mean", "worst 5% of runs")
+    return Chart(axis, bars, criteria.is_share(answer.measure), "mean", "worst 5% of runs")
 
 
 def _of_targets(study: Study, targets: list[Finding]) -> Chart:
@@ -101,7 +102,7 @@ def _of_targets(study: Study, targets: list[Finding]) -> Chart:
         place = series.setting * (len(target.scenarios) == 1)
         name = ", ".join(filter(None, [_axis(series, target.measure), place]))
         bars.append(Bar(name, target.estimate.value, True, target.values[0]))
-    is_share = all(wording.is_share(one.measure) for one in targets)
+    is_share = all(criteria.is_share(one.measure) for one in targets)
     return Chart("", bars, is_share, "on fresh runs", "the target")
 
 

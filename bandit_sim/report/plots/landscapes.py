@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import FixedLocator
 
+from bandit_sim.measures.criteria import noun
 from bandit_sim.report.plots.axes import colour_bar, is_narrow, ordinary_numbers
 from bandit_sim.report.plots.style import COLOURS, DASHES, GREY, Pens, points
 from bandit_sim.storage.manifest import NEAR_BEST, SearchedKey, Slice, TuningEntry
@@ -52,8 +53,7 @@ def landscape(ax: Axes, search: TuningEntry, part: Slice, pens: Pens) -> None:
 
 def _words(column: str, pens: Pens | None = None) -> str:
     """Name a column of the summary, and with `pens` give its units."""
-    words = column.replace("_worst5", " in the worst 5%").replace("_", " ")
-    words = f"mean {words.removesuffix(' mean')}" if column.endswith("_mean") else words
+    words = noun(column).strip("`")
     if pens and column.startswith(("regret", "reward", "simple_regret")):
         return pens.text(pens.naming.units.after(words))
     return words

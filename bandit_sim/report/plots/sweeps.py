@@ -10,8 +10,7 @@ from matplotlib.colors import LogNorm, Normalize
 from bandit_sim.inference.estimates import of_column
 from bandit_sim.inference.rows import has_column
 from bandit_sim.inference.series import Series
-from bandit_sim.measures.criteria import Span
-from bandit_sim.report import scores
+from bandit_sim.measures.criteria import is_share, noun
 from bandit_sim.report.formatting import format_number, percent
 from bandit_sim.report.plots.axes import (
     colour_bar,
@@ -28,18 +27,21 @@ _MOST_TICKS = 14
 
 
 class Quantity(NamedTuple):
-    name: str
     column: str  # of the summary
-    is_share: bool = False
+
+    @property
+    def name(self) -> str:
+        return noun(self.column)
+
+    @property
+    def is_share(self) -> bool:
+        return is_share(self.column)
 
 
-REGRET = Quantity("final regret", "regret_mean")
-REWARD = Quantity("reward per step", "reward_rate")
-_OBJECTIVES = {"regret": REGRET, "reward_rate": REWARD}
 _BY_FIGURE = {
-    "sweep_stop_step": Quantity("mean sample size", "sample_size_mean"),
-    "sweep_errors": Quantity("false winners", "false_winner_rate", is_share=True),
-    "budget": Quantity("wrong choices", "wrong_choice_rate", is_share=True),
+    "sweep_stop_step": Quantity("sample_size_mean"),
+    "sweep_errors": Quantity("false_winner_rate"),
+    "budget": Quantity("wrong_choice_rate"),
 }
 
 Rows = list[tuple[Series, Row]]
@@ -47,20 +49,13 @@ Rows = list[tuple[Series, Row]]
 
 def quantity_of(figure: str, rows: Mapping[Series, Row]) -> Quantity | None:
     if figure == "sweep":
-        return _judged_by(rows)
+        return Quantity(next(iter(rows)).objective.column_name)
     quantity = _BY_FIGURE[figure]
     return (
         quantity
         if any(np.isfinite(row.get(quantity.column, np.nan)) for row in rows.values())
         else None
     )
-
-
-def _judged_by(rows: Mapping[Series, Row]) -> Quantity:
-    first = next(iter(rows))
-    if (objective := first.objective).is_usual:
-        return _OBJECTIVES[objective.name]
-    return Quantity(scores.noun(first), objective.column_name, objective.span is Span.SHARE)
 
 
 def places(series: Series, axis: Axis) -> list[int]:
@@ -115,7 +110,7 @@ def line(
         percentages(ax.yaxis)
     else:
         ordinary_numbers(ax.yaxis)
-    if quantity is not REWARD and ax.dataLim.y0 >= 0:
+    if quantity.column != "reward_rate" and ax.dataLim.y0 >= 0:
         ax.set_ylim(0, 1.04 * ax.get_ylim()[1])
 
 

@@ -45,8 +45,8 @@ class View:
         self.groups = [[own[label] for label in shown if label in own] for own in by_label]
         self.groups = [group for group in self.groups if group]
         self.pens = self._pens(usual, every)
-        self.scenario_notes = omitted(len(self.groups), len(study.groups), "settings")
-        self.first_scenario_notes = omitted(1, len(study.groups), "settings")
+        self.scenario_notes = omitted(len(self.groups), len(study.groups), "scenarios")
+        self.first_scenario_notes = omitted(1, len(study.groups), "scenarios")
         self.agent_notes = omitted(len(shown), len(self.chosen), "agents, from best to worst")
 
     def setting(self, series: Series) -> str:

@@ -8,7 +8,7 @@ from pytest import approx  # noqa: PT013
 from scipy import stats
 
 HIGHEST = {"reward_mean", "best_arm_rate", "right_choice_rate", "stop_rate", "power"}
-HIGHEST |= {"coverage_mean"}
+HIGHEST |= {"coverage_mean", "reward_rate"}
 CLAIMS = "EXACT", "SETTLED", "BARRING_RARE_RUNS", "APPROXIMATE"
 PAIRED = "LEAD", "CLOSE", "BASELINE", "REFERENCE", "EXCEPTION", "TRADE_OFF", "TUNING_GAIN"
 
@@ -43,7 +43,7 @@ class Tables:
     def paired(self, pairs, measure):
         """Each run's mean difference over pairs of (agent, scenario), if runs.csv has it."""
         column = measure.removesuffix("_mean")
-        if column not in ("regret", "reward"):
+        if column not in ("regret", "reward") or self.config.get("method") == "exact":
             return None
         own, other = (
             [self.rows(self.runs, *one).set_index("run")[column] for one in side]
@@ -122,7 +122,8 @@ def _identical(one, verdict, tables):
 
 
 def _measure(tables):
-    return tables.config.get("measure", "regret_mean")
+    is_replay = tables.config["environment"]["type"] == "replay"
+    return tables.config.get("measure", "reward_rate" if is_replay else "regret_mean")
 
 
 def _ahead_of_the_rest(one, verdict, tables):
