@@ -59,6 +59,18 @@ def check(found, verdict, tables):
         if one.kind.name in PAIRED:
             _difference(one, verdict, tables)
         globals().get(f"_{one.kind.name.lower()}", lambda *_: None)(one, verdict, tables)
+    if found and found[0].kind.name in ("LEAD", "CLOSE") and len(tables.worlds) == 1:
+        _no_plain_cost_is_left_out(found, tables)
+
+
+def _no_plain_cost_is_left_out(found, tables):
+    """An agent that leads by another measure may have far more regret than its rival."""
+    (agent, *_), rival = found[0].agents, found[0].rival
+    if "regret_mean" in tables.summary and found[0].measure not in ("regret_mean", "reward_mean"):
+        excess = tables.paired([((agent, 0), (rival, 0))], "regret_mean")
+        least = 0.2 * tables.value(rival, [0], "regret_mean")
+        if excess is not None and excess.mean() > max(5 * stats.sem(excess), least, 1e-9):
+            assert "COST" in [one.kind.name for one in found]
 
 
 def near(value):
