@@ -111,7 +111,7 @@ def test_one_scenario_of_several_is_said_to_be(name):
     results = run(config(sweep={"horizon": [10, 20, 30]}, figures={"titles": False}))
     title = results.plot(name, Figure().subplots(), scenario=1).get_title().replace("\n", " ")
     assert "number of steps: 20" in title
-    assert "1 of 3 settings" in title
+    assert "1 of 3 scenarios" in title
 
 
 def test_lines_differ_without_their_colours():

@@ -6,7 +6,7 @@ import yaml
 
 from bandit_sim import DataWarning, load, run
 from bandit_sim.config.manifest import make_manifest
-from bandit_sim.inference.checks import Check, Estimate
+from bandit_sim.inference.checks import Check, Measured
 from bandit_sim.reproduction.bundled import find
 from bandit_sim.reproduction.power import catches
 from bandit_sim.reproduction.reproduce import Reproduction
@@ -79,12 +79,12 @@ def test_a_changed_value_fails_unless_it_is_a_known_difference(cli, name, old, n
     ],
 )
 def test_the_rule(published, tolerance):
-    check = check_of(published, Estimate(21, 0.03, 10**6))
+    check = check_of(published, Measured(21, 0.03, 10**6))
     assert check.tolerance == pytest.approx(tolerance, rel=3e-3)
 
 
 def test_noise_buys_no_agreement():
-    noisy = Estimate(35, 5, 10**6)
+    noisy = Measured(35, 5, 10**6)
     assert check_of({"printed": "20.0"}, noisy).verdict == "too loose"
     assert check_of({"printed": "20.0", "sd": 10}, noisy).verdict == "FAILS"
     assert check_of({"printed": "20.0", "our_se": 0.01}, noisy).verdict == "FAILS"
