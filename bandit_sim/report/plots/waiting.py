@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from bandit_sim.findings.designs import PLANNED_SHARE
 from bandit_sim.inference.series import Series
 from bandit_sim.report.plots import curves
 from bandit_sim.report.plots.axes import label_rows
@@ -19,11 +20,12 @@ def winners(series: Series) -> dict[str, float]:
 
 def decided(ax: Axes, group: list[Series], pens: Pens) -> None:
     curves.stopping(ax, group, pens)
-    for series in group:
-        if (median := series.wait(0.5)) is not None:
-            ax.plot(median, 0.5, "o", color=pens.colour(series.label), mec="k", zorder=3)
-    if any(series.wait(0.5) is not None for series in group):
-        ax.plot([], [], "o", color=GREY, mec="k", label="median wait")
+    waits = {series.label: series.wait(PLANNED_SHARE) for series in group}
+    for label, wait in waits.items():
+        if wait:
+            ax.plot(wait, PLANNED_SHARE, "o", color=pens.colour(label), mec="k", zorder=3)
+    if any(waits.values()):
+        ax.plot([], [], "o", color=GREY, mec="k", label="wait to plan for")
     ax.set(xlabel=pens.text(f"more {pens.naming.units.step}"), ylabel="chance of a decision")
 
 
