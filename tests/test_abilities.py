@@ -126,20 +126,7 @@ def test_a_plugin_may_hear_of_pulls_whose_rewards_are_pending(is_compiled):
     assert "`drop_below` cannot go with `evener`" in message
 
 
-def test_a_plugins_own_pulled_is_not_taken_for_the_event():
-    class Helped:
-        def __init__(self):
-            self.count = 0
-
-        def select(self, rng):
-            return self.count % 3
-
-        def pulled(self, arm):
-            self.count += 1
-
-        def update(self, arm, reward):
-            self.pulled(arm)
-
+def test_a_plugins_attribute_is_not_taken_for_the_event():
     class Listed:
         def __init__(self):
             self.pulled = []
@@ -150,9 +137,24 @@ def test_a_plugins_own_pulled_is_not_taken_for_the_event():
         def update(self, arm, reward):
             self.pulled.append(arm)
 
-    for kind in (Helped, Listed):
-        register_agent("mine")(kind)
-        assert trace(config("mine", horizon=6)).arm.tolist() == [0, 1, 2] * 2
+    register_agent("mine")(Listed)
+    assert trace(config("mine", horizon=6)).arm.tolist() == [0, 1, 2] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "method"),
+    [
+        ("stop", {"__init__": lambda self, stop=1: None}),
+        ("subsample", {"__init__": lambda self, subsample=1: None}),
+        ("score", {"score": lambda self, arm: 0}),
+        ("pulled", {"pulled": lambda self: 0}),
+        ("recommend", {"recommend": lambda self, rng: 0}),
+    ],
+)
+def test_a_reserved_name_in_a_plugin_is_refused(name, method):
+    usual = {"select": lambda self, rng: 0, "update": lambda self, arm, reward: None}
+    with pytest.raises(TypeError, match=f"`{name}` has a reserved name.*rename it"):
+        register_agent("mine")(type("Mine", (), usual | method))
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Annotated, ClassVar, Literal, NamedTuple, Self, cast
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, cast
 
 import numpy as np
 from pydantic import Field
@@ -32,7 +32,7 @@ from bandit_sim.posteriors.families.dirichlet import DirichletFamily
 from bandit_sim.posteriors.families.normal import NormalFamily
 from bandit_sim.posteriors.families.student import StudentFamily
 from bandit_sim.posteriors.models import Model
-from bandit_sim.posteriors.priors.forms import Prior, model_of
+from bandit_sim.posteriors.priors.forms import Prior, identity_of, model_of
 from bandit_sim.posteriors.protocol import Posterior
 from bandit_sim.posteriors.rewards import Earlier, Rewards
 from bandit_sim.posteriors.worth import Worth
@@ -146,7 +146,6 @@ class AgentSettings(Settings):
     keeps_posterior: ClassVar[bool] = False
     uses_best_arm: ClassVar[bool] = False  # whether its chances follow from those of being best
     is_compiled: ClassVar[bool] = True
-    own_keys: ClassVar[tuple[str, ...]] = ()  # of those above, any that a plug-in takes for itself
 
     def build(self, problem: Problem, posterior: Posterior) -> Agent:
         """Make a fresh agent. One that keeps a posterior takes this one, and becomes its owner."""
@@ -178,16 +177,18 @@ class AgentSettings(Settings):
         """Name the point of each posterior by which it chooses, if there is one, for a trace."""
         return ""
 
-    def users_code(self, problem: Problem) -> object:
-        """Give whatever decides the agent's behaviour, besides its settings and our own code."""
-        return None
+    def identity(self, family: Family) -> dict[str, Any]:
+        """Give the settings that decide the numbers, for a job's key. That has its rule apart."""
+        apart = {"name", "reference", "stop"}
+        return self.model_dump(mode="json", exclude=apart, exclude_defaults=True)
+
+    def users_code(self, problem: Problem) -> str:
+        """Give a digest of the user's code that decides how the agent behaves, if any does."""
+        return ""
 
     def model(self, rewards: Rewards, arms: int, horizon: int) -> Model:
         """An agent that keeps no posterior gets the default, for a stopping rule to read."""
         return model_of("uniform", _family(rewards, None, None), arms)
-
-    def without_rule(self) -> Self:
-        return self if "stop" in self.own_keys else self.model_copy(update={"stop": None})
 
     def first_pulls(self, problem: Problem) -> int:
         return max(self.initial_pulls, problem.model.first_pulls)
@@ -196,7 +197,7 @@ class AgentSettings(Settings):
         self, arms: int, horizon: int, rewards: Rewards, worth: Worth, stop: Stop | None = None
     ) -> Problem:
         model = replace(self.model(rewards, arms, horizon), worth=worth)
-        in_play = arms if "subsample" in self.own_keys else min(self.subsample or arms, arms)
+        in_play = min(self.subsample or arms, arms)
         is_masked = in_play < arms and bool(stop or model.differs_by_arm or self.differs_by_arm())
         is_masked |= bool(stop and stop.drops_arms)
         return Problem(arms, in_play, horizon, rewards.paid(worth), model, is_masked=is_masked)
@@ -234,6 +235,11 @@ class BayesianSettings(AgentSettings):
         family = _family(rewards, self.posterior, self.grid)
         with under("prior"):
             return model_of(self.prior, family, arms)
+
+    def identity(self, family: Family) -> dict[str, Any]:
+        settings = super().identity(family)
+        own = {key: settings[key] for key in settings if key not in ("prior", "posterior", "grid")}
+        return own | {"posterior": [family.name, family.values, identity_of(self.prior, family)]}
 
 
 def _family(rewards: Rewards, name: str | None, grid: int | None) -> Family:

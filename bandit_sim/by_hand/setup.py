@@ -50,7 +50,7 @@ class Setup(WorthSettings):
     def problem(self, agent: AgentSettings) -> Problem:
         arms = len(self.arms)
         worth = self.worth(self.rewards, arms)
-        if agent != agent.without_rule():
+        if agent.stop:
             raise mistake("a rule is for simulations; by hand, use `posterior` to decide", "stop")
         problem = agent.problem(arms, limits.HORIZON, self.rewards, worth)
         problem = replace(problem, vacant=self.arms.count(None), batch=self.batch, is_fast=False)

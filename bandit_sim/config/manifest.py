@@ -128,7 +128,7 @@ def _job_entry(planned: PlannedJob) -> JobEntry:
 
 
 def _is_reference(agent: AgentSettings) -> bool:
-    if agent.reference is None or "reference" in agent.own_keys:
+    if agent.reference is None:
         return getattr(agent, "prior", None) == ORACLE
     return agent.reference
 

@@ -108,7 +108,7 @@ class _Validator:
                     found += _lacks_the_measure(job)
                     jobs.append(ValidJob(job, scenario, position, own))
                 elif built.bandit:  # whatever else is wrong, the agent can be tried on that
-                    Job.create(Scenario(built.bandit, 1), agent.without_rule())
+                    Job.create(Scenario(built.bandit, 1), agent.model_copy(update={"stop": None}))
         return jobs
 
     def _scenario(

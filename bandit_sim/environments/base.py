@@ -28,7 +28,6 @@ from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.priors.forms import model_of
 from bandit_sim.posteriors.rewards import Earlier, Rewards
 from bandit_sim.posteriors.worth import Worth
-from bandit_sim.storage.digest import digest
 from bandit_sim.storage.manifest import LOWEST_REGRET, GapBound, Objective
 
 
@@ -58,7 +57,7 @@ class Bandit:
     has_turnover: bool = False
     has_schedule: bool = False  # whether some arm arrives late, or leaves
     first_empty_step: int | None = None  # at which that leaves no arm
-    users_code: str = ""  # a digest of the plug-in file, if it came from one
+    key: str = ""  # a digest of its settings, its data and any plug-in's code
     type: str = ""  # of its environment
     slots: int = 1  # arms a step
     is_cascade: bool = False
@@ -109,12 +108,6 @@ class Bandit:
         """Draw a place among the `sizes` for each run, in proportion to their tests."""
         ends = np.cumsum([one.tests or 0 for one in self.sizes])
         return np.searchsorted(ends, first_uniforms(seed, runs) * ends[-1], "right")
-
-    @cached_property
-    def key(self) -> str:
-        return digest(
-            self.environment, self.redrawn, self.users_code, [one.key for one in self.sizes]
-        )
 
 
 def listed_gaps(means: Floats) -> GapBound:

@@ -17,7 +17,7 @@ from bandit_sim.environments.base import Bandit
 from bandit_sim.environments.valued import ValuedSettings
 from bandit_sim.inputs.settings import ArmCount, Probability, mistake, under
 from bandit_sim.posteriors.families.base import Family
-from bandit_sim.posteriors.priors.forms import Prior, as_mixture, parameters
+from bandit_sim.posteriors.priors.forms import Prior, as_mixture, identity_of, parameters
 
 
 class DrawableSettings(ValuedSettings):
@@ -45,6 +45,15 @@ class DrawableSettings(ValuedSettings):
     def stated_prior(self) -> Any:
         """What an agent with the prior `environment` is told."""
         return self.prior or self.default_prior
+
+    def family_of_prior(self, bandit: Bandit) -> Family:
+        return bandit.rewards.family
+
+    def identity(self, bandit: Bandit) -> dict[str, Any]:
+        prior = self.prior or self.default_prior if bandit.redrawn else None
+        return super().identity(bandit) | {
+            "prior": identity_of(prior, self.family_of_prior(bandit))
+        }
 
     def build(self) -> Bandit:
         bandit = super().build()

@@ -14,6 +14,7 @@ from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import Bandit, Gaps, any_gap, drawn_gaps, listed_gaps
 from bandit_sim.environments.drawn import RedrawableSettings
 from bandit_sim.inputs.settings import ByArm, Pair, Positive, Real, SameOrByArm, mistake
+from bandit_sim.posteriors.families.base import Family
 from bandit_sim.posteriors.families.marginals import Marginals
 from bandit_sim.posteriors.families.normal import NormalFamily
 from bandit_sim.posteriors.priors.forms import AlphaBeta, Interval, MeanSd, MeanStrength, Prior
@@ -95,6 +96,9 @@ class GaussianSettings(RedrawableSettings):
     @property
     def _is_beta(self) -> bool:
         return isinstance(self.prior, list | AlphaBeta | MeanStrength | Interval)
+
+    def family_of_prior(self, bandit: Bandit) -> Family:
+        return BINARY.family if self._is_beta else NormalFamily()
 
     def plain(self) -> Bandit:
         is_beta = self._is_beta

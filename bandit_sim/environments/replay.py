@@ -27,6 +27,7 @@ from bandit_sim.inputs.settings import Choice, Positive, Text, mistake, under
 from bandit_sim.inputs.tables.logs import Events, read_log
 from bandit_sim.inputs.tables.sources import TableSource
 from bandit_sim.posteriors.rewards import Rewards
+from bandit_sim.storage.digest import digest
 from bandit_sim.storage.manifest import GapBound, Objective
 
 _WASTEFUL = 0.15  # share of events kept
@@ -150,6 +151,7 @@ class ReplaySettings(TableSource, WorthSettings, EnvironmentSettings):
             worth=worth,
             caution=caution,
             read=read,
+            key=digest(self.type, self.best, arm, events, scales),
             type=self.type,
         )
 

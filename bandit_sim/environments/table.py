@@ -31,9 +31,10 @@ from bandit_sim.environments.valued import ValuedSettings
 from bandit_sim.inputs.settings import ArmCount, Choice, Text, mistake, under
 from bandit_sim.inputs.tables.count_sources import CountSource
 from bandit_sim.inputs.tables.counts import Counts, read_counts
-from bandit_sim.posteriors.priors.forms import Prior
+from bandit_sim.posteriors.priors.forms import Prior, identity_of
 from bandit_sim.posteriors.rewards import BINARY, Earlier, Rewards
 from bandit_sim.posteriors.worth import Worth
+from bandit_sim.storage.digest import digest
 from bandit_sim.storage.manifest import GapBound
 
 
@@ -120,9 +121,18 @@ class TableSettings(CountSource, ValuedSettings):
                 arms_look_alike=self.prior is None and noise.arms_look_alike,
             )
         earlier = Earlier(counts, values) if self.warm_start else None
-        bandit = replace(bandit, read=read.read, earlier=earlier)
+        data = digest(counts, values, groups, read.prices, rewards.family.name)
+        bandit = replace(bandit, read=read.read, earlier=earlier, key=data)
         worth = Worth(prices=() if read.prices is None else tuple(read.prices.tolist()))
         return bandit if self.group else replace(bandit, labels=tuple(read.labels), worth=worth)
+
+    def identity(self, bandit: Bandit) -> dict[str, Any]:
+        """How the table is read counts only by the data that it led to."""
+        of_reading = {*CountSource.model_fields, "label", "price"}
+        settings = super().identity(bandit) | {
+            "prior": identity_of(self.prior, bandit.rewards.family)
+        }
+        return {key: settings[key] for key in sorted(settings.keys() - of_reading)}
 
     def _counts(self) -> Counts:
         with under("file"):

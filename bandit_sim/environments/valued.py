@@ -31,6 +31,7 @@ from bandit_sim.inputs.settings import (
 from bandit_sim.posteriors.rewards import Rewards
 from bandit_sim.posteriors.worth import Worth
 from bandit_sim.posteriors.wrappers.cvar import lower_tail_mean
+from bandit_sim.storage.digest import digest
 from bandit_sim.storage.manifest import GapBound
 
 
@@ -146,11 +147,17 @@ class ValuedSettings(WorthSettings, EnvironmentSettings):
         return 0.0
 
     def plain(self) -> Bandit:
-        """The bandit whose best arm has the highest mean. Its `worth` may hold a table's prices."""
+        """The bandit whose best arm has the highest mean. Its `worth` may hold a table's prices,
+        and its `key` is a digest of any data."""
         raise NotImplementedError
+
+    def identity(self, bandit: Bandit) -> dict[str, Any]:
+        """Give the settings that decide the numbers, for a job's key."""
+        return self.model_dump(mode="json", exclude={"names", "arms"}, exclude_defaults=True)
 
     def build(self) -> Bandit:
         bandit = self._with_slots(self._with_roster(self._with_worth(self.plain())))
+        bandit = replace(bandit, key=digest(self.identity(bandit), bandit.arms, bandit.key))
         if self.names is None:
             return bandit
         if len(self.names) != bandit.arms or len(set(self.names)) < bandit.arms or bandit.sizes:

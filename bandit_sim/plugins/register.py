@@ -7,7 +7,6 @@ The parameters of that become the YAML settings, except for the few that are fil
 import inspect
 from collections.abc import Callable, Sequence, Set
 from pathlib import Path
-from types import FunctionType
 from typing import Annotated, Any, ClassVar, TypeVar
 
 import numpy as np
@@ -32,18 +31,14 @@ from bandit_sim.plugins.checked import (
     UsersEnvironment,
     UsersPosterior,
 )
+from bandit_sim.plugins.fingerprint import fingerprint
 from bandit_sim.posteriors.protocol import Posterior
 from bandit_sim.posteriors.rewards import Rewards
-from bandit_sim.storage.digest import names_in
 
 Class = TypeVar("Class", bound=type)
 
 _GIVEN_TO_AGENTS = ("arms", "horizon", "posterior")
-_LATER_KEYS = {
-    "subsample",
-    "stop",
-    "reference",
-}  # every agent has these, unless a plug-in has its own
+_OPTIONAL_METHODS = {"pulled": ("arm",), "score": ("arm", "rng"), "recommend": ()}
 _Integer = Annotated[int, BeforeValidator(whole)]
 _KINDS = {
     float: Real,
@@ -77,12 +72,13 @@ def register_agent(name: str) -> Callable[[Class], Class]:
     """
 
     def register(kind: Class) -> Class:
+        _check_optional_methods(kind)
         parameters = _parameters(kind)
         base = _BayesianPlugin if "posterior" in parameters else _AgentPlugin
         bounds = parameters.get("bounds")
         asks_for_bounds = bounds is not None and bounds.default is bounds.empty
         optional = ["bounds"] if asks_for_bounds else []
-        gives_scores, selects = _has(kind, "score", 2), hasattr(kind, "select")
+        gives_scores, selects = _has(kind, "score"), hasattr(kind, "select")
         methods = ["update"] if gives_scores else ["select", "update"]
         settings = _register(AGENTS, name, kind, base, methods, _GIVEN_TO_AGENTS, optional)
         settings.asks_for_bounds = asks_for_bounds
@@ -155,7 +151,7 @@ class _AgentPlugin(_Plugin, AgentSettings):
     def plans_for_horizon(self, problem: Problem) -> bool:
         return "horizon" in _parameters(self.users_class)
 
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
+    def _checked(self, problem: Problem, posterior: Posterior) -> UsersAgent:
         bounds = problem.posterior_bounds
         checked = UsersPosterior.create(posterior, problem)
         if not self.keeps_posterior:
@@ -163,16 +159,20 @@ class _AgentPlugin(_Plugin, AgentSettings):
         given = {"arms": problem.arms, "horizon": problem.horizon, "posterior": checked}
         if self.asks_for_bounds and getattr(self, "bounds", None) is None:
             given["bounds"] = bounds
-        own, kind = UsersAgent(self.make(**given), problem.arms, checked.use), self.users_class
-        agent: Any = HearingUsersAgent(own) if _hears_pulls(kind) else own
+        return UsersAgent(self.make(**given), problem.arms, checked.use)
+
+    def build(self, problem: Problem, posterior: Posterior) -> Agent:
+        own, kind = self._checked(problem, posterior), self.users_class
+        agent: Any = HearingUsersAgent(own) if _has(kind, "pulled") else own
         if problem.lists or not hasattr(kind, "select"):
             agent = ScoringUsersAgent(agent, own, problem.open_arms, np.zeros(problem.arms))
-        if _has(kind, "recommend", 0):
+        if _has(kind, "recommend"):
             agent = RecommendingUsersAgent(agent, own)
         return agent
 
-    def users_code(self, problem: Problem) -> object:
-        return self.build(problem, problem.model.start(problem.arms)), self.file_digest
+    def users_code(self, problem: Problem) -> str:
+        own = self._checked(problem, problem.model.start(problem.arms))
+        return fingerprint(own.agent, self.file_digest)
 
 
 class _BayesianPlugin(_AgentPlugin, BayesianSettings):
@@ -197,23 +197,26 @@ class _EnvironmentPlugin(_Plugin, EnvironmentSettings):
             checked,
             rewards,
             gap_bound=any_gap(rewards),
-            users_code=self.file_digest,
+            key=fingerprint(environment, rewards, self.file_digest),
             type=self.type,
             abilities={OfArms.SIMULATED},
         )
 
 
-def _has(kind: type, name: str, arguments: int) -> bool:
-    """Say whether a class has a method of this name that takes so many arguments."""
-    method = inspect.getattr_static(kind, name, None)
-    return isinstance(method, FunctionType) and method.__code__.co_argcount == 1 + arguments
+def _has(kind: type, method: str) -> bool:
+    return callable(getattr(kind, method, None))
 
 
-def _hears_pulls(kind: type) -> bool:
-    """A `pulled` that the class's other methods use is a helper of its own, and not the event."""
-    methods = inspect.getmembers_static(kind, lambda one: isinstance(one, FunctionType))
-    is_helper = any("pulled" in names_in(one.__code__) for name, one in methods if name != "pulled")
-    return _has(kind, "pulled", 1) and not is_helper
+def _check_optional_methods(kind: type) -> None:
+    for name, arguments in _OPTIONAL_METHODS.items():
+        try:
+            if _has(kind, name):
+                inspect.signature(getattr(kind, name)).bind("self", *arguments)
+        except TypeError:
+            call = f"{name}({', '.join(arguments)})"
+            raise TypeError(
+                f"the method `{name}` has a reserved name, and is called as `{call}`; rename it"
+            ) from None
 
 
 def _factory(kind: type) -> Callable[..., Any]:
@@ -242,7 +245,7 @@ def _register(
     fields: dict[str, Any] = {}
     for key, parameter in _parameters(kind).items():
         if key not in given:
-            if key not in _LATER_KEYS and (hasattr(base, key) or key in base.model_fields):
+            if hasattr(base, key) or key in base.model_fields:
                 raise TypeError(f"the parameter `{key}` has a reserved name; rename it")
             default = ... if parameter.default is parameter.empty else parameter.default
             hint = parameter.annotation
@@ -252,6 +255,5 @@ def _register(
     summary = (kind.__doc__ or "A plug-in.").strip()
     settings = create_model(kind.__name__, __base__=base, __doc__=summary, **fields)
     settings.users_class = kind
-    settings.own_keys = tuple(_LATER_KEYS & fields.keys())  # type: ignore[attr-defined]
     registry[keyword(name)] = settings
     return settings

@@ -76,7 +76,7 @@ def _with_fault(planned: PlannedJob, fault: Callable[[Agent], Agent]) -> Job:
     job = planned.job
     with suppress(Mistakes):  # the scenario may not admit the wrong agent
         settings = fault(job.agent.as_data()) | {"name": planned.name}
-        if job.stop and "stop" not in job.agent.own_keys:
+        if job.stop:
             settings["stop"] = job.stop.as_data()
         return Job.create(job.scenario, by_type(settings, AGENTS, None))
     return job

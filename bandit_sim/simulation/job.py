@@ -164,13 +164,9 @@ class Job:
 
     @cached_property
     def depends_on(self) -> dict[str, str]:
-        """All that decides the job's numbers, and nothing else. Names, file paths and the
-        spelling of a prior are left out: what counts is the data that they led to."""
+        """A digest of each thing that decides the job's numbers. Names, file paths and the spelling
+        of a prior are left out: what counts is the data that they led to."""
         scenario = self.scenario
-        counted_elsewhere = {"name", "stop", "reference"} - {*self.agent.own_keys}
-        if self.agent.keeps_posterior:
-            counted_elsewhere |= {"prior", "posterior", "grid"}
-        settings = self.agent.model_dump(exclude=counted_elsewhere, exclude_defaults=True)
         rule = self.stop.as_data(defaults=False) if self.stop else {}
         if self.control >= 0:
             rule["control"] = self.control
@@ -184,8 +180,8 @@ class Job:
             "stop": digest(rule),
             "checkpoints": digest(scenario.checkpoints),
             "environment": scenario.bandit.key,
-            "agent": digest(settings, self.problem.rewards, self.problem.model),
-            "plug-in": digest(self.agent.users_code(self.problem.as_played)),
+            "agent": digest(self.agent.identity(self.problem.model.family)),
+            "plug-in": self.agent.users_code(self.problem.as_played),
         }
 
     @cached_property
@@ -204,6 +200,5 @@ def _with_true_prior(agent: AgentSettings, true: Any) -> AgentSettings:
 
 
 def _rule_of(agent: AgentSettings, scenario: Scenario) -> Stop | None:
-    own = None if "stop" in agent.own_keys else agent.stop
     with under("stop"):
-        return stop.over(scenario.horizon) if (stop := own or scenario.stop) else None
+        return stop.over(scenario.horizon) if (stop := agent.stop or scenario.stop) else None

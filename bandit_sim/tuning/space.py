@@ -109,7 +109,7 @@ class Space:
     @property
     def key(self) -> str:
         """A hash of all that decides the search."""
-        settings = self.settings.model_dump(exclude={"test"})
+        settings = self.settings.model_dump(mode="json", exclude={"test"})
         return digest(settings, [planned.job.key for planned in self.first_plan.jobs])
 
     def values(self, point: Floats) -> Values:

@@ -1,5 +1,6 @@
 """Runs are reused by their job's key, so two jobs with one key must have the same numbers."""
 
+import sys
 from contextlib import suppress
 
 import pytest
@@ -8,9 +9,10 @@ from hypothesis import strategies as st
 
 from bandit_sim import InputError, register_agent
 from bandit_sim.posteriors.best_arm import differences, sampling
+from bandit_sim.posteriors.families.base import OutcomeFamily
 from tests.audit import cover
 from tests.audit.features import config_of
-from tests.helpers import config, job_of
+from tests.helpers import config, job_of, store, write
 from tests.jobs import golden
 
 pytestmark = pytest.mark.filterwarnings("ignore::bandit_sim.DataWarning")
@@ -78,3 +80,57 @@ def test_a_plugins_own_setting_counts_whatever_its_name(parameter):
     register_agent("forgetful")(Forgetful)
     keys = {job_of(config({"type": "forgetful", parameter: value})).key for value in (2, 3)}
     assert len(keys) == 2
+
+
+def test_a_stored_study_is_extended_after_every_class_is_renamed():
+    cases = "drawn", "categorical", "gaussian", "beta", "abrupt", "drift", "table", "replay"
+    sources = [golden.source_of(case) for case in (*cases, "mixture", "audited: plugin")]
+    keys = [job_of(source).key for source in sources]
+    store(config(runs=3))
+    modules = [module for name, module in sys.modules.items() if name.startswith("bandit_sim.")]
+    names = {
+        kind: (kind.__name__, kind.__qualname__)
+        for module in modules
+        for kind in vars(module).values()
+        if isinstance(kind, type) and kind.__module__ == module.__name__
+    }
+    try:
+        for kind in names:
+            kind.__name__ = kind.__qualname__ = f"Other{kind.__name__}"
+        assert [job_of(source).key for source in sources] == keys
+        assert len(store(config(runs=5)).runs) == 5
+    finally:
+        for kind in names:
+            kind.__name__, kind.__qualname__ = names[kind]
+
+
+@pytest.mark.parametrize("owner", ["environment", "agent"])
+@pytest.mark.parametrize(
+    "prior",
+    [
+        {"interval": [0.1, 0.3]},
+        {"fit": {"file": golden.DATA / "ads.csv", "successes": "clicks", "trials": "views"}},
+    ],
+)
+def test_a_solvers_last_digits_are_not_in_the_key(owner, prior, monkeypatch):
+    world = {"type": "bernoulli", "arms": 2, "prior": prior if owner == "environment" else None}
+    source = config({"type": "thompson", "prior": prior if owner == "agent" else "environment"})
+    first, exact = job_of(source | {"environment": world}), OutcomeFamily.from_beta
+    monkeypatch.setattr(OutcomeFamily, "from_beta", lambda *given: exact(*given) * (1 + 1e-12))
+    second = job_of(source | {"environment": world})
+    assert (first.problem.model.prior != second.problem.model.prior).all()
+    assert first.key == second.key
+
+
+def test_spellings_of_a_prior_share_a_key_and_edited_data_do_not():
+    def key(prior):
+        return job_of(config({"type": "thompson", "prior": prior})).key
+
+    assert key("uniform") == key([1, 1]) == key({"mean": 0.5, "strength": 2}) != key([1, 2])
+    keys = []
+    for name, wins in (("a.csv", 3), ("b.csv", 3), ("b.csv", 4)):
+        table = {"file": write(name, f"s,n\n{wins},90\n20,90\n50,90\n"), "successes": "s"}
+        world = config(environment=table | {"type": "table", "trials": "n"})
+        keys.append((key({"fit": table | {"trials": "n"}}), job_of(world).key))
+    assert keys[0] == keys[1]
+    assert not {*keys[1]} & {*keys[2]}

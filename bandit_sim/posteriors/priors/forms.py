@@ -58,6 +58,7 @@ from bandit_sim.posteriors.mixtures import Mixture
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.priors.fitting import fit_counts
 from bandit_sim.posteriors.priors.two_levels import fit_levels
+from bandit_sim.storage.digest import digest
 
 # As an agent's prior: the one that the arms are drawn from, and the very component that was drawn.
 ENVIRONMENT, ORACLE = "environment", "oracle"
@@ -156,10 +157,11 @@ class Fitted(Form):
 
     _found: Any = None
     _read: str = ""
+    _data: str = ""  # a digest of what was read
 
     def _counts(self) -> Counts:
         counts = read_counts(self.fit)
-        self._read = counts.read
+        self._read, self._data = counts.read, digest(counts.counts, counts.values, counts.groups)
         return counts
 
     @property
@@ -350,6 +352,24 @@ def without_files(prior: Any, family: Family) -> Any:
     if OfPosterior.BETA in family.abilities:
         return [*alpha_beta(found)]
     return {"concentration": found.tolist()}
+
+
+def identity_of(prior: Any, family: Family) -> Any:
+    """Give what stands for a prior in a job's key, once its parameters have been found. Spellings
+    of one prior are alike. Where a solver finds the parameters, its input counts instead, since
+    its last digits differ between machines."""
+    if isinstance(prior, PerArm):
+        return [identity_of(one, family) for one in prior.per_arm]
+    if isinstance(prior, Mixed):
+        return [[identity_of(one, family) for one in prior.mixture], prior.shares, prior.shared]
+    if isinstance(prior, Fitted):
+        fit = prior.fit
+        return [prior._data, fit.has_two_levels, fit.counts, fit.has_own_values, family.columns]
+    if isinstance(prior, Interval):
+        return prior.as_data()
+    if prior in (None, ENVIRONMENT, ORACLE) or (isinstance(prior, str) and not family.has_outcomes):
+        return prior
+    return _row(prior, family)
 
 
 def _row(prior: Any, family: Family) -> Floats:
