@@ -1,7 +1,6 @@
 """Users' words as a terminal or a plot can show them: printable, told apart, and lined up."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from itertools import takewhile
 
@@ -17,16 +16,6 @@ def printable(value: object) -> str:
     """Put a value on one line, with any control character shown as its escape."""
     line = re.sub(r"[^\S\x1c-\x1f]+", " ", str(value)).strip(" ")
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], line)
-
-
-def columns_taken(text: str) -> int:
-    """Count a terminal's columns: two for a wide character, and none for a combining mark."""
-    return sum(
-        0
-        if unicodedata.category(letter) in ("Mn", "Me", "Cf")
-        else 1 + (unicodedata.east_asian_width(letter) in "WF")
-        for letter in text
-    )
 
 
 def distinct(names: Sequence[str], width: int) -> list[str]:

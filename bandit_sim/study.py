@@ -12,7 +12,7 @@ from typing import Any
 from bandit_sim import limits
 from bandit_sim.config.manifest import make_manifest
 from bandit_sim.config.paths import get
-from bandit_sim.config.plan import Plan, make_plan
+from bandit_sim.config.plan import StudyPlan, make_plan
 from bandit_sim.config.source import Config, Source
 from bandit_sim.errors import DataWarning, InputError
 from bandit_sim.execution.cluster import connect
@@ -134,7 +134,7 @@ class Execution:
 
 @contextmanager
 def run_plan(
-    plan: Plan,
+    plan: StudyPlan,
     folder: Folder | None,
     how: Execution,
     tuning: TuningEntry | None = None,
@@ -170,7 +170,7 @@ def run_plan(
 
 
 @contextmanager
-def evaluating(plan: Plan, store: Store, how: Execution) -> Iterator[Evaluator]:
+def evaluating(plan: StudyPlan, store: Store, how: Execution) -> Iterator[Evaluator]:
     count = count_workers(plan, how.workers)
     with threads(count) if how.executor is None else connect(how.executor) as workers:
         yield Evaluator(workers, store, how.compiled, how.progress)
@@ -213,7 +213,7 @@ def _with_looks(manifest: Manifest, source: Config) -> Manifest:
     return manifest.model_copy(update={"config": manifest.config | looks})
 
 
-def prepare(config: Source, plugins: Iterable[Path], overrides: Mapping[str, Any]) -> Plan:
+def prepare(config: Source, plugins: Iterable[Path], overrides: Mapping[str, Any]) -> StudyPlan:
     """Validate a config, and work out what would run."""
     return make_plan(read_config(config, plugins, overrides))
 
@@ -224,7 +224,7 @@ def read_config(config: Source, plugins: Iterable[Path], overrides: Mapping[str,
     return Config(config, overrides)
 
 
-def count_workers(plan: Plan, wanted: int | None) -> int:
+def count_workers(plan: StudyPlan, wanted: int | None) -> int:
     """Count the workers: as many as are wanted, or as there are cores, and as fit in memory."""
     if wanted is not None and wanted < 1:
         raise InputError(f"workers must be at least 1, not {wanted}")

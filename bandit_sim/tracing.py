@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bandit_sim import limits
-from bandit_sim.config.plan import Plan, make_plan
+from bandit_sim.config.plan import StudyPlan, make_plan
 from bandit_sim.config.planned import PlannedJob
 from bandit_sim.config.source import Config, Source
 from bandit_sim.engine.checkpoints import round_down
@@ -116,7 +116,7 @@ def trace(
     return table
 
 
-def _find(plan: Plan, options: _Options) -> PlannedJob:
+def _find(plan: StudyPlan, options: _Options) -> PlannedJob:
     if plan.settings.method == "exact":
         raise mistake("an exact study has no runs; to trace one, set method=simulation and runs=1")
     if options.scenario >= len(plan.scenarios):
@@ -135,7 +135,7 @@ def _find(plan: Plan, options: _Options) -> PlannedJob:
     return planned
 
 
-def _name(plan: Plan, planned: PlannedJob) -> str:
+def _name(plan: StudyPlan, planned: PlannedJob) -> str:
     """Name the agent and its scenario as the study's own plots do."""
     figures = (plan.settings.figures or FigureSettings()).matched(plan.nameable)[0]
     naming = Naming(figures.labels, figures.formulas, plan.settings.units or Units())
@@ -147,8 +147,8 @@ def _name(plan: Plan, planned: PlannedJob) -> str:
 
 def _numbers_a_row(job: Job) -> int:
     problem = job.problem
-    by_arm = 3 + problem.has_newcomers + problem.model.prior.shape[1]
-    return problem.arms * by_arm + 3 * (problem.list_size - 1)
+    by_arm = 3 + problem.lineup.has_newcomers + problem.model.prior.shape[1]
+    return problem.arms * by_arm + 3 * (problem.step.slots - 1)
 
 
 def _play(job: Job, run: int, compiled: bool) -> list[Trace]:
@@ -162,8 +162,10 @@ def _play(job: Job, run: int, compiled: bool) -> list[Trace]:
         tasks = play_tasks(job, np.array([run]), compiled, control, steps)
         records = interruptibly(lambda: [record for (record,) in tasks], control)
     problem, model = job.problem, job.problem.model
-    first_steps = job.agent.first_pulls(problem) * problem.in_play
-    if first_steps and (problem.has_newcomers or problem.list_size > 1):  # which fall irregularly
+    first_steps = job.agent.first_pulls(problem) * problem.lineup.in_play
+    if first_steps and (
+        problem.lineup.has_newcomers or problem.step.slots > 1
+    ):  # which fall irregularly
         first_steps = scenario.horizon
     hold = scenario.feedback.batch if scenario.feedback.draw == "batch" else 1
     choosing = job.agent.compares(), first_steps, hold
@@ -172,7 +174,7 @@ def _play(job: Job, run: int, compiled: bool) -> list[Trace]:
         start = model.unpulled(earlier, record["means"].shape[1])
         if isinstance(model, OracleModel):
             start = model.told(start, record["components"][0])
-        in_play = record["is_open"][0] | (problem.in_play == problem.arms)
+        in_play = record["is_open"][0] | (problem.lineup.in_play == problem.arms)
         traces.append(Trace(record, start, scenario.bandit.labels, *choosing, in_play))
         earlier = record["posterior"][0] if model.outlasts_tasks else earlier
     return traces

@@ -22,13 +22,12 @@ from pathlib import Path
 from bandit_sim.agents import AGENTS
 from bandit_sim.agents.feedback.laws import RandomDelay
 from bandit_sim.agents.feedback.settings import Feedback
+from bandit_sim.agents.parts.skipping import LAZY_INDICES
 from bandit_sim.cli import execute
-from bandit_sim.cli.catalogue import Kind, catalogue
+from bandit_sim.cli.catalogue import Entry, catalogue
 from bandit_sim.cli.schema import config_schema
 from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Feature, OfAgent, OfChoice, OfMemory
-from bandit_sim.combinations.decide import FAST_PATHS, LAZY_DRAWS, clashes, obstacles
-from bandit_sim.combinations.decide import Path as Way
+from bandit_sim.combinations.abilities import Ability, Feature, clashes, obstacles
 from bandit_sim.config.paper import Paper, Published, Quick
 from bandit_sim.config.ranges import Steps
 from bandit_sim.config.settings import StudySettings
@@ -45,6 +44,8 @@ from bandit_sim.report.formatting import duration
 from bandit_sim.reproduction import bundled, wording
 from bandit_sim.reproduction.power import FAULTS, catches
 from bandit_sim.reproduction.reproduce import Reproduction
+from bandit_sim.simulation.plan import NEEDS
+from bandit_sim.simulation.plan import Path as Way
 from bandit_sim.stopping.settings import Chernoff, Stop
 from bandit_sim.tuning.settings import Target, Tune
 
@@ -82,26 +83,20 @@ agents also play *streaks* at once: the steps that are sure to go to one arm.
 | Path | Needs | Ruled out by |
 |---|---|---|"""
 PATH_NEEDS = {
-    "A batch at once, from 20 pulls and one for each arm": FAST_PATHS[Way.BATCHES][1],
-    "All after a stop at once": FAST_PATHS[Way.AFTER_STOP][1],
-    "Lazy draws, on any path": LAZY_DRAWS,
+    "A batch at once, from 20 pulls and one for each arm": NEEDS[Way.BATCHES],
+    "All after a stop at once": NEEDS[Way.AFTER_STOP],
+    "Lazy draws, for `thompson`": AGENTS["thompson"].own_shortcut.all_needs,
+    "Lazy indices, for the UCB agents": LAZY_INDICES.all_needs,
 }
 
 
 def every_feature():
-    found = [
-        Feature(f"`{name}`", (OfAgent, OfMemory, OfChoice), kind.abilities, kind.needs)
-        for name, kind in AGENTS.items()
-    ]
-    found.append(Feature("a plug-in", (OfAgent, OfMemory), {OfAgent.BY_POSTERIOR}))
-    found.append(Feature("a plug-in with no `score`", (OfChoice,)))
+    found = [kind.feature_of_type(f"`{name}`") for name, kind in AGENTS.items()]
+    found.append(Feature.of_part("a plug-in", "agent", {Ability.BY_POSTERIOR, Ability.RANKS}))
+    found.append(Feature("a plug-in with no `score`", {Ability.RANKS}))
     for name, settings in EXAMPLES.items():
         arms, rewards, *_ = ENVIRONMENTS[name](type=name, **settings).build().features
-        found.append(
-            Feature(
-                f"`{name}`", arms.touches + rewards.touches, {*arms.has, *rewards.has}, arms.needs
-            )
-        )
+        found.append(Feature(f"`{name}`", arms.lacks | rewards.lacks))
     found += [
         kind().feature() for kind in (BetaFamily, DirichletFamily, NormalFamily, StudentFamily)
     ]
@@ -110,28 +105,29 @@ def every_feature():
 
 def ability_row(name, needs, others):
     others = dict.fromkeys(other.name for other in others)
-    return f"| {name} | {'; '.join(ability.value for ability in needs)} | {', '.join(others)} |"
+    return f"| {name} | {'; '.join(dict.fromkeys(needs))} | {', '.join(others)} |"
 
 
 def combinations():
     features, lines = every_feature(), [HEAD]
-    by_hand = [(known.FROM_COUNTS, late) for late in (known.DELAY, known.PENDING, known.BATCH)]
-    by_hand += [(known.STOP, known.CHANGING_BY_HAND)]  # no agent has both
-    by_hand += [(one, known.SELECT_MANY) for one in features if one is not known.SUBSAMPLE]
-    found = [clash for clash in clashes(features) if clash[::2] not in by_hand]
+    never = [(known.FROM_COUNTS, late) for late in (known.DELAY, known.PENDING, known.BATCH)]
+    never += [(known.STOP, known.LIVE_CHANGES)]  # no agent has both
+    never += [(one, known.SELECT_MANY) for one in features if one is not known.SUBSAMPLE]
+    found = [clash for clash in clashes(features) if clash[:2] not in never]
     for feature in features:
-        if others := [other for needer, _, other in found if needer is feature]:
-            lines.append(ability_row(feature.name, feature.needs, others))
+        if own := [clash for clash in found if clash[0] is feature]:
+            _, others, needs, _ = zip(*own, strict=True)
+            lines.append(ability_row(feature.name, needs, others))
     lines.append(PATHS)
     for name, needs in PATH_NEEDS.items():
-        lines.append(ability_row(name, needs, obstacles(features, needs)))
+        lines.append(ability_row(name, [one.words for one in needs], obstacles(features, needs)))
     return "\n".join(lines) + "\n"
 
 
 def reference():
     sections = {
         "Top level": [
-            Kind.of(name, settings)
+            Entry.of(name, settings)
             for name, settings in (
                 ("config", StudySettings),
                 ("feedback", Feedback),
@@ -144,7 +140,7 @@ def reference():
         ],
         **catalogue(),
         "Searches": [
-            Kind.of(name, settings)
+            Entry.of(name, settings)
             for name, settings in (
                 ("tune", Tune),
                 ("a target", Target),
@@ -152,7 +148,7 @@ def reference():
             )
         ],
         "Reproductions": [
-            Kind.of(name, settings)
+            Entry.of(name, settings)
             for name, settings in (("paper", Paper), ("published", Published), ("quick", Quick))
         ],
     }

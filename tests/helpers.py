@@ -6,8 +6,9 @@ from scipy import integrate, special, stats
 
 from bandit_sim import InputError
 from bandit_sim.agents import AGENTS
+from bandit_sim.agents.problem import Kit
 from bandit_sim.combinations.abilities import Feature
-from bandit_sim.combinations.decide import FAST_PATHS
+from bandit_sim.simulation import plan
 from bandit_sim.storage.folder import Folder
 from bandit_sim.study import Execution, prepare, run_plan
 
@@ -54,9 +55,15 @@ def job_of(source):
     return plan_of(source).jobs[0].job
 
 
+def agent_of(job):
+    """The job's own agent, with no wrapper."""
+    return job.agent.build(
+        job.problem, Kit.create(job.problem, takes_shortcut=bool(job.plan.shortcut))
+    )
+
+
 def close_path(monkeypatch, path):
-    """Deleting its entry would put it back in another place, and so change the order for good."""
-    monkeypatch.setitem(FAST_PATHS, path, (Feature("what no job has"), ()))
+    monkeypatch.setitem(plan._ONLY_WITH, path, Feature("what no job has"))
 
 
 def refusal(source, **overrides):
@@ -67,9 +74,8 @@ def refusal(source, **overrides):
 
 def store(source, out="out", overwrite=False, workers=2, executor=None, plugins=()):
     """Run into a folder, without the plots, which take most of the time."""
-    plan = prepare(source, plugins, {})
     how = Execution(plugins, overwrite, workers, executor)
-    with run_plan(plan, Folder(Path(out)), how) as results:
+    with run_plan(prepare(source, plugins, {}), Folder(Path(out)), how) as results:
         return results
 
 

@@ -9,7 +9,8 @@ import pytest
 
 from bandit_sim import InputError, compiled, load_agent, make_agent, register_agent, run, trace
 from bandit_sim.agents import AGENTS
-from bandit_sim.combinations.decide import Path
+from bandit_sim.simulation.assembly import assemble
+from bandit_sim.simulation.plan import Path
 from tests.audit import cover
 from tests.audit.features import config_of
 from tests.helpers import ROOT, SIGMAS, by_agent, config, job_of, refusal, sigmas, write
@@ -38,7 +39,7 @@ RULE = {"prob_best": 0.9, "every": 10}
     ],
 )
 def test_the_path_that_a_job_takes(study, path):
-    assert job_of(study).path is path
+    assert job_of(study).plan.path is path
 
 
 @pytest.mark.parametrize(
@@ -70,7 +71,7 @@ def test_a_masked_subsample_has_the_law_of_a_renumbered_one(agent):
     plain = config({"type": agent, "subsample": 2}, environment=[0.9, 0.1, 0.5, 0.3], runs=4000)
     priced = plain | {"environment": plain["environment"] | {"prices": [1] * 4}}
     plain, priced = (study | {"feedback": {"batch": 5}} for study in (plain, priced))
-    assert [job_of(study).problem.is_masked for study in (plain, priced)] == [False, True]
+    assert [job_of(study).problem.lineup.is_masked for study in (plain, priced)] == [False, True]
     (renumbered,), (masked,) = by_agent(run(plain)), by_agent(run(priced))
     assert np.allclose(renumbered, masked) or sigmas(renumbered - masked, 0) < SIGMAS
 
@@ -161,21 +162,36 @@ def test_a_reserved_name_in_a_plugin_is_refused(name, method):
     ("study", "words"),
     [
         (config(), "streaks at once, with lazy draws"),
-        (config("greedy"), "step by step"),
-        (config("exp3", feedback={"batch": 500}), "step by step"),
+        (config("greedy"), "step by step; `greedy` rules out streaks at once"),
+        (
+            config("exp3", feedback={"batch": 500}),
+            "step by step; `exp3` rules out a batch at once; "
+            "`exp3` and `batch` rule out streaks at once",
+        ),
         (config(feedback={"batch": 500, "delay": 9}, stop=RULE), "a batch at once"),
         (config(feedback={"batch": 50}), "a batch at once, with lazy draws"),
         (config(method="exact", horizon=5), "exact"),
-        (config({"type": "thompson", "window": 9}), "step by step; `window` rules out lazy draws"),
         (
-            config(feedback={"delay": 9}),
-            "step by step, with lazy draws; `delay` rules out streaks at once",
+            config({"type": "thompson", "window": 9}),
+            "step by step; `window` rules out streaks at once and lazy draws",
         ),
         (
-            config(
-                {"type": "allocation", "burn_in": 9, "initial_pulls": 1}, feedback={"batch": 50}
-            ),
-            "step by step; `burn_in` and `initial_pulls` rule out a batch at once",
+            config("kl_ucb", environment={"type": "bernoulli", "arms": 3, "turnover": 0.1}),
+            "step by step; `turnover` rules out streaks at once and lazy indices",
+        ),
+        (
+            config("ucb1"),
+            "step by step; a horizon under 5,000 rules out streaks at once and lazy indices",
+        ),
+        (
+            config(feedback={"delay": 9}, stop=RULE),
+            "all after a stop at once, with lazy draws; "
+            "`delay` and `stop` rule out streaks at once",
+        ),
+        (
+            config(feedback={"batch": 5}),
+            "step by step, with lazy draws; a small `batch` rules out a batch at once; "
+            "`batch` rules out streaks at once",
         ),
     ],
 )
@@ -186,7 +202,22 @@ def test_check_names_the_path_and_what_rules_out_a_faster_one(study, words, cli)
 
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::bandit_sim.DataWarning")
-def test_lazy_draws_are_declared_only_where_no_arm_closes_and_no_reward_is_taken_back():
+def test_every_plan_explains_itself_and_takes_no_shortcut_where_arms_close():
     for names in cover.stored():
         job = job_of(config_of(names))
-        assert not job.problem.is_lazy or (job.problem.is_fast and not job.problem.is_masked), names
+        plan, lineup = job.plan, job.problem.lineup
+        assert all(plan.ruled_out.values()), names
+        assert (Path.STREAKS.value in plan.ruled_out) == (
+            plan.path in (Path.STEPS, Path.AFTER_STOP)
+        )
+        is_plain = not (lineup.is_masked or lineup.has_newcomers or job.scenario.feedback.corrects)
+        assert is_plain or not plan.shortcut, names
+
+
+def test_a_wrapper_forwards_only_what_it_says():
+    """`add` would pass by the delay."""
+    job = job_of(config(feedback={"delay": 3}))
+    delayed = assemble(job, job.scenario.bandit.environment).player.agent
+    assert delayed.select == delayed.agent.select
+    assert hasattr(delayed.agent, "add")
+    assert not hasattr(delayed, "add")

@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rich.cells import cell_len
 
-from bandit_sim.names import columns_taken, distinct
+from bandit_sim.names import distinct
 from tests.helpers import config, write
 
 OPTIONS = "--label", "ad", "--successes", "clicks", "--trials", "views"
@@ -58,4 +59,4 @@ def test_wide_and_combined_characters_line_up(cli):
     printed = cli("posterior", table_of("春のセール", "cafe\u0301", "plain"), *OPTIONS).out
     starts = [line.partition("Beta")[0] for line in printed.splitlines() if "Beta" in line]
     assert [*map(len, starts)] == [7, 13, 12]
-    assert {*map(columns_taken, starts)} == {12}
+    assert {*map(cell_len, starts)} == {12}

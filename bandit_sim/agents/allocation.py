@@ -1,20 +1,21 @@
 """Sharing each wave by the chances of being best, as adaptive trials and field experiments do."""
 
 from collections.abc import Set
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple, cast
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from pydantic import AfterValidator
 
-from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings, Problem
+from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings
 from bandit_sim.agents.parts.chances import EXACT, SAMPLED, Chances
 from bandit_sim.agents.parts.shares import Shares
+from bandit_sim.agents.problem import Kit, Problem
+from bandit_sim.agents.protocol import Chooser, agent_part
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.combinations import features as known
 from bandit_sim.combinations.abilities import Ability, Feature
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled, forwarding, out_of_line
-from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.saved import Saved
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream, from_urn
@@ -41,7 +42,7 @@ class _Progress(State):
     changes: int  # of the open arms, when the shares were worked out
 
 
-@compiled
+@agent_part
 class Allocation(NamedTuple):
     posterior: Posterior
     best_arm: BestArmChances
@@ -89,9 +90,6 @@ class Allocation(NamedTuple):
         ):
             self.progress.is_current = False
 
-    def update(self, arm: int, reward: float) -> None:
-        self.add(arm, reward, 1.0)
-
     def add(self, arm: int, reward: float, times: float) -> None:
         self.posterior.add(arm, reward, times)
         self.progress.is_current = False
@@ -118,7 +116,7 @@ class _Wave(State):
 
 
 @compiled
-@forwarding
+@forwarding("update", "add")
 class ExactSplit(NamedTuple):
     """Each arm gets the whole part of its share of a batch, and one more pull with the chance of
     the fraction that is left. The pulls are made in random order. If the arms change, the rest of
@@ -210,9 +208,9 @@ class AllocationSettings(BayesianSettings):
     abilities: ClassVar[Set[Ability]] = BY_POSTERIOR
     uses_best_arm: ClassVar[bool] = True
 
-    def settings_in_use(self) -> dict[Feature, object]:
-        in_use = {known.BURN_IN: self.burn_in, known.EXACT_SPLIT: self.split == "exact"}
-        return {**in_use, known.MOVING_POWER: self._power_moves}
+    def settings_in_use(self, problem: Problem) -> dict[Feature, object]:
+        flags = {known.BURN_IN: self.burn_in, known.EXACT_SPLIT: self.split == "exact"}
+        return {**flags, known.MOVING_POWER: self._power_moves}
 
     @property
     def _powers(self) -> tuple[float, float]:
@@ -248,14 +246,14 @@ class AllocationSettings(BayesianSettings):
                 f"{arms} arms cannot each have {self.floor:g}; make it 1/{arms} at most", "floor"
             )
 
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
         first, last = self._powers
         floors = constant(np.full(problem.arms, self.floor, float))
         agent = Allocation(
-            posterior=posterior,
-            best_arm=best_arm_of(posterior, problem.model, problem.open_arms),
+            posterior=kit.posterior,
+            best_arm=best_arm_of(kit.posterior, problem.model, kit.open_arms),
             is_sampled=is_sampled(problem.model),
-            rule=Shares(problem.open_arms, self.rule == "exploration", floors),
+            rule=Shares(kit.open_arms, self.rule == "exploration", floors),
             burn_in=self.burn_in,
             first_power=first,
             rise=(last - first) / problem.horizon,
@@ -266,4 +264,4 @@ class AllocationSettings(BayesianSettings):
         if self.split == "random":
             return agent
         quotas = np.zeros(problem.arms, np.int64)
-        return cast(Agent, ExactSplit(agent, problem.batch, quotas, _Wave.create()))
+        return ExactSplit(agent, problem.batch, quotas, _Wave.create())

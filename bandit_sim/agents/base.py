@@ -1,21 +1,18 @@
 """What all agents' settings share."""
 
 from collections.abc import Sequence, Set
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple, cast
+from dataclasses import replace
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
 from bandit_sim import limits
-from bandit_sim.arrays import Floats
+from bandit_sim.agents.problem import Kit, Lineup, Problem
+from bandit_sim.agents.protocol import Chooser
 from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Ability, Feature, OfAgent, OfChoice, OfMemory
-from bandit_sim.combinations.decide import refuse_clashes
-from bandit_sim.engine.open_arms import AllArms, Mask, OpenArms
-from bandit_sim.engine.protocols import Agent
-from bandit_sim.engine.slots import Lists, OneSlot, Slots
+from bandit_sim.combinations.abilities import Ability, Feature, in_use, refuse_clashes
+from bandit_sim.engine.slots import StepShape
 from bandit_sim.inputs.settings import (
     ArmCount,
     Choice,
@@ -33,99 +30,35 @@ from bandit_sim.posteriors.families.normal import NormalFamily
 from bandit_sim.posteriors.families.student import StudentFamily
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.priors.forms import Prior, identity_of, model_of
-from bandit_sim.posteriors.protocol import Posterior
-from bandit_sim.posteriors.rewards import Earlier, Rewards
+from bandit_sim.posteriors.rewards import Rewards
 from bandit_sim.posteriors.worth import Worth
 from bandit_sim.stopping.settings import Stop
 
 _DEFAULT_GRID = 11
 
+ANY_MEMORY = {Ability.TOTALS, Ability.CORRECTIONS, Ability.WARM_START, Ability.NEWCOMERS}
 # What most built-in agents can do. The first are those that keep no posterior.
-BY_COUNTS: frozenset[Ability] = frozenset(
-    {OfAgent.OPEN_ARMS, OfAgent.CHANCES, OfAgent.COUNTS, OfAgent.BATCHES, *OfMemory}
+BY_COUNTS = frozenset(
+    {Ability.OPEN_ARMS, Ability.PROBABILITIES, Ability.COUNTS, Ability.BATCHES, *ANY_MEMORY}
 )
-BY_POSTERIOR = BY_COUNTS | {OfAgent.BY_POSTERIOR}
-RANKS = {OfChoice.RANKS}
+BY_POSTERIOR = BY_COUNTS | {Ability.BY_POSTERIOR}
+RANKS = {Ability.RANKS}
 
 
-class Shown(NamedTuple):
-    """Where an agent leaves what it compared at a step, for a trace. Both are by arm."""
+class Shortcut(NamedTuple):
+    """An agent's way to skip the arms that cannot win. The job's plan says whether to take it."""
 
-    draws: Floats
-    scores: Floats
-
-
-@dataclass(frozen=True)
-class Problem:
-    """All that an agent is told. The true means are not here."""
-
-    arms: int
-    in_play: int  # of those, at the start; fewer in a subsample
-    horizon: int
-    rewards: Rewards
-    model: Model
-    vacant: int = 0  # places of arms that were removed from a live agent
-    batch: int = 1  # how many pulls are made between one delivery of rewards and the next
-    is_masked: bool = False  # whether the agent will find some arms closed
-    is_fast: bool = True  # whether to use fast paths, whose state is more than what was learnt
-    is_in_bulk: bool = False  # whether pulls will come by `add`, many at a time
-    is_lazy: bool = False  # whether the job's features allow lazy draws
-    has_newcomers: bool = False  # whether it will be told to `renew` an arm
-    earlier: Earlier | None = None  # the rewards that the model already holds
-    list_size: int = 1  # arms a step
-    is_cascade: bool = False
-    is_traced: bool = False  # whether to show what it compares at each step
-    mask: Mask | None = None  # the run's, which the builder fills in
-    lists: Lists | None = None  # likewise, if a step has several arms
-    shown: Shown | None = None  # and if it is traced
+    name: str
+    needs: tuple[Ability, ...]
+    streaks_need: tuple[Ability, ...] | None = ()  # besides; None if it finds no streaks
 
     @property
-    def open_arms(self) -> OpenArms:
-        if self.lists:
-            return cast(OpenArms, self.lists)
-        return self.mask if self.is_masked and self.mask else AllArms(self.arms)
+    def all_needs(self) -> tuple[Ability, ...]:
+        return Ability.SHORTCUT, Ability.SAME_ARMS, *self.needs
 
     @property
-    def slots(self) -> Slots:
-        return self.lists or OneSlot(self.arms)
-
-    @property
-    def has_plain_choice(self) -> bool:
-        """Whether a step takes one arm from them all, which some quick ways to choose rely on."""
-        return not self.is_masked and self.list_size == 1
-
-    @property
-    def prices(self) -> Floats:
-        """By arm: what a success pays."""
-        return self.model.worth.price_by_arm(self.arms)
-
-    @property
-    def arms_counted(self) -> int:
-        """The K of an agent's formula."""
-        return self.in_play - self.vacant
-
-    @property
-    def most_pulls(self) -> int:
-        return self.horizon * self.list_size
-
-    def after(self, earlier: Earlier) -> "Problem":
-        """Give the problem that begins with these rewards."""
-        model = self.model.after(self.model.family.sums_of(*earlier))
-        is_masked = self.is_masked or self.in_play < self.arms  # since the arms now differ
-        return replace(self, model=model, earlier=earlier, is_masked=is_masked)
-
-    @cached_property
-    def as_played(self) -> "Problem":
-        """A subsample that is not masked meets only its own arms, under new numbers."""
-        return self if self.is_masked else replace(self, arms=self.in_play)
-
-    @property
-    def posterior_bounds(self) -> tuple[float, float]:
-        """The least and the greatest reward that can reach the posterior."""
-        bounds = float(self.rewards.low), float(self.rewards.high)
-        if self.model.family.has_outcomes:
-            return bounds if self.model.worth.prices else (0.0, 1.0)
-        return self.model.worth.oriented(bounds, lambda ends: (-ends[1], -ends[0]))
+    def abilities(self) -> set[Ability]:
+        return {Ability.SHORTCUT, *([] if self.streaks_need is None else [Ability.STREAKS])}
 
 
 class AgentSettings(Settings):
@@ -143,12 +76,13 @@ class AgentSettings(Settings):
 
     abilities: ClassVar[Set[Ability]] = frozenset()
     needs: ClassVar[tuple[Ability, ...]] = ()
+    own_shortcut: ClassVar[Shortcut | None] = None
     keeps_posterior: ClassVar[bool] = False
     uses_best_arm: ClassVar[bool] = False  # whether its chances follow from those of being best
     is_compiled: ClassVar[bool] = True
 
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        """Make a fresh agent. One that keeps a posterior takes this one, and becomes its owner."""
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
+        """Make a fresh agent."""
         raise NotImplementedError
 
     def check_problem(self, problem: Problem) -> None:
@@ -165,11 +99,7 @@ class AgentSettings(Settings):
         """Say whether it keeps the true posterior, so that a stopping rule may read that."""
         return self.keeps_posterior
 
-    def has_streaks(self, problem: Problem) -> bool:
-        """Say whether the agent that `build` makes has `streak_left` and `add_to_streak`."""
-        return False
-
-    def settings_in_use(self) -> dict[Feature, object]:
+    def settings_in_use(self, problem: Problem) -> dict[Feature, object]:
         """Give the features of this type's own settings, each with whether it is in use."""
         return {}
 
@@ -177,7 +107,7 @@ class AgentSettings(Settings):
         """Name the point of each posterior by which it chooses, if there is one, for a trace."""
         return ""
 
-    def identity(self, family: Family) -> dict[str, Any]:
+    def key_settings(self, family: Family) -> dict[str, Any]:
         """Give the settings that decide the numbers, for a job's key. That has its rule apart."""
         apart = {"name", "reference", "stop"}
         return self.model_dump(mode="json", exclude=apart, exclude_defaults=True)
@@ -194,26 +124,38 @@ class AgentSettings(Settings):
         return max(self.initial_pulls, problem.model.first_pulls)
 
     def problem(
-        self, arms: int, horizon: int, rewards: Rewards, worth: Worth, stop: Stop | None = None
+        self,
+        arms: int,
+        horizon: int,
+        rewards: Rewards,
+        worth: Worth,
+        step: StepShape = StepShape(),  # noqa: B008  (it is a tuple)
+        batch: int = 1,
+        stop: Stop | None = None,
     ) -> Problem:
-        model = replace(self.model(rewards, arms, horizon), worth=worth)
+        model = replace(self.model(rewards, arms, horizon * step.slots), worth=worth)
         in_play = min(self.subsample or arms, arms)
         is_masked = in_play < arms and bool(stop or model.differs_by_arm or self.differs_by_arm())
-        is_masked |= bool(stop and stop.drops_arms)
-        return Problem(arms, in_play, horizon, rewards.paid(worth), model, is_masked=is_masked)
+        lineup = Lineup(in_play, is_masked or bool(stop and stop.drops_arms))
+        return Problem(arms, horizon, rewards.paid(worth), model, lineup, step, batch)
+
+    @classmethod
+    def feature_of_type(cls, name: str) -> Feature:
+        """Give the feature of this type of agent."""
+        abilities = {*cls.abilities, *(cls.own_shortcut.abilities if cls.own_shortcut else ())}
+        return Feature.of_part(name, "agent", abilities, cls.needs)
 
     def features(self, problem: Problem) -> Sequence[Feature]:
         """List all that this agent brings to a job."""
-        abilities = {*self.abilities, *([OfAgent.STREAKS] if self.has_streaks(problem) else [])}
         family, natural = problem.model.family, problem.rewards.family
-        in_use = self.settings_in_use() | {
+        flags = self.settings_in_use(problem) | {
             known.OTHER_FAMILY: family.has_outcomes and family != natural,
             known.INITIAL_PULLS: self.first_pulls(problem),
-            known.SUBSAMPLE: problem.in_play < problem.arms,
-            known.MASKED_SUBSAMPLE: problem.in_play < problem.arms and problem.is_masked,
+            known.SUBSAMPLE: problem.is_subsampled,
+            known.MASKED_SUBSAMPLE: problem.is_subsampled and problem.lineup.is_masked,
+            known.WARM_TALLY: problem.earlier and not self.keeps_posterior,
         }
-        own = Feature(f"`{self.type}`", (OfAgent, OfMemory, OfChoice), abilities, self.needs)
-        return [own, *(feature for feature in in_use if in_use[feature]), *problem.model.features]
+        return [self.feature_of_type(f"`{self.type}`"), *in_use(flags), *problem.model.features]
 
 
 class BayesianSettings(AgentSettings):
@@ -236,8 +178,8 @@ class BayesianSettings(AgentSettings):
         with under("prior"):
             return model_of(self.prior, family, arms)
 
-    def identity(self, family: Family) -> dict[str, Any]:
-        settings = super().identity(family)
+    def key_settings(self, family: Family) -> dict[str, Any]:
+        settings = super().key_settings(family)
         own = {key: settings[key] for key in settings if key not in ("prior", "posterior", "grid")}
         return own | {"posterior": [family.name, family.values, identity_of(self.prior, family)]}
 

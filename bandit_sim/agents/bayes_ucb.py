@@ -4,20 +4,23 @@ import math
 from collections.abc import Set
 from typing import Any, ClassVar, NamedTuple, cast
 
-from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings, Problem
+from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings, Shortcut
 from bandit_sim.agents.parts.ranking import by_highest
-from bandit_sim.agents.parts.skipping import RisingIndex, by_highest_rising, can_skip
-from bandit_sim.combinations.abilities import Ability, OfPosterior
+from bandit_sim.agents.parts.skipping import LAZY_INDICES, by_highest_rising
+from bandit_sim.agents.problem import Kit, Problem
+from bandit_sim.agents.protocol import Chooser
+from bandit_sim.combinations import features as known
+from bandit_sim.combinations.abilities import Ability, Feature
 from bandit_sim.engine.compiler import compiled, forwarding
-from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.special import logit_distribution
 from bandit_sim.inputs.settings import Fraction
 from bandit_sim.posteriors.best_arm.methods import PLAIN_BETAS
-from bandit_sim.posteriors.protocol import Posterior
+from bandit_sim.posteriors.protocol import BetaPosterior, Posterior
 from bandit_sim.posteriors.quantile import upper_point
 
 
 @compiled
+@forwarding("add", "renew")
 class BayesUcb(NamedTuple):
     posterior: Posterior
     tail: float  # the mass above the index, or 0 for 1 / step
@@ -33,20 +36,15 @@ class BayesUcb(NamedTuple):
     def stays_above(self, arm: int, step: int, pulls: int, floor: float) -> bool:
         return False
 
-    def add(self, arm: int, reward: float, times: float) -> None:
-        self.posterior.add(arm, reward, times)
-
-    def renew(self, arm: int) -> None:
-        self.posterior.renew(arm)
-
 
 @compiled
-@forwarding
+@forwarding("score", "add", "renew")
 class BetaBayesUcb(NamedTuple):
-    scorer: Any
+    scorer: BayesUcb
+    betas: BetaPosterior  # its posterior
 
     def stays_above(self, arm: int, step: int, pulls: int, floor: float) -> bool:
-        alpha, beta = self.scorer.posterior.parameters(arm)
+        alpha, beta = self.betas.parameters(arm)
         return logit_distribution(alpha, beta + pulls, floor)[1] * step > 1 + 1e-6
 
 
@@ -67,19 +65,19 @@ class BayesUcbSettings(BayesianSettings):
     """A fixed order, in place of 1 - 1/t."""
 
     abilities: ClassVar[Set[Ability]] = BY_POSTERIOR | RANKS
-    needs: ClassVar[tuple[Ability, ...]] = (OfPosterior.EXACT_DISTRIBUTION,)
+    needs: ClassVar[tuple[Ability, ...]] = (Ability.EXACT_DISTRIBUTION,)
+    own_shortcut: ClassVar[Shortcut] = LAZY_INDICES
 
-    def has_streaks(self, problem: Problem) -> bool:
-        return self.quantile is None and can_skip(problem)
+    def settings_in_use(self, problem: Problem) -> dict[Feature, object]:
+        return {known.FIXED_QUANTILE: self.quantile}
 
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
         tail = 0.0 if self.quantile is None else 1 - self.quantile
-        index = BayesUcb(posterior, tail)
-        if not self.has_streaks(problem):
-            is_local = tail > 0 and problem.model.can(OfPosterior.ONE_ARM)
-            return by_highest(index, problem, is_local, _Quantiles(index))
+        index = BayesUcb(kit.posterior, tail)
+        if not kit.takes_shortcut:
+            is_local = tail > 0 and problem.model.can(Ability.LOCAL_UPDATES)
+            return by_highest(index, problem, kit, is_local, _Quantiles(index))
+        rising: Any = index
         if problem.model.can(*PLAIN_BETAS):
-            return by_highest_rising(
-                cast(RisingIndex, BetaBayesUcb(index)), problem, _Quantiles(index)
-            )
-        return by_highest_rising(index, problem, _Quantiles(index))
+            rising = BetaBayesUcb(index, cast(BetaPosterior, kit.posterior))
+        return by_highest_rising(rising, problem, kit, _Quantiles(index))

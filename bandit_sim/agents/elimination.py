@@ -10,19 +10,19 @@ from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.base import AgentSettings, Problem
+from bandit_sim.agents.base import AgentSettings
 from bandit_sim.agents.parts.tally import Tally
+from bandit_sim.agents.problem import Kit, Problem
+from bandit_sim.agents.protocol import Chooser, agent_part
 from bandit_sim.arrays import Floats, Ints
-from bandit_sim.combinations.abilities import Ability, OfAgent, OfMemory
+from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.arena import constant
-from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.engine.compiler import forwarding, out_of_line
 from bandit_sim.engine.open_arms import OpenArms
-from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.saved import LAST_ARM, Saved
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.inputs.settings import mistake
-from bandit_sim.posteriors.protocol import Posterior
 
 _NEVER = 1 << 62
 
@@ -35,7 +35,8 @@ class _Progress(State):
     changes: int  # of the open arms, when the live ones were last checked
 
 
-@compiled
+@agent_part
+@forwarding("add")
 class Elimination(NamedTuple):
     tally: Tally
     open_arms: OpenArms
@@ -58,12 +59,6 @@ class Elimination(NamedTuple):
         progress.pulls += 1
         if arm == self.order[progress.turn]:
             progress.turn = progress.turn + 1 if progress.turn + 1 < progress.live else 0
-
-    def update(self, arm: int, reward: float) -> None:
-        self.add(arm, reward, 1.0)
-
-    def add(self, arm: int, reward: float, times: float) -> None:
-        self.tally.add(arm, reward, times)
 
     def recommend(self, rng: Stream) -> int:
         if self._is_out_of_date():
@@ -118,7 +113,7 @@ class Elimination(NamedTuple):
 
 
 class _EliminationSettings(AgentSettings):
-    abilities: ClassVar[Set[Ability]] = {OfAgent.OPEN_ARMS, OfMemory.TOTALS}
+    abilities: ClassVar[Set[Ability]] = {Ability.OPEN_ARMS, Ability.TOTALS}
 
     def schedule(self, arms: int, budget: int) -> tuple[Ints, Ints]:
         """Give the number of live arms in each round, and the pulls that each then gets."""
@@ -135,17 +130,17 @@ class _EliminationSettings(AgentSettings):
         return True
 
     def check_problem(self, problem: Problem) -> None:
-        if problem.horizon < (least := self.least_budget(problem.in_play)):
+        if problem.horizon < (least := self.least_budget(problem.lineup.in_play)):
             raise mistake(
                 f"a horizon of {problem.horizon:,} is too small a budget for its first round on "
-                f"{problem.in_play:,} arms; give it at least {least:,}"
+                f"{problem.lineup.in_play:,} arms; give it at least {least:,}"
             )
 
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        live, pulls = self.schedule(problem.in_play, problem.horizon)
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
+        live, pulls = self.schedule(problem.lineup.in_play, problem.horizon)
         return Elimination(
             tally=Tally.create(problem),
-            open_arms=problem.open_arms,
+            open_arms=kit.open_arms,
             ends=constant(np.append(np.cumsum(live * pulls), _NEVER)),
             survivors=constant(np.append(live[1:], 1)),
             forgets=self.forgets(),

@@ -6,26 +6,25 @@ from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.base import AgentSettings, Problem
+from bandit_sim.agents.base import AgentSettings
 from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.problem import Kit, Problem
+from bandit_sim.agents.protocol import Chooser, agent_part
 from bandit_sim.arrays import Floats
-from bandit_sim.combinations.abilities import Ability, OfAgent, OfMemory, OfRewards
-from bandit_sim.engine.compiler import compiled
+from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.open_arms import OpenArms
-from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.saved import Saved
 from bandit_sim.engine.special import softmax
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.inputs.settings import Probability
-from bandit_sim.posteriors.protocol import Posterior
 
 
 class _Choice(State):
     chance: float  # that the arm last selected had
 
 
-@compiled
+@agent_part
 class Exp3(NamedTuple):
     open_arms: OpenArms
     arms: int  # in play
@@ -89,19 +88,23 @@ class Exp3Settings(AgentSettings):
     gamma: Probability | None = None
     """The share of exploration. By default min(1, sqrt(K ln K / ((e - 1) horizon)))."""
 
-    abilities: ClassVar[Set[Ability]] = {OfAgent.OPEN_ARMS, OfAgent.CHANCES, OfMemory.NEWCOMERS}
-    needs: ClassVar[tuple[Ability, ...]] = (OfRewards.BOUNDED,)
+    abilities: ClassVar[Set[Ability]] = {
+        Ability.OPEN_ARMS,
+        Ability.PROBABILITIES,
+        Ability.NEWCOMERS,
+    }
+    needs: ClassVar[tuple[Ability, ...]] = (Ability.BOUNDED,)
 
     def plans_for_horizon(self, problem: Problem) -> bool:
         return self.gamma is None
 
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
         arms, rewards = problem.arms_counted, problem.rewards
         tuned = min(
             1.0, math.sqrt(arms * math.log(max(arms, 2)) / ((math.e - 1) * problem.horizon))
         )
         return Exp3(
-            open_arms=problem.open_arms,
+            open_arms=kit.open_arms,
             arms=arms,
             gamma=tuned if self.gamma is None else self.gamma,
             low=float(rewards.low),

@@ -10,24 +10,25 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings, Problem
+from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings
 from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.agents.parts.gittins_index import index_to_depth, look_ahead
 from bandit_sim.agents.parts.ranking import by_highest
 from bandit_sim.agents.parts.showing import showing
+from bandit_sim.agents.problem import Kit, Problem
+from bandit_sim.agents.protocol import Chooser, agent_part
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.arena import Memo
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.open_arms import OpenArms
-from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.saved import STEPS, Saved
 from bandit_sim.engine.slots import Slots
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.inputs.settings import Fraction, mistake
 from bandit_sim.posteriors.best_arm.methods import PLAIN_BETAS
-from bandit_sim.posteriors.protocol import BetaPosterior, Posterior
+from bandit_sim.posteriors.protocol import BetaPosterior
 
 _LONGEST = 5000  # finite horizon; an index costs its square
 _MEMO_ROWS = 1 << 17
@@ -45,7 +46,7 @@ class _Remembered(State):
     index: float
 
 
-@compiled
+@agent_part
 class Gittins(NamedTuple):
     """An index is costly, so it is computed only when bounds cannot settle the choice: it is at
     least the arm's mean, and it never rises while the arm rests."""
@@ -82,9 +83,6 @@ class Gittins(NamedTuple):
         for arm in range(len(self.ceilings)):
             self._compute(arm)
         return chances.among_highest(self.ceilings)
-
-    def update(self, arm: int, reward: float) -> None:
-        self.add(arm, reward, 1.0)
 
     def add(self, arm: int, reward: float, times: float) -> None:
         self.posterior.add(arm, reward, times)
@@ -149,12 +147,12 @@ class GittinsSettings(BayesianSettings):
     def plans_for_horizon(self, problem: Problem) -> bool:
         return self.discount is None
 
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
         discount, depth = self.discount or 1.0, self.depth(problem)
         gittins = Gittins(
-            posterior=cast(BetaPosterior, posterior),
-            open_arms=problem.open_arms,
-            slots=problem.slots,
+            posterior=cast(BetaPosterior, kit.posterior),
+            open_arms=kit.open_arms,
+            slots=kit.slots,
             discount=discount,
             seen=_Seen.create(),
             ceilings=np.full(problem.arms, _UNKNOWN),
@@ -163,9 +161,9 @@ class GittinsSettings(BayesianSettings):
             times=np.zeros(depth + 1),
             memo=_memo(discount, threading.get_ident()),
         )
-        if problem.lists:
-            return by_highest(gittins, problem, shown=_Indices(gittins))
-        return showing(gittins, _Indices(gittins), problem)
+        if kit.lists:
+            return by_highest(gittins, problem, kit, shown=_Indices(gittins))
+        return showing(gittins, _Indices(gittins), kit)
 
     def depth(self, problem: Problem) -> int:
         return look_ahead(self.discount) if self.discount else problem.horizon

@@ -2,21 +2,22 @@
 
 import math
 from collections.abc import Set
-from typing import Annotated, ClassVar, Literal, NamedTuple
+from typing import Annotated, ClassVar, Literal, NamedTuple, cast
 
 import numpy as np
 
-from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings, Problem
-from bandit_sim.agents.parts.chances import Chances, CountingAgent
-from bandit_sim.agents.parts.ranking import Index, by_highest
+from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings
+from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.parts.ranking import by_highest
 from bandit_sim.agents.parts.rounds import Rounds
+from bandit_sim.agents.parts.showing import Scorer
 from bandit_sim.agents.parts.tally import Tally
+from bandit_sim.agents.problem import Kit, Problem
+from bandit_sim.agents.protocol import Agent, Chooser, agent_part
 from bandit_sim.arrays import Floats
 from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Ability, Feature, OfAgent, OfPosterior
-from bandit_sim.engine.compiler import compiled
-from bandit_sim.engine.open_arms import OpenArms
-from bandit_sim.engine.protocols import Agent
+from bandit_sim.combinations.abilities import Ability, Feature
+from bandit_sim.engine.compiler import compiled, forwarding
 from bandit_sim.engine.saved import LAST_ARM, STEPS, Saved
 from bandit_sim.engine.slots import Slots
 from bandit_sim.engine.state import State
@@ -26,18 +27,13 @@ from bandit_sim.posteriors.protocol import Posterior
 
 
 @compiled
+@forwarding("add", "renew")
 class PosteriorEstimate(NamedTuple):
     posterior: Posterior
     by_mode: bool
 
     def score(self, arm: int, step: float, floor: float) -> float:
         return self.posterior.mode(arm) if self.by_mode else self.posterior.mean(arm)
-
-    def add(self, arm: int, reward: float, times: float) -> None:
-        self.posterior.add(arm, reward, times)
-
-    def renew(self, arm: int) -> None:
-        self.posterior.renew(arm)
 
 
 @compiled
@@ -63,10 +59,10 @@ class _Seen(State):
     rewards: Annotated[float, Saved("rewards_seen", high=STEPS)]
 
 
-@compiled
+@agent_part
+@forwarding("renew")
 class EpsilonGreedy(NamedTuple):
-    greedy: CountingAgent
-    open_arms: OpenArms
+    greedy: Agent
     slots: Slots
     epsilon: float
     decay: float
@@ -74,7 +70,7 @@ class EpsilonGreedy(NamedTuple):
 
     def select(self, rng: Stream) -> int:
         if rng.random() < self._epsilon_now():
-            return self.open_arms.at_random(rng)
+            return self.slots.fill_at_random(rng)
         return self.greedy.select(rng)
 
     def probabilities(self, chances: Chances) -> int:
@@ -85,15 +81,9 @@ class EpsilonGreedy(NamedTuple):
         step = self.slots.time(self.seen.rewards)
         return self.epsilon * (step**-self.decay if self.decay else 1.0)
 
-    def update(self, arm: int, reward: float) -> None:
-        self.add(arm, reward, 1.0)
-
     def add(self, arm: int, reward: float, times: float) -> None:
         self.greedy.add(arm, reward, times)
         self.seen.rewards += times
-
-    def renew(self, arm: int) -> None:
-        self.greedy.renew(arm)
 
 
 class _Commitment(State):
@@ -101,9 +91,9 @@ class _Commitment(State):
     arm: Annotated[int, Saved("committed_arm", low=-1, high=LAST_ARM)]
 
 
-@compiled
+@agent_part
 class ExploreThenCommit(NamedTuple):
-    greedy: CountingAgent
+    greedy: Agent
     rounds: Annotated[Rounds, Saved("exploring_round")]
     pulls: int
     awaited: Annotated[Floats, Saved("rewards_awaited")]  # by arm
@@ -134,9 +124,6 @@ class ExploreThenCommit(NamedTuple):
         elif arm != self.commitment.arm:
             self.rounds.pulled(arm)
 
-    def update(self, arm: int, reward: float) -> None:
-        self.add(arm, reward, 1.0)
-
     def add(self, arm: int, reward: float, times: float) -> None:
         self.greedy.add(arm, reward, times)
         self.awaited[arm] = max(self.awaited[arm] - times, 0.0)
@@ -165,22 +152,23 @@ class GreedySettings(BayesianSettings):
 
     abilities: ClassVar[Set[Ability]] = BY_POSTERIOR | RANKS
 
-    def settings_in_use(self) -> dict[Feature, object]:
+    def settings_in_use(self, problem: Problem) -> dict[Feature, object]:
         return {known.SAMPLE_MEAN: self.estimate == "mle"}
 
     def compares(self) -> str:
         return "" if self.estimate == "mle" else self.estimate
 
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        return self.greedy(problem, posterior)
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
+        return self.greedy(problem, kit)
 
-    def greedy(self, problem: Problem, posterior: Posterior) -> CountingAgent:
-        estimate: Index = PosteriorEstimate(posterior, self.estimate == "mode")
+    def greedy(self, problem: Problem, kit: Kit) -> Agent:
+        estimate: Scorer = PosteriorEstimate(kit.posterior, self.estimate == "mode")
         if is_mle := self.estimate == "mle":
             is_bounded = problem.posterior_bounds == (0.0, 1.0)
             tally = Tally(np.zeros(problem.arms), np.zeros(problem.arms), is_bounded=is_bounded)
-            estimate = SampleMean(tally, posterior)
-        return by_highest(estimate, problem, problem.model.can(OfPosterior.ONE_ARM) or is_mle)
+            estimate = SampleMean(tally, kit.posterior)
+        is_local = problem.model.can(Ability.LOCAL_UPDATES) or is_mle
+        return cast(Agent, by_highest(estimate, problem, kit, is_local))
 
 
 class EpsilonGreedySettings(GreedySettings):
@@ -195,10 +183,9 @@ class EpsilonGreedySettings(GreedySettings):
         if self.epsilon > 1 and not self.decay:
             raise mistake("is a probability, so at most 1, unless you add `decay`", "epsilon")
 
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        greedy = self.greedy(problem, posterior)
-        choosing = problem.open_arms, problem.slots
-        return EpsilonGreedy(greedy, *choosing, self.epsilon, self.decay, _Seen.create())
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
+        greedy = self.greedy(problem, kit)
+        return EpsilonGreedy(greedy, kit.slots, self.epsilon, self.decay, _Seen.create())
 
 
 class ExploreThenCommitSettings(GreedySettings):
@@ -207,12 +194,12 @@ class ExploreThenCommitSettings(GreedySettings):
     pulls: Count = 20
     """It commits once it has seen this many rewards of every arm."""
 
-    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR - {OfAgent.COUNTS, OfAgent.BATCHES}
+    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR - {Ability.COUNTS, Ability.BATCHES}
 
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
         greedy, rounds = (
-            self.greedy(problem, posterior),
-            Rounds.create(problem.arms, problem.open_arms),
+            self.greedy(problem, kit),
+            Rounds.create(problem.arms, kit.open_arms),
         )
         commitment = _Commitment.create(proposed=-1, arm=-1)
         awaited = np.full(problem.arms, float(self.pulls))

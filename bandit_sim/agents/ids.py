@@ -6,21 +6,22 @@ from typing import ClassVar, NamedTuple, cast
 
 import numpy as np
 
-from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings, Problem
+from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings
 from bandit_sim.agents.parts.chances import EXACT, Chances
 from bandit_sim.agents.parts.information_grid import InformationGrid
+from bandit_sim.agents.problem import Kit, Problem
+from bandit_sim.agents.protocol import Chooser, agent_part
 from bandit_sim.arrays import Floats
 from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.open_arms import OpenArms
-from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.special import bernoulli_kl
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.methods import PLAIN_BETAS
-from bandit_sim.posteriors.protocol import BetaPosterior, Posterior
+from bandit_sim.posteriors.protocol import BetaPosterior
 
 
-@compiled
+@agent_part
 class Ids(NamedTuple):
     posterior: BetaPosterior
     open_arms: OpenArms
@@ -49,9 +50,6 @@ class Ids(NamedTuple):
         self._share_among_twins(safe, 1 - share, chances.by_arm)
         self._share_among_twins(bold, share, chances.by_arm)
         return EXACT
-
-    def update(self, arm: int, reward: float) -> None:
-        self.add(arm, reward, 1.0)
 
     def add(self, arm: int, reward: float, times: float) -> None:
         self.posterior.add(arm, reward, times)
@@ -133,7 +131,7 @@ class IdsSettings(BayesianSettings):
     def plans_for_horizon(self, problem: Problem) -> bool:
         return True
 
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        betas = cast(BetaPosterior, posterior)
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
+        betas = cast(BetaPosterior, kit.posterior)
         grid = InformationGrid.create(betas.state, problem.horizon)
-        return Ids(betas, problem.open_arms, grid, np.zeros(problem.arms), np.zeros(problem.arms))
+        return Ids(betas, kit.open_arms, grid, np.zeros(problem.arms), np.zeros(problem.arms))

@@ -5,21 +5,22 @@ import math
 from collections.abc import Set
 from typing import ClassVar, NamedTuple
 
-from bandit_sim.agents.base import BY_COUNTS, RANKS, AgentSettings, Problem
+from bandit_sim.agents.base import BY_COUNTS, RANKS, AgentSettings, Shortcut
 from bandit_sim.agents.parts.ranking import by_highest
-from bandit_sim.agents.parts.skipping import by_highest_rising, can_skip
+from bandit_sim.agents.parts.skipping import LAZY_INDICES, by_highest_rising
 from bandit_sim.agents.parts.tally import Tally
-from bandit_sim.combinations.abilities import Ability, OfRewards
-from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.agents.problem import Kit, Problem
+from bandit_sim.agents.protocol import Chooser
+from bandit_sim.combinations.abilities import Ability
+from bandit_sim.engine.compiler import compiled, forwarding, out_of_line
 from bandit_sim.engine.open_arms import OpenArms
-from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.special import bernoulli_kl
 from bandit_sim.engine.state import State
 from bandit_sim.inputs.settings import NonNegative
-from bandit_sim.posteriors.protocol import Posterior
 
 
 @compiled
+@forwarding("add", "renew")
 class KlUcb(NamedTuple):
     tally: Tally
     constant: float
@@ -42,12 +43,6 @@ class KlUcb(NamedTuple):
     def _level(self, n: float, step: float) -> float:
         level = math.log(step / n) if self.plus else math.log(step)
         return level + self.constant * math.log(level) if self.constant and level > 1 else level
-
-    def add(self, arm: int, reward: float, times: float) -> None:
-        self.tally.add(arm, reward, times)
-
-    def renew(self, arm: int) -> None:
-        self.tally.renew(arm)
 
 
 @compiled
@@ -111,13 +106,13 @@ class KlUcbSettings(AgentSettings):
     """KL-UCB+: use t / n in place of t."""
 
     abilities: ClassVar[Set[Ability]] = BY_COUNTS | RANKS
-    needs: ClassVar[tuple[Ability, ...]] = (OfRewards.BOUNDED,)
+    needs: ClassVar[tuple[Ability, ...]] = (Ability.BOUNDED,)
+    own_shortcut: ClassVar[Shortcut] = LAZY_INDICES
 
-    def has_streaks(self, problem: Problem) -> bool:
-        return can_skip(problem)
-
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        return by_highest_rising(KlUcb(Tally.create(problem), self.constant, self.plus), problem)
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
+        return by_highest_rising(
+            KlUcb(Tally.create(problem), self.constant, self.plus), problem, kit
+        )
 
 
 class ImedSettings(AgentSettings):
@@ -125,7 +120,7 @@ class ImedSettings(AgentSettings):
     the Bernoulli divergence of the rescaled means, and not their divergence of distributions."""
 
     abilities: ClassVar[Set[Ability]] = BY_COUNTS | RANKS
-    needs: ClassVar[tuple[Ability, ...]] = (OfRewards.BOUNDED,)
+    needs: ClassVar[tuple[Ability, ...]] = (Ability.BOUNDED,)
 
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        return by_highest(Imed(Tally.create(problem), problem.open_arms, _Best.create()), problem)
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
+        return by_highest(Imed(Tally.create(problem), kit.open_arms, _Best.create()), problem, kit)

@@ -3,12 +3,13 @@
 from collections.abc import Set
 from typing import ClassVar, NamedTuple
 
-from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings, Problem
+from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings
 from bandit_sim.agents.parts.ranking import by_highest
-from bandit_sim.combinations.abilities import Ability, OfPosterior
+from bandit_sim.agents.problem import Kit, Problem
+from bandit_sim.agents.protocol import Chooser
+from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.open_arms import OpenArms
-from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.slots import Slots
 from bandit_sim.engine.state import State
 from bandit_sim.posteriors.protocol import Posterior
@@ -59,13 +60,13 @@ class KnowledgeGradientSettings(BayesianSettings):
     """The posterior mean, plus the steps left times the expected rise in the best mean."""
 
     abilities: ClassVar[Set[Ability]] = BY_POSTERIOR | RANKS
-    needs: ClassVar[tuple[Ability, ...]] = (OfPosterior.CONJUGATE, OfPosterior.DISTRIBUTION)
+    needs: ClassVar[tuple[Ability, ...]] = (Ability.CONJUGATE, Ability.DISTRIBUTION)
 
     def plans_for_horizon(self, problem: Problem) -> bool:
         return True
 
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
         scorer = KnowledgeGradient(
-            posterior, problem.open_arms, problem.slots, problem.horizon, _TopMeans.create()
+            kit.posterior, kit.open_arms, kit.slots, problem.horizon, _TopMeans.create()
         )
-        return by_highest(scorer, problem)
+        return by_highest(scorer, problem, kit)

@@ -5,29 +5,29 @@ from typing import Annotated, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.base import RANKS, AgentSettings, Problem
+from bandit_sim.agents.base import ANY_MEMORY, RANKS, AgentSettings, Shortcut
 from bandit_sim.agents.lazy.nonparametric import LazyNonparametric
+from bandit_sim.agents.problem import Kit, Problem
+from bandit_sim.agents.protocol import Chooser, agent_part
 from bandit_sim.arrays import Floats, Ints
-from bandit_sim.combinations.abilities import Ability, OfAgent, OfMemory, OfRewards
-from bandit_sim.engine.compiler import compiled
-from bandit_sim.engine.open_arms import OpenArms
-from bandit_sim.engine.protocols import Agent
+from bandit_sim.combinations import features as known
+from bandit_sim.combinations.abilities import Ability, Feature
 from bandit_sim.engine.saved import LAST_ARM, STEPS, Saved
+from bandit_sim.engine.slots import Slots
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.inputs.settings import Choice
-from bandit_sim.posteriors.protocol import Posterior
 
 
 class _InUse(State):
     atoms: Annotated[int, Saved("atoms", high=STEPS)]
 
 
-@compiled
+@agent_part
 class Nonparametric(NamedTuple):
     """Equal rewards of an arm are one atom, whose weight is a Gamma: the sum of their flat ones."""
 
-    open_arms: OpenArms
+    slots: Slots
     owners: Annotated[Ints, Saved("atom_arms", high=LAST_ARM)]
     shortfalls: Annotated[Floats, Saved("atom_shortfalls")]  # below the upper bound
     repeats: Annotated[Floats, Saved("atom_repeats", high=STEPS)]
@@ -46,10 +46,7 @@ class Nonparametric(NamedTuple):
             self.weights[arm] += weight
         for arm in range(len(self.totals)):
             self.totals[arm] /= -self.weights[arm]
-        return self.open_arms.highest(self.totals, rng)
-
-    def update(self, arm: int, reward: float) -> None:
-        self.add(arm, reward, 1.0)
+        return self.slots.fill_with_highest(self.totals, rng)
 
     def add(self, arm: int, reward: float, times: float) -> None:
         atom, shortfall = 0, self.high - reward
@@ -81,21 +78,24 @@ class NonparametricSettings(AgentSettings):
     """On continuous rewards, `lazy` seldom weighs those of the most pulled arm. The law is the
     same."""
 
-    abilities: ClassVar[Set[Ability]] = {OfAgent.OPEN_ARMS, OfAgent.COUNTS, *OfMemory, *RANKS}
-    needs: ClassVar[tuple[Ability, ...]] = (OfRewards.BOUNDED,)
+    abilities: ClassVar[Set[Ability]] = {Ability.OPEN_ARMS, Ability.COUNTS, *ANY_MEMORY, *RANKS}
+    needs: ClassVar[tuple[Ability, ...]] = (Ability.BOUNDED,)
+    own_shortcut: ClassVar[Shortcut] = Shortcut("lazy draws", (Ability.ONE_ARM_A_STEP,), None)
+
+    def settings_in_use(self, problem: Problem) -> dict[Feature, object]:
+        return {known.DIRECT: self.sampler == "direct", known.FEW_VALUES: problem.rewards.on_grid}
 
     def plans_for_horizon(self, problem: Problem) -> bool:
         return not problem.rewards.on_grid
 
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        is_lazy = self.sampler == "lazy" and problem.is_fast and problem.has_plain_choice
-        if is_lazy and not problem.rewards.on_grid:
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
+        if kit.takes_shortcut:
             return LazyNonparametric.create(
                 problem.arms, problem.horizon, float(problem.rewards.high)
             )
         atoms, arms = most_atoms(problem), problem.arms
         return Nonparametric(
-            open_arms=problem.open_arms,
+            slots=kit.slots,
             owners=np.zeros(atoms, np.int64),
             shortfalls=np.zeros(atoms),
             repeats=np.zeros(atoms),

@@ -15,15 +15,16 @@ from typing import Annotated, ClassVar, NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings, Problem
+from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings
 from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.problem import Kit, Problem
+from bandit_sim.agents.protocol import Chooser, agent_part
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.beta_order import ALPHA, BETA
-from bandit_sim.combinations.abilities import Ability, OfMemory
+from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.arena import constant
-from bandit_sim.engine.compiler import compiled, native
+from bandit_sim.engine.compiler import native
 from bandit_sim.engine.open_arms import OpenArms
-from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.saved import STEPS, Saved
 from bandit_sim.engine.streams import Stream
 from bandit_sim.inputs.settings import mistake
@@ -87,7 +88,7 @@ def _induct(
             totals[j] = totals[first] - 1
 
 
-@compiled
+@agent_part
 class Optimal(NamedTuple):
     posterior: Posterior
     open_arms: OpenArms
@@ -123,9 +124,6 @@ class Optimal(NamedTuple):
             if self.open_arms.is_open(arm):
                 self.is_optimal[arm], choices = choices & 1, choices >> 1
 
-    def update(self, arm: int, reward: float) -> None:
-        self.add(arm, reward, 1.0)
-
     def add(self, arm: int, reward: float, times: float) -> None:
         self.posterior.add(arm, reward, times)
         self.counts[arm, ALPHA if reward > 0 else BETA] += int(times)
@@ -150,15 +148,15 @@ def _policies(prior_bytes: bytes, horizon: int, is_masked: bool) -> tuple[NDArra
 class OptimalSettings(BayesianSettings):
     """The policy with the highest expected reward under its prior. For small problems only."""
 
-    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR - {OfMemory.CORRECTIONS, OfMemory.NEWCOMERS}
+    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR - {Ability.CORRECTIONS, Ability.NEWCOMERS}
     needs: ClassVar[tuple[Ability, ...]] = PLAIN_BETAS
 
     def check_problem(self, problem: Problem) -> None:
         if problem.arms > _MOST_ARMS:
             raise mistake(f"`optimal` serves up to {_MOST_ARMS} arms; try `gittins`")
-        if count_states(problem.arms, problem.horizon, problem.is_masked) > _MOST_STATES:
+        if count_states(problem.arms, problem.horizon, problem.lineup.is_masked) > _MOST_STATES:
             longest = 1
-            while count_states(problem.arms, longest + 1, problem.is_masked) <= _MOST_STATES:
+            while count_states(problem.arms, longest + 1, problem.lineup.is_masked) <= _MOST_STATES:
                 longest += 1
             raise mistake(
                 f"too large for `optimal`: with {problem.arms} arms the horizon may be "
@@ -168,12 +166,12 @@ class OptimalSettings(BayesianSettings):
     def plans_for_horizon(self, problem: Problem) -> bool:
         return True
 
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        arms, prior = problem.arms, cast(BetaPosterior, posterior).state.tobytes()
-        policies, starts = _policies(prior, problem.horizon, problem.is_masked)
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
+        arms, prior = problem.arms, cast(BetaPosterior, kit.posterior).state.tobytes()
+        policies, starts = _policies(prior, problem.horizon, problem.lineup.is_masked)
         ranks, counts = _rank_terms(2 * arms, problem.horizon), np.zeros((arms, 2), np.int64)
         return Optimal(
-            posterior, problem.open_arms, policies, starts, ranks, counts, np.zeros(arms)
+            kit.posterior, kit.open_arms, policies, starts, ranks, counts, np.zeros(arms)
         )
 
 

@@ -6,20 +6,22 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings, Problem
+from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings
 from bandit_sim.agents.parts.chances import EXACT, Chances
+from bandit_sim.agents.problem import Kit, Problem
+from bandit_sim.agents.protocol import LEARNING, Chooser, agent_part
 from bandit_sim.arrays import Floats
 from bandit_sim.combinations.abilities import Ability
-from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.compiler import forwarding
 from bandit_sim.engine.open_arms import OpenArms
-from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.special import softmax
 from bandit_sim.engine.streams import Stream
 from bandit_sim.inputs.settings import Positive
 from bandit_sim.posteriors.protocol import Posterior
 
 
-@compiled
+@agent_part
+@forwarding(*LEARNING)
 class Softmax(NamedTuple):
     posterior: Posterior
     open_arms: OpenArms
@@ -40,15 +42,6 @@ class Softmax(NamedTuple):
             weights[arm] = self.posterior.mean(arm) / self.temperature if is_open else -math.inf
         softmax(weights)
 
-    def update(self, arm: int, reward: float) -> None:
-        self.add(arm, reward, 1.0)
-
-    def add(self, arm: int, reward: float, times: float) -> None:
-        self.posterior.add(arm, reward, times)
-
-    def renew(self, arm: int) -> None:
-        self.posterior.renew(arm)
-
 
 class SoftmaxSettings(BayesianSettings):
     """Pulls an arm with probability proportional to exp(posterior mean / temperature)."""
@@ -61,6 +54,6 @@ class SoftmaxSettings(BayesianSettings):
     def compares(self) -> str:
         return "mean"
 
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
         temperature = self.temperature / problem.model.span
-        return Softmax(posterior, problem.open_arms, temperature, np.zeros(problem.arms))
+        return Softmax(kit.posterior, kit.open_arms, temperature, np.zeros(problem.arms))

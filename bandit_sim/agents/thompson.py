@@ -7,15 +7,18 @@ from typing import Annotated, ClassVar, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings, Problem
+from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings, Shortcut
 from bandit_sim.agents.lazy import make_lazy
-from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.parts.chances import UNKNOWN, Chances
+from bandit_sim.agents.problem import Kit, Problem
+from bandit_sim.agents.protocol import LEARNING, Chooser, agent_part
 from bandit_sim.arrays import Floats
 from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Ability, Feature, OfAgent, OfPosterior
-from bandit_sim.engine.compiler import compiled
+from bandit_sim.combinations.abilities import Ability, Feature
+from bandit_sim.engine.compiler import forwarding
 from bandit_sim.engine.open_arms import OpenArms
-from bandit_sim.engine.protocols import Agent, Watches
+from bandit_sim.engine.protocols import Watches
+from bandit_sim.engine.slots import Slots
 from bandit_sim.engine.streams import Stream
 from bandit_sim.inputs.settings import Choice, Count, Probability, Real
 from bandit_sim.posteriors.models import Model
@@ -23,16 +26,20 @@ from bandit_sim.posteriors.protocol import Posterior
 from bandit_sim.posteriors.rewards import Rewards
 
 
-@compiled
+@agent_part
+@forwarding(*LEARNING)
 class Thompson(NamedTuple):
     posterior: Posterior
     open_arms: OpenArms
+    slots: Slots
     draws: Floats
     optimistic: bool
 
     @classmethod
-    def create(cls, problem: Problem, posterior: Posterior, optimistic: bool = False) -> "Thompson":
-        return cls(posterior, problem.open_arms, np.zeros(problem.arms), optimistic)
+    def create(cls, kit: Kit, optimistic: bool = False) -> "Thompson":
+        return cls(
+            kit.posterior, kit.open_arms, kit.slots, np.zeros(kit.posterior.arms()), optimistic
+        )
 
     def select(self, rng: Stream) -> int:
         for arm in range(len(self.draws)):
@@ -41,22 +48,13 @@ class Thompson(NamedTuple):
                 if self.optimistic:
                     mean = self.posterior.score(self.posterior.mean(arm))
                     self.draws[arm] = max(self.draws[arm], mean)
-        return self.open_arms.highest(self.draws, rng)
+        return self.slots.fill_with_highest(self.draws, rng)
 
     def probabilities(self, chances: Chances) -> int:
-        return chances.of_being_best()
+        return UNKNOWN if self.optimistic else chances.of_being_best()
 
     def watches(self) -> Watches:
         return {"draws": self.draws}
-
-    def add(self, arm: int, reward: float, times: float) -> None:
-        self.posterior.add(arm, reward, times)
-
-    def update(self, arm: int, reward: float) -> None:
-        self.posterior.update(arm, reward)
-
-    def renew(self, arm: int) -> None:
-        self.posterior.renew(arm)
 
 
 class ThompsonSettings(BayesianSettings):
@@ -75,10 +73,14 @@ class ThompsonSettings(BayesianSettings):
     """`lazy` skips the draws that cannot matter, and plays a large batch at once, where those
     apply. The law is the same."""
 
-    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR | RANKS | {OfAgent.LAZY_DRAWS}
+    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR | RANKS
+    # The lazy sampler knows the length of a streak ahead, if rewards are bounded.
+    own_shortcut: ClassVar[Shortcut] = Shortcut(
+        "lazy draws", (Ability.TAIL_BOUNDS,), (Ability.OUTCOMES,)
+    )
     uses_best_arm: ClassVar[bool] = True
 
-    def settings_in_use(self) -> dict[Feature, object]:
+    def settings_in_use(self, problem: Problem) -> dict[Feature, object]:
         return {known.OPTIMISTIC: self.optimistic, known.DIRECT: self.sampler == "direct"}
 
     def model(self, rewards: Rewards, arms: int, horizon: int) -> Model:
@@ -91,11 +93,7 @@ class ThompsonSettings(BayesianSettings):
     def compares(self) -> str:
         return "draw"
 
-    def has_streaks(self, problem: Problem) -> bool:
-        """The lazy sampler knows their length ahead, if rewards are bounded."""
-        return problem.is_fast and problem.is_lazy and problem.model.can(OfPosterior.OUTCOMES)
-
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        if problem.is_fast and problem.is_lazy:
-            return make_lazy(posterior, problem.model, problem.slots)
-        return Thompson.create(problem, posterior, self.optimistic)
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
+        if kit.takes_shortcut:
+            return make_lazy(kit.posterior, problem.model, kit.slots)
+        return Thompson.create(kit, self.optimistic)

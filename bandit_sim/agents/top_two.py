@@ -6,20 +6,20 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings, Problem
+from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings
 from bandit_sim.agents.parts.chances import EXACT, UNKNOWN, Chances
+from bandit_sim.agents.problem import Kit, Problem
+from bandit_sim.agents.protocol import LEARNING, Chooser, agent_part
 from bandit_sim.agents.thompson import Thompson
 from bandit_sim.arrays import Floats
-from bandit_sim.combinations.abilities import Ability, OfAgent, OfPosterior
+from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.arena import Memo
-from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.engine.compiler import compiled, forwarding, out_of_line
 from bandit_sim.engine.open_arms import OpenArms
-from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.special import softmax
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.inputs.settings import Probability, mistake
-from bandit_sim.posteriors.protocol import Posterior
 
 _REDRAWS, _LIKELY = 3, 0.25  # plain redraws are tried first where a bound is above this
 _RESOLVED = 1e-4  # below this, quadrature cannot tell how the challengers share their chance
@@ -35,7 +35,8 @@ class _Known(State):
     leader_b: float
 
 
-@compiled
+@agent_part
+@forwarding(*LEARNING)
 class TopTwo(NamedTuple):
     thompson: Thompson
     leader_share: float
@@ -73,15 +74,6 @@ class TopTwo(NamedTuple):
             own = 0.0 if arm == first else best[first] / rest - best[arm] / (1 - best[arm])
             chances.by_arm[arm] *= self.leader_share + (1 - self.leader_share) * (odds + own)
         return EXACT if rest > _RESOLVED else UNKNOWN
-
-    def update(self, arm: int, reward: float) -> None:
-        self.add(arm, reward, 1.0)
-
-    def add(self, arm: int, reward: float, times: float) -> None:
-        self.thompson.add(arm, reward, times)
-
-    def renew(self, arm: int) -> None:
-        self.thompson.renew(arm)
 
     @out_of_line
     def _draw(self, rng: Stream) -> int:
@@ -135,20 +127,20 @@ class TopTwoSettings(BayesianSettings):
     """How often the first winner is pulled; the paper's beta."""
 
     # Quadrature cannot tell the challengers of a clear leader apart, as a batch would need.
-    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR - {OfAgent.BATCHES}
+    abilities: ClassVar[Set[Ability]] = BY_POSTERIOR - {Ability.BATCHES}
     needs: ClassVar[tuple[Ability, ...]] = (
-        OfPosterior.OF_THE_MEAN,
-        OfPosterior.CONJUGATE,
-        OfPosterior.EXACT_DISTRIBUTION,
+        Ability.OF_THE_MEAN,
+        Ability.CONJUGATE,
+        Ability.EXACT_DISTRIBUTION,
     )
     uses_best_arm: ClassVar[bool] = True
 
     def check_problem(self, problem: Problem) -> None:
         prior = problem.model.prior  # past these ends, rounding would upset the bounds
-        if problem.model.can(OfPosterior.BETA) and not 1e-6 <= prior.min() <= prior.max() <= 1e12:
+        if problem.model.can(Ability.BETA) and not 1e-6 <= prior.min() <= prior.max() <= 1e12:
             raise mistake("top-two sampling needs concentrations from 1e-6 to 1e12", "prior")
 
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        thompson = Thompson.create(problem, posterior)
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
+        thompson = Thompson.create(kit)
         bounds, known = np.zeros(problem.arms), _Known.array_of(problem.arms).view(Memo)
         return TopTwo(thompson, self.leader_share, bounds, known)

@@ -6,20 +6,21 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.base import AgentSettings, Problem
+from bandit_sim.agents.base import ANY_MEMORY, AgentSettings
 from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.agents.parts.optimal_weights import CLOSED, optimal_weights
 from bandit_sim.agents.parts.tally import Tally
+from bandit_sim.agents.problem import Kit, Problem
+from bandit_sim.agents.protocol import Chooser, agent_part
 from bandit_sim.arrays import Floats
-from bandit_sim.combinations.abilities import Ability, OfAgent, OfMemory, OfRewards
-from bandit_sim.engine.compiler import compiled
+from bandit_sim.combinations.abilities import Ability
+from bandit_sim.engine.compiler import forwarding
 from bandit_sim.engine.open_arms import OpenArms
-from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.protocol import Posterior
 
 
-@compiled
+@agent_part
+@forwarding("add", "renew")
 class Tracking(NamedTuple):
     tally: Tally
     open_arms: OpenArms
@@ -52,23 +53,14 @@ class Tracking(NamedTuple):
             self.scores[arm] = self.tally.estimate(arm, -1.0)
         return self.open_arms.highest(self.scores, rng)
 
-    def update(self, arm: int, reward: float) -> None:
-        self.add(arm, reward, 1.0)
-
-    def add(self, arm: int, reward: float, times: float) -> None:
-        self.tally.add(arm, reward, times)
-
-    def renew(self, arm: int) -> None:
-        self.tally.renew(arm)
-
 
 class TrackAndStopSettings(AgentSettings):
     """Pulls the arm that is furthest behind its optimal share at the sample means, or the least
     pulled if that has had at most sqrt(t) - K / 2. To stop, add `stop: {chernoff: 0.05}`."""
 
-    abilities: ClassVar[Set[Ability]] = {OfAgent.OPEN_ARMS, OfAgent.CHANCES, *OfMemory}
-    needs: ClassVar[tuple[Ability, ...]] = (OfRewards.BOUNDED,)
+    abilities: ClassVar[Set[Ability]] = {Ability.OPEN_ARMS, Ability.PROBABILITIES, *ANY_MEMORY}
+    needs: ClassVar[tuple[Ability, ...]] = (Ability.BOUNDED,)
 
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
         by_arm = np.zeros(problem.arms), np.zeros(problem.arms)
-        return Tracking(Tally.create(problem), problem.open_arms, *by_arm)
+        return Tracking(Tally.create(problem), kit.open_arms, *by_arm)

@@ -7,23 +7,24 @@ from typing import Annotated, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.base import BY_COUNTS, RANKS, AgentSettings, Problem
+from bandit_sim.agents.base import BY_COUNTS, RANKS, AgentSettings, Shortcut
 from bandit_sim.agents.parts.ranking import by_highest
-from bandit_sim.agents.parts.skipping import by_highest_rising, can_skip
+from bandit_sim.agents.parts.skipping import LAZY_INDICES, by_highest_rising
 from bandit_sim.agents.parts.tally import Tally
+from bandit_sim.agents.problem import Kit, Problem
+from bandit_sim.agents.protocol import Chooser
 from bandit_sim.arrays import Floats
 from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Ability, Feature, OfRewards
-from bandit_sim.engine.compiler import compiled
-from bandit_sim.engine.protocols import Agent
+from bandit_sim.combinations.abilities import Ability, Feature
+from bandit_sim.engine.compiler import compiled, forwarding
 from bandit_sim.engine.saved import Saved
 from bandit_sim.inputs.settings import Choice, NonNegative
-from bandit_sim.posteriors.protocol import Posterior
 
 _WORTH_SKIPPING = 5000  # steps; `ucb1` is so cheap that skipping arms pays only over a long run
 
 
 @compiled
+@forwarding("add", "renew")
 class Ucb1(NamedTuple):
     tally: Tally
     constant: float
@@ -43,12 +44,6 @@ class Ucb1(NamedTuple):
         if self.chapelle_li:
             return p + (math.sqrt(p * level / n) + level / n)
         return p + math.sqrt(level / n)
-
-    def add(self, arm: int, reward: float, times: float) -> None:
-        self.tally.add(arm, reward, times)
-
-    def renew(self, arm: int) -> None:
-        self.tally.renew(arm)
 
 
 @compiled
@@ -81,6 +76,7 @@ class UcbTuned(NamedTuple):
 
 
 @compiled
+@forwarding("add", "renew")
 class Moss(NamedTuple):
     tally: Tally
     arms: int
@@ -93,12 +89,6 @@ class Moss(NamedTuple):
         share = (self.horizon if self.horizon else step) / (self.arms * n)
         return self.tally.mean(arm) + (math.sqrt(math.log(share) / n) if share > 1 else 0.0)
 
-    def add(self, arm: int, reward: float, times: float) -> None:
-        self.tally.add(arm, reward, times)
-
-    def renew(self, arm: int) -> None:
-        self.tally.renew(arm)
-
 
 class Ucb1Settings(AgentSettings):
     """p + sqrt(constant ln t / n) (Auer, Cesa-Bianchi and Fischer, 2002)."""
@@ -109,34 +99,31 @@ class Ucb1Settings(AgentSettings):
     """`chapelle_li` is p + sqrt(p L / n) + L / n, with L = constant ln t, as in their paper."""
 
     abilities: ClassVar[Set[Ability]] = BY_COUNTS | RANKS
+    own_shortcut: ClassVar[Shortcut] = LAZY_INDICES
 
-    def settings_in_use(self) -> dict[Feature, object]:
-        return {known.CHAPELLE_LI: self.form == "chapelle_li"}
+    def settings_in_use(self, problem: Problem) -> dict[Feature, object]:
+        is_short = problem.horizon < _WORTH_SKIPPING
+        return {known.CHAPELLE_LI: self.form == "chapelle_li", known.SHORT_RUN: is_short}
 
-    def has_streaks(self, problem: Problem) -> bool:
-        return problem.horizon >= _WORTH_SKIPPING and can_skip(problem)
-
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
         chapelle_li = self.form == "chapelle_li"
         usual = 1.0 if chapelle_li else 2.0
         constant = usual if self.constant is None else self.constant
         index = Ucb1(Tally.create(problem), constant, chapelle_li)
-        if self.has_streaks(problem):
-            return by_highest_rising(index, problem)
-        return by_highest(index, problem)
+        return by_highest_rising(index, problem, kit)
 
 
 class UcbTunedSettings(AgentSettings):
     """p + sqrt(ln t / n * min(1/4, variance + sqrt(2 ln t / n))) (Auer et al., 2002)."""
 
     abilities: ClassVar[Set[Ability]] = BY_COUNTS | RANKS
-    needs: ClassVar[tuple[Ability, ...]] = (OfRewards.BOUNDED,)
+    needs: ClassVar[tuple[Ability, ...]] = (Ability.BOUNDED,)
+    own_shortcut: ClassVar[Shortcut] = LAZY_INDICES
 
-    def has_streaks(self, problem: Problem) -> bool:
-        return can_skip(problem)
-
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        return by_highest_rising(UcbTuned(Tally.create(problem), np.zeros(problem.arms)), problem)
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
+        return by_highest_rising(
+            UcbTuned(Tally.create(problem), np.zeros(problem.arms)), problem, kit
+        )
 
 
 class MossSettings(AgentSettings):
@@ -150,8 +137,8 @@ class MossSettings(AgentSettings):
     def plans_for_horizon(self, problem: Problem) -> bool:
         return not self.anytime
 
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        last = problem.horizon if problem.is_cascade else problem.most_pulls
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
+        last = problem.horizon if problem.step.is_cascade else problem.most_pulls
         horizon = 0 if self.anytime else last
         index = Moss(Tally.create(problem), problem.arms_counted, horizon)
-        return by_highest(index, problem, is_local=not self.anytime)
+        return by_highest(index, problem, kit, is_local=not self.anytime)

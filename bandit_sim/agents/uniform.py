@@ -3,35 +3,28 @@
 from collections.abc import Set
 from typing import ClassVar, NamedTuple
 
-from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings, Problem
+from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings
 from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.problem import Kit, Problem
+from bandit_sim.agents.protocol import LEARNING, Chooser, agent_part
 from bandit_sim.combinations.abilities import Ability
-from bandit_sim.engine.compiler import compiled
-from bandit_sim.engine.open_arms import OpenArms
-from bandit_sim.engine.protocols import Agent
+from bandit_sim.engine.compiler import forwarding
+from bandit_sim.engine.slots import Slots
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.protocol import Posterior
 
 
-@compiled
+@agent_part
+@forwarding(*LEARNING)
 class Uniform(NamedTuple):
     posterior: Posterior
-    open_arms: OpenArms
+    slots: Slots
 
     def select(self, rng: Stream) -> int:
-        return self.open_arms.at_random(rng)
+        return self.slots.fill_at_random(rng)
 
     def probabilities(self, chances: Chances) -> int:
         return chances.explore(1.0)
-
-    def update(self, arm: int, reward: float) -> None:
-        self.add(arm, reward, 1.0)
-
-    def add(self, arm: int, reward: float, times: float) -> None:
-        self.posterior.add(arm, reward, times)
-
-    def renew(self, arm: int) -> None:
-        self.posterior.renew(arm)
 
 
 class UniformSettings(BayesianSettings):
@@ -39,5 +32,5 @@ class UniformSettings(BayesianSettings):
 
     abilities: ClassVar[Set[Ability]] = BY_POSTERIOR | RANKS
 
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        return Uniform(posterior, problem.open_arms)
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
+        return Uniform(kit.posterior, kit.slots)

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,11 +10,10 @@ from typing import Annotated, Any
 import pandas as pd
 from pydantic import Field
 
-from bandit_sim.analysis.arguments import Data, table_of
 from bandit_sim.analysis.choice import caution, choose
-from bandit_sim.analysis.evidence import Evidence
+from bandit_sim.analysis.evidence import Data, Evidence, table_of
 from bandit_sim.arrays import Floats
-from bandit_sim.combinations.abilities import OfPosterior
+from bandit_sim.combinations.abilities import Ability
 from bandit_sim.config.paths import as_yaml
 from bandit_sim.errors import DataWarning, shorten
 from bandit_sim.inputs.document import to_data
@@ -56,16 +55,8 @@ class _Options(Settings):
 def posterior(
     data: Data,
     *,
-    successes: str | None = None,
-    rate: str | None = None,
-    trials: str | None = None,
-    failures: str | None = None,
-    counts: Sequence[str] | Mapping[str, float] | None = None,
     values: Sequence[float] | None = None,
     label: str | None = None,
-    arm: str | Sequence[str] | None = None,
-    reward: str | None = None,
-    wide: bool = False,
     best: str = "highest",
     price: str | None = None,
     cvar: float | None = None,
@@ -75,19 +66,8 @@ def posterior(
     mass: float = 0.95,
     draws: int | None = None,
     seed: int = 0,
-    where: str | Sequence[str] | None = None,
-    sheet: str | None = None,
-    table: int | None = None,
-    header: bool = True,
-    frequency: str | None = None,
-    cumulative: bool = False,
-    unit: str | None = None,
-    scores: str | Mapping[str, float] | None = None,
-    missing: str | float | Sequence[str | float] | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    as_is: bool = False,
     plot: str | PathLike[str] | None = None,
+    **table: Any,
 ) -> pd.DataFrame:
     """Each arm's posterior, chance of being best and expected loss: a row for each prior and arm.
 
@@ -96,15 +76,9 @@ def posterior(
 
     Args:
         data: A file or a DataFrame.
-        successes, trials: The columns, where a row is an arm.
-        rate: The column of the rate of success, in place of `successes`.
-        failures: Their column, in place of `trials`.
-        counts: Or the columns of counts, as a list, or as a dict that gives their rewards.
         values: The rewards of a list of `counts` (by default their names if those are numbers,
             or else 1, 2, 3, ...), or all that a log could hold.
-        label: With either of those, the column of the arms' names.
-        arm, reward: The columns, where a row is an event. `arm` beside counts adds up its rows.
-        wide: A column is an arm, and each cell a reward. `arm` may then list the columns.
+        label: The column of the arms' names, where a row is an arm.
         best: "lowest", if fewer is better.
         price: The column of what a success pays. An arm is then worth rate times price.
         cvar: An arm is worth the mean of this share of its rewards, the worst.
@@ -114,38 +88,24 @@ def posterior(
         priors: Or a list of them, to compare.
         mass: Of the central credible interval.
         draws, seed: For Monte Carlo, which only three or more reward values need.
-        where, sheet, table, header, decimal, encoding: As for a `table` environment.
-        frequency, cumulative, unit, scores, missing, as_is: Likewise.
         plot: A .png, .svg or .pdf file to draw the densities in.
+        **table: The settings of a `table` environment that say how to read it, such as `successes`
+            and `trials`, or `counts`, or for a log `arm` and `reward`.
 
     >>> import pandas as pd
     >>> counts = pd.DataFrame({"clicks": [1, 0], "views": [1, 1]})
     >>> posterior(counts, successes="clicks", trials="views").prob_best.round(4).tolist()
     [0.8333, 0.1667]
     """
-    by_arm = {"successes": successes, "rate": rate, "trials": trials, "failures": failures}
-    by_value = {"counts": counts, "values": values}
-    by_event = {"arm": arm, "reward": reward, "wide": wide}
-    worth = {"best": best, "price": price, "cvar": cvar}
-    reading = {"where": where, "sheet": sheet, "decimal": decimal, "encoding": encoding}
-    layout = {"table": table, "header": header, "scores": scores, "missing": missing}
-    shape = {"frequency": frequency, "cumulative": cumulative, "unit": unit, "as_is": as_is}
+    of_arms = {"label": label, "values": values, "best": best, "price": price, "cvar": cvar}
     wanted = {"prior": prior, "priors": priors, "mass": mass, "draws": draws, "seed": seed}
     file, frame = table_of(data)
     with checked():
         options = _Options.model_validate(to_data({**wanted, "control": control}))
-        source = {
-            "file": file,
-            "label": label,
-            **by_arm,
-            **by_value,
-            **by_event,
-            **worth,
-            **reading,
-            **layout,
-            **shape,
-        }
-        evidence, given = Evidence.read(to_data(source), frame), options.as_data()
+        if table.keys() & {"group", "levels", "tests"}:
+            raise mistake("compares the arms of one test; choose it with `where`", "group")
+        evidence = Evidence.read(to_data(table | of_arms | {"file": file}), frame)
+        given = options.as_data()
         with under("control"):
             labels = evidence.labels
             base = find_arm(options.control, len(labels), labels) if options.control else None
@@ -202,7 +162,7 @@ def _table(
 
 def _modes(model: Model) -> list[float]:
     """The mean reward at each posterior's mode, where it has one."""
-    if not model.can(OfPosterior.CONJUGATE):
+    if not model.can(Ability.CONJUGATE):
         return [math.nan] * len(model.prior)
 
     def mode(concentration: Floats) -> float:

@@ -15,7 +15,7 @@ from bandit_sim.posteriors.models import Model
 _MOST_NAMED = 3
 
 
-class Choice(TypedDict):
+class ArmChoice(TypedDict):
     """Plain data, since a DataFrame's `attrs` hold it."""
 
     arms: list[int]  # more than one if they tie, or if the default prior and the data disagree
@@ -36,7 +36,7 @@ def choose(
     is_prior_stated: bool,
     draws: int | None,
     seed: int,
-) -> Choice:
+) -> ArmChoice:
     """`summary` has each arm's probability of being best among them all, and its expected loss."""
     is_unjudged = evidence.has_too_few & (not is_prior_stated)
     arms, (chances, losses) = np.flatnonzero(~is_unjudged), summary
@@ -55,7 +55,7 @@ def choose(
         and len(arms) > is_unjudged.any()
     )
     has_data = bool(evidence.trials[arms][is_first].any())
-    return Choice(
+    return ArmChoice(
         arms=arms[is_first if is_advised else is_first | leads_the_data].tolist(),
         is_advised=bool(is_advised),
         unjudged=np.flatnonzero(is_unjudged).tolist(),
@@ -72,7 +72,7 @@ def _is_highest(merits: Floats) -> Flags:
     return np.isclose(merits, merits.max(), rtol=1e-9, atol=1e-30)
 
 
-def caution(choice: Choice, labels: Sequence[str]) -> str:
+def caution(choice: ArmChoice, labels: Sequence[str]) -> str:
     """Say what rests on the prior."""
     names, unjudged = distinct(labels, LABEL_WIDTH), choice["unjudged"]
     leader, sentences = names[choice["by_posterior"]], []

@@ -4,7 +4,8 @@ import re
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Annotated, Any, ClassVar, NamedTuple
+from os import PathLike
+from typing import Annotated, Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,7 @@ from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.priors.forms import FitSource, model_of
 from bandit_sim.posteriors.rewards import BINARY, Rewards
 from bandit_sim.posteriors.worth import Worth
+from bandit_sim.simulation.plan import Path
 
 _FEW_EVENTS, _FEW_SALES = 30, 10
 _FEW_A_VALUE = 2.5  # so that, for a rate, under 5 successes are few
@@ -237,3 +239,13 @@ def _normal_state(moments: Floats, noise: float) -> Floats:
     pooled = max(squares.sum() / spare, 1e-12 * noise**2) if spare else noise**2
     weights = noise**2 * trials / (squares + pooled)
     return np.column_stack([weights * trials, weights * trials * means])
+
+
+Data: TypeAlias = str | PathLike[str] | pd.DataFrame
+
+
+def table_of(data: Data) -> tuple[Path, pd.DataFrame | None]:
+    """What messages call the data, and the data themselves unless they are in that file."""
+    if isinstance(data, str | PathLike):
+        return Path(data), None
+    return Path("DataFrame"), pd.DataFrame(data)

@@ -1,23 +1,23 @@
 """A prior from past counts."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bandit_sim.analysis.arguments import Data, table_of
-from bandit_sim.analysis.evidence import Evidence
+from bandit_sim.analysis.evidence import Data, Evidence, table_of
 from bandit_sim.arrays import Floats
 from bandit_sim.beta_order import alpha_beta
 from bandit_sim.config.paths import as_yaml
-from bandit_sim.errors import DataWarning
+from bandit_sim.errors import DataWarning, InputError, suggest
 from bandit_sim.inputs.document import to_data
 from bandit_sim.inputs.settings import checked, mistake
 from bandit_sim.posteriors.distributions import Beta, Dirichlet
 from bandit_sim.posteriors.mixtures import Mixture
 from bandit_sim.posteriors.priors.fitting import Fit, fit_counts
+from bandit_sim.posteriors.priors.forms import FitSource
 from bandit_sim.posteriors.priors.two_levels import Levels, fit_levels
 from bandit_sim.posteriors.rewards import BINARY
 from bandit_sim.report.formatting import format_number
@@ -26,63 +26,31 @@ from bandit_sim.report.formatting import format_number
 def fit(
     data: Data,
     *,
-    successes: str | None = None,
-    rate: str | None = None,
-    trials: str | None = None,
-    failures: str | None = None,
-    counts: Sequence[str] | None = None,
-    arm: str | Sequence[str] | None = None,
-    reward: str | None = None,
-    wide: bool = False,
     group: str | None = None,
-    tests: str | Sequence[float] | None = None,
     levels: int | None = None,
-    where: str | Sequence[str] | None = None,
-    sheet: str | None = None,
-    table: int | None = None,
-    header: bool = True,
-    frequency: str | None = None,
-    cumulative: bool = False,
-    unit: str | None = None,
-    scores: str | Mapping[str, float] | None = None,
-    missing: str | float | Sequence[str | float] | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    as_is: bool = False,
     plot: str | PathLike[str] | None = None,
+    **table: Any,
 ) -> Beta | Dirichlet | Mixture:
     """The prior of highest marginal likelihood for a file or a DataFrame.
 
     A nearly flat likelihood gives a DataWarning, and one with no finite maximum an InputError.
 
     Args:
-        successes, trials: The columns for a Beta, where a row is an arm.
-        counts: Or the columns for a Dirichlet.
-        arm, reward: The columns, where a row is an event. Rewards of 0 and 1 give a Beta, and
-            ratings a Dirichlet, in order of rising reward.
         group: The column that names real tests. The fit then has two levels, and is a `Mixture`
             that a test's arms share, unless `levels` is 1.
-        tests, rate, failures, wide, where, sheet, decimal, encoding: As for a `table` environment.
-        table, header, frequency, cumulative, unit, scores, missing, as_is: Likewise.
         plot: A .png, .svg or .pdf file to draw the fit in.
+        **table: The settings of a `table` environment that say how to read it. `successes` and
+            `trials` give a Beta, and `counts` a Dirichlet. In a log of `arm` and `reward`, 0 and 1
+            give a Beta, and ratings a Dirichlet, in order of rising reward.
 
     >>> import pandas as pd
     >>> past = pd.DataFrame({"clicks": [5, 20, 35, 10, 30], "views": 100})
     >>> round(fit(past, successes="clicks", trials="views").mean, 2)
     0.2
     """
-    columns: dict[str, Any] = {"successes": successes, "trials": trials, "counts": counts}
-    columns |= {"rate": rate, "failures": failures, "arm": arm, "reward": reward, "wide": wide}
-    columns |= {"group": group, "tests": tests, "levels": levels}
-    reading: dict[str, Any] = {
-        "where": where,
-        "sheet": sheet,
-        "decimal": decimal,
-        "encoding": encoding,
-    }
-    reading |= {"table": table, "header": header, "missing": missing, "scores": scores}
-    reading |= {"frequency": frequency, "cumulative": cumulative, "unit": unit, "as_is": as_is}
-    return fit_table(data, columns | reading, plot).prior
+    if others := sorted(table.keys() - FitSource.model_fields.keys()):
+        raise InputError(f"{others[0]}: unknown key; {suggest(others[0], FitSource.model_fields)}")
+    return fit_table(data, table | {"group": group, "levels": levels}, plot).prior
 
 
 def _rounded(number: float) -> float:

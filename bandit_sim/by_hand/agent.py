@@ -18,16 +18,16 @@ from bandit_sim.agents.parts.chances import EXACT, SAMPLED
 from bandit_sim.analysis.evidence import Evidence, too_few
 from bandit_sim.arrays import Flags, Floats, Ints
 from bandit_sim.by_hand import statistics
-from bandit_sim.by_hand.arms import Arm, Arms, ByArm
+from bandit_sim.by_hand.arms import Arm, ArmDict, Arms
 from bandit_sim.by_hand.changes import carry_over
 from bandit_sim.by_hand.migrations import migrate
 from bandit_sim.by_hand.setup import Setup, with_prior
 from bandit_sim.by_hand.stream import PythonStream
-from bandit_sim.combinations.abilities import OfAgent, OfPosterior, can
-from bandit_sim.combinations.decide import refuse_clashes
+from bandit_sim.combinations.abilities import Ability, can, refuse_clashes
 from bandit_sim.combinations.features import FROM_COUNTS, IN_BULK, SELECT_MANY
 from bandit_sim.engine.arena import copy_parts
 from bandit_sim.engine.saved import Saved
+from bandit_sim.engine.slots import StepShape
 from bandit_sim.errors import DataWarning, InputError, shorten
 from bandit_sim.inputs.document import to_data
 from bandit_sim.inputs.settings import Count, Settings, Whole, checked, mistake
@@ -48,7 +48,7 @@ if hasattr(os, "register_at_fork"):  # so that no fork finds an agent half chang
     )
 
 
-class Probabilities(ByArm[float]):
+class Probabilities(ArmDict[float]):
     """Each arm's chance. `standard_error` is the largest of any, and 0 where they are exact."""
 
     standard_error = 0.0
@@ -68,11 +68,13 @@ def _listed(arms: Iterable[Arm]) -> Iterable[Arm]:
     return [arms] if isinstance(arms, str | Integral) else arms
 
 
-def _in_turn(method: Callable[Concatenate["Agent", P], T]) -> Callable[Concatenate["Agent", P], T]:
+def _in_turn(
+    method: Callable[Concatenate["LiveAgent", P], T],
+) -> Callable[Concatenate["LiveAgent", P], T]:
     """Let one thread in at a time, and give a forked process its own entropy."""
 
     @wraps(method)
-    def call(agent: "Agent", /, *arguments: P.args, **named: P.kwargs) -> T:
+    def call(agent: "LiveAgent", /, *arguments: P.args, **named: P.kwargs) -> T:
         with _TURNS, np.errstate(all="ignore"):
             if agent._process != os.getpid():
                 agent._refresh_entropy()
@@ -81,7 +83,7 @@ def _in_turn(method: Callable[Concatenate["Agent", P], T]) -> Callable[Concatena
     return call
 
 
-class Agent:
+class LiveAgent:
     """Made by `make_agent` and `load_agent`. Threads may share one."""
 
     def __init__(self, settings: AgentSettings, setup: Setup, seed: int | None) -> None:
@@ -92,7 +94,7 @@ class Agent:
         self._results = np.zeros(len(setup.arms))  # by place: how many rewards it has had
         self._built = build_agent(settings, self._problem, self._rng)
         if self._built.subsample:
-            self._built.subsample.pick(self._rng)
+            self._built.subsample.at_start(self._rng)
 
     @property
     @_in_turn
@@ -224,7 +226,7 @@ class Agent:
     def posteriors(self) -> dict[Arm, Any]:
         """By arm: a `Beta`, a `Dirichlet` by rising reward, a `Mixture`, or one of SciPy's."""
         model, rows = self._problem.model, self._beliefs()
-        return ByArm({arm: model.distribution(rows[at]) for arm, at in self._arms.items()})
+        return ArmDict({arm: model.distribution(rows[at]) for arm, at in self._arms.items()})
 
     @_in_turn
     def probabilities(
@@ -265,9 +267,9 @@ class Agent:
         return json.dumps(content, allow_nan=False)
 
     @_in_turn
-    def __copy__(self, _: Any = None) -> "Agent":
+    def __copy__(self, _: Any = None) -> "LiveAgent":
         """Give an agent that shares nothing with this one."""
-        twin = object.__new__(Agent)
+        twin = object.__new__(LiveAgent)
         vars(twin).update(vars(self), _results=self._results.copy())
         twin._built, twin._rng, twin._arms = copy_parts((self._built, self._rng, self._arms))
         vars(twin).pop("_pull_counters", None)
@@ -319,7 +321,7 @@ class Agent:
         if use is not None and self._steps and (state == model.prior).all():
             raise InputError("this plug-in has not updated its posterior; give it `recommend()`")
         is_named = isinstance(self._settings.as_data()["prior"], str)
-        if not (is_named and model.can(OfPosterior.OUTCOMES)):
+        if not (is_named and model.can(Ability.OUTCOMES)):
             return model.has_mean(state)
         counts = (state - model.prior).round(9)
         return ~too_few(counts.sum(axis=1), counts)
@@ -342,10 +344,12 @@ class Agent:
 
     def _list(self, count: int) -> Ints:
         """Ask a copy that is built for lists, as a simulation's agent would be."""
-        built = build_agent(self._settings, replace(self._problem, list_size=count), self._rng)
+        built = build_agent(
+            self._settings, replace(self._problem, step=StepShape(count)), self._rng
+        )
         built.mask.open_only(self._built.mask.flags)
         carry_over(self._built, built, self._steps)
-        lists = built.problem.lists
+        lists = built.kit.lists
         assert lists
         lists.progress.steps = self._steps
         built.agent.select(self._rng)
@@ -388,9 +392,9 @@ class Agent:
         self._results = np.pad(self._results, room)
         vars(self).pop("_pull_counters", None)
 
-    def _twin(self) -> "Agent":
+    def _twin(self) -> "LiveAgent":
         """Make a copy whose arms can be opened and closed, without a trace in this agent."""
-        twin = object.__new__(Agent)
+        twin = object.__new__(LiveAgent)
         vars(twin).update(vars(self))
         with checked():
             twin._rebuild(self._settings, self._setup.model_copy(update={"arms_vary": True}))
@@ -412,7 +416,7 @@ class Agent:
         if draws < 1:
             raise InputError("draws must be at least 1")
         is_pure = can(
-            self._settings.features(self._problem), OfAgent.COUNTS
+            self._settings.features(self._problem), Ability.COUNTS
         )  # a plug-in may not be
         choices = [(part if is_pure else copy_parts(part)).select(rng) for _ in range(draws)]
         shares = np.bincount(choices, minlength=len(self._setup.arms)) / draws

@@ -16,7 +16,7 @@ Arm: TypeAlias = str | int
 T = TypeVar("T")
 
 
-class ByArm(dict[Arm, T]):
+class ArmDict(dict[Arm, T]):
     """An arm that is a whole number is also found by its digits, as a file would spell it."""
 
     def __missing__(self, arm: Any) -> T:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bandit_sim.agents.base import Problem
+from bandit_sim.agents.problem import Problem
 from bandit_sim.arrays import Floats
 from bandit_sim.by_hand import statistics
 from bandit_sim.posteriors.mixture_model import MixtureModel

@@ -10,6 +10,7 @@ import numpy as np
 from bandit_sim.arrays import Floats
 from bandit_sim.by_hand.arms import Arm, Arms
 from bandit_sim.engine.arena import copy_parts
+from bandit_sim.engine.hooks import hooks_of
 from bandit_sim.engine.loop import Streams
 from bandit_sim.engine.protocols import EXHAUSTED
 from bandit_sim.environments import ENVIRONMENTS
@@ -24,7 +25,7 @@ class _Options(Settings):
     run: Whole
 
 
-class Environment:
+class LiveEnvironment:
     """Made by `make_environment`. An arm goes by its number, or by its name if it has one."""
 
     def __init__(self, bandit: Bandit, seed: int, run: int) -> None:
@@ -54,8 +55,8 @@ class Environment:
     def pull(self, arm: Arm) -> float:
         place = self._place(arm)
         with np.errstate(all="ignore"):
-            if self._last_arm >= 0 and hasattr(self._part, "advance"):
-                self._part.advance(self._streams.of_arm(self._last_arm))
+            for change in hooks_of(self._part) if self._last_arm >= 0 else ():
+                change.between_steps(self._streams.of_arm(self._last_arm))
             reward, self._last_arm = self._part.pull(place, self._streams.of_arm(place)), place
         if reward == EXHAUSTED:
             raise RunError("the log has run out")
@@ -65,7 +66,9 @@ class Environment:
         return (self._numbers if isinstance(arm, Integral) else self._names).place(arm)
 
 
-def make_environment(settings: Mapping[str, Any], *, seed: int = 0, run: int = 0) -> Environment:
+def make_environment(
+    settings: Mapping[str, Any], *, seed: int = 0, run: int = 0
+) -> LiveEnvironment:
     """The environment of a config, with the means and rewards that this run of it would have.
 
     >>> coins = make_environment({"type": "bernoulli", "means": [0, 1]})
@@ -78,6 +81,6 @@ def make_environment(settings: Mapping[str, Any], *, seed: int = 0, run: int = 0
         bandit = by_type(data, ENVIRONMENTS, Path.cwd()).build()
         if bandit.has_newcomers:
             raise mistake("arms come and go only in a study; by hand, use an agent's `add_arm`")
-        if bandit.slots > 1:
+        if bandit.step.slots > 1:
             raise mistake("by hand, `pull` each arm of a list in turn; remove this", "slots")
-    return Environment(bandit, options.seed, options.run)
+    return LiveEnvironment(bandit, options.seed, options.run)

@@ -7,9 +7,8 @@ from typing import Any
 
 from bandit_sim.agents import AGENTS
 from bandit_sim.agents.base import AgentSettings
-from bandit_sim.analysis.arguments import Data, table_of
-from bandit_sim.analysis.evidence import Evidence
-from bandit_sim.by_hand.agent import FORMAT, Agent
+from bandit_sim.analysis.evidence import Data, Evidence, table_of
+from bandit_sim.by_hand.agent import FORMAT, LiveAgent
 from bandit_sim.by_hand.arms import Arm, Arms
 from bandit_sim.by_hand.setup import Setup, arm_names
 from bandit_sim.errors import InputError, shorten
@@ -36,7 +35,7 @@ def make_agent(
     cvar: float | None = None,
     data: Data | None = None,
     **columns: Any,
-) -> Agent:
+) -> LiveAgent:
     """An agent with the settings that a config would give it.
 
     Args:
@@ -71,7 +70,7 @@ def make_agent(
         setup = Setup.model_validate(to_data(told))
         if None in setup.arms:
             raise mistake("expected a name or a whole number for each", "arms")
-        agent = Agent(_read(settings), setup, _Seed(seed=to_data(seed)).seed)
+        agent = LiveAgent(_read(settings), setup, _Seed(seed=to_data(seed)).seed)
         if evidence:
             agent._start_from(evidence, places)
     return agent
@@ -106,7 +105,7 @@ def _read(settings: Mapping[str, Any] | str) -> AgentSettings:
     return by_type(data, AGENTS, Path.cwd())
 
 
-def load_agent(text: str | bytes, *, reseed: bool = False) -> Agent:
+def load_agent(text: str | bytes, *, reseed: bool = False) -> LiveAgent:
     """The agent that `to_json` saved. A plug-in must be registered first.
 
     One that had a seed goes on with the same choices. With `reseed`, it becomes an agent with
@@ -123,7 +122,7 @@ def load_agent(text: str | bytes, *, reseed: bool = False) -> Agent:
             raise InputError("a later version saved this agent; upgrade bandit-sim")
         with checked():
             seed = None if reseed or content["stream"] is None else 0
-            agent = Agent(_read(content["agent"]), Setup.model_validate(content["setup"]), seed)
+            agent = LiveAgent(_read(content["agent"]), Setup.model_validate(content["setup"]), seed)
         agent._restore(content)
     except InputError:
         raise

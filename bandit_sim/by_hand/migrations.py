@@ -56,7 +56,7 @@ def _from_format_1(old: Mapping[str, Any], settings: AgentSettings, fresh: Built
         owed = first_pulls - rounds - np.isin(range(arms), new["initial_round_order"][:begun])
         new["initial_pulls_owed"], pulls_owed = owed.tolist(), int(owed.sum())
         old = _within(old)
-    part = fresh.agent
+    part: Any = fresh.agent
     while hasattr(type(part), "_fields") and part is not statistics.users_object(fresh):
         old = _within(old) if isinstance(part, Rounded | Mirrored) else old
         part = part[0]

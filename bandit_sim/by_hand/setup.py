@@ -7,10 +7,11 @@ from typing import Annotated, Any
 from pydantic import Field, PlainValidator
 
 from bandit_sim import limits
-from bandit_sim.agents.base import AgentSettings, BayesianSettings, Problem
+from bandit_sim.agents.base import AgentSettings, BayesianSettings
+from bandit_sim.agents.problem import Problem
 from bandit_sim.by_hand.arms import Arm, Arms
-from bandit_sim.combinations.decide import refuse_clashes
-from bandit_sim.combinations.features import CHANGING_BY_HAND
+from bandit_sim.combinations.abilities import refuse_clashes
+from bandit_sim.combinations.features import LIVE_CHANGES
 from bandit_sim.environments.valued import WorthSettings
 from bandit_sim.inputs.document import to_data
 from bandit_sim.inputs.settings import Count, Pair, Positive, Real, mistake
@@ -52,12 +53,12 @@ class Setup(WorthSettings):
         worth = self.worth(self.rewards, arms)
         if agent.stop:
             raise mistake("a rule is for simulations; by hand, use `posterior` to decide", "stop")
-        problem = agent.problem(arms, limits.HORIZON, self.rewards, worth)
-        problem = replace(problem, vacant=self.arms.count(None), batch=self.batch, is_fast=False)
+        problem = agent.problem(arms, limits.HORIZON, self.rewards, worth, batch=self.batch)
+        problem = replace(problem, lineup=problem.lineup._replace(vacant=self.arms.count(None)))
         features = [*agent.features(problem), self.rewards.feature()]
         if self.arms_vary:
-            problem = replace(problem, is_masked=True, has_newcomers=True)
-            features.append(CHANGING_BY_HAND)
+            problem = problem.with_newcomers(closes_arms=True)
+            features.append(LIVE_CHANGES)
         refuse_clashes(features, type(agent).model_fields)
         if agent.plans_for_horizon(problem):
             if self.horizon is None:

@@ -16,7 +16,7 @@ from bandit_sim.simulation.builder import Built
 PLUGIN = "plugin"  # the name of whatever a user's class remembers
 LARGEST = 1e300
 
-Statistic = tuple[Saved, NDArray[Any]]  # with a view of its numbers
+_Statistic = tuple[Saved, NDArray[Any]]  # with a view of its numbers
 
 
 def save(built: Built) -> dict[str, Any]:
@@ -72,7 +72,7 @@ def checked(data: Any, mark: Saved, view: NDArray[Any]) -> NDArray[Any]:
     return numbers
 
 
-def _statistics(built: Built, state: NDArray[Any]) -> Iterator[Statistic]:
+def _statistics(built: Built, state: NDArray[Any]) -> Iterator[_Statistic]:
     """`state` is the posterior's, in the user's terms. Two parts may keep one statistic."""
     if "posterior" in built.watches:
         for name, view in built.problem.model.statistics(state).items():

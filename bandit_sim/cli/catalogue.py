@@ -25,13 +25,13 @@ class Setting(NamedTuple):
     meaning: str
 
 
-class Kind(NamedTuple):
+class Entry(NamedTuple):
     name: str
     summary: str
     settings: list[Setting]
 
     @classmethod
-    def of(cls, name: str, kind: type[Settings], shared: type[Settings] = Settings) -> "Kind":
+    def of(cls, name: str, kind: type[Settings], shared: type[Settings] = Settings) -> "Entry":
         """Without the settings that it has from `shared`."""
         schemas, settings = kind.model_json_schema()["properties"], []
         for key, field in kind.model_fields.items():
@@ -52,7 +52,7 @@ def _default(field: FieldInfo) -> str:
 
 
 def _needs(kind: type[Settings]) -> str:
-    needs = [ability.value for ability in getattr(kind, "needs", ())]
+    needs = [ability.words for ability in getattr(kind, "needs", ())]
     return f"It needs {'; '.join(needs)}." if needs else ""
 
 
@@ -60,26 +60,26 @@ def _choices(schema: Mapping[str, Any]) -> list[str]:
     return [choice for option in schema.get("anyOf", [schema]) for choice in option.get("enum", ())]
 
 
-def catalogue() -> dict[str, list[Kind]]:
+def catalogue() -> dict[str, list[Entry]]:
     bayesian = {name: kind for name, kind in AGENTS.items() if issubclass(kind, BayesianSettings)}
     others = {name: kind for name, kind in AGENTS.items() if name not in bayesian}
     return {
         "Environments": [
-            Kind.of(_SHARED, WorthSettings)._replace(summary="Unless it comes from a plug-in."),
-            *(Kind.of(*pair, WorthSettings) for pair in ENVIRONMENTS.items()),
+            Entry.of(_SHARED, WorthSettings)._replace(summary="Unless it comes from a plug-in."),
+            *(Entry.of(*pair, WorthSettings) for pair in ENVIRONMENTS.items()),
         ],
         "Agents with a posterior": [
-            Kind.of(_SHARED, BayesianSettings)._replace(summary=""),
-            *(Kind.of(*pair, BayesianSettings) for pair in bayesian.items()),
+            Entry.of(_SHARED, BayesianSettings)._replace(summary=""),
+            *(Entry.of(*pair, BayesianSettings) for pair in bayesian.items()),
         ],
         "Other agents": [
-            Kind.of(_SHARED, AgentSettings)._replace(summary=""),
-            *(Kind.of(*pair, AgentSettings) for pair in others.items()),
+            Entry.of(_SHARED, AgentSettings)._replace(summary=""),
+            *(Entry.of(*pair, AgentSettings) for pair in others.items()),
         ],
     }
 
 
-def _only(name: str) -> dict[str, list[Kind]]:
+def _only(name: str) -> dict[str, list[Entry]]:
     """One kind, with the settings that it shares."""
     for heading, (shared, *kinds) in catalogue().items():
         for kind in kinds:

@@ -5,7 +5,7 @@ import math
 
 import pandas as pd
 
-from bandit_sim.analysis.choice import Choice, caution
+from bandit_sim.analysis.choice import ArmChoice, caution
 from bandit_sim.errors import shorten
 from bandit_sim.names import LABEL_WIDTH, distinct
 from bandit_sim.report.formatting import Display, format_number, percent
@@ -42,7 +42,7 @@ def _with_short_labels(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(label=distinct(table.label.tolist(), LABEL_WIDTH))
 
 
-def _one_prior(name: str, table: pd.DataFrame, choice: Choice, mass: float) -> str:
+def _one_prior(name: str, table: pd.DataFrame, choice: ArmChoice, mass: float) -> str:
     shown, sampled = table, table.prob_best_se.any()
     lines = [f"Prior: {shorten(name, 90)}"]
     if len(table) > _MOST_ROWS:
@@ -60,7 +60,7 @@ def _one_prior(name: str, table: pd.DataFrame, choice: Choice, mass: float) -> s
     return "\n".join([*lines, _advice(table, choice, strong)])
 
 
-def _advice(table: pd.DataFrame, choice: Choice, strong: float) -> str:
+def _advice(table: pd.DataFrame, choice: ArmChoice, strong: float) -> str:
     chosen, chance = table[table.chosen], choice["prob_best"]
     if not choice["is_advised"]:
         return "No arm stands out."
@@ -110,7 +110,7 @@ def _errors(shown: pd.DataFrame, names: dict[str, str]) -> str:
 
 
 def _lifts(
-    table: pd.DataFrame, shown: pd.DataFrame, choice: Choice, mass: float, strong: float
+    table: pd.DataFrame, shown: pd.DataFrame, choice: ArmChoice, mass: float, strong: float
 ) -> list[str]:
     (control,), rivals = (
         table.label[table.prob_beats_control.isna()],
@@ -153,7 +153,7 @@ def _change(share: float) -> str:
     return "" if math.isnan(share) else f"{'+' * (share > 0)}{format_number(100 * share)}%"
 
 
-def _strength(chance: float, choice: Choice, strong: float) -> str:
+def _strength(chance: float, choice: ArmChoice, strong: float) -> str:
     return "strong" if chance >= strong and choice["is_firm"] else "not strong"
 
 

@@ -1,14 +1,14 @@
 """What `check` says of a sound config."""
 
 from bandit_sim.agents.optimal import count_states
-from bandit_sim.cli.speed import paths
 from bandit_sim.config.manifest import tables_of
-from bandit_sim.config.plan import Plan
+from bandit_sim.config.plan import StudyPlan
 from bandit_sim.execution.costs import PROCESS_BYTES
-from bandit_sim.report.formatting import count_range, duration
+from bandit_sim.report.formatting import count_range, duration, listed
+from bandit_sim.simulation.plan import JobPlan
 
 
-def outline(plan: Plan, workers: int) -> str:
+def outline(plan: StudyPlan, workers: int) -> str:
     """What would run, and what it would cost."""
     jobs = plan.jobs
     arms = count_range(one.job.problem.arms for one in jobs)
@@ -38,9 +38,29 @@ def outline(plan: Plan, workers: int) -> str:
             for axis in plan.axes
         ),
         f"size         {work}",
-        *(f"path         {line}" for line in paths(plan)),
+        *(f"path         {line}" for line in _paths(plan)),
         f"time         roughly {duration(plan.seconds / workers)} on {workers} "
         f"{'worker' if workers == 1 else 'workers'}, plus compiling and plots",
         f"memory       roughly {memory / 1e9:.1f} GB",
     ]
     return "\n".join(lines)
+
+
+def _paths(plan: StudyPlan) -> list[str]:
+    """Give a line for each way in which some agents are played."""
+    agents: dict[str, dict[str, None]] = {}
+    for planned in plan.jobs:
+        agents.setdefault(_in_words(planned.job.plan), {})[planned.name] = None
+    return [f"{', '.join(names)}: {words}" for words, names in agents.items()]
+
+
+def _in_words(plan: JobPlan) -> str:
+    ways: dict[tuple[str, ...], list[str]] = {}
+    for way, features in plan.ruled_out.items():
+        ways.setdefault(tuple(dict.fromkeys(one.name for one in features)), []).append(way)
+    taken = plan.path.value + (f", with {plan.shortcut.name}" if plan.shortcut else "")
+    missed = (
+        f"{listed(names)} {'rules' if len(names) == 1 else 'rule'} out {listed(own)}"
+        for names, own in ways.items()
+    )
+    return "; ".join([taken, *missed])

@@ -11,21 +11,9 @@ from bandit_sim.cli import options as o
 from bandit_sim.cli import table_options as t
 
 
+@t.reading_a_table
 def fit(
     file: t.TableFile,
-    successes: t.Successes = None,
-    rate: t.Rate = None,
-    trials: t.Trials = None,
-    failures: t.Failures = None,
-    counts: t.Counts = None,
-    arm: t.Arm = None,
-    reward: t.Reward = None,
-    cumulative: t.Cumulative = False,
-    wide: t.Wide = False,
-    frequency: t.Frequency = None,
-    unit: t.Unit = None,
-    scores: t.Scores = None,
-    missing: t.Missing = None,
     group: Annotated[
         str | None, Option(metavar="COLUMN", help="Each row's test. The fit then has two levels.")
     ] = None,
@@ -33,55 +21,27 @@ def fit(
     tests: Annotated[
         str | None, Option(metavar="earlier|later", help="Use half of the tests, or [0, 0.8].")
     ] = None,
-    where: t.Where = None,
-    sheet: t.SheetName = None,
-    table: t.TableNumber = None,
-    no_header: t.NoHeader = False,
-    decimal: t.Decimal = None,
-    encoding: t.Encoding = None,
-    as_is: t.AsIs = False,
     plot: o.Plot = None,
     as_json: o.Json = False,
+    **table: Any,
 ) -> None:
     """Fit a Beta or Dirichlet prior to past counts."""
     from bandit_sim.analysis.fit import fit_table
 
-    columns: dict[str, Any] = {
-        "successes": successes,
-        "trials": trials,
-        "counts": o.read_list(counts),
-    }
-    columns |= {"rate": rate, "failures": failures, "arm": arm, "reward": reward, "wide": wide}
-    columns |= {"group": group, "levels": levels, "tests": tests and o.read_value(tests, "--tests")}
-    reading: dict[str, Any] = {
-        "where": where,
-        "sheet": sheet,
-        "decimal": decimal,
-        "encoding": encoding,
-    }
-    reading |= {"table": table, "header": not no_header, "missing": missing, "scores": scores}
-    reading |= {"frequency": frequency, "cumulative": cumulative, "unit": unit, "as_is": as_is}
-    fitted = fit_table(file, columns | reading, plot)
+    of_tests = {"group": group, "levels": levels, "tests": tests and o.read_value(tests, "--tests")}
+    fitted = fit_table(file, table | of_tests, plot)
     print(json.dumps(fitted.as_data()) if as_json else f"{fitted.read}\n\n{fitted}")
 
 
+@t.reading_a_table
 def posterior(
     file: t.TableFile,
-    successes: t.Successes = None,
-    rate: t.Rate = None,
-    trials: t.Trials = None,
-    failures: t.Failures = None,
-    counts: t.Counts = None,
-    values: t.Values = None,
-    label: t.Label = None,
-    arm: t.Arm = None,
-    reward: t.Reward = None,
-    cumulative: t.Cumulative = False,
-    wide: t.Wide = False,
-    frequency: t.Frequency = None,
-    unit: t.Unit = None,
-    scores: t.Scores = None,
-    missing: t.Missing = None,
+    values: Annotated[
+        str | None, t.option(t.COUNTS, "NUMBER,...", "What --counts pay, or all that a log can.")
+    ] = None,
+    label: Annotated[
+        str | None, t.option(t.COUNTS, "COLUMN", "The arms' names, where a row is an arm.")
+    ] = None,
     control: Annotated[
         str | None, Option(metavar="ARM", help="Give each arm's lift over this one.")
     ] = None,
@@ -97,15 +57,9 @@ def posterior(
     mass: Annotated[float, Option(metavar="SHARE", help="Of the credible interval.")] = 0.95,
     draws: Annotated[int | None, Option(metavar="N", help="For Monte Carlo, if needed.")] = None,
     seed: Annotated[int, Option(metavar="S", help="For Monte Carlo.")] = 0,
-    where: t.Where = None,
-    sheet: t.SheetName = None,
-    table: t.TableNumber = None,
-    no_header: t.NoHeader = False,
-    decimal: t.Decimal = None,
-    encoding: t.Encoding = None,
-    as_is: t.AsIs = False,
     plot: o.Plot = None,
     as_json: o.Json = False,
+    **table: Any,
 ) -> None:
     """Say what to believe about each arm, given its counts or a log."""
     from bandit_sim.analysis import beliefs
@@ -116,16 +70,8 @@ def posterior(
     forms = [o.read_value(text, "--prior") for text in priors or ()]
     found = beliefs.posterior(
         file,
-        successes=successes,
-        trials=trials,
-        failures=failures,
-        counts=o.read_list(counts),
         values=o.read_list(values),
         label=label,
-        arm=arm,
-        reward=reward,
-        rate=rate,
-        wide=wide,
         control=control,
         best=best,
         price=price,
@@ -135,22 +81,11 @@ def posterior(
         mass=mass,
         draws=draws,
         seed=seed,
-        where=where,
-        sheet=sheet,
-        table=table,
-        header=not no_header,
-        frequency=frequency,
-        cumulative=cumulative,
-        unit=unit,
-        scores=scores,
-        missing=missing,
-        decimal=decimal,
-        encoding=encoding,
-        as_is=as_is,
         plot=plot,
+        **table,
     )
     if as_json:
         print(found.attrs["read"], file=sys.stderr)
     print(beliefs_json(found) if as_json else describe_beliefs(found, mass))
-    if not (as_json or label or arm or wide) and found.label[0] == "arm 0":
+    if not (as_json or label or table["arm"] or table["wide"]) and found.label[0] == "arm 0":
         print("Arms are numbered from 0, in the table's order; --label COLUMN names them.")

@@ -1,253 +1,216 @@
-"""What each setting needs, and which abilities it keeps.
+"""What each setting takes away from a job, and what it needs.
 
-Types of agent, environment and posterior declare theirs in their own files.
+Types of agent, environment and posterior declare their abilities in their own files.
 """
 
-from bandit_sim.combinations.abilities import (
-    Feature,
-    OfAgent,
-    OfArms,
-    OfChoice,
-    OfDraws,
-    OfEvidence,
-    OfMemory,
-    OfPosterior,
-    OfRewards,
-    OfRoster,
-    OfRun,
-    OfStep,
-)
+from bandit_sim.combinations.abilities import Ability, Feature
 
 # What an arm is worth
 
-LOWEST = Feature(
-    "`best: lowest`",
-    touches=(OfArms,),
-    has={OfArms.SIMULATED, OfArms.STEADY_RATES, OfArms.KNOWN_RATES},
-)
+LOWEST = Feature("`best: lowest`", lacks={Ability.PLAIN_PAY})
 PRICES = Feature(
     "`prices`",
-    touches=(OfArms, OfPosterior),
-    has={
-        *LOWEST.has,
-        *(OfPosterior.BETA, OfPosterior.OUTCOMES, OfPosterior.CONJUGATE, OfPosterior.SUMS),
-        *(OfPosterior.DISTRIBUTION, OfPosterior.EXACT_DISTRIBUTION),
-        *(OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM, OfPosterior.TAIL_BOUNDS),
-        OfPosterior.DISTANCE,
-    },
-    needs=(OfRewards.BINARY, OfPosterior.BETA),
+    lacks={Ability.PLAIN_PAY, Ability.OF_THE_MEAN},
+    needs=(Ability.BINARY, Ability.BETA),
     key="prices",
 )
 CVAR = Feature(
     "`cvar`",
-    touches=(OfArms, OfPosterior, OfEvidence),
-    has={
-        *(OfArms.SIMULATED, OfEvidence.FINAL, OfEvidence.STEADY),
-        *(OfPosterior.OUTCOMES, OfPosterior.CONJUGATE, OfPosterior.SUMS),
-        *(OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM),
+    lacks={
+        *(Ability.STEADY_RATES, Ability.KNOWN_RATES, Ability.PLAIN_PAY, Ability.BETA),
+        *(Ability.OF_THE_MEAN, Ability.DISTRIBUTION, Ability.EXACT_DISTRIBUTION),
+        *(Ability.TAIL_BOUNDS, Ability.DISTANCE),
     },
-    needs=(OfRewards.LISTED, OfArms.SIMULATED, OfAgent.BY_POSTERIOR, OfPosterior.OUTCOMES),
+    needs=(Ability.LISTED, Ability.SIMULATED, Ability.BY_POSTERIOR, Ability.OUTCOMES),
     key="cvar",
 )
 
+# Which arms there are, and what is known of them
+
+DENOISED = Feature("`truth: posterior`")
+CHANGING = Feature("`abrupt` or `drift`")
+DRIFT = Feature("`drift`", needs=(Ability.ONE_ARM_A_STEP,))
+TURNOVER = Feature(
+    "`turnover`",
+    lacks={Ability.STEADY_RATES, Ability.KNOWN_RATES, Ability.SAME_ARMS},
+    needs=(Ability.NEWCOMERS,),
+)
+SCHEDULE = Feature(
+    "`arrives` or `leaves`", lacks=TURNOVER.lacks, needs=(Ability.OPEN_ARMS, Ability.NEWCOMERS)
+)
+WARM_START = Feature("`warm_start`", needs=(Ability.WARM_START, Ability.SAME_ARMS))
+WARM_TALLY = Feature(
+    "`warm_start`", lacks={Ability.SHORTCUT}
+)  # of an agent that keeps no posterior
+
+# Several arms a step
+
+SLOTS = Feature("`slots`", lacks={Ability.ONE_ARM_A_STEP}, needs=(Ability.RANKS, Ability.SAME_ARMS))
+CASCADE = Feature("`cascade`", needs=(Ability.BINARY, Ability.PLAIN_PAY))
+
 # Priors and posteriors
 
-_STARTING_COLD = set(OfMemory) - {OfMemory.WARM_START}
-
-MIXED_ARMS = Feature("arms drawn from a `mixture`", needs=(OfDraws.MIXED,))
-UNMIXED_ARMS = Feature("`gaussian` or `drift`", touches=(OfDraws,))
-DENOISED = Feature("`truth: posterior`", touches=(OfDraws,), has={OfDraws.MIXED})
-SHARED_MIXTURE = Feature(
-    "a shared `mixture`",
-    touches=(OfPosterior,),
-    has={
-        *(OfPosterior.BETA, OfPosterior.OUTCOMES, OfPosterior.OF_THE_MEAN),
-        *(OfPosterior.DISTRIBUTION, OfPosterior.EXACT_DISTRIBUTION),
-    },
-    needs=(OfPosterior.OUTCOMES,),
-    key="prior",
-)
 MIXTURE = Feature(
     "a `mixture`",
-    touches=(OfPosterior,),
-    has={
-        *SHARED_MIXTURE.has,
-        OfPosterior.INDEPENDENT,
-        OfPosterior.ONE_ARM,
-        OfPosterior.TAIL_BOUNDS,
-    },
-    needs=(OfPosterior.OUTCOMES,),
+    lacks={Ability.CONJUGATE, Ability.SUMS, Ability.DISTANCE},
+    needs=(Ability.OUTCOMES,),
+    key="prior",
+)
+SHARED_MIXTURE = Feature(
+    "a shared `mixture`",
+    lacks={*MIXTURE.lacks, Ability.INDEPENDENT, Ability.LOCAL_UPDATES, Ability.TAIL_BOUNDS},
+    needs=(Ability.OUTCOMES,),
     key="prior",
 )
 ORACLE = Feature(
     "`prior: oracle`",
-    touches=(OfPosterior, OfMemory),
-    has={*SHARED_MIXTURE.has, OfPosterior.INDEPENDENT, OfMemory.TOTALS, OfMemory.CORRECTIONS},
-    needs=(OfPosterior.OUTCOMES, OfDraws.COMPONENT),
+    lacks={
+        *MIXTURE.lacks,
+        *(Ability.LOCAL_UPDATES, Ability.TAIL_BOUNDS, Ability.WARM_START, Ability.NEWCOMERS),
+    },
+    needs=(Ability.OUTCOMES,),
+    excludes={DENOISED: "arms that are drawn from the prior itself, and not from a posterior"},
     key="prior",
 )
-RESHAPE = Feature("`reshape`", needs=(OfPosterior.CONJUGATE,), key="reshape")
+RESHAPE = Feature("`reshape`", needs=(Ability.CONJUGATE,), key="reshape")
 WINDOW, DISCOUNT = (
     Feature(
         f"`{key}`",
-        touches=(OfPosterior, OfAgent, OfMemory),
-        has={
-            *(OfPosterior.BETA, OfPosterior.OUTCOMES, OfPosterior.CONJUGATE),
-            *(OfPosterior.OF_THE_MEAN, OfPosterior.INDEPENDENT, OfPosterior.DISTANCE),
-            *(OfPosterior.DISTRIBUTION, OfPosterior.EXACT_DISTRIBUTION),
-            *(OfAgent.BY_POSTERIOR, OfAgent.OPEN_ARMS, OfAgent.CHANCES),
-            *(OfMemory.NEWCOMERS, OfMemory.TOTALS),
+        lacks={
+            *(Ability.SUMS, Ability.LOCAL_UPDATES, Ability.TAIL_BOUNDS, Ability.COUNTS),
+            *(Ability.BATCHES, Ability.CORRECTIONS, Ability.WARM_START),
         },
-        needs=(OfPosterior.SUMS,),
+        needs=(Ability.SUMS,),
         key=key,
     )
     for key in ("window", "discount")
 )
 OTHER_FAMILY = Feature(
     "a `posterior` or `grid` other than the rewards' own",
-    touches=(OfAgent, OfMemory),
-    has={
-        *_STARTING_COLD,
-        *(OfAgent.OPEN_ARMS, OfAgent.CHANCES, OfAgent.COUNTS),
-        *(OfAgent.BATCHES, OfAgent.STREAKS, OfAgent.LAZY_DRAWS),
-    },
-    needs=(OfRewards.BOUNDED,),
+    lacks={Ability.BY_POSTERIOR, Ability.WARM_START},
+    needs=(Ability.BOUNDED,),
     key="posterior",
-)
-
-# Settings of some agents
-
-_BY_COUNTS = {OfAgent.BY_POSTERIOR, OfAgent.OPEN_ARMS, OfAgent.CHANCES, OfAgent.COUNTS}
-_BY_PATH = _BY_COUNTS - {OfAgent.COUNTS}
-
-OPTIMISTIC = Feature("`optimistic`", (OfAgent,), _BY_COUNTS - {OfAgent.CHANCES}, key="optimistic")
-DIRECT = Feature("`sampler: direct`", (OfAgent,), _BY_COUNTS, key="sampler")
-SAMPLE_MEAN = Feature(
-    "`estimate: mle`",
-    touches=(OfAgent, OfMemory),
-    has={*_STARTING_COLD, OfAgent.OPEN_ARMS, OfAgent.CHANCES, OfAgent.COUNTS, OfAgent.BATCHES},
-    key="estimate",
-)
-CHAPELLE_LI = Feature("`form: chapelle_li`", needs=(OfRewards.BOUNDED,), key="form")
-BURN_IN = Feature("`burn_in`", (OfAgent,), _BY_PATH, key="burn_in")
-MOVING_POWER = Feature("a `power` that moves", (OfAgent,), _BY_PATH, key="power")
-EXACT_SPLIT = Feature(
-    "`split: exact`", (OfAgent,), _BY_PATH, needs=(OfRun.CHOICE_EACH_STEP,), key="split"
-)
-
-# Settings of every agent
-
-INITIAL_PULLS = Feature(
-    "`initial_pulls`", (OfAgent,), {*_BY_COUNTS, OfAgent.STREAKS, OfAgent.LAZY_DRAWS}
-)
-SUBSAMPLE = Feature(
-    "`subsample`",
-    touches=(OfAgent, OfRun),
-    has={
-        *_BY_COUNTS,
-        OfAgent.LAZY_DRAWS,
-        OfRun.ONE_TASK,
-        OfRun.CHOICE_EACH_STEP,
-        OfRun.RANKING_RULES,
-        OfRun.NO_DROPS,
-    },
-    needs=(OfRoster.SAME_ARMS, OfStep.ONE_ARM),
-    key="subsample",
-)
-MASKED_SUBSAMPLE = Feature(
-    "`subsample` under a rule, or of arms with their own prior, price or noise",
-    touches=(OfAgent,),
-    has=_BY_COUNTS,
-    needs=(OfAgent.OPEN_ARMS,),
-    key="subsample",
 )
 
 # When rewards arrive
 
-_LATE = {*_BY_PATH, OfAgent.BATCHES, OfAgent.LAZY_DRAWS}
-
-DELAY = Feature("`delay`", (OfAgent,), _LATE)
-RANDOM_DELAY = Feature("a `delay` that is random or by arm", (OfAgent,), _LATE - {OfAgent.BATCHES})
+DELAY = Feature("`delay`", lacks={Ability.COUNTS, Ability.STREAKS})
+RANDOM_DELAY = Feature("a `delay` that is random or by arm", lacks={Ability.BATCHES})
 PENDING = Feature(
     "`pending: failure` or `weighted`",
-    touches=(OfAgent, OfEvidence),
-    has={*_BY_PATH, OfEvidence.MEANS, OfEvidence.STEADY},
-    needs=(OfRewards.BINARY, OfPosterior.OUTCOMES, OfMemory.CORRECTIONS, OfStep.ALL_SEEN),
+    lacks={Ability.BATCHES, Ability.SHORTCUT},
+    needs=(Ability.BINARY, Ability.OUTCOMES, Ability.CORRECTIONS),
+    excludes={CASCADE: "every arm of a list to be pulled"},
     key="feedback",
 )
-BATCH = Feature("`batch`", (OfAgent,), _LATE)
-LARGE_BATCH = Feature("a large `batch`")
-HELD_BATCH = Feature("`draw: batch`", (OfRun,), set(OfRun) - {OfRun.CHOICE_EACH_STEP})
+BATCH = Feature("`batch`", lacks={Ability.COUNTS, Ability.STREAKS})
+SMALL_BATCH = Feature("a small `batch`", lacks={Ability.BATCHES})  # under 20, or the arms
+HELD_BATCH = Feature("`draw: batch`")
 
-# Which arms there are, and what is known of them
+# Settings of some agents
 
-CHANGING = Feature("`abrupt` or `drift`", (OfEvidence,), {OfEvidence.MEANS, OfEvidence.FINAL})
-TURNOVER = Feature(
-    "`turnover`",
-    touches=(OfArms, OfRoster),
-    has={OfArms.SIMULATED, OfArms.PLAIN_PAY},
-    needs=(OfMemory.NEWCOMERS,),
+_BY_STEP = {Ability.COUNTS, Ability.BATCHES}
+
+OPTIMISTIC = Feature(
+    "`optimistic`",
+    lacks={Ability.PROBABILITIES, Ability.BATCHES, Ability.SHORTCUT},
+    key="optimistic",
 )
-SCHEDULE = Feature(
-    "`arrives` or `leaves`",
-    touches=(OfArms, OfRoster),
-    has=TURNOVER.has,
-    needs=(OfAgent.OPEN_ARMS, OfMemory.NEWCOMERS),
+DIRECT = Feature("`sampler: direct`", lacks={Ability.BATCHES, Ability.SHORTCUT})
+SAMPLE_MEAN = Feature(
+    "`estimate: mle`", lacks={Ability.BY_POSTERIOR, Ability.WARM_START}, key="estimate"
+)
+CHAPELLE_LI = Feature("`form: chapelle_li`", needs=(Ability.BOUNDED,), key="form")
+SHORT_RUN = Feature("a horizon under 5,000", lacks={Ability.SHORTCUT})  # for `ucb1`
+FIXED_QUANTILE = Feature("a fixed `quantile`", lacks={Ability.SHORTCUT})
+FEW_VALUES = Feature(
+    "a reward of few values", lacks={Ability.SHORTCUT}
+)  # for `nonparametric_thompson`
+BURN_IN = Feature("`burn_in`", lacks=_BY_STEP, key="burn_in")
+MOVING_POWER = Feature("a `power` that moves", lacks=_BY_STEP, key="power")
+EXACT_SPLIT = Feature(
+    "`split: exact`",
+    lacks=_BY_STEP,
+    excludes={HELD_BATCH: "a fresh choice at each step"},
+    key="split",
 )
 
-WARM_START = Feature("`warm_start`", needs=(OfMemory.WARM_START, OfRoster.SAME_ARMS))
+# Settings of every agent
 
-# Several arms a step
+INITIAL_PULLS = Feature("`initial_pulls`", lacks={Ability.BATCHES})
+SUBSAMPLE = Feature(
+    "`subsample`",
+    lacks={Ability.BATCHES, Ability.STREAKS},
+    needs=(Ability.SAME_ARMS, Ability.ONE_ARM_A_STEP),
+    key="subsample",
+)
+MASKED_SUBSAMPLE = Feature(
+    "`subsample` under a rule, or of arms with their own prior, price or noise",
+    lacks={Ability.SHORTCUT},
+    needs=(Ability.OPEN_ARMS,),
+    key="subsample",
+)
 
-SLOTS = Feature("`slots`", (OfStep,), {OfStep.ALL_SEEN}, (OfChoice.RANKS, OfRoster.SAME_ARMS))
-CASCADE = Feature("`cascade`", (OfStep,), {OfStep.ONE_ARM}, (OfRewards.BINARY, OfArms.PLAIN_PAY))
-SELECT_MANY = Feature("`select_many`", (OfStep,), needs=(OfChoice.RANKS,))
+# Several tasks a run
+
+TASKS = Feature("`tasks`", needs=(Ability.SIMULATED,), key="tasks")
 
 # Stopping rules
 
-_UNDER_ANY_RULE = {OfRun.ONE_TASK, OfRun.EVERY_ARM, OfRun.CHOICE_EACH_STEP, OfRun.NO_DROPS}
-_DROPPING = {*_UNDER_ANY_RULE, *_BY_COUNTS, OfAgent.BATCHES} - {OfRun.NO_DROPS}
+_EVERY_ARM = {SUBSAMPLE: "every arm to be in play"}
+_ONE_TASK = {TASKS: "a run of one task"}
 
 STOP = Feature(
     "`stop`",
-    touches=(OfAgent,),
-    has={*_BY_COUNTS, OfAgent.BATCHES, OfAgent.LAZY_DRAWS},
-    needs=(OfRun.ONE_TASK, OfRoster.SAME_ARMS, OfStep.ONE_ARM),
+    lacks={Ability.STREAKS},
+    needs=(Ability.SAME_ARMS, Ability.ONE_ARM_A_STEP),
+    excludes=_ONE_TASK,
     key="stop",
 )
-DROP_BELOW = Feature("`drop_below`", (OfRun, OfAgent), _DROPPING, needs=(OfAgent.OPEN_ARMS,))
-SUPERIOR = Feature("`superior`", (OfRun,), _UNDER_ANY_RULE, needs=(OfRun.EVERY_ARM,))
+DROP_BELOW = Feature("`drop_below`", lacks={Ability.SHORTCUT}, needs=(Ability.OPEN_ARMS,))
+SUPERIOR = Feature("`superior`", excludes=_EVERY_ARM)
 FUTILITY = Feature(
-    "`futility`", (OfRun, OfAgent), _DROPPING, needs=(OfRun.EVERY_ARM, OfAgent.OPEN_ARMS)
+    "`futility`", lacks={Ability.SHORTCUT}, needs=(Ability.OPEN_ARMS,), excludes=_EVERY_ARM
 )
-EQUIVALENCE = Feature("`equivalence`", (OfRun,), _UNDER_ANY_RULE)
-CHERNOFF = Feature(  # without any of these, its bound on the error would not hold
+EQUIVALENCE = Feature("`equivalence`")
+CHERNOFF = Feature(  # with any of these, its bound on the error would not hold
     "`chernoff`",
-    touches=(OfRun,),
-    has=_UNDER_ANY_RULE,
-    needs=(OfRewards.BOUNDED, *OfEvidence, OfRun.EVERY_ARM, OfRun.NO_DROPS),
+    needs=(Ability.BOUNDED,),
+    excludes={
+        CVAR: "arms that are ranked by the mean of what they pay",
+        PENDING: "rewards that are never taken back",
+        CHANGING: "true means that stand still",
+        **_EVERY_ARM,
+        **dict.fromkeys((DROP_BELOW, FUTILITY), "every arm to stay in the test"),
+    },
 )
 
-# The whole study
+# Exact evaluation
 
-TASKS = Feature(
-    "`tasks`",
-    touches=(OfRun,),
-    has=set(OfRun) - {OfRun.ONE_TASK},
-    needs=(OfArms.SIMULATED,),
-    key="tasks",
-)
 EXACT = Feature(
     "`method: exact`",
     needs=(
-        *(OfArms.KNOWN_RATES, OfRun.ONE_TASK, OfRun.EVERY_ARM, OfRun.RANKING_RULES),
-        *(OfAgent.COUNTS, OfAgent.CHANCES, OfPosterior.BETA, OfPosterior.CONJUGATE),
-        OfStep.ONE_ARM,
+        *(Ability.KNOWN_RATES, Ability.COUNTS, Ability.PROBABILITIES),
+        *(Ability.BETA, Ability.CONJUGATE, Ability.ONE_ARM_A_STEP),
     ),
+    excludes={
+        **_ONE_TASK,
+        **_EVERY_ARM,
+        **dict.fromkeys(
+            (DROP_BELOW, SUPERIOR, FUTILITY, EQUIVALENCE, CHERNOFF),
+            "any stopping rule to be `prob_best` or `expected_loss`",
+        ),
+    },
     key="method",
 )
-FROM_COUNTS = Feature("a start from `data`", needs=(OfAgent.COUNTS,), key="data")
-IN_BULK = Feature("`successes` or `failures`", needs=(OfRewards.BINARY, OfMemory.TOTALS))
-CHANGING_BY_HAND = Feature(
-    "a change of the arms by hand", (OfRoster,), needs=(OfAgent.OPEN_ARMS, OfMemory.NEWCOMERS)
+
+# Live agents
+
+SELECT_MANY = Feature("`select_many`", lacks={Ability.ONE_ARM_A_STEP}, needs=(Ability.RANKS,))
+FROM_COUNTS = Feature("a start from `data`", needs=(Ability.COUNTS,), key="data")
+IN_BULK = Feature("`successes` or `failures`", needs=(Ability.BINARY, Ability.TOTALS))
+LIVE_CHANGES = Feature(
+    "a change of a live agent's arms",
+    lacks={Ability.SAME_ARMS},
+    needs=(Ability.OPEN_ARMS, Ability.NEWCOMERS),
 )

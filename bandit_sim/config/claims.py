@@ -96,7 +96,7 @@ def _lacking(measure: str, job: Job) -> str | None:
         return "an `allocation` agent on all the arms"
     if measure == "gittins_index" and not (isinstance(agent, GittinsSettings) and agent.discount):
         return "a `gittins` agent with a `discount`"
-    is_listed = isinstance(bandit.environment, Bernoulli) and not (bandit.redrawn or job.stop)
+    is_listed = isinstance(bandit.environment, Bernoulli) and not (bandit.drawn or job.stop)
     if measure.startswith("optimal") and not (isinstance(agent, OptimalSettings) and is_listed):
         return "an `optimal` agent on Bernoulli arms with listed means, and no `stop`"
     found = nameable_columns().get("regret" if measure == "step_regret" else measure)

@@ -12,11 +12,13 @@ import numpy as np
 
 from bandit_sim.agents.base import AgentSettings
 from bandit_sim.arrays import Floats
+from bandit_sim.combinations import features as known
 from bandit_sim.config.claims import paper_entry
 from bandit_sim.config.paths import input_files, relative_files
-from bandit_sim.config.plan import Plan
+from bandit_sim.config.plan import StudyPlan
 from bandit_sim.config.planned import PlannedJob, PlannedScenario
-from bandit_sim.environments.base import Bandit
+from bandit_sim.config.table_notes import truth_note, waste_note
+from bandit_sim.environments.base import Bandit, TableFacts
 from bandit_sim.execution import ladder
 from bandit_sim.posteriors.families.student import StudentFamily
 from bandit_sim.posteriors.models import Model
@@ -35,7 +37,7 @@ _LIBRARIES = ("numpy", "scipy", "numba", "pandas", "matplotlib")
 _PRIORS_SHOWN = 4
 
 
-def make_manifest(plan: Plan, folder: Path, plugins: list[Path]) -> Manifest:
+def make_manifest(plan: StudyPlan, folder: Path, plugins: list[Path]) -> Manifest:
     """`folder` is where the results will be; paths are given from there."""
     files = sorted({*input_files(plan.resolved), *(str(path.absolute()) for path in plugins)})
     return Manifest(
@@ -54,12 +56,15 @@ def make_manifest(plan: Plan, folder: Path, plugins: list[Path]) -> Manifest:
     )
 
 
-def tables_of(plan: Plan) -> list[str]:
+def tables_of(plan: StudyPlan) -> list[str]:
     """Say what was read from each table that an environment or a prior comes from."""
     bandits = [planned.scenario.bandit for planned in plan.scenarios]
     priors = [bandit.prior for bandit in bandits]
     priors += [getattr(planned.job.agent, "prior", None) for planned in plan.jobs]
-    lines = [*(bandit.read for bandit in bandits), *chain.from_iterable(map(tables_read, priors))]
+    lines = [
+        *(one.table.account for one in bandits if one.table),
+        *chain.from_iterable(map(tables_read, priors)),
+    ]
     return [*filter(None, dict.fromkeys(lines))]
 
 
@@ -79,33 +84,38 @@ def _scenario_entry(planned: PlannedScenario) -> ScenarioEntry:
         tasks=planned.scenario.tasks,
         runs=planned.runs,
         arms=bandit.arms,
-        slots=bandit.slots,
-        is_cascade=bandit.is_cascade,
+        slots=bandit.step.slots,
+        is_cascade=bandit.step.is_cascade,
         redrawn=bandit.is_ranked and not planned.scenario.is_exact,
         is_exact=planned.scenario.is_exact,
         arm_labels=list(bandit.labels),
-        lai_robbins=bandit.lai_robbins,
+        lai_robbins=bandit.bounds.lai_robbins,
         objective=planned.scenario.objective,
-        gap_bound=bandit.gap_bound,
+        gap_bound=bandit.bounds.gap,
         tests=bandit.tests,
         worth=WorthEntry(words=worth.words, sign=worth.sign, is_reward=not worth.cvar),
-        caution=bandit.caution,
-        truth=bandit.truth,
-        arms_look_alike=bandit.arms_look_alike,
+        caution=waste_note(bandit),
+        truth=truth_note(bandit),
+        arms_look_alike=_has_nothing_to_gain(bandit.table),
         is_warm=bandit.earlier is not None,
         truth_is=_truth_is(bandit),
-        reward_span=span * (1 if bandit.is_cascade else bandit.slots) if paid.bounded else None,
+        reward_span=span * (1 if bandit.step.is_cascade else bandit.step.slots)
+        if paid.bounded
+        else None,
         priors=prior_shapes(model) if (model := bandit.true_model) else [],
         is_fitted=isinstance(bandit.prior, Fitted),
     )
 
 
+def _has_nothing_to_gain(facts: TableFacts | None) -> bool:
+    """A stated prior, or `truth: observed`, is the user's word that the arms differ."""
+    return bool(facts and facts.arms_look_alike and facts.truth in ("learnt prior", "resampled"))
+
+
 def _truth_is(bandit: Bandit) -> Literal["fixed", "drawn", "changing"]:
-    periods = getattr(bandit.environment, "periods", None)
-    stands_still = periods is not None and not np.ptp(periods, axis=0).any()
-    if hasattr(bandit.environment, "advance") and not stands_still:
+    if known.CHANGING in bandit.settings or bandit.has_newcomers:
         return "changing"
-    return "drawn" if bandit.redrawn else "fixed"
+    return "drawn" if bandit.drawn else "fixed"
 
 
 def _job_entry(planned: PlannedJob) -> JobEntry:

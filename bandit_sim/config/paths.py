@@ -45,6 +45,11 @@ def _key(data: dict[str, Any], step: str | int) -> str:
     return next((key for key in data if keyword(key) == keyword(step)), str(step))
 
 
+def is_within(place: Place, outer: Place) -> bool:
+    """Say whether a place is this other, or lies inside it, however the keys are spelt."""
+    return [*map(keyword, place[: len(outer)])] == [*map(keyword, outer)]
+
+
 def resolve(key: str, agents: Sequence[Any], names: Sequence[str]) -> list[Place]:
     """The places that a key stands for. Agents go by name, by type, by position, or all as `*`."""
     section, _, rest = key.partition(".")

@@ -12,8 +12,8 @@ from bandit_sim.config.paths import as_yaml, get, input_files, put, relative_fil
 from bandit_sim.config.planned import PlannedJob, PlannedScenario
 from bandit_sim.config.settings import StudySettings
 from bandit_sim.config.source import Config
-from bandit_sim.config.sweep import IN_STEP, Key, read_axes
-from bandit_sim.config.validate import Environments, ValidJob, ValidScenario, validate
+from bandit_sim.config.sweep import IN_STEP, Cell, Key, read_axes
+from bandit_sim.config.validate import Environments, validate
 from bandit_sim.config.weights import is_a_weight
 from bandit_sim.errors import InputError
 from bandit_sim.execution import costs
@@ -22,11 +22,11 @@ from bandit_sim.inputs.figures import Nameable
 from bandit_sim.inputs.labels import find_label
 from bandit_sim.inputs.settings import collect
 from bandit_sim.storage.labels import told_apart
-from bandit_sim.storage.manifest import Axis, Value
+from bandit_sim.storage.manifest import Axis, Swept, Value
 
 
 @dataclass(frozen=True)
-class Plan:
+class StudyPlan:
     title: str
     file: Path | None  # of the config
     folder: Path
@@ -64,17 +64,17 @@ class Plan:
         return max(costs.worker_bytes(one.job) for one in self.jobs)
 
 
-def make_plan(config: Config, environments: Environments | None = None) -> Plan:
+def make_plan(config: Config, environments: Environments | None = None) -> StudyPlan:
     """Plans that are given the same `environments` build each only once."""
     axes = _expand(config)
     paper, faults = None, list[Mistake]()
     if (data := get(config.data, ("paper",))) is not None:
         with collect(faults, "paper"):
             paper = Paper.model_validate(data)
-    valid = validate(config, axes, paper.steps if paper else [], environments)
-    labels = _Labels(config.folder, valid)
-    scenarios, jobs = _place(valid, labels)
-    settings, resolved = valid[0].scenario.study, _resolved(config, valid, axes, labels)
+    scenarios, jobs = validate(config, axes, paper.steps if paper else [], environments)
+    labels = _Labels(config.folder, scenarios, jobs)
+    settings, resolved = scenarios[0].settings, _resolved(config, scenarios[0], jobs, axes, labels)
+    scenarios, jobs = _labelled(scenarios, jobs, labels)
     baseline = _baseline(config, settings, jobs)
     labelled = [{key.name: labels.all_of(key) for key in axis} for axis in axes]
     nameable = _nameable(config, jobs, labelled)
@@ -84,7 +84,7 @@ def make_plan(config: Config, environments: Environments | None = None) -> Plan:
             tie(paper, jobs)
             resolved["paper"] = paper.as_data(defaults=False)
     config.note(faults)
-    return Plan(
+    return StudyPlan(
         title=settings.title or Path(config.document.name).stem,
         file=config.file,
         folder=config.folder,
@@ -140,14 +140,17 @@ def _expand(config: Config) -> list[list[Key]]:
 class _Labels:
     """Each swept value as validation read it, so that `1e3` and `1,000` are both 1000."""
 
-    def __init__(self, folder: Path, valid: Sequence[ValidJob]) -> None:
+    def __init__(
+        self, folder: Path, scenarios: Sequence[PlannedScenario], jobs: Sequence[PlannedJob]
+    ) -> None:
         self.folder = folder
         self.shown: dict[str, list[Value]] = {}
         self.read: dict[tuple[str, int], Any] = {}
-        for one in valid:
-            for key, pick in one.scenario.cell:
+        for scenario in scenarios:
+            for key, pick in scenario.cell:
                 if (key.name, pick) not in self.read:
-                    self.read[key.name, pick] = get(_top_level(one.scenario), key.targets[0])
+                    self.read[key.name, pick] = get(_top_level(scenario), key.targets[0])
+        for one in jobs:
             for key, pick in one.cell:
                 if (key.name, pick) not in self.read:
                     place = key.target_in(one.position) or ()
@@ -157,9 +160,9 @@ class _Labels:
         value = self.read[key.name, pick]
         return key.values[pick] if value is None else value
 
-    def of(self, key: Key, pick: int) -> Value:
-        """Give a swept value as tables show it: a number, or else text."""
-        return self.all_of(key)[pick]
+    def of(self, cell: Cell) -> Swept:
+        """Give swept values as tables show them: as numbers, or else as text."""
+        return {key.name: self.all_of(key)[pick] for key, pick in cell}
 
     def _whole(self, key: Key, pick: int) -> Value:
         if key.value_names:
@@ -176,40 +179,44 @@ class _Labels:
         return self.shown[key.name]
 
 
-def _place(
-    valid: Sequence[ValidJob], labels: _Labels
+def _labelled(
+    scenarios: Sequence[PlannedScenario], jobs: Sequence[PlannedJob], labels: _Labels
 ) -> tuple[list[PlannedScenario], list[PlannedJob]]:
     """A value that a sweep lists twice makes one scenario, or one job."""
-    scenarios: list[PlannedScenario] = []
-    places: dict[tuple[Value, ...], int] = {}
-    jobs: dict[tuple[int, int, tuple[Value, ...]], PlannedJob] = {}
-    for one in valid:
-        shared = {key.name: labels.of(key, pick) for key, pick in one.scenario.cell}
-        own = {key.name: labels.of(key, pick) for key, pick in one.cell}
-        place = places.setdefault(tuple(shared.values()), len(places))
-        runs = one.scenario.study.runs
-        if place == len(scenarios):
-            scenarios.append(PlannedScenario(one.scenario.scenario, runs, shared))
-        jobs[place, one.position, tuple(own.values())] = PlannedJob(one.job, runs, place, own)
-    return scenarios, [jobs[identity] for identity in sorted(jobs, key=lambda one: one[:2])]
+    distinct: dict[tuple[Value, ...], tuple[int, PlannedScenario]] = {}
+    places = []
+    for scenario in scenarios:
+        swept = labels.of(scenario.cell)
+        first = len(distinct), scenario._replace(swept=swept)
+        places.append(distinct.setdefault(tuple(swept.values()), first)[0])
+    found = {}
+    for one in jobs:
+        job = one._replace(scenario=places[one.scenario], swept=labels.of(one.cell))
+        found[job.scenario, job.position, *job.swept.values()] = job
+    in_order = sorted(found.values(), key=lambda job: (job.scenario, job.position))
+    return [scenario for _, scenario in distinct.values()], in_order
 
 
-def _top_level(scenario: ValidScenario) -> dict[str, Any]:
+def _top_level(scenario: PlannedScenario) -> dict[str, Any]:
     apart = {"environment", "agents", "sweep", "paper", "tune"}
-    top = scenario.study.model_dump(mode="json", exclude=apart, exclude_none=True)
+    top = scenario.settings.model_dump(mode="json", exclude=apart, exclude_none=True)
     top = {key: value for key, value in top.items() if value != []}
     return top | {"environment": scenario.environment.as_data()}
 
 
 def _resolved(
-    config: Config, valid: Sequence[ValidJob], axes: Sequence[Sequence[Key]], labels: _Labels
+    config: Config,
+    first: PlannedScenario,
+    jobs: Sequence[PlannedJob],
+    axes: Sequence[Sequence[Key]],
+    labels: _Labels,
 ) -> dict[str, Any]:
     agents: dict[int, Any] = {}
-    for one in valid:
+    for one in jobs:
         if one.position not in agents:  # one type's defaults may not suit the next
             changes_type = any(keyword(key.targets[0][-1]) == "type" for key, _ in one.cell)
             agents[one.position] = one.job.agent.as_data(defaults=not changes_type)
-    resolved = _top_level(valid[0].scenario) | {"agents": list(agents.values())}
+    resolved = _top_level(first) | {"agents": list(agents.values())}
     for axis in axes:
         for key in axis:
             place = ("sweep", IN_STEP, key.name) if len(axis) > 1 else ("sweep", key.name)

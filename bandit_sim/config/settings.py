@@ -8,9 +8,10 @@ from pydantic import Field, model_validator
 
 from bandit_sim import limits
 from bandit_sim.agents.feedback.settings import Feedback
-from bandit_sim.combinations.decide import refuse_clashes
+from bandit_sim.combinations.abilities import refuse_clashes
 from bandit_sim.config.paths import get, put
 from bandit_sim.environments.base import Bandit
+from bandit_sim.environments.roster import Roster
 from bandit_sim.errors import DataWarning
 from bandit_sim.exact.size import check_horizon
 from bandit_sim.inputs.document import keyword
@@ -107,7 +108,8 @@ class StudySettings(Settings):
                 self.stop.check_against(self.horizon, bandit.arms, bandit.labels)
         with under("feedback"):
             self.feedback.check_arms(bandit.arms)
-        if (step := bandit.first_empty_step) and step <= self.horizon:
+        roster = bandit.environment
+        if isinstance(roster, Roster) and (step := roster.first_empty_step()) <= self.horizon:
             problem = f"no arm is there at step {step:,}; let one arrive sooner, or leave later"
             raise mistake(problem, "environment")
         scenario = Scenario(
@@ -121,7 +123,7 @@ class StudySettings(Settings):
             self.method == "exact",
             self.measure,
         )
-        if self.measure and bandit.objective.per_step and not scenario.objective.per_step:
+        if not bandit.tells_gaps and not scenario.objective.per_step:
             raise mistake("a log's own noise is known only for `reward_rate`; use that", "measure")
         refuse_clashes(
             [*scenario.features, *bandit.worth.features], ["method", "tasks", "feedback"]

@@ -1,6 +1,6 @@
 """A config with its overrides applied, and the way from a mistake in it back to a line."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from os import PathLike
 from pathlib import Path
@@ -8,7 +8,7 @@ from typing import Any
 
 from bandit_sim import limits
 from bandit_sim.config.names import name_agents
-from bandit_sim.config.paths import get, put, resolve
+from bandit_sim.config.paths import get, is_within, put, resolve
 from bandit_sim.config.sweep import IN_STEP, Cell
 from bandit_sim.config.weights import rebalanced
 from bandit_sim.errors import InputError, shorten
@@ -104,19 +104,20 @@ class Config:
             raise InputError(f"--set {shorten(key)}: {found[0][1]}")
         self._list_agents()
 
-    def _end_sweeps(self, places: Iterable[Place], names: list[str]) -> None:
+    def _end_sweeps(self, places: Sequence[Place], names: list[str]) -> None:
         """Remove each swept key that stands for these places, however it is spelt."""
-        own = {_spelling(place) for place in places}
         for section in (("sweep",), ("sweep", IN_STEP)):
             sweep = get(self.data, section)
             for name in sweep if isinstance(sweep, dict) else ():
-                targets: set[Place] = set()
+                targets: list[Place] = []
                 with collect([]):  # a sweep's own mistakes are reported later
-                    targets = {*map(_spelling, resolve(name, self.agents, names))}
-                if targets and targets <= own:
+                    targets = resolve(name, self.agents, names)
+                inside = [[one for one in places if is_within(one, at)] for at in targets]
+                pairs = zip(targets, inside, strict=True)
+                if targets and all(len(at) in map(len, own) for at, own in pairs):
                     sweep = {key: values for key, values in sweep.items() if key != name}
                     self.data = put(self.data, section, sweep)
-                elif any(one[: len(target)] == target for one in own for target in targets):
+                elif any(inside):
                     raise mistake(f"the sweep of `{name}` would undo this; set that key instead")
 
     def note(self, found: Iterable[Mistake], cell: Cell | None = None) -> None:
@@ -150,13 +151,7 @@ class Config:
             raise InputError(self.faults)
 
 
-def _spelling(place: Place) -> Place:
-    return tuple(map(keyword, place))
-
-
 def _overlap(place: Place, target: Place) -> bool:
     """Whether a mistake at `place` is about a value that was put at `target`."""
-    shared = min(len(place), len(target))
     general = len(place) < len(target) and len(place) <= (2 if target[0] == "agents" else 1)
-    same = [keyword(step) for step in place[:shared]] == [keyword(step) for step in target[:shared]]
-    return same and not general
+    return is_within(place, target) or (is_within(target, place) and not general)

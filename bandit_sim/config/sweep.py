@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from bandit_sim import limits
-from bandit_sim.config.paths import put, resolve
+from bandit_sim.config.paths import is_within, put, resolve
 from bandit_sim.config.ranges import Steps
 from bandit_sim.config.weights import rebalanced
 from bandit_sim.errors import shorten, suggest
@@ -108,7 +108,5 @@ def _read_key(
 def _overlaps(keys: Sequence[Key]) -> Iterator[Mistake]:
     """A key may refine an earlier one, but must not overwrite it."""
     for earlier, later in itertools.combinations(keys, 2):
-        old = [tuple(map(keyword, place)) for place in earlier.targets]
-        new = [tuple(map(keyword, place)) for place in later.targets]
-        if any(first[: len(second)] == second for first in old for second in new):
+        if any(is_within(old, new) for old in earlier.targets for new in later.targets):
             yield later.source, f"overwrites `{earlier.name}`; remove one, or list this one first"

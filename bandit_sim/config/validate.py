@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from bandit_sim import limits
 from bandit_sim.agents import AGENTS
-from bandit_sim.combinations.decide import Path
 from bandit_sim.config.paths import get
+from bandit_sim.config.planned import PlannedJob, PlannedScenario
 from bandit_sim.config.settings import StudySettings
 from bandit_sim.config.source import Config
 from bandit_sim.config.sweep import Cell, Key, cells, fill
@@ -21,6 +21,7 @@ from bandit_sim.inputs.settings import by_type, collect, under
 from bandit_sim.measures.criteria import criterion_named
 from bandit_sim.simulation.assembly import has_measure
 from bandit_sim.simulation.job import Job, Scenario
+from bandit_sim.simulation.plan import Path
 
 _TO_NEED_LESS = {
     "runs": "use fewer runs, arms or sweep values",
@@ -29,20 +30,6 @@ _TO_NEED_LESS = {
     "agents": "an agent's own tables take most of it, so shorten the horizon or its `window`",
     "method": "shorten the horizon, or simulate",
 }
-
-
-class ValidScenario(NamedTuple):
-    scenario: Scenario
-    study: StudySettings
-    environment: EnvironmentSettings
-    cell: Cell  # its swept keys
-
-
-class ValidJob(NamedTuple):
-    job: Job
-    scenario: ValidScenario
-    position: int  # of the agent in the config
-    cell: Cell  # the agent's own swept keys
 
 
 class _Built(NamedTuple):
@@ -56,17 +43,17 @@ Environments = dict[str, _Built]  # by their settings
 
 def validate(
     config: Config, axes: Sequence[Sequence[Key]], steps: Sequence[int], built: Environments | None
-) -> list[ValidJob]:
-    """A job for each agent in each cell of the sweep that makes a difference to it. Their
-    curves are kept at these steps too."""
+) -> tuple[list[PlannedScenario], list[PlannedJob]]:
+    """Make a job for each agent in each cell of the sweep that makes a difference to it. Their
+    curves are kept at these steps too. `swept` is left empty, for the plan to fill in."""
     validator = _Validator(config, steps, {} if built is None else built)
-    jobs: list[ValidJob] = []
+    jobs: list[PlannedJob] = []
     result_bytes = worker_bytes = 0.0
     for cell in cells(axes):
         found: list[Mistake] = []
         for valid in validator.new_jobs(cell, found):
             jobs.append(valid)
-            result_bytes += costs.result_bytes(valid.job, valid.scenario.study.runs)
+            result_bytes += costs.result_bytes(valid.job, valid.runs)
             worker_bytes = max(worker_bytes, costs.worker_bytes(valid.job))
         config.note(found, cell)
         if (needed := result_bytes + worker_bytes) > limits.memory_bytes():
@@ -75,7 +62,7 @@ def validate(
         if config.is_hopeless:
             break
     config.raise_any()
-    return jobs
+    return validator.scenarios, jobs
 
 
 class _Validator:
@@ -84,15 +71,16 @@ class _Validator:
     def __init__(self, config: Config, steps: Sequence[int], built: Environments) -> None:
         self.config, self.steps = config, steps
         self.environments = built
-        self.scenarios: dict[tuple[int, ...], ValidScenario] = {}
+        self.scenarios: list[PlannedScenario] = []
+        self.places: dict[tuple[int, ...], int] = {}  # among those, by the picks of a cell
         self.seen: set[tuple[int, tuple[int, ...], tuple[int, ...]]] = set()
 
-    def new_jobs(self, cell: Cell, found: list[Mistake]) -> list[ValidJob]:
+    def new_jobs(self, cell: Cell, found: list[Mistake]) -> list[PlannedJob]:
         data, jobs = fill(self.config.data, cell, found), []
         shared = [(key, pick) for key, pick in cell if not key.is_about_agents]
         built = self._environment(get(data, ("environment",)))
         found += built.mistakes
-        scenario = self._scenario(data, shared, built, found)
+        place = self._scenario(data, shared, built, found)
         for position, name in enumerate(self.config.names):
             own = [(key, pick) for key, pick in cell if key.target_in(position) is not None]
             if (identity := (position, _picks(shared), _picks(own))) in self.seen:
@@ -101,30 +89,32 @@ class _Validator:
             with collect(found, "agents", position):
                 agent = by_type(get(data, ("agents", position)), AGENTS, self.config.folder)
                 agent = agent.model_copy(update={"name": name})
-                if scenario:
+                if place is not None:
+                    scenario = self.scenarios[place]
                     job = Job.create(scenario.scenario, agent)
-                    if job.path is Path.EXACT:
+                    if job.plan.path is Path.EXACT:
                         check_priors(job)
                     found += _lacks_the_measure(job)
-                    jobs.append(ValidJob(job, scenario, position, own))
+                    jobs.append(PlannedJob(job, scenario.runs, place, position, own, {}))
                 elif built.bandit:  # whatever else is wrong, the agent can be tried on that
                     Job.create(Scenario(built.bandit, 1), agent.model_copy(update={"stop": None}))
         return jobs
 
-    def _scenario(
-        self, data: Any, cell: Cell, built: _Built, found: list[Mistake]
-    ) -> ValidScenario | None:
-        if _picks(cell) not in self.scenarios:
+    def _scenario(self, data: Any, cell: Cell, built: _Built, found: list[Mistake]) -> int | None:
+        """Give the place of this cell's scenario, if it is valid."""
+        if _picks(cell) not in self.places:
             with collect(found):
                 study = StudySettings.model_validate(data)
                 if built.settings and built.bandit:
                     scenario = study.scenario(built.bandit, self.steps)
-                    valid = ValidScenario(scenario, study, built.settings, cell)
-                    self.scenarios[_picks(cell)] = valid
+                    self.places[_picks(cell)] = len(self.scenarios)
+                    self.scenarios.append(
+                        PlannedScenario(scenario, study, built.settings, cell, {})
+                    )
                 if study.baseline and "(" not in study.baseline:  # a setting is looked up later
                     with under("baseline"):
                         find_label(study.baseline, self.config.names)
-        return self.scenarios.get(_picks(cell))
+        return self.places.get(_picks(cell))
 
     def _environment(self, data: Any) -> _Built:
         if data is None:
@@ -150,7 +140,7 @@ def _picks(cell: Cell) -> tuple[int, ...]:
     return tuple(pick for _, pick in cell)
 
 
-def _too_much_memory(needed: float, result_bytes: float, jobs: Sequence[ValidJob]) -> Mistake:
+def _too_much_memory(needed: float, result_bytes: float, jobs: Sequence[PlannedJob]) -> Mistake:
     needs = [need for one in jobs for need in costs.worker_needs(one.job).items()]
     cause, _ = max([("runs", result_bytes), *needs], key=lambda need: need[1])
     return (cause,), (

@@ -33,6 +33,10 @@ _lock = threading.Lock()
 _machine_code: dict[object, disk.MachineCode] = {}
 
 
+class Forwarded(property):
+    """A method that a part passes on."""
+
+
 def compiled(target: T) -> T:
     """Let the compiled loop call a function, or the methods of a NamedTuple class.
 
@@ -53,17 +57,25 @@ def compiled(target: T) -> T:
     return target
 
 
-def forwarding(kind: T) -> T:
-    """Let a part pass every method that it lacks to the part in its first field."""
+def forwarding(*names: str) -> Callable[[T], T]:
+    """Let a part pass these methods, and no others, to the part in its first field."""
 
-    def forward(part: tuple[Any, ...], name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return getattr(part[0], name)
+    def mark(kind: T) -> T:
+        for name in names:
+            if hasattr(kind, name):
+                raise TypeError(f"`{name}` is both defined and forwarded")
+            setattr(kind, name, Forwarded(lambda part, name=name: getattr(part[0], name)))  # type: ignore[misc]
+        return kind
 
-    kind.__getattr__ = forward  # type: ignore[attr-defined]
-    kind.is_forwarding = True  # type: ignore[attr-defined]
-    return kind
+    return mark
+
+
+def with_defaults(kind: T, defaults: type) -> T:
+    """Give a part each method of `defaults` that it lacks, as a NamedTuple can inherit none."""
+    for name, method in vars(defaults).items():
+        if isinstance(method, FunctionType) and not hasattr(kind, name):
+            setattr(kind, name, method)
+    return compiled(kind)
 
 
 def out_of_line(function: T) -> T:
@@ -178,7 +190,7 @@ def _dispatcher(method: FunctionType) -> Any:
 try:
     from bandit_sim.engine.methods import teach_methods
 
-    teach_methods(_dispatcher)
+    teach_methods(_dispatcher, Forwarded)
     _can_call_methods = True
 except (ImportError, AttributeError):
     _can_call_methods = False

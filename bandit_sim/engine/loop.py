@@ -7,15 +7,9 @@ import numpy as np
 from bandit_sim.arrays import Ints, Words
 from bandit_sim.engine.arena import Arena
 from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.hooks import Hook
 from bandit_sim.engine.ledger import Ledger
-from bandit_sim.engine.protocols import (
-    EXHAUSTED,
-    ChangingEnvironment,
-    Environment,
-    HearingAgent,
-    Watches,
-    watches_of,
-)
+from bandit_sim.engine.protocols import EXHAUSTED, Environment, SteppingAgent
 from bandit_sim.engine.recorder import Recorder
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
@@ -73,7 +67,7 @@ class Player(Protocol):
 @compiled
 class Stepwise(NamedTuple):
     environment: Environment
-    agent: HearingAgent
+    agent: SteppingAgent
     streams: Streams
     ledger: Ledger
 
@@ -87,25 +81,6 @@ class Stepwise(NamedTuple):
             self.agent.pulled(arm)
             self.agent.update(arm, reward)
             self.ledger.add(arm, 1, reward, gap)
-
-
-@compiled
-class Advancing(NamedTuple):
-    """Changes the environment between steps, and not after the last. So whatever is judged at the
-    end of a step is judged by the means of that step."""
-
-    environment: ChangingEnvironment
-    player: Player
-    streams: Streams
-    ledger: Ledger
-
-    def watches(self) -> Watches:
-        return watches_of(self.player)
-
-    def play(self, most: int) -> None:
-        if self.ledger.totals.steps > 0:
-            self.environment.advance(self.streams.of_arm(self.ledger.status.last_arm))
-        self.player.play(1)
 
 
 class Control(State):
@@ -125,23 +100,33 @@ class Records(NamedTuple):
 
 
 def play_runs(
-    player: Player, arena: Arena, records: Records, control: Control, seed: int, runs: Ints
+    player: Player,
+    hooks: Hook,
+    arena: Arena,
+    records: Records,
+    control: Control,
+    seed: int,
+    runs: Ints,
 ) -> None:
-    ledger = player.ledger
+    ledger, streams = player.ledger, player.streams
     for row in range(len(runs)):
         arena.reset()
         records.starts.restore(row)
-        player.streams.seed(seed, int(runs[row]), ledger.status.task)
-        player.environment.start(player.streams.environment)
+        streams.seed(seed, int(runs[row]), ledger.status.task)
+        player.environment.start(streams.environment)
+        hooks.at_start(streams.agent)
         for checkpoint in range(len(ledger.checkpoints)):
             while ledger.steps_to(checkpoint) > 0:
                 if control.cancelled:
                     return
+                if ledger.totals.steps > 0:
+                    hooks.between_steps(streams.of_arm(ledger.status.last_arm))
                 player.play(ledger.steps_to(checkpoint))
             ledger.mark(checkpoint)
             control.steps_done = ledger.totals.steps
             if row == 0 and records.history_at[checkpoint] >= 0:
                 records.history.copy(records.history_at[checkpoint])
+        hooks.at_end(streams.extra)
         ledger.close(player.environment)
         records.finals.copy(row)
         control.runs_done, control.steps_done = control.runs_done + 1, 0

@@ -10,8 +10,9 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate
 from numba.extending import infer_getattr, lower_builtin
 
 
-def teach_methods(dispatcher_of: Callable[[FunctionType], Any]) -> None:
-    """`dispatcher_of` compiles a method as a function of its part."""
+def teach_methods(dispatcher_of: Callable[[FunctionType], Any], forwarded: type) -> None:
+    """`dispatcher_of` compiles a method as a function of its part. An attribute of the type
+    `forwarded` stands for the method of that name in the part's first field."""
 
     @infer_getattr
     class Methods(AttributeTemplate):
@@ -22,7 +23,7 @@ def teach_methods(dispatcher_of: Callable[[FunctionType], Any]) -> None:
             while hasattr(kind := getattr(owner, "instance_class", None), "is_compiled"):
                 if isinstance(method := getattr(kind, name, None), FunctionType):
                     return types.BoundFunction(_template(method, dispatcher_of, depth), part)
-                if hasattr(kind, name) or not hasattr(kind, "is_forwarding"):
+                if not isinstance(method, forwarded):
                     break
                 owner, depth = owner.types[0], depth + 1
             return None

@@ -13,29 +13,18 @@ EXHAUSTED = -math.inf  # what an environment pays once it has nothing left; the 
 Watches = dict[str, NDArray[Any]]  # by name, a part's arrays that measures may read after a run
 
 
-class Agent(Protocol):
+class SteppingAgent(Protocol):
     """A step is three events: a choice, a pull, and the arrival of a reward, which may be late."""
 
     def select(self, rng: Stream) -> int:
-        """Choose an open arm. This changes nothing but caches and the stream, since a wrapper may
-        ask once for many pulls, or pull without asking."""
-
-    def update(self, arm: int, reward: float) -> None:
-        """Learn what a pull paid."""
-
-
-class HearingAgent(Agent, Protocol):
-    """The builder makes every agent one of these."""
+        """Choose an open arm. It may first act on what it has learnt, as by ending a round. It must
+        not count the choice as a pull, since a wrapper may ask once for many pulls."""
 
     def pulled(self, arm: int) -> None:
         """Hear that an arm was pulled, before its reward is known."""
 
-
-class RenewingAgent(HearingAgent, Protocol):
-    """An agent that declares `NEWCOMERS`."""
-
-    def renew(self, arm: int) -> None:
-        """Hear that a new arm has this number, and forget what was learnt of any earlier one."""
+    def update(self, arm: int, reward: float) -> None:
+        """Learn what a pull paid."""
 
 
 class Environment(Protocol):
@@ -51,11 +40,6 @@ class Environment(Protocol):
 
     def pull(self, arm: int, rng: Stream) -> float:
         """Pay a reward. `rng` is the arm's own stream."""
-
-
-class ChangingEnvironment(Environment, Protocol):
-    def advance(self, rng: Stream) -> None:
-        """Move on to the next step's means. `rng` is the stream of the arm last pulled."""
 
 
 def watches_of(*parts: Any) -> Watches:

@@ -1,7 +1,7 @@
 """How many arms a step plays: one, or a list that fills several *slots*.
 
-A run has one answer, which all its parts share. An agent ranks arms through it, and a wrapper asks
-it which pull ends a step.
+All of a run's parts share its slots. An agent fills them with its choice, and a wrapper asks them
+which pull ends a step.
 """
 
 import math
@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from bandit_sim.arrays import Floats, Ints
-from bandit_sim.engine.compiler import compiled, forwarding
+from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
@@ -18,8 +18,19 @@ from bandit_sim.engine.streams import Stream
 Leaders = tuple[int, float]  # the arm in the first slot, and the score in the last
 
 
+class StepShape(NamedTuple):
+    slots: int = 1
+    is_cascade: bool = False  # whether a list's arms are pulled only up to the first success
+
+
 class Slots(Protocol):
     def size(self) -> int: ...
+
+    def fill_with_highest(self, scores: Floats, rng: Stream) -> int:
+        """Fill the slots with the open arms of highest score, and return the arm in the first."""
+
+    def fill_at_random(self, rng: Stream) -> int:
+        """Fill the slots with different open arms at random, and return the arm in the first."""
 
     def clear(self) -> Leaders:
         """Begin a ranking."""
@@ -45,12 +56,18 @@ class Slots(Protocol):
 
 @compiled
 class OneSlot(NamedTuple):
-    """Its questions compile to nothing."""
+    """One arm per step. Every method is inlined away."""
 
-    arms: int
+    open_arms: OpenArms
 
     def size(self) -> int:
         return 1
+
+    def fill_with_highest(self, scores: Floats, rng: Stream) -> int:
+        return self.open_arms.highest(scores, rng)
+
+    def fill_at_random(self, rng: Stream) -> int:
+        return self.open_arms.at_random(rng)
 
     def clear(self) -> Leaders:
         return -1, -math.inf
@@ -82,10 +99,8 @@ class _Progress(State):
 
 
 @compiled
-@forwarding
 class Lists(NamedTuple):
-    """It also stands for the open arms. A choice among them then fills every slot, and gives the
-    arm in the first."""
+    """Several arms per step. After the agent's choice, `arms` holds the list."""
 
     open_arms: OpenArms
     is_cascade: bool
@@ -95,21 +110,21 @@ class Lists(NamedTuple):
     progress: _Progress
 
     @classmethod
-    def create(cls, open_arms: OpenArms, size: int, is_cascade: bool) -> "Lists":
-        by_slot = np.arange(size), np.zeros(size), np.zeros(size)
-        return cls(open_arms, is_cascade, *by_slot, _Progress.create())
+    def create(cls, open_arms: OpenArms, step: StepShape) -> "Lists":
+        by_slot = np.arange(step.slots), np.zeros(step.slots), np.zeros(step.slots)
+        return cls(open_arms, step.is_cascade, *by_slot, _Progress.create())
 
     def size(self) -> int:
         return len(self.arms)
 
-    def highest(self, scores: Floats, rng: Stream) -> int:
+    def fill_with_highest(self, scores: Floats, rng: Stream) -> int:
         leaders = self.clear()
         for arm in range(len(scores)):
             if self.open_arms.is_open(arm):
                 leaders = self.offer(leaders, arm, scores[arm], rng)
         return self.arms[0]
 
-    def at_random(self, rng: Stream) -> int:
+    def fill_at_random(self, rng: Stream) -> int:
         self.clear()
         for slot in range(len(self.arms)):
             arm = self.open_arms.at_random(rng)

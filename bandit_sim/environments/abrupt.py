@@ -1,16 +1,17 @@
 """Bernoulli arms whose means jump at given steps."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
 from bandit_sim.arrays import Floats, Ints
+from bandit_sim.combinations import features as known
 from bandit_sim.engine.arena import constant
-from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.hooks import hook
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
-from bandit_sim.environments.base import Bandit, Gaps, listed_gaps
+from bandit_sim.environments.base import Bandit, Gaps, RegretBounds, listed_gaps
 from bandit_sim.environments.valued import ValuedSettings
 from bandit_sim.inputs.settings import ByArm, Count, OneOrMore, Probability, mistake
 from bandit_sim.posteriors.rewards import BINARY
@@ -21,7 +22,7 @@ class _Now(State):
     period: int
 
 
-@compiled
+@hook
 class Abrupt(NamedTuple):
     means: Floats
     gaps: Gaps
@@ -40,7 +41,10 @@ class Abrupt(NamedTuple):
     def pull(self, arm: int, rng: Stream) -> float:
         return rng.bernoulli(self.means[arm])
 
-    def advance(self, rng: Stream) -> None:
+    def hooks(self) -> list[Any]:
+        return [self]
+
+    def between_steps(self, rng: Stream) -> None:
         self.now.step += 1
         if self.now.step == self.last_steps[self.now.period]:
             self.now.period += 1
@@ -66,4 +70,5 @@ class AbruptSettings(ValuedSettings):
         periods = constant(np.array(self.means))
         last_steps = constant(np.array([*self.changes, -1]))
         environment = Abrupt(gaps.means, gaps, periods, last_steps, _Now.create())
-        return Bandit(environment, BINARY, gap_bound=listed_gaps(periods))
+        bandit = Bandit(environment, BINARY, RegretBounds(listed_gaps(periods)))
+        return bandit.using({known.CHANGING: np.ptp(periods, axis=0).any()})

@@ -1,34 +1,61 @@
 """What environments share: their settings, and the gaps between their arms."""
 
 import math
-from collections.abc import Set
-from dataclasses import dataclass
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
 from bandit_sim.arrays import Floats, Ints
-from bandit_sim.combinations.abilities import Ability, Feature, OfArms
-from bandit_sim.combinations.features import (
-    CASCADE,
-    CHANGING,
-    DENOISED,
-    SCHEDULE,
-    SLOTS,
-    TURNOVER,
-    WARM_START,
-)
+from bandit_sim.combinations.abilities import Ability, Feature, can, in_use
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Environment
-from bandit_sim.engine.streams import first_uniforms
+from bandit_sim.engine.slots import StepShape
+from bandit_sim.engine.streams import Stream, first_uniforms
 from bandit_sim.inputs.settings import Settings
 from bandit_sim.posteriors.families.marginals import Marginals
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.priors.forms import model_of
 from bandit_sim.posteriors.rewards import Earlier, Rewards
 from bandit_sim.posteriors.worth import Worth
-from bandit_sim.storage.manifest import LOWEST_REGRET, GapBound, Objective
+from bandit_sim.storage.manifest import GapBound
+
+
+class RegretBounds(NamedTuple):
+    """What is known of regret in advance."""
+
+    gap: GapBound | None = None
+    lai_robbins: float | None = None  # C in the asymptotic lower bound C ln t
+
+
+class Drawn(NamedTuple):
+    """How each run draws its true means."""
+
+    prior: Any = None  # as a config gives it, if one could
+    counts: Floats | None = None  # by arm and outcome, of an ungrouped table that updates the prior
+    tests: int | None = None  # how many real ones the runs are drawn from
+
+
+class Waste(NamedTuple):
+    """How a rare event makes a replay throw away most of its log."""
+
+    least_propensity: float
+    line: int
+    steps: float  # that are left
+    events: int
+
+
+class TableFacts(NamedTuple):
+    """What a reader should know of the table or the log behind an environment."""
+
+    account: str  # the reader's line on what it read, and what it left out
+    truth: Literal["observed", "stated prior", "learnt prior", "resampled"] | None = None
+    noise_share: float = math.nan  # of the variance between the arms of a test
+    arms_look_alike: bool = False  # whether the table cannot tell them apart
+    prior_strength: float = math.nan  # if it is learnt
+    waste: Waste | None = None
 
 
 @dataclass(frozen=True)
@@ -37,60 +64,54 @@ class Bandit:
 
     environment: Environment
     rewards: Rewards
-    redrawn: bool = False  # whether each run has its own means
+    bounds: RegretBounds = RegretBounds()  # noqa: RUF009  (these defaults are frozen)
+    drawn: Drawn | None = None  # if each run has its own means
+    worth: Worth = Worth()  # noqa: RUF009
+    step: StepShape = StepShape()  # noqa: RUF009
     labels: tuple[str, ...] = ()
-    lai_robbins: float | None = None  # C in the asymptotic lower bound C ln t on regret
-    tells_gaps: bool = True  # if not, `gap` means nothing, and no measure reads it
-    objective: Objective = LOWEST_REGRET
-    gap_bound: GapBound | None = None
-    tests: int | None = None  # how many real ones the runs are drawn from
-    worth: Worth = Worth()  # noqa: RUF009  (it is frozen)
-    caution: str = ""  # why a replay may fall short
-    prior: Any = None  # that the arms are drawn from, as a config gives it
-    is_denoised: bool = False  # whether they are drawn from that prior given a table
-    counts: Floats | None = None  # of that table, by arm and outcome, unless it is grouped
+    table: TableFacts | None = None
     earlier: Earlier | None = None  # the rewards that agents and rules begin with
-    read: str = ""  # a line on what was read from a table, and what was left out
-    truth: str = ""  # a sentence on what is taken to be true of a table
-    arms_look_alike: bool = False  # whether its table cannot tell them apart
     sizes: tuple["Bandit", ...] = ()  # if tests differ in size, a bandit for each that a run may be
-    has_turnover: bool = False
-    has_schedule: bool = False  # whether some arm arrives late, or leaves
-    first_empty_step: int | None = None  # at which that leaves no arm
+    type: str = ""
+    abilities: Set[Ability] = frozenset()  # of that type
+    settings: tuple[Feature, ...] = ()  # that are in use
     key: str = ""  # a digest of its settings, its data and any plug-in's code
-    type: str = ""  # of its environment
-    slots: int = 1  # arms a step
-    is_cascade: bool = False
-    abilities: Set[Ability] = frozenset()
-    needs: tuple[Ability, ...] = ()
 
     @property
     def features(self) -> list[Feature]:
-        own = Feature(f"this `{self.type}`", (OfArms,), self.abilities, self.needs)
-        in_use = {
-            DENOISED: self.is_denoised,
-            CHANGING: hasattr(self.environment, "advance") and not self.has_newcomers,
-            TURNOVER: self.has_turnover,
-            SCHEDULE: self.has_schedule,
-            SLOTS: self.slots > 1,
-            CASCADE: self.is_cascade,
-            WARM_START: self.earlier is not None,
-        }
-        return [own, self.rewards.feature(self.type), *filter(in_use.get, in_use)]
+        own = Feature.of_part(f"this `{self.type}`", "environment", self.abilities)
+        return [own, self.rewards.feature(self.type), *self.settings]
 
-    @property
-    def has_newcomers(self) -> bool:
-        """Whether arms may come and go."""
-        return self.has_turnover or self.has_schedule
-
-    @property
-    def is_ranked(self) -> bool:
-        """Whether arms are reported by rank, since an arm's number means nothing across runs."""
-        return self.redrawn and self.counts is None
+    def using(self, flags: Mapping[Feature, object]) -> "Bandit":
+        """Give this bandit with those of these settings that are in use."""
+        return replace(self, settings=(*self.settings, *in_use(flags)))
 
     @property
     def arms(self) -> int:
         return len(self.environment.means)
+
+    @property
+    def tells_gaps(self) -> bool:
+        """If it does not, `gap` means nothing, and no measure reads it."""
+        return Ability.SIMULATED in self.abilities
+
+    @property
+    def has_newcomers(self) -> bool:
+        """Whether arms may come and go."""
+        return not can(self.settings, Ability.SAME_ARMS)
+
+    @property
+    def is_ranked(self) -> bool:
+        """Whether arms are reported by rank, since an arm's number means nothing across runs."""
+        return self.drawn is not None and self.drawn.counts is None
+
+    @property
+    def prior(self) -> Any:
+        return self.drawn.prior if self.drawn else None
+
+    @property
+    def tests(self) -> int | None:
+        return self.drawn.tests if self.drawn else None
 
     @cached_property
     def true_model(self) -> Model | None:
@@ -99,10 +120,10 @@ class Bandit:
 
     @cached_property
     def drawn_model(self) -> Model | None:
-        """The same, but updated by any table's counts. It is None if the means are fixed."""
-        if self.true_model is None or not self.redrawn:
-            return None
-        return self.true_model if self.counts is None else self.true_model.after(self.counts)
+        """The same, but updated by any table's counts."""
+        if self.true_model and self.drawn and self.drawn.counts is not None:
+            return self.true_model.after(self.drawn.counts)
+        return self.true_model
 
     def draw_sizes(self, seed: int, runs: Ints) -> Ints:
         """Draw a place among the `sizes` for each run, in proportion to their tests."""
@@ -129,6 +150,13 @@ def drawn_gaps(prior: Marginals) -> GapBound:
     distinct = prior._replace(a=a, b=b)
     gap = distinct.quantile(1 - tail).max() - distinct.quantile(tail).min()
     return GapBound(gap=gap)
+
+
+class Redrawable(Environment, Protocol):
+    """An environment that allows `turnover`."""
+
+    def redraw(self, arm: int, rng: Stream) -> None:
+        """Replace one arm by a fresh draw."""
 
 
 class EnvironmentSettings(Settings):

@@ -7,12 +7,12 @@ from scipy.special import rel_entr
 
 from bandit_sim.arrays import Floats
 from bandit_sim.beta_order import ALPHA, alpha_beta, by_outcome
-from bandit_sim.combinations.abilities import Ability, OfArms
+from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Watches, watches_of
 from bandit_sim.engine.streams import Stream
-from bandit_sim.environments.base import Bandit, Gaps, drawn_gaps, listed_gaps
+from bandit_sim.environments.base import Bandit, Drawn, Gaps, RegretBounds, drawn_gaps, listed_gaps
 from bandit_sim.environments.drawn import (
     DirichletProbabilities,
     FixedProbabilities,
@@ -80,21 +80,19 @@ class BernoulliSettings(RateSettings):
 
 def bernoulli_bandit(environment: Bernoulli) -> Bandit:
     probabilities = environment.probabilities
-    abilities: set[Ability] = {OfArms.STEADY_RATES, OfArms.PLAIN_PAY}
+    abilities: set[Ability] = {Ability.STEADY_RATES, Ability.PLAIN_PAY}
     if isinstance(probabilities, FixedProbabilities | DirichletProbabilities):
-        abilities.add(OfArms.KNOWN_RATES)
+        abilities.add(Ability.KNOWN_RATES)
     if isinstance(probabilities, DirichletProbabilities | MixtureProbabilities):
         prior = Marginals(*alpha_beta(probabilities.concentration), 0.0, 1.0)
         return Bandit(
-            environment, BINARY, redrawn=True, gap_bound=drawn_gaps(prior), abilities=abilities
+            environment, BINARY, RegretBounds(drawn_gaps(prior)), Drawn(), abilities=abilities
         )
     if not isinstance(probabilities, FixedProbabilities):
-        return Bandit(environment, BINARY, redrawn=True, abilities=abilities)
+        return Bandit(environment, BINARY, drawn=Drawn(), abilities=abilities)
     means = probabilities.table[:, ALPHA]
     best = means.max()
     worse = means[means < best * (1 - 1e-6)]
     divergence = rel_entr(worse, best) + rel_entr(1 - worse, 1 - best)
     bound = float(((best - worse) / np.maximum(divergence, 1e-300)).sum())
-    return Bandit(
-        environment, BINARY, lai_robbins=bound, gap_bound=listed_gaps(means), abilities=abilities
-    )
+    return Bandit(environment, BINARY, RegretBounds(listed_gaps(means), bound), abilities=abilities)

@@ -7,7 +7,7 @@ from bandit_sim.arrays import Floats
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.streams import Stream
-from bandit_sim.environments.base import Bandit
+from bandit_sim.environments.base import Bandit, RegretBounds
 from bandit_sim.environments.bernoulli import Bernoulli, RateSettings, bernoulli_bandit
 from bandit_sim.posteriors.priors.forms import Concentration
 from bandit_sim.posteriors.rewards import BINARY
@@ -45,10 +45,5 @@ class BetaSettings(RateSettings):
     def plain(self) -> Bandit:
         rates, rewards = self.bernoulli(), replace(BINARY, on_grid=False)
         environment = BetaRewards(rates.means, rates, self.strength)
-        return replace(
-            bernoulli_bandit(rates),
-            environment=environment,
-            rewards=rewards,
-            lai_robbins=None,
-            abilities=frozenset(),
-        )
+        of_rates = bernoulli_bandit(rates)
+        return Bandit(environment, rewards, RegretBounds(of_rates.bounds.gap), of_rates.drawn)

@@ -12,7 +12,7 @@ from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Watches, watches_of
 from bandit_sim.engine.streams import Stream
-from bandit_sim.environments.base import Bandit, Gaps, any_gap, listed_gaps
+from bandit_sim.environments.base import Bandit, Drawn, Gaps, RegretBounds, any_gap, listed_gaps
 from bandit_sim.environments.drawn import (
     FixedProbabilities,
     RedrawableSettings,
@@ -94,8 +94,8 @@ class CategoricalSettings(RedrawableSettings):
         rewards = Rewards.among(self.values)
         if self.probabilities is None:
             environment = Categorical.create(self.drawn(rewards.family), self.values)
-            return Bandit(environment, rewards, redrawn=True, gap_bound=any_gap(rewards))
+            return Bandit(environment, rewards, RegretBounds(any_gap(rewards)), Drawn())
         table = np.array(self.probabilities)
         fixed = FixedProbabilities(constant(table / table.sum(axis=1, keepdims=True)))
         environment = Categorical.create(fixed, self.values)
-        return Bandit(environment, rewards, gap_bound=listed_gaps(fixed.table @ self.values))
+        return Bandit(environment, rewards, RegretBounds(listed_gaps(fixed.table @ self.values)))

@@ -6,14 +6,12 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from bandit_sim.arrays import Floats, Ints
-from bandit_sim.combinations.decide import refuse_clashes
-from bandit_sim.combinations.features import MIXED_ARMS, UNMIXED_ARMS
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
-from bandit_sim.environments.base import Bandit
+from bandit_sim.environments.base import Bandit, Drawn
 from bandit_sim.environments.valued import ValuedSettings
 from bandit_sim.inputs.settings import ArmCount, Probability, mistake, under
 from bandit_sim.posteriors.families.base import Family
@@ -49,15 +47,15 @@ class DrawableSettings(ValuedSettings):
     def family_of_prior(self, bandit: Bandit) -> Family:
         return bandit.rewards.family
 
-    def identity(self, bandit: Bandit) -> dict[str, Any]:
-        prior = self.prior or self.default_prior if bandit.redrawn else None
-        return super().identity(bandit) | {
+    def key_settings(self, bandit: Bandit) -> dict[str, Any]:
+        prior = self.prior or self.default_prior if bandit.drawn else None
+        return super().key_settings(bandit) | {
             "prior": identity_of(prior, self.family_of_prior(bandit))
         }
 
     def build(self) -> Bandit:
         bandit = super().build()
-        return replace(bandit, prior=self.stated_prior) if bandit.redrawn else bandit
+        return replace(bandit, drawn=Drawn(self.stated_prior)) if bandit.drawn else bandit
 
     def drawn(self, family: Family) -> "DirichletProbabilities | MixtureProbabilities":
         """Probabilities in the order of the family's values."""
@@ -83,7 +81,10 @@ class DrawableSettings(ValuedSettings):
         assert self.arms
         with under("prior"):
             if as_mixture(self.prior):
-                refuse_clashes([MIXED_ARMS, UNMIXED_ARMS])
+                raise mistake(
+                    f"a `mixture` cannot go with `{self.type}`, and there is no mixture of "
+                    "Normals; use `bernoulli`, `beta` or `categorical`"
+                )
             rows = parameters(self.prior or self.default_prior, family, self.arms)
         return _by_arm(rows, self.arms)
 

@@ -1,12 +1,12 @@
 """The drifting Bernoulli bandit of Russo et al. (2018), A Tutorial on Thompson Sampling."""
 
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from bandit_sim.arrays import Floats
-from bandit_sim.combinations.abilities import OfStep
-from bandit_sim.engine.compiler import compiled
+from bandit_sim.combinations import features as known
+from bandit_sim.engine.hooks import hook
 from bandit_sim.engine.streams import Stream
-from bandit_sim.environments.base import Bandit, Gaps, any_gap
+from bandit_sim.environments.base import Bandit, Drawn, Gaps, RegretBounds, any_gap
 from bandit_sim.environments.drawn import DrawableSettings
 from bandit_sim.inputs.settings import ArmCount, Probability
 from bandit_sim.posteriors.families.beta import BetaArms
@@ -15,7 +15,7 @@ from bandit_sim.posteriors.rewards import BINARY
 from bandit_sim.posteriors.wrappers.forgetting import discounted
 
 
-@compiled
+@hook
 class Drift(NamedTuple):
     means: Floats
     gaps: Gaps
@@ -35,7 +35,10 @@ class Drift(NamedTuple):
         self.belief.update(arm, reward)
         return reward
 
-    def advance(self, rng: Stream) -> None:
+    def hooks(self) -> list[Any]:
+        return [self]
+
+    def between_steps(self, rng: Stream) -> None:
         self.start(rng)
 
 
@@ -54,5 +57,5 @@ class DriftSettings(DrawableSettings):
         gaps, prior = Gaps.create(self.arms), self.prior_by_arm(BINARY.family)
         fading = discounted(BetaArms(prior.copy()), 1 - self.rate, BINARY.family.fading(prior))
         belief = cast(BetaPosterior, fading)
-        drift, bound = Drift(gaps.means, gaps, belief), any_gap(BINARY)
-        return Bandit(drift, BINARY, redrawn=True, gap_bound=bound, needs=(OfStep.ONE_ARM,))
+        drift, bounds = Drift(gaps.means, gaps, belief), RegretBounds(any_gap(BINARY))
+        return Bandit(drift, BINARY, bounds, Drawn(), settings=(known.CHANGING, known.DRIFT))

@@ -11,7 +11,15 @@ from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.special import normal_cdf, normal_density
 from bandit_sim.engine.streams import Stream
-from bandit_sim.environments.base import Bandit, Gaps, any_gap, drawn_gaps, listed_gaps
+from bandit_sim.environments.base import (
+    Bandit,
+    Drawn,
+    Gaps,
+    RegretBounds,
+    any_gap,
+    drawn_gaps,
+    listed_gaps,
+)
 from bandit_sim.environments.drawn import RedrawableSettings
 from bandit_sim.inputs.settings import ByArm, Pair, Positive, Real, SameOrByArm, mistake
 from bandit_sim.posteriors.families.base import Family
@@ -125,5 +133,6 @@ class GaussianSettings(RedrawableSettings):
         gap_bound = listed_gaps(means) if self.means else drawn_gaps(drawn)
         if gap_bound.gap > high - low:
             gap_bound = any_gap(rewards) or gap_bound
-        redrawn = self.means is None
-        return Bandit(environment, rewards, redrawn, lai_robbins=bound, gap_bound=gap_bound)
+        return Bandit(
+            environment, rewards, RegretBounds(gap_bound, bound), None if self.means else Drawn()
+        )

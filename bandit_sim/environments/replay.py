@@ -20,7 +20,13 @@ from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import EXHAUSTED, Watches
 from bandit_sim.engine.streams import Stream
-from bandit_sim.environments.base import Bandit, EnvironmentSettings
+from bandit_sim.environments.base import (
+    Bandit,
+    EnvironmentSettings,
+    RegretBounds,
+    TableFacts,
+    Waste,
+)
 from bandit_sim.environments.valued import WorthSettings
 from bandit_sim.errors import DataWarning, shorten
 from bandit_sim.inputs.settings import Choice, Positive, Text, mistake, under
@@ -28,7 +34,7 @@ from bandit_sim.inputs.tables.logs import Events, read_log
 from bandit_sim.inputs.tables.sources import TableSource
 from bandit_sim.posteriors.rewards import Rewards
 from bandit_sim.storage.digest import digest
-from bandit_sim.storage.manifest import GapBound, Objective
+from bandit_sim.storage.manifest import GapBound
 
 _WASTEFUL = 0.15  # share of events kept
 _EVENT = np.dtype([("reward", np.float64), ("keep", np.float32)])
@@ -114,7 +120,7 @@ class ReplaySettings(TableSource, WorthSettings, EnvironmentSettings):
     def build(self) -> Bandit:
         with under("file"):
             log = read_log(self, self.price, propensity=self.propensity).one_by_one()
-        keep, caution = self._thinning(log)
+        keep, waste = self._thinning(log)
         arm, labels, reward, prices, read = log.arms, log.labels, log.rewards, log.prices, log.read
         del log
         rewards = Rewards.of_sample(reward)
@@ -145,18 +151,15 @@ class ReplaySettings(TableSource, WorthSettings, EnvironmentSettings):
             environment=replay,
             rewards=rewards,
             labels=tuple(labels),
-            tells_gaps=False,
-            objective=Objective(measure="reward_rate", best=self.best, per_step=True),
-            gap_bound=GapBound(gap=np.ptp(means), basis="the spread of the log's means"),
+            bounds=RegretBounds(GapBound(gap=np.ptp(means), basis="the spread of the log's means")),
             worth=worth,
-            caution=caution,
-            read=read,
+            table=TableFacts(read, waste=waste),
             key=digest(self.type, self.best, arm, events, scales),
             type=self.type,
         )
 
-    def _thinning(self, log: Events) -> tuple[NDArray[np.float32], str]:
-        """Each event's chance of being kept, and a word if that wastes most of them."""
+    def _thinning(self, log: Events) -> tuple[NDArray[np.float32], Waste | None]:
+        """Each event's chance of being kept, and the cause if that wastes most of them."""
         shown = np.bincount(log.arms)
         if self.propensity:
             with under("file"):
@@ -173,13 +176,8 @@ class ReplaySettings(TableSource, WorthSettings, EnvironmentSettings):
         keep = (least[log.arms] / chance).astype(np.float32)
         steps = np.bincount(log.arms, keep).min()
         if steps * len(shown) > _WASTEFUL * len(keep):
-            return keep, ""
-        return keep, (
-            f"the least chance of being shown, {chance.min():.2g} on line "
-            f"{log.table.lines[chance.argmin()]:,}, leaves about {steps:,.0f} steps from its "
-            f"{len(keep):,} events. To use them all, give the same file, `arm` and `reward` to "
-            "`type: table`"
-        )
+            return keep, None
+        return keep, Waste(chance.min(), log.table.lines[chance.argmin()], steps, len(keep))
 
     def _shares(self, shown: Ints, labels: list[str]) -> Floats:
         if not isinstance(self.split, dict):

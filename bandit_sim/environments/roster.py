@@ -1,33 +1,22 @@
 """Arms that come and go: at stated steps, or by turnover."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.arena import constant
-from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.engine.compiler import out_of_line
+from bandit_sim.engine.hooks import hook, hooks_of
 from bandit_sim.engine.protocols import Environment, Watches, watches_of
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
+from bandit_sim.environments.base import Redrawable
 
 ABSENT = 0  # the identity of an arm that is not there
 ABSENT_GAP = 1e300
 _NEVER = 1 << 61  # a step
-
-
-@compiled
-class Still(NamedTuple):
-    """Stands in for an environment whose means do not move, or whose arms are never redrawn."""
-
-    unused: int = 0
-
-    def advance(self, rng: Stream) -> None:
-        pass
-
-    def redraw(self, arm: int, rng: Stream) -> None:
-        pass
 
 
 class _Progress(State):
@@ -39,7 +28,7 @@ class _Progress(State):
     least_gap: float  # in the whole environment, of an arm that is there
 
 
-@compiled
+@hook
 class Roster(NamedTuple):
     """An arm is there from the step after `arrives`, up to the step `leaves`. After each step,
     with the chance `turnover`, one that is there is replaced by a fresh draw. Its own stream
@@ -48,8 +37,6 @@ class Roster(NamedTuple):
     environment: Environment
     means: Floats
     means_move: bool
-    moving: Any  # that environment, if they do
-    drawing: Any  # that environment, if there is turnover
     arrives: Ints
     leaves: Ints
     turnover: float
@@ -61,13 +48,10 @@ class Roster(NamedTuple):
     def create(
         cls, environment: Environment, arrives: list[int], leaves: list[int | None], turnover: float
     ) -> "Roster":
-        means_move = hasattr(environment, "advance")
         return cls(
             environment=environment,
             means=environment.means,
-            means_move=means_move,
-            moving=environment if means_move else Still(),
-            drawing=environment if turnover else Still(),
+            means_move=bool(hooks_of(environment)),
             arrives=constant(np.array(arrives)),
             leaves=constant(np.array([_NEVER if step is None else step for step in leaves])),
             turnover=turnover,
@@ -79,13 +63,22 @@ class Roster(NamedTuple):
     def watches(self) -> Watches:
         return watches_of(self.environment) | {"identities": self.identities}
 
+    def first_empty_step(self) -> int:
+        """Find the first step at which no arm is there. It is past any horizon if there is none."""
+        covered = 0
+        for start, end in sorted(zip(self.arrives.tolist(), self.leaves.tolist(), strict=True)):
+            if start > covered:
+                break
+            covered = max(covered, end)
+        return covered + 1
+
     def start(self, rng: Stream) -> None:
         self.environment.start(rng)
         for place in range(len(self.rng.state)):
             self.rng.state[place] = rng.word()
         self.progress.seed = self.rng.integers(1 << 53)
         self._follow_schedule()
-        self._find_best()
+        self.find_best()
 
     def gap(self, arm: int) -> float:
         """Give the gap to the best arm that is there."""
@@ -97,23 +90,24 @@ class Roster(NamedTuple):
     def pull(self, arm: int, rng: Stream) -> float:
         return self.environment.pull(arm, rng)
 
-    def advance(self, rng: Stream) -> None:
+    def hooks(self) -> list[Any]:
+        turnover = [Turnover(self, cast(Redrawable, self.environment))] if self.turnover else []
+        return [*hooks_of(self.environment), self, *turnover]
+
+    def between_steps(self, rng: Stream) -> None:
         changes = self.progress.changes
-        self.moving.advance(rng)
         self.progress.step += 1
         if self.progress.step == self.progress.next_change:
             self._follow_schedule()
-        if self.turnover and self.rng.random() < self.turnover:
-            self._replace_one()
         if self.means_move or self.progress.changes != changes:
-            self._find_best()
+            self.find_best()
 
     @out_of_line
     def _follow_schedule(self) -> None:
         step, next_change = self.progress.step, _NEVER
         for arm in range(len(self.means)):
             if self.arrives[arm] == step:
-                self._admit(arm)
+                self.admit(arm)
             if self.leaves[arm] == step:
                 self.identities[arm] = ABSENT
                 self.progress.changes += 1
@@ -121,19 +115,11 @@ class Roster(NamedTuple):
             next_change = min(next_change, upcoming) if upcoming > step else next_change
         self.progress.next_change = next_change
 
-    @out_of_line
-    def _replace_one(self) -> None:
-        arm = self.rng.integers(len(self.means))
-        while self.identities[arm] == ABSENT:
-            arm = self.rng.integers(len(self.means))
-        self.drawing.redraw(arm, self.rng)
-        self._admit(arm)
-
-    def _admit(self, arm: int) -> None:
+    def admit(self, arm: int) -> None:
         self.identities[arm] = self.progress.latest_identity = self.progress.latest_identity + 1
         self.progress.changes += 1
 
-    def _find_best(self) -> None:
+    def find_best(self) -> None:
         least = math.inf
         for arm in range(len(self.means)):
             if self.identities[arm] != ABSENT:
@@ -141,11 +127,21 @@ class Roster(NamedTuple):
         self.progress.least_gap = least
 
 
-def first_empty_step(arrives: list[int], leaves: list[int | None]) -> int | None:
-    """Find the first step at which no arm is there, if there is one."""
-    covered = 0
-    for start, end in sorted(zip(arrives, [end or _NEVER for end in leaves], strict=True)):
-        if start > covered:
-            break
-        covered = max(covered, end)
-    return None if covered == _NEVER else covered + 1
+@hook
+class Turnover(NamedTuple):
+    roster: Roster
+    environment: Redrawable  # the roster's
+
+    def between_steps(self, rng: Stream) -> None:
+        if self.roster.rng.random() < self.roster.turnover:
+            self._replace_one()
+
+    @out_of_line
+    def _replace_one(self) -> None:
+        roster = self.roster
+        arm = roster.rng.integers(len(roster.means))
+        while roster.identities[arm] == ABSENT:
+            arm = roster.rng.integers(len(roster.means))
+        self.environment.redraw(arm, roster.rng)
+        roster.admit(arm)
+        roster.find_best()

@@ -8,9 +8,10 @@ Szepesvári, Wen and Ashkan, 2015). Either way the best list holds the best arms
 from typing import Any, NamedTuple
 
 from bandit_sim.arrays import Floats, Ints
-from bandit_sim.engine.compiler import compiled, forwarding
+from bandit_sim.engine.hooks import hook, hooks_of
 from bandit_sim.engine.open_arms import AllArms
-from bandit_sim.engine.slots import Lists
+from bandit_sim.engine.protocols import Environment, Watches, watches_of
+from bandit_sim.engine.slots import Lists, StepShape
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 
@@ -21,21 +22,30 @@ class _Least(State):
     loss: float
 
 
-@compiled
-@forwarding
+@hook
 class Slotted(NamedTuple):
-    environment: Any
+    environment: Environment
     means: Floats
     best: Lists
     least: _Least
 
     @classmethod
-    def create(cls, environment: Any, slots: int, is_cascade: bool) -> "Slotted":
-        best = Lists.create(AllArms(len(environment.means)), slots, is_cascade)
+    def create(cls, environment: Environment, step: StepShape) -> "Slotted":
+        best = Lists.create(AllArms(len(environment.means)), step)
         return cls(environment, environment.means, best, _Least.create())
+
+    def watches(self) -> Watches:
+        return watches_of(self.environment)
 
     def start(self, rng: Stream) -> None:
         self.environment.start(rng)
+        self.refresh()
+
+    def hooks(self) -> list[Any]:
+        inner = hooks_of(self.environment)
+        return [*inner, self] if inner else []
+
+    def between_steps(self, rng: Stream) -> None:
         self.refresh()
 
     def refresh(self) -> None:
@@ -43,6 +53,12 @@ class Slotted(NamedTuple):
         for arm in range(len(self.means)):
             self.best.insert(arm, -self.environment.gap(arm), 0.0)
         self.least.loss = self._loss(self.best.arms)
+
+    def gap(self, arm: int) -> float:
+        return self.environment.gap(arm)
+
+    def pull(self, arm: int, rng: Stream) -> float:
+        return self.environment.pull(arm, rng)
 
     def gap_of_list(self, arms: Ints) -> float:
         """Say how much less this list is worth than the best one."""

@@ -9,21 +9,22 @@ import pandas as pd
 
 from bandit_sim import limits
 from bandit_sim.arrays import Flags, Floats, Ints
+from bandit_sim.combinations import features as known
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
-from bandit_sim.environments.base import Bandit
+from bandit_sim.environments.base import Bandit, Drawn, TableFacts
 from bandit_sim.environments.bernoulli import Bernoulli, bernoulli_bandit
 from bandit_sim.environments.categorical import Categorical, check_values
 from bandit_sim.environments.drawn import FixedProbabilities, TrueProbabilities
 from bandit_sim.environments.table_noise import Noise
 from bandit_sim.environments.table_truth import (
-    Observed,
-    Posterior,
+    ObservedRates,
+    PosteriorTruth,
+    Resampled,
     Truth,
-    of_amounts,
     under_learnt_prior,
     under_stated_prior,
 )
@@ -108,28 +109,28 @@ class TableSettings(CountSource, ValuedSettings):
         rewards, values = self._rewards(read, outcomes), np.array(outcomes.family.values, float)
         noise = self._noise(read, values)
         by_size = [counts[None]] if groups is None else _tests_by_size(counts, groups)
+        facts = TableFacts(read.read, "observed", noise.share, noise.arms_look_alike)
         if self.truth == "observed":
-            bandit = self._bandit(Observed(), by_size, outcomes, rewards=rewards, truth=noise.words)
+            bandit = self._bandit(ObservedRates(), by_size, outcomes, rewards, None)
         else:
             with under("prior"):
                 posterior = self._posterior(read, outcomes, rewards, noise, by_size[-1].shape[1])
-                facts = {"prior": posterior.prior, "is_denoised": True, "truth": posterior.words}
-                bandit = self._bandit(posterior.truth, by_size, outcomes, rewards=rewards, **facts)
-            bandit = replace(
-                bandit,
-                counts=None if self.group else counts,
-                arms_look_alike=self.prior is None and noise.arms_look_alike,
-            )
-        earlier = Earlier(counts, values) if self.warm_start else None
-        data = digest(counts, values, groups, read.prices, rewards.family.name)
-        bandit = replace(bandit, read=read.read, earlier=earlier, key=data)
+                drawn = Drawn(posterior.prior, None if self.group else counts)
+                bandit = self._bandit(posterior.truth, by_size, outcomes, rewards, drawn)
+            facts = facts._replace(truth=posterior.kind, prior_strength=posterior.strength)
+        bandit = replace(
+            bandit.using({known.WARM_START: self.warm_start}),
+            table=facts,
+            earlier=Earlier(counts, values) if self.warm_start else None,
+            key=digest(counts, values, groups, read.prices, rewards.family.name),
+        )
         worth = Worth(prices=() if read.prices is None else tuple(read.prices.tolist()))
         return bandit if self.group else replace(bandit, labels=tuple(read.labels), worth=worth)
 
-    def identity(self, bandit: Bandit) -> dict[str, Any]:
+    def key_settings(self, bandit: Bandit) -> dict[str, Any]:
         """How the table is read counts only by the data that it led to."""
         of_reading = {*CountSource.model_fields, "label", "price"}
-        settings = super().identity(bandit) | {
+        settings = super().key_settings(bandit) | {
             "prior": identity_of(self.prior, bandit.rewards.family)
         }
         return {key: settings[key] for key in sorted(settings.keys() - of_reading)}
@@ -183,31 +184,42 @@ class TableSettings(CountSource, ValuedSettings):
 
     def _posterior(
         self, read: Counts, outcomes: Rewards, rewards: Rewards, noise: Noise, arms: int
-    ) -> Posterior:
+    ) -> PosteriorTruth:
         if self.prior is not None:
             return under_stated_prior(self.prior, outcomes.family, arms)
         if rewards.family.has_outcomes:
             return under_learnt_prior(read.counts, read.groups, outcomes.family)
-        return of_amounts(noise.stein_strength)
+        return PosteriorTruth(Resampled(noise.stein_strength), None, "resampled")
 
     def _bandit(
-        self, source: Truth, by_size: list[Floats], outcomes: Rewards, **facts: Any
+        self,
+        truth: Truth,
+        by_size: list[Floats],
+        outcomes: Rewards,
+        rewards: Rewards,
+        drawn: Drawn | None,
     ) -> Bandit:
         """With tests of several sizes, the bandit of the largest stands for them all."""
         values = np.array(outcomes.family.values, float)
-        facts["gap_bound"] = GapBound(gap=max(source.largest_gap(one, values) for one in by_size))
+        gap = GapBound(gap=max(truth.largest_gap(one, values) for one in by_size))
+
+        def paying(rows: TrueProbabilities, tests: int | None) -> Bandit:
+            bandit = _paying(truth.probabilities(rows), outcomes).using({known.DENOISED: drawn})
+            own = (drawn or Drawn())._replace(tests=tests) if drawn or tests else None
+            return replace(
+                bandit, rewards=rewards, bounds=bandit.bounds._replace(gap=gap), drawn=own
+            )
+
         if not self.group:
-            true = source.probabilities(FixedProbabilities(constant(source.rows(by_size[0][0]))))
-            is_drawn = not isinstance(true, FixedProbabilities)
-            return replace(_paying(true, outcomes), redrawn=is_drawn, **facts)
+            return paying(FixedProbabilities(constant(truth.rows(by_size[0][0]))), None)
         bandits, tests = [], 0
         for counts in by_size:
-            rows = constant(source.rows(counts))
-            drawn = GroupProbabilities(np.zeros(rows.shape[1:]), rows, tests, _Drawn.create())
-            bandit = _paying(source.probabilities(drawn), outcomes)
-            bandits.append(replace(bandit, redrawn=True, tests=len(rows), **facts))
+            rows = constant(truth.rows(counts))
+            source = GroupProbabilities(np.zeros(rows.shape[1:]), rows, tests, _Drawn.create())
+            bandits.append(paying(source, len(rows)))
             tests += len(rows)
-        return replace(bandits[-1], tests=tests, sizes=tuple(bandits) if len(bandits) > 1 else ())
+        whole = (drawn or Drawn())._replace(tests=tests)
+        return replace(bandits[-1], drawn=whole, sizes=tuple(bandits) if len(bandits) > 1 else ())
 
 
 def _paying(probabilities: TrueProbabilities, rewards: Rewards) -> Bandit:

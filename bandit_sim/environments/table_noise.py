@@ -69,22 +69,6 @@ class Noise(NamedTuple):
         typical_trials = varies @ (trials - trials**2 / totals) / degrees
         return cls(share, look_alike, float(f"{typical_trials * shrinkage / (1 - shrinkage):.3g}"))
 
-    @property
-    def words(self) -> str:
-        """Say what it means to take such rates as the truth."""
-        if math.isnan(self.share):
-            return ""
-        start = "The table's observed rates are taken as true"
-        if self.share < 0.01:
-            return f"{start}; under 1% of the variance between its arms is noise."
-        harm = "agents gain from it as if it were real"
-        if self.arms_look_alike:
-            harm = "its arms differ no more than chance would make them"
-        return (
-            f"{start}, but about {self.share:.0%} of the variance between its arms is noise: "
-            f"{harm}. Remove `truth: observed` to take the noise out."
-        )
-
 
 def _with_trials(counts: Floats, groups: Ints) -> tuple[Floats, Ints]:
     has_trials = counts.any(axis=1)

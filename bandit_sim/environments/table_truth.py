@@ -4,7 +4,7 @@ Each kind of truth takes counts by test, arm and outcome. A table with no `group
 """
 
 import math
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -40,7 +40,7 @@ class Truth(Protocol):
         """Bound the gap between two arms of a test."""
 
 
-class Observed:
+class ObservedRates:
     """Every run of a test has the rates that were observed."""
 
     def rows(self, counts: Floats) -> Floats:
@@ -158,34 +158,23 @@ def _ends(concentration: Floats, values: Floats, arms: int) -> tuple[Floats, Flo
     return low + span * ends[0], low + span * ends[1]
 
 
-class Posterior(NamedTuple):
+class PosteriorTruth(NamedTuple):
     """The truth under `truth: posterior`."""
 
     truth: Truth
     prior: Any  # as a config gives it, or None if a config cannot
-    words: str  # a sentence that names the prior
+    kind: Literal["stated prior", "learnt prior", "resampled"]
+    strength: float = math.nan  # of a prior that is learnt
 
 
-def under_stated_prior(prior: Any, family: Family, arms: int) -> Posterior:
-    model = model_of(prior, family, arms)
-    name = model.describe(model.prior[0]) if len(model.prior) == 1 else "given for each arm"
-    return Posterior(OneLevel(prior, family), prior, _sentence(f"the prior {name}"))
+def under_stated_prior(prior: Any, family: Family, arms: int) -> PosteriorTruth:
+    model_of(prior, family, arms)  # which refuses one that does not suit these arms
+    return PosteriorTruth(OneLevel(prior, family), prior, "stated prior")
 
 
-def under_learnt_prior(counts: Floats, groups: Ints | None, family: Family) -> Posterior:
+def under_learnt_prior(counts: Floats, groups: Ints | None, family: Family) -> PosteriorTruth:
     """`counts` has a row for each arm, and `groups` the test of each."""
     learnt, is_grouped = learn_prior(counts, groups), groups is not None and bool(np.ptp(groups))
     setting = learnt.as_setting(family == BINARY.family, is_grouped)
     prior = None if setting is None else TypeAdapter(Prior).validate_python(setting)
-    worth = f"worth about {float(f'{learnt.strength:.2g}'):,.12g} trials"
-    words = f"a prior that {'the arms of a test' if is_grouped else 'its arms'} share, {worth}"
-    return Posterior(TwoLevels(learnt), prior, _sentence(words))
-
-
-def of_amounts(least_strength: float) -> Posterior:
-    words = "Each run draws the true means by giving new weights to the log's own amounts."
-    return Posterior(Resampled(least_strength), None, words)
-
-
-def _sentence(prior: str) -> str:
-    return f"Each run draws the true means from their posterior given the table, under {prior}."
+    return PosteriorTruth(TwoLevels(learnt), prior, "learnt prior", learnt.strength)

@@ -8,14 +8,23 @@ from pydantic import Field
 
 from bandit_sim import limits
 from bandit_sim.arrays import Floats, Ints
-from bandit_sim.combinations.abilities import OfArms
-from bandit_sim.combinations.decide import refuse_clashes
+from bandit_sim.combinations import features as known
+from bandit_sim.combinations.abilities import Ability, refuse_clashes
 from bandit_sim.engine.arena import constant, copy_parts
-from bandit_sim.engine.compiler import compiled, forwarding
-from bandit_sim.engine.protocols import ChangingEnvironment, Environment, Watches, watches_of
+from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.hooks import hook, hooks_of
+from bandit_sim.engine.protocols import Environment, Watches, watches_of
+from bandit_sim.engine.slots import StepShape
 from bandit_sim.engine.streams import Stream
-from bandit_sim.environments.base import Bandit, EnvironmentSettings, Gaps, any_gap
-from bandit_sim.environments.roster import Roster, first_empty_step
+from bandit_sim.environments.base import (
+    Bandit,
+    EnvironmentSettings,
+    Gaps,
+    Redrawable,
+    RegretBounds,
+    any_gap,
+)
+from bandit_sim.environments.roster import Roster
 from bandit_sim.environments.slotted import Slotted
 from bandit_sim.inputs.settings import (
     ArmCount,
@@ -63,9 +72,9 @@ class ByCvar(NamedTuple):
         return lower_tail_mean(self.merits, self.weights, self.share)
 
 
-@compiled
+@hook
 class Valued(NamedTuple):
-    environment: Any
+    environment: Redrawable
     means: Floats
     merit_of: Merit
     gaps: Gaps  # of the merits
@@ -82,6 +91,13 @@ class Valued(NamedTuple):
         self.environment.redraw(arm, rng)
         self.refresh()
 
+    def hooks(self) -> list[Any]:
+        inner = hooks_of(self.environment)
+        return [*inner, self] if inner else []
+
+    def between_steps(self, rng: Stream) -> None:
+        self.refresh()
+
     def refresh(self) -> None:
         for arm in range(len(self.means)):
             self.gaps.means[arm] = self.merit_of.merit(arm)
@@ -92,18 +108,6 @@ class Valued(NamedTuple):
 
     def pull(self, arm: int, rng: Stream) -> float:
         return self.prices[arm] * self.environment.pull(arm, rng)
-
-
-@compiled
-@forwarding
-class ChangingValued(NamedTuple):
-    valued: Valued | Slotted
-    means: Floats
-    environment: ChangingEnvironment
-
-    def advance(self, rng: Stream) -> None:
-        self.environment.advance(rng)
-        self.valued.refresh()
 
 
 class WorthSettings(Settings):
@@ -151,13 +155,13 @@ class ValuedSettings(WorthSettings, EnvironmentSettings):
         and its `key` is a digest of any data."""
         raise NotImplementedError
 
-    def identity(self, bandit: Bandit) -> dict[str, Any]:
+    def key_settings(self, bandit: Bandit) -> dict[str, Any]:
         """Give the settings that decide the numbers, for a job's key."""
         return self.model_dump(mode="json", exclude={"names", "arms"}, exclude_defaults=True)
 
     def build(self) -> Bandit:
         bandit = self._with_slots(self._with_roster(self._with_worth(self.plain())))
-        bandit = replace(bandit, key=digest(self.identity(bandit), bandit.arms, bandit.key))
+        bandit = replace(bandit, key=digest(self.key_settings(bandit), bandit.arms, bandit.key))
         if self.names is None:
             return bandit
         if len(self.names) != bandit.arms or len(set(self.names)) < bandit.arms or bandit.sizes:
@@ -173,18 +177,14 @@ class ValuedSettings(WorthSettings, EnvironmentSettings):
             whose = "the smallest test has" if bandit.sizes else "there are"
             problem = f"a list of {self.slots:,} needs as many arms, but {whose} {arms:,}; lower it"
             raise mistake(problem, "slots")
-        inner: Any = bandit.environment
-        slotted = Slotted.create(inner, self.slots, self.cascade)
-        changing = ChangingValued(slotted, inner.means, inner)
-        bound = bandit.gap_bound
+        step = StepShape(self.slots, self.cascade)
+        bound = bandit.bounds.gap
         return replace(
-            bandit,
-            environment=cast(Environment, changing if hasattr(inner, "advance") else slotted),
-            slots=self.slots,
-            is_cascade=self.cascade,
+            bandit.using({known.SLOTS: True, known.CASCADE: self.cascade}),
+            environment=Slotted.create(bandit.environment, step),
+            step=step,
             sizes=tuple(map(self._with_slots, bandit.sizes)),
-            gap_bound=bound and bound.model_copy(update={"gap": self.slots * bound.gap}),
-            lai_robbins=None,
+            bounds=RegretBounds(bound and bound.model_copy(update={"gap": self.slots * bound.gap})),
         )
 
     def _with_roster(self, bandit: Bandit) -> Bandit:
@@ -201,18 +201,14 @@ class ValuedSettings(WorthSettings, EnvironmentSettings):
             return bandit
         bound = any_gap(bandit.rewards.paid(bandit.worth)) if turnover else None
         return replace(
-            bandit,
+            bandit.using({known.TURNOVER: turnover, known.SCHEDULE: has_schedule}),
             environment=Roster.create(bandit.environment, arrives, leaves, turnover),
-            has_turnover=turnover > 0,
-            has_schedule=has_schedule,
-            first_empty_step=first_empty_step(arrives, leaves),
-            gap_bound=bound or bandit.gap_bound,
-            lai_robbins=None,
+            bounds=RegretBounds(bound or bandit.bounds.gap),
         )
 
     def _with_worth(self, bandit: Bandit) -> Bandit:
         sizes = tuple(map(self._with_worth, bandit.sizes))
-        abilities = {*bandit.abilities, OfArms.SIMULATED}
+        abilities = {*bandit.abilities, Ability.SIMULATED}
         bandit = replace(bandit, sizes=sizes, type=self.type, abilities=abilities)
         prices = np.array(bandit.worth.prices) if bandit.worth.prices else None
         worth = self.worth(bandit.rewards, bandit.arms, prices)
@@ -220,9 +216,7 @@ class ValuedSettings(WorthSettings, EnvironmentSettings):
             return bandit
         environment = _valued(bandit, worth)
         bound = _gap_bound(bandit, environment, worth)
-        return replace(
-            bandit, environment=environment, worth=worth, gap_bound=bound, lai_robbins=None
-        )
+        return replace(bandit, environment=environment, worth=worth, bounds=RegretBounds(bound))
 
 
 def _valued(bandit: Bandit, worth: Worth) -> Environment:
@@ -233,17 +227,14 @@ def _valued(bandit: Bandit, worth: Worth) -> Environment:
         order, table = constant(np.argsort(values)), inner.probabilities.table  # type: ignore[attr-defined]
         merit_of = ByCvar(table, order, constant(values[order]), worth.cvar, np.zeros(len(order)))
     rounding = 1e-14 * prices.max() * np.abs(values).max()
-    valued = Valued(inner, inner.means, merit_of, Gaps.create(bandit.arms, rounding), prices)
-    if hasattr(inner, "advance"):
-        changing = ChangingValued(valued, inner.means, cast(ChangingEnvironment, inner))
-        return cast(Environment, changing)
-    return valued
+    gaps = Gaps.create(bandit.arms, rounding)
+    return Valued(cast(Redrawable, inner), inner.means, merit_of, gaps, prices)
 
 
 def _gap_bound(bandit: Bandit, environment: Environment, worth: Worth) -> GapBound | None:
     if worth.is_mean:
-        return bandit.gap_bound
-    if bandit.redrawn or hasattr(environment, "advance"):
+        return bandit.bounds.gap
+    if bandit.drawn or hooks_of(environment):
         return any_gap(bandit.rewards.paid(worth))
     started = copy_parts(environment)
     started.start(Stream.seeded())

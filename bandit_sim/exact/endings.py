@@ -12,10 +12,10 @@ import numpy as np
 from bandit_sim.agents.wrappers.stopping import Outcome
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.ledger import Totals
-from bandit_sim.exact.truth import Drawn, Fixed, Sums
+from bandit_sim.exact.truth import DrawnRates, Fixed, Sums
 from bandit_sim.measures import table
 from bandit_sim.measures.record import Record
-from bandit_sim.measures.statistics import Law
+from bandit_sim.measures.statistics import ExactDistribution
 from bandit_sim.simulation.job import Job
 from bandit_sim.stopping.decisions import BEST
 
@@ -33,20 +33,24 @@ class Ending(NamedTuple):
         return self.pulls + (step - self.step) * (np.arange(self.pulls.shape[1]) == self.arm)
 
 
-def laws_of_measures(endings: Iterable[Ending], job: Job, truth: Fixed | Drawn) -> dict[str, Law]:
+def laws_of_measures(
+    endings: Iterable[Ending], job: Job, truth: Fixed | DrawnRates
+) -> dict[str, ExactDistribution]:
     """A row's rewards, and its gaps if the arms are drawn, are only means. So the law of a measure
     of those has the right mean, but too little spread."""
-    pieces: dict[str, list[Law]] = {}
+    pieces: dict[str, list[ExactDistribution]] = {}
     for ending in endings:
         record, masses = _record(ending, job, truth)
         for measure in table.MEASURES:
             if measure.can_be_exact and record.has(*measure.needs):
-                law = Law.of(np.array(measure.by_run(record), float), masses)
+                law = ExactDistribution.of(np.array(measure.by_run(record), float), masses)
                 pieces.setdefault(measure.name, []).append(law)
-    return {name: Law.of(*np.concatenate(laws, axis=1)) for name, laws in pieces.items()}
+    return {
+        name: ExactDistribution.of(*np.concatenate(laws, axis=1)) for name, laws in pieces.items()
+    }
 
 
-def _record(ending: Ending, job: Job, truth: Fixed | Drawn) -> tuple[Record, Floats]:
+def _record(ending: Ending, job: Job, truth: Fixed | DrawnRates) -> tuple[Record, Floats]:
     masses, gaps = truth.cases(ending.sums)
     slabs, cases = np.nonzero(masses)
     gaps, paid = gaps[slabs, cases], ending.sums.paid[slabs] / ending.sums.mass[slabs, None]

@@ -12,7 +12,7 @@ from bandit_sim.engine.loop import Control
 from bandit_sim.exact.endings import Ending, laws_of_measures
 from bandit_sim.exact.layers import Layer
 from bandit_sim.exact.policy import Policy, choose, push
-from bandit_sim.exact.truth import Drawn, Fixed, Sums, truth_of
+from bandit_sim.exact.truth import DrawnRates, Fixed, Sums, truth_of
 from bandit_sim.measures.table import measure_named
 from bandit_sim.simulation.job import Job
 from bandit_sim.storage.blocks import Block
@@ -83,11 +83,11 @@ def _after_endings(endings: list[Ending], checkpoints: Ints) -> Floats:
     return added
 
 
-def _measures(endings: list[Ending], job: Job, truth: Fixed | Drawn) -> Block:
+def _measures(endings: list[Ending], job: Job, truth: Fixed | DrawnRates) -> Block:
     block, horizon = Block(), job.problem.horizon
     for name, law in laws_of_measures(endings, job, truth).items():
         block[f"run.{name}"] = np.array([law.mean])
-        if name == "regret" and isinstance(truth, Drawn):
+        if name == "regret" and isinstance(truth, DrawnRates):
             square = sum(_squared_regret(one, horizon) for one in endings)
             block["exact.regret_sd"] = np.sqrt(np.maximum(square - law.mean**2, 0.0))
             continue

@@ -1,11 +1,11 @@
 """An agent, put into each state in turn, and asked what it would do there."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.protocol import Agent
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.arena import Arena, pack
 from bandit_sim.engine.compiler import compiled
@@ -20,10 +20,10 @@ from bandit_sim.stopping.rules import Rule, make_rule
 
 
 @compiled
-class Learner(NamedTuple):
+class Restarting(NamedTuple):
     """An agent that starts afresh for each state, so that no rounding can build up."""
 
-    agent: Any
+    agent: Agent
     arena: Arena
     prices: Floats  # what a success pays, by arm
     pulls_heard: int  # of each arm; later ones make no difference to it
@@ -54,7 +54,7 @@ class _Unused(NamedTuple):
 
 @compiled
 class Policy(NamedTuple):
-    learner: Learner
+    learner: Restarting
     chances: Chances
     rule: Rule
     beliefs: Beliefs
@@ -62,7 +62,7 @@ class Policy(NamedTuple):
 
     @classmethod
     def create(cls, job: Job) -> "Policy":
-        problem, stop, rng = replace(job.problem, is_fast=False), job.stop, Stream.seeded()
+        problem, stop, rng = job.problem, job.stop, Stream.seeded()
         built = build_agent(job.agent, problem, rng, stop=stop)
         (agent, posterior, true), arena = pack((built.agent, built.posterior, built.rule_posterior))
         model, prices = problem.model, problem.model.worth.price_by_arm(problem.arms)
@@ -73,7 +73,7 @@ class Policy(NamedTuple):
         if stop:
             own = tabulated_best_arm(true, model, problem.horizon, bool(stop.expected_loss))
             rule = make_rule(stop, true, model, own, built.mask, job.control)
-        learner = Learner(agent, arena, prices, job.agent.first_pulls(problem))
+        learner = Restarting(agent, arena, prices, job.agent.first_pulls(problem))
         chances = built.chances(rng, best_arm)
         return cls(learner, chances, rule, posterior, "posterior" in built.watches)
 

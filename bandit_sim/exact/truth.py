@@ -5,16 +5,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.wrappers.defaults import IgnoringPulls
+from bandit_sim.agents.protocol import Learner, agent_part
 from bandit_sim.agents.wrappers.rewards import on_the_posteriors_scale
 from bandit_sim.arrays import Floats
 from bandit_sim.beta_order import ALPHA
 from bandit_sim.engine.arena import copy_parts, pack
-from bandit_sim.engine.compiler import compiled, native
+from bandit_sim.engine.compiler import compiled, forwarding, native
 from bandit_sim.engine.streams import Stream
 from bandit_sim.exact.layers import NEGLIGIBLE, Layer, Slabs
-from bandit_sim.exact.policy import Learner, Rates, rate_of
+from bandit_sim.exact.policy import Rates, Restarting, rate_of
 from bandit_sim.posteriors.best_arm.methods import tabulated_best_arm
+from bandit_sim.posteriors.best_arm.quadrature import Quadrature
+from bandit_sim.posteriors.best_arm.tables import BetaTables
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.protocol import Beliefs
 from bandit_sim.simulation.job import Job
@@ -48,18 +50,26 @@ class Fixed:
         return sums.mass[:, None], np.broadcast_to(self.gaps, sums.gaps[:, None].shape)
 
 
+@agent_part
+@forwarding("add")
+class _Watching(NamedTuple):
+    """Learns as an agent does, but makes no choice."""
+
+    beliefs: Learner
+
+
 class _Observer(NamedTuple):
     """What someone who knew the prior that the arms are drawn from would believe."""
 
-    learner: Learner
+    learner: Restarting
     beliefs: Beliefs
-    best_arm: Any
+    best_arm: BetaTables | Quadrature
     rates: Rates
     factors: Floats  # by arm: how much its merit rises with its rate
     with_best: Floats  # by arm: the mean of its merit times the best one
 
 
-class Drawn:
+class DrawnRates:
     def __init__(self, job: Job, prior: Model) -> None:
         problem = replace(job.problem, model=replace(prior, worth=job.problem.model.worth))
         model, state = problem.model, np.broadcast_to(prior.prior, (problem.arms, 2))
@@ -67,10 +77,10 @@ class Drawn:
         self.means = state[:, ALPHA] / strengths
         self.rates = Rates(state[:, ALPHA].copy(), strengths, 1.0)
         beliefs = model.start(problem.arms)
-        agent = IgnoringPulls(on_the_posteriors_scale(beliefs, problem, Stream.seeded()))
+        agent: Any = _Watching(on_the_posteriors_scale(beliefs, problem, Stream.seeded()))
         (agent, beliefs), arena = pack((agent, beliefs))
         self.observer = _Observer(
-            learner=Learner(agent, arena, prices, 0),
+            learner=Restarting(agent, arena, prices, 0),
             beliefs=beliefs,
             best_arm=tabulated_best_arm(beliefs, model, problem.horizon + 1, with_losses=True),
             rates=self.rates,
@@ -95,9 +105,9 @@ class Drawn:
         return masses, others * gaps.clip(1e-300, self.observer.learner.prices.max())[:, None]
 
 
-def truth_of(job: Job) -> Fixed | Drawn:
+def truth_of(job: Job) -> Fixed | DrawnRates:
     prior = job.scenario.bandit.drawn_model
-    return Drawn(job, prior) if prior else Fixed(job)
+    return DrawnRates(job, prior) if prior else Fixed(job)
 
 
 def _add_up(

@@ -10,17 +10,17 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from bandit_sim.agents.base import Problem
 from bandit_sim.agents.nonparametric import most_atoms
 from bandit_sim.agents.optimal import count_states
 from bandit_sim.agents.parts.information_grid import count_cells
-from bandit_sim.combinations.abilities import OfPosterior
-from bandit_sim.combinations.decide import Path
+from bandit_sim.agents.problem import Problem
+from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.arena import writable_bytes
 from bandit_sim.engine.compiler import can_compile
 from bandit_sim.exact import size
 from bandit_sim.posteriors.best_arm.methods import BETAS
 from bandit_sim.simulation.job import Job
+from bandit_sim.simulation.plan import Path
 from bandit_sim.stopping.settings import Stop
 
 PROCESS_BYTES = 300e6  # Python and the libraries
@@ -30,11 +30,12 @@ _PLAIN_STEP = 20_000  # of a plug-in that is not compiled
 Guess = Callable[[Any, Problem], float]  # from an agent's settings
 
 
-def _thompson(agent: Any, problem: Problem) -> float:
-    outcomes = len(problem.model.grid)
-    direct = 10 + 10 * outcomes * problem.arms
-    if not problem.is_lazy:
-        return direct
+def _direct_draws(agent: Any, problem: Problem) -> float:
+    return 10 + 10 * len(problem.model.grid) * problem.arms
+
+
+def _lazy_draws(agent: Any, problem: Problem) -> float:
+    outcomes, direct = len(problem.model.grid), _direct_draws(agent, problem)
     unsettled = min(1.0, 300 * problem.arms / problem.horizon)
     each = 12 * math.log2(problem.arms) ** 1.5 * (1 if outcomes == 2 else outcomes)
     return 8 + min(direct, each) * unsettled
@@ -58,11 +59,13 @@ def _cells(problem: Problem) -> int:
 
 def _optimal_bytes(agent: Any, problem: Problem) -> float:
     last_step = math.comb(problem.horizon + 2 * problem.arms - 1, 2 * problem.arms - 1)
-    return 2 * count_states(problem.arms, problem.horizon, problem.is_masked) + 32 * last_step
+    return (
+        2 * count_states(problem.arms, problem.horizon, problem.lineup.is_masked) + 32 * last_step
+    )
 
 
 _AGENT_STEP: dict[str, Guess] = {
-    "thompson": _thompson,
+    "thompson": _direct_draws,
     "greedy": _tournament,
     "epsilon_greedy": _tournament,
     "explore_then_commit": _tournament,
@@ -94,16 +97,18 @@ _ENVIRONMENT_RUN: dict[str, Callable[[Any, Problem], float]] = {  # by the name 
 
 
 def run_seconds(job: Job) -> float:
-    if job.path is Path.EXACT:
+    if job.plan.path is Path.EXACT:
         return size.seconds(job)
     scenario, problem, environment = job.scenario, job.problem, job.scenario.bandit.environment
-    choice = _AGENT_STEP.get(job.agent.type, lambda _, p: 10 + 10 * p.arms)(job.agent, problem)
-    if problem.list_size > 1:
-        scans = 0 if problem.is_lazy else max(choice, 6 * problem.arms)
-        choice = (scans or choice) + 60 * problem.list_size
+    is_lazy = job.agent.type == "thompson" and job.plan.shortcut
+    usual = _AGENT_STEP.get(job.agent.type, lambda _, p: 10 + 10 * p.arms)
+    choice = (_lazy_draws if is_lazy else usual)(job.agent, problem)
+    if problem.step.slots > 1:
+        scans = 0 if is_lazy else max(choice, 6 * problem.arms)
+        choice = (scans or choice) + 60 * problem.step.slots
     if scenario.feedback.draw == "batch":
         choice /= problem.batch
-    elif job.path is Path.BATCHES:
+    elif job.plan.path is Path.BATCHES:
         choice = min(choice, _quadrature(problem) / problem.batch)
     step = 4 + choice + 60 * scenario.feedback.draws_delays
     if not (job.agent.is_compiled and can_compile(environment)):
@@ -122,7 +127,7 @@ def _quadrature(problem: Problem) -> float:
 
 def _looks(job: Job, stop: Stop) -> float:
     looks, problem = stop.count_looks(job.problem.horizon), job.problem
-    worked_out = min(looks, 50 if problem.model.can(OfPosterior.DISTANCE) else 1000)
+    worked_out = min(looks, 50 if problem.model.can(Ability.DISTANCE) else 1000)
     cheap = min(looks, 10_000) * 20 * problem.arms
     return cheap + stop.reads_posterior * worked_out * _quadrature(problem)
 
@@ -138,7 +143,7 @@ def worker_needs(job: Job) -> dict[str, float]:
     a_pull = 168 if scenario.feedback.has_queue(problem) else 48
     feedback = a_pull * scenario.feedback.capacity(problem)
     environment = 2 * writable_bytes(scenario.bandit.environment)
-    exact = size.memory_bytes(job) if job.path is Path.EXACT else 0
+    exact = size.memory_bytes(job) if job.plan.path is Path.EXACT else 0
     record = problem.arms * (360 + 72 * problem.model.prior.shape[1])
     return {
         "agents": agent,

@@ -4,7 +4,7 @@ matter."""
 from bandit_sim.findings.finding import Finding, Kind, Sureness
 from bandit_sim.inference import rows
 from bandit_sim.inference.estimates import WORST_RUNS, difference, of_column
-from bandit_sim.inference.rows import Row
+from bandit_sim.inference.rows import ByScenario
 from bandit_sim.inference.series import Series, Study
 from bandit_sim.measures.criteria import is_share
 from bandit_sim.measures.table import CREDIBLE_MASS
@@ -22,7 +22,7 @@ _FEWEST_RUNS = 100  # with fewer, the worst runs are too few for Student's inter
 _MOST_COSTS = 2
 
 
-def costs(study: Study, own: Row, rival: Row, chosen_for: str) -> list[Finding]:
+def costs(study: Study, own: ByScenario, rival: ByScenario, chosen_for: str) -> list[Finding]:
     """Give the gravest costs, each in the scenario where it is largest."""
     names = [name for name in _COSTS if name != chosen_for]
     if chosen_for in ("regret_mean", "reward_mean"):

@@ -11,7 +11,7 @@ from bandit_sim.findings.finding import Finding, Kind, Sureness
 from bandit_sim.inference import rows
 from bandit_sim.inference.comparisons import Comparison, MeanComparison, error_each, ranked
 from bandit_sim.inference.estimates import Estimate
-from bandit_sim.inference.rows import Row
+from bandit_sim.inference.rows import ByScenario
 from bandit_sim.inference.series import Series, Study, has_equal_arms
 from bandit_sim.measures.log_noise import arms_look_alike
 
@@ -23,7 +23,7 @@ class Contest:
     """Some agents, each with a series for each of the same scenarios, and how the best compares
     with each of the others."""
 
-    def __init__(self, study: Study, rivals: Sequence[Row]) -> None:
+    def __init__(self, study: Study, rivals: Sequence[ByScenario]) -> None:
         self.study = study
         if len(rivals[0]) == 1:
             self.rows, self.error = (
@@ -39,12 +39,12 @@ class Contest:
         self.behind = [(row, pair) for row, pair in pairs if not pair.is_identical]
         self.close = [(row, pair) for row, pair in self.behind if not pair.is_shown]
 
-    def compare(self, own: Row, rival: Row, error: float | None = None) -> Comparison:
+    def compare(self, own: ByScenario, rival: ByScenario, error: float | None = None) -> Comparison:
         """Its difference is above 0 if `own` is the better."""
         parts = [Comparison(*pair, error or self.error) for pair in zip(rival, own, strict=True)]
         return parts[0] if len(parts) == 1 else MeanComparison.of(parts)
 
-    def versus(self, kind: Kind, own: Row, rival: Row) -> Finding:
+    def versus(self, kind: Kind, own: ByScenario, rival: ByScenario) -> Finding:
         pair, first = self.compare(own, rival), own[0]
         sureness, rarity = _sureness([pair])
         is_relative = first.objective.name == "regret" and len(own) == 1
@@ -134,7 +134,7 @@ class Contest:
         return [Finding.about(Kind.MORE_RUNS, self.leader, count=math.ceil(needed / unit) * unit)]
 
 
-def _mean_loss(row: Row) -> float:
+def _mean_loss(row: ByScenario) -> float:
     return math.fsum(one.loss.mean() for one in row)
 
 

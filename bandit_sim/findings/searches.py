@@ -10,7 +10,7 @@ from bandit_sim.findings.costs import costs
 from bandit_sim.findings.finding import Finding, Kind, Sureness
 from bandit_sim.inference import rows
 from bandit_sim.inference.estimates import Estimate, of_column
-from bandit_sim.inference.rows import Row
+from bandit_sim.inference.rows import ByScenario
 from bandit_sim.inference.series import Study
 from bandit_sim.storage.manifest import TuningEntry
 
@@ -44,7 +44,7 @@ def _estimate(study: Study, resampled: Floats) -> Estimate:
     return Estimate.around(resampled[0], rows.margin(study, resampled))
 
 
-def _gain(study: Study, search: TuningEntry, tuned: Row, original: Row) -> Finding:
+def _gain(study: Study, search: TuningEntry, tuned: ByScenario, original: ByScenario) -> Finding:
     """It rests on the betting bound where agents are judged by what was searched for."""
     about = Finding.about(Kind.TUNING_GAIN, tuned, search.measure, rival=original[0].label)
     signs, sign = rows.signs(search, tuned), float(search.sign)
@@ -75,7 +75,7 @@ def _gain(study: Study, search: TuningEntry, tuned: Row, original: Row) -> Findi
     return replace(about, sureness=Sureness.EXACT if study.is_exact else Sureness.APPROXIMATE)
 
 
-def _targets(study: Study, search: TuningEntry, tuned: Row) -> list[Finding]:
+def _targets(study: Study, search: TuningEntry, tuned: ByScenario) -> list[Finding]:
     aims = [
         ([series], target.measure, target.value)
         for target in search.targets

@@ -15,27 +15,27 @@ from bandit_sim.measures.table import nameable_columns
 from bandit_sim.numerics import normal_quantile
 from bandit_sim.storage.manifest import TuningEntry
 
-Row = list[Series]
+ByScenario = list[Series]
 
 _RESAMPLES = 400
 
 
-def row_of(study: Study, label: str) -> Row:
+def row_of(study: Study, label: str) -> ByScenario:
     """Its scenarios are in an order that does not depend on the config's."""
     return sorted((one for one in study.series if one.label == label), key=lambda one: one.setting)
 
 
-def has_column(row: Row, name: str) -> bool:
+def has_column(row: ByScenario, name: str) -> bool:
     return bool(row) and all(series.has(nameable_columns()[name][0].name) for series in row)
 
 
-def estimates(row: Row, name: str) -> Floats:
+def estimates(row: ByScenario, name: str) -> Floats:
     """Give each scenario's value of a column of the summary."""
     measure, column = nameable_columns()[name]
     return np.array([column.estimate(series.sample(measure, 0.95)) for series in row])
 
 
-def resampled(row: Row, name: str) -> Floats:
+def resampled(row: ByScenario, name: str) -> Floats:
     """Give each scenario's value of a column, and then its bootstrap. All agents get the same
     resamples."""
     measure, column = nameable_columns()[name]
@@ -60,7 +60,7 @@ def margin(study: Study, values: Floats) -> float:
     return normal_quantile((1 + study.manifest.confidence) / 2) * values[1:].std()
 
 
-def best_original(study: Study, search: TuningEntry) -> Row:
+def best_original(study: Study, search: TuningEntry) -> ByScenario:
     """Give the row of the agent that was tuned, at its best setting if it is swept."""
     labels = dict.fromkeys(one.label for one in study.series if one.entry.agent == search.original)
     rows = [row_of(study, label) for label in labels]
@@ -72,12 +72,12 @@ def best_original(study: Study, search: TuningEntry) -> Row:
     return rows[losses.mean(axis=1).argmin()]
 
 
-def signs(search: TuningEntry, row: Row) -> Floats:
+def signs(search: TuningEntry, row: ByScenario) -> Floats:
     """Give a column of the signs that make the searched measure a loss."""
     return np.array([[search.sign_in(series.scenario)] for series in row])
 
 
-def worst_ratios(study: Study, search: TuningEntry, row: Row) -> Floats:
+def worst_ratios(study: Study, search: TuningEntry, row: ByScenario) -> Floats:
     """Give the worst ratio to what the search found for each scenario alone, and its resamples."""
     own, rng = signs(search, row) * resampled(row, search.measure), np.random.default_rng(0)
     bests = np.array([own_best(study, series, own.shape[1] - 1, rng) for series in row])

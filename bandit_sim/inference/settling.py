@@ -6,7 +6,7 @@ Looks fall on the boundaries of blocks, so the result does not depend on the wor
 
 from collections.abc import Sequence
 
-from bandit_sim.config.plan import Plan
+from bandit_sim.config.plan import StudyPlan
 from bandit_sim.execution.evaluator import Evaluator, Request
 from bandit_sim.inference.comparisons import Comparison, error_each, ranked
 from bandit_sim.inference.series import Series
@@ -15,7 +15,7 @@ from bandit_sim.storage.manifest import Manifest
 _FIRST_LOOK, _GROWTH = 20, 1.4
 
 
-def settle(plan: Plan, manifest: Manifest, evaluator: Evaluator) -> Manifest:
+def settle(plan: StudyPlan, manifest: Manifest, evaluator: Evaluator) -> Manifest:
     """Give the manifest, cut to the runs that were needed or that the folder already held."""
     entries, scenarios = list(manifest.entries), list(manifest.scenarios)
 

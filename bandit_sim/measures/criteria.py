@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from bandit_sim.arrays import Floats
 from bandit_sim.errors import shorten, suggest
 from bandit_sim.inputs.settings import mistake
-from bandit_sim.measures.statistics import Column
+from bandit_sim.measures.statistics import Statistic
 from bandit_sim.measures.table import Measure, nameable_columns, summary_columns
 from bandit_sim.storage.blocks import Block, is_exact
 
@@ -41,7 +41,7 @@ class Criterion(NamedTuple):
         return summary_columns()[self.column_name][0]
 
     @property
-    def column(self) -> Column:
+    def column(self) -> Statistic:
         return summary_columns()[self.column_name][1]
 
     @property

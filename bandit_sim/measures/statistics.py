@@ -23,14 +23,14 @@ class Sample(NamedTuple):
         return self.values[~np.isnan(self.values)]
 
 
-class Law(NamedTuple):
+class ExactDistribution(NamedTuple):
     """The distribution of a measure over runs, as exact evaluation finds it."""
 
     values: Floats  # increasing, with any NaN last
     masses: Floats
 
     @classmethod
-    def of(cls, values: Floats, masses: Floats) -> "Law":
+    def of(cls, values: Floats, masses: Floats) -> "ExactDistribution":
         distinct, places = np.unique(values, return_inverse=True)
         return cls(distinct, np.bincount(places, masses, len(distinct)).astype(float))
 
@@ -59,7 +59,7 @@ class Shown(NamedTuple):
     style: Literal["number", "precise", "with_error", "percent", "rate", "steps"] = "number"
 
 
-class Column(NamedTuple):
+class Statistic(NamedTuple):
     name: str
     meaning: str
     of_runs: Callable[[Sample], float]
@@ -68,7 +68,9 @@ class Column(NamedTuple):
     error_name: str | None = None  # if the standard error has a column too
     best: Literal["lowest", "highest"] | None = None  # if not as for its measure
     is_centre: bool = False  # whether it tends to the measure's expectation
-    of_law: Callable[[Law], float] | None = None  # for exact evaluation, if it is no centre
+    of_law: Callable[[ExactDistribution], float] | None = (
+        None  # for exact evaluation, if it is no centre
+    )
     words: str = ""  # what a sentence calls it, if it is no `Criterion`
 
     @property
@@ -76,7 +78,7 @@ class Column(NamedTuple):
         is_rate = self.name.endswith("_rate") and self.name != "reward_rate"
         return is_rate or self.name in ("power", "coverage_mean")
 
-    def called(self, words: str) -> "Column":
+    def called(self, words: str) -> "Statistic":
         return self._replace(words=words)
 
     def estimate(self, sample: Sample) -> float:
@@ -111,49 +113,55 @@ def _error_of_mean(sample: Sample) -> float:
     return standard_error(sample.known)
 
 
-def mean_and_error(measure: str, shown: Shown | None = None) -> Column:
+def mean_and_error(measure: str, shown: Shown | None = None) -> Statistic:
     meaning = "The mean over runs, and its standard error"
-    return Column(
+    return Statistic(
         f"{measure}_mean", meaning, _mean, shown, _error_of_mean, f"{measure}_se", is_centre=True
     )
 
 
-def mean(name: str, shown: Shown | None = None) -> Column:
-    return Column(name, "The mean over runs", _mean, shown, _error_of_mean, is_centre=True)
+def mean(name: str, shown: Shown | None = None) -> Statistic:
+    return Statistic(name, "The mean over runs", _mean, shown, _error_of_mean, is_centre=True)
 
 
-def sd(name: str) -> Column:
+def sd(name: str) -> Statistic:
     def estimate(sample: Sample) -> float:
         return standard_error(sample.values) * math.sqrt(len(sample.values))
 
-    return Column(name, "The standard deviation over runs", estimate, best="lowest", of_law=Law.sd)
+    return Statistic(
+        name,
+        "The standard deviation over runs",
+        estimate,
+        best="lowest",
+        of_law=ExactDistribution.sd,
+    )
 
 
-def quantile(name: str, level: float, shown: Shown | None = None) -> Column:
+def quantile(name: str, level: float, shown: Shown | None = None) -> Statistic:
     def estimate(sample: Sample) -> float:
         return float(np.quantile(sample.values, level))
 
-    return Column(
+    return Statistic(
         name, f"The {level:.0%} point", estimate, shown, of_law=lambda law: law.quantile(level)
     )
 
 
-def worst(name: str, shown: Shown) -> Column:
+def worst(name: str, shown: Shown) -> Statistic:
     meaning = "The mean of the worst 5% of runs"
-    return Column(
+    return Statistic(
         name,
         meaning,
         lambda sample: worst_twentieth(sample.values),
         shown,
-        of_law=Law.worst_twentieth,
+        of_law=ExactDistribution.worst_twentieth,
     )
 
 
-def reached_by(name: str, level: float, shown: Shown) -> Column:
+def reached_by(name: str, level: float, shown: Shown) -> Statistic:
     def estimate(sample: Sample) -> float:
         return np.sort(sample.values)[math.ceil(level * len(sample.values)) - 1]  # NaN sorts last
 
-    return Column(
+    return Statistic(
         name,
         f"The {level:.0%} point over all runs; blank if too few stop",
         estimate,
@@ -164,11 +172,11 @@ def reached_by(name: str, level: float, shown: Shown) -> Column:
 
 def share(
     name: str, meaning: str, holds: Callable[[Floats], np.ndarray], shown: Shown | None = None
-) -> Column:
+) -> Statistic:
     def error(sample: Sample) -> float:
         return standard_error(holds(sample.values))
 
-    return Column(
+    return Statistic(
         name,
         meaning,
         lambda sample: holds(sample.values).mean(),
@@ -178,7 +186,7 @@ def share(
     )
 
 
-def rate(name: str, shown: Shown | None = None) -> tuple[Column, ...]:
+def rate(name: str, shown: Shown | None = None) -> tuple[Statistic, ...]:
     """A share of runs, with the ends of Clopper and Pearson's interval, which has a width even
     where no run counts."""
 
@@ -194,18 +202,18 @@ def rate(name: str, shown: Shown | None = None) -> tuple[Column, ...]:
 
     meaning = "An end of its exact interval, at the config's `confidence`"
     return (
-        Column(name, "The share of runs", _mean, shown, _error_of_mean, is_centre=True),
-        Column(f"{name}_low", meaning, end(-1), is_centre=True),
-        Column(f"{name}_high", meaning, end(1), is_centre=True),
+        Statistic(name, "The share of runs", _mean, shown, _error_of_mean, is_centre=True),
+        Statistic(f"{name}_low", meaning, end(-1), is_centre=True),
+        Statistic(f"{name}_high", meaning, end(1), is_centre=True),
     )
 
 
-def interval_end(name: str, side: int, shown: Shown | None = None) -> Column:
+def interval_end(name: str, side: int, shown: Shown | None = None) -> Statistic:
     def estimate(sample: Sample) -> float:
         error = math.sqrt(_error_of_mean(sample) ** 2 + sample.data_variance)
         return _mean(sample) + side * (error * normal_quantile((1 + sample.confidence) / 2))
 
-    return Column(
+    return Statistic(
         name,
         "An end of its interval, at the config's `confidence`",
         estimate,

@@ -12,7 +12,7 @@ from bandit_sim.arrays import Floats
 from bandit_sim.measures import lists, newcomers, stopping
 from bandit_sim.measures import statistics as stat
 from bandit_sim.measures.record import Record
-from bandit_sim.measures.statistics import Column, Sample, Shown
+from bandit_sim.measures.statistics import Sample, Shown, Statistic
 from bandit_sim.measures.stopping import has_winner, outcome, stopped
 from bandit_sim.stopping.decisions import EQUIVALENT, FUTILE
 from bandit_sim.storage.blocks import Block, is_exact
@@ -36,7 +36,7 @@ class Measure(NamedTuple):
     # The watches that it reads, beyond those that every run has. A job that lacks one lacks the
     # measure. The summary has its columns whenever some job has the first.
     needs: tuple[str, ...]
-    columns: tuple[Column, ...]
+    columns: tuple[Statistic, ...]
     best: Literal["lowest", "highest"] | None = None
     in_rewards: bool = False  # if so, `best` is reversed where the lowest reward is best
     is_total: bool = False  # whether a run of several tasks has their sum, and not their mean
@@ -382,11 +382,11 @@ def measure_named(name: str) -> Measure:
 
 
 @cache
-def summary_columns() -> dict[str, tuple[Measure, Column]]:
+def summary_columns() -> dict[str, tuple[Measure, Statistic]]:
     return {column.name: (measure, column) for measure in MEASURES for column in measure.columns}
 
 
-def nameable_columns() -> dict[str, tuple[Measure, Column]]:
+def nameable_columns() -> dict[str, tuple[Measure, Statistic]]:
     """Give the summary's columns and their standard errors. A measure's own name stands for its
     first column."""
     columns = {one.name: (one, one.columns[0]) for one in MEASURES if one.columns}
@@ -394,6 +394,6 @@ def nameable_columns() -> dict[str, tuple[Measure, Column]]:
         if column.error_name:
             columns[column.error_name] = (
                 measure,
-                Column(column.error_name, "", column.error, best="lowest"),
+                Statistic(column.error_name, "", column.error, best="lowest"),
             )
     return columns | summary_columns()

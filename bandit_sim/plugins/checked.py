@@ -2,22 +2,32 @@
 ones check no index, so whatever crosses a border is checked here."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol, cast
 
 import numpy as np
 
-from bandit_sim.agents.base import Problem
+from bandit_sim.agents.problem import Kit, Problem
+from bandit_sim.agents.protocol import Agent, agent_part
 from bandit_sim.arrays import Floats
-from bandit_sim.combinations.abilities import OfPosterior
+from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled, forwarding
 from bandit_sim.engine.open_arms import OpenArms
-from bandit_sim.engine.protocols import Agent, Environment, Watches
+from bandit_sim.engine.protocols import Environment, SteppingAgent, Watches
+from bandit_sim.engine.slots import Slots
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.methods import BestArmChances, best_arm_of
-from bandit_sim.posteriors.protocol import Posterior
+from bandit_sim.posteriors.protocol import BetaPosterior
 from bandit_sim.posteriors.quantile import upper_point
+
+
+class Plugin(SteppingAgent, Protocol):
+    """A user's agent. It needs `update`, and `select` or `score`."""
+
+    def score(self, arm: int, rng: Stream) -> float: ...
+
+    def recommend(self) -> int: ...
 
 
 class PosteriorUse(State):
@@ -29,7 +39,7 @@ class PosteriorUse(State):
 class UsersPosterior(NamedTuple):
     """All that a plug-in may ask of its posterior."""
 
-    posterior: Any
+    posterior: BetaPosterior  # or one of another family
     low: float  # of the rewards that it can learn from
     high: float
     values: Floats  # of a Beta's or a Dirichlet's outcomes, rising
@@ -40,18 +50,27 @@ class UsersPosterior(NamedTuple):
     draws: Floats  # by arm: the score of its latest draw
 
     @classmethod
-    def create(cls, posterior: Posterior, problem: Problem) -> "UsersPosterior":
-        model, state = problem.model, posterior.watches()["posterior"]
+    def create(cls, problem: Problem, kit: Kit) -> "UsersPosterior":
+        model, posterior = problem.model, kit.posterior
+        state = posterior.watches()["posterior"]
         low, high = problem.posterior_bounds
         values = model.seen_grid
         if not model.family.has_outcomes:
             low, high, values = -math.inf, math.inf, constant(np.zeros(0))
         best_arm, has_distribution = (
             best_arm_of(posterior, model),
-            model.can(OfPosterior.DISTRIBUTION),
+            model.can(Ability.DISTRIBUTION),
         )
-        draws = problem.shown.draws if problem.shown else np.zeros(problem.arms)
-        beliefs = posterior, low, high, values, state, has_distribution, best_arm
+        draws = kit.shown.draws if kit.shown else np.zeros(problem.arms)
+        beliefs = (
+            cast(BetaPosterior, posterior),
+            low,
+            high,
+            values,
+            state,
+            has_distribution,
+            best_arm,
+        )
         return cls(*beliefs, PosteriorUse.create(chances_after=-1), draws)
 
     def update(self, arm: int, reward: float) -> None:
@@ -115,9 +134,9 @@ class UsersPosterior(NamedTuple):
         return arm
 
 
-@compiled
+@agent_part
 class UsersAgent(NamedTuple):
-    agent: Agent
+    agent: Plugin
     arms: int
     use: PosteriorUse
 
@@ -135,20 +154,21 @@ class UsersAgent(NamedTuple):
 
 
 @compiled
-@forwarding
+@forwarding("watches", "select", "update", "probabilities")
 class HearingUsersAgent(NamedTuple):
-    checked: Any
+    checked: UsersAgent
 
     def pulled(self, arm: int) -> None:
         self.checked.agent.pulled(arm)
 
 
 @compiled
-@forwarding
+@forwarding("pulled", "update", "probabilities")
 class ScoringUsersAgent(NamedTuple):
-    agent: Any
-    checked: Any
+    agent: Agent
+    checked: UsersAgent
     open_arms: OpenArms
+    slots: Slots
     scores: Floats
 
     def watches(self) -> Watches:
@@ -160,14 +180,14 @@ class ScoringUsersAgent(NamedTuple):
                 self.scores[arm] = self.checked.agent.score(arm, rng)
                 if math.isnan(self.scores[arm]):
                     raise ValueError("score returned NaN")
-        return self.open_arms.highest(self.scores, rng)
+        return self.slots.fill_with_highest(self.scores, rng)
 
 
 @compiled
-@forwarding
+@forwarding("watches", "select", "pulled", "update", "probabilities")
 class RecommendingUsersAgent(NamedTuple):
-    agent: Any
-    checked: Any
+    agent: Agent
+    checked: UsersAgent
 
     def recommend(self, rng: Stream) -> int:
         arm = self.checked.agent.recommend()

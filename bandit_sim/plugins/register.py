@@ -13,12 +13,13 @@ import numpy as np
 from pydantic import BeforeValidator, create_model
 
 from bandit_sim.agents import AGENTS
-from bandit_sim.agents.base import AgentSettings, BayesianSettings, Problem
-from bandit_sim.combinations.abilities import Ability, OfAgent, OfArms, OfChoice
+from bandit_sim.agents.base import AgentSettings, BayesianSettings
+from bandit_sim.agents.problem import Kit, Problem
+from bandit_sim.agents.protocol import Chooser
+from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.arena import constant
-from bandit_sim.engine.protocols import Agent
 from bandit_sim.environments import ENVIRONMENTS
-from bandit_sim.environments.base import Bandit, EnvironmentSettings, any_gap
+from bandit_sim.environments.base import Bandit, EnvironmentSettings, RegretBounds, any_gap
 from bandit_sim.errors import users_line
 from bandit_sim.inputs.document import keyword
 from bandit_sim.inputs.numbers import whole
@@ -32,7 +33,6 @@ from bandit_sim.plugins.checked import (
     UsersPosterior,
 )
 from bandit_sim.plugins.fingerprint import fingerprint
-from bandit_sim.posteriors.protocol import Posterior
 from bandit_sim.posteriors.rewards import Rewards
 
 Class = TypeVar("Class", bound=type)
@@ -83,8 +83,8 @@ def register_agent(name: str) -> Callable[[Class], Class]:
         settings = _register(AGENTS, name, kind, base, methods, _GIVEN_TO_AGENTS, optional)
         settings.asks_for_bounds = asks_for_bounds
         if gives_scores:
-            settings.abilities = {*base.abilities, OfChoice.RANKS}
-            settings.abilities |= set() if selects else {OfAgent.OPEN_ARMS}
+            settings.abilities = {*base.abilities, Ability.RANKS}
+            settings.abilities |= set() if selects else {Ability.OPEN_ARMS}
         settings.is_compiled = hasattr(kind, "is_compiled")
         return kind
 
@@ -146,14 +146,14 @@ class _AgentPlugin(_Plugin, AgentSettings):
         return False
 
     def check_problem(self, problem: Problem) -> None:
-        self.try_to_make(lambda: self.build(problem, problem.model.start(problem.arms)))
+        self.try_to_make(lambda: self.build(problem, Kit.create(problem)))
 
     def plans_for_horizon(self, problem: Problem) -> bool:
         return "horizon" in _parameters(self.users_class)
 
-    def _checked(self, problem: Problem, posterior: Posterior) -> UsersAgent:
+    def _checked(self, problem: Problem, kit: Kit) -> UsersAgent:
         bounds = problem.posterior_bounds
-        checked = UsersPosterior.create(posterior, problem)
+        checked = UsersPosterior.create(problem, kit)
         if not self.keeps_posterior:
             bounds = float(problem.rewards.low), float(problem.rewards.high)
         given = {"arms": problem.arms, "horizon": problem.horizon, "posterior": checked}
@@ -161,22 +161,22 @@ class _AgentPlugin(_Plugin, AgentSettings):
             given["bounds"] = bounds
         return UsersAgent(self.make(**given), problem.arms, checked.use)
 
-    def build(self, problem: Problem, posterior: Posterior) -> Agent:
-        own, kind = self._checked(problem, posterior), self.users_class
+    def build(self, problem: Problem, kit: Kit) -> Chooser:
+        own, kind = self._checked(problem, kit), self.users_class
         agent: Any = HearingUsersAgent(own) if _has(kind, "pulled") else own
-        if problem.lists or not hasattr(kind, "select"):
-            agent = ScoringUsersAgent(agent, own, problem.open_arms, np.zeros(problem.arms))
+        if kit.lists or not hasattr(kind, "select"):
+            agent = ScoringUsersAgent(agent, own, kit.open_arms, kit.slots, np.zeros(problem.arms))
         if _has(kind, "recommend"):
             agent = RecommendingUsersAgent(agent, own)
         return agent
 
     def users_code(self, problem: Problem) -> str:
-        own = self._checked(problem, problem.model.start(problem.arms))
+        own = self._checked(problem, Kit.create(problem))
         return fingerprint(own.agent, self.file_digest)
 
 
 class _BayesianPlugin(_AgentPlugin, BayesianSettings):
-    abilities: ClassVar[Set[Ability]] = {OfAgent.BY_POSTERIOR}
+    abilities: ClassVar[Set[Ability]] = {Ability.BY_POSTERIOR}
 
 
 class _EnvironmentPlugin(_Plugin, EnvironmentSettings):
@@ -196,10 +196,10 @@ class _EnvironmentPlugin(_Plugin, EnvironmentSettings):
         return Bandit(
             checked,
             rewards,
-            gap_bound=any_gap(rewards),
+            bounds=RegretBounds(any_gap(rewards)),
             key=fingerprint(environment, rewards, self.file_digest),
             type=self.type,
-            abilities={OfArms.SIMULATED},
+            abilities={Ability.SIMULATED},
         )
 
 

@@ -15,7 +15,7 @@ from bandit_sim.posteriors.distributions import log_evidence
 from bandit_sim.posteriors.families.marginals import Marginals, MixedMarginals
 from bandit_sim.posteriors.mixtures import Mixture
 from bandit_sim.posteriors.models import Model
-from bandit_sim.posteriors.protocol import Conjugate
+from bandit_sim.posteriors.protocol import Conjugate, Posterior
 from bandit_sim.posteriors.wrappers.mixture import LOG_WEIGHT, WEIGHT, MixtureArms, RenewableMixture
 from bandit_sim.posteriors.wrappers.renewable import renewable
 
@@ -80,7 +80,8 @@ class MixtureModel(Model):
     def _renewable(self, posterior: Conjugate) -> Conjugate:
         is_shared = np.zeros(self.prior.shape[-1], bool)
         self.split(is_shared)[..., WEIGHT:] = self.shared != "none"
-        return cast(Conjugate, RenewableMixture(renewable(posterior, is_shared)))
+        inner = cast(Posterior, renewable(posterior, is_shared))
+        return cast(Conjugate, RenewableMixture(inner, cast(MixtureArms, posterior)))
 
     def after(self, sums: Floats) -> Self:
         before, counts = self.concentrations(self.prior), sums[:, None]

@@ -13,7 +13,7 @@ import numpy as np
 
 from bandit_sim.arrays import Flags, Floats, Ints
 from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Ability, Feature, can
+from bandit_sim.combinations.abilities import Ability, Feature, can, in_use
 from bandit_sim.engine.arena import constant
 from bandit_sim.posteriors.families.base import Family
 from bandit_sim.posteriors.families.marginals import Marginals
@@ -39,13 +39,12 @@ class Model:
 
     @cached_property
     def features(self) -> list[Feature]:
-        in_use = {
+        flags = {
             known.RESHAPE: self.reshape != 1,
             known.WINDOW: self.window,
             known.DISCOUNT: self.discount < 1,
         }
-        wrappers = (feature for feature in in_use if in_use[feature])
-        return [*self.worth.features, *self._features_of_prior(), *wrappers]
+        return [*self.worth.features, *self._features_of_prior(), *in_use(flags)]
 
     def _features_of_prior(self) -> list[Feature]:
         return [self.family.feature(self.prior / self.reshape)]

@@ -10,6 +10,16 @@ from bandit_sim.arrays import Floats
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.streams import Stream
 
+# What a wrapper forwards if it changes only how a posterior learns: `Beliefs`, `OutcomeBeliefs`,
+# and what the fast paths read of particular families.
+READING = (
+    *("watches", "arms", "mean", "mode", "variance", "sample", "draw", "score", "expected_rise"),
+    *("centre", "distribution", "mean_at", "point_at"),
+    *("weigh_by_mean", "weigh_by_mode", "weigh_by_draw", "with_state"),
+    *("parameters", "matched", "sd", "precisions", "outcome", "concentration", "sums", "values"),
+    *("log_win_bound", "propose_win"),
+)
+
 
 class Beliefs(Protocol):
     """One belief an arm, about its mean reward.
@@ -63,7 +73,7 @@ class OutcomeBeliefs(Beliefs, Protocol):
     def weigh_by_draw(self, arm: int, weights: Floats, rng: Stream) -> None: ...
 
 
-class Learner(Beliefs, Protocol):
+class Updatable(Beliefs, Protocol):
     def update(self, arm: int, reward: float) -> None: ...
 
     def add(self, arm: int, reward: float, times: float) -> None:
@@ -71,12 +81,12 @@ class Learner(Beliefs, Protocol):
         not forget also takes a fraction of a time, or a negative number to take rewards back."""
 
 
-class Posterior(Learner, Protocol):
+class Posterior(Updatable, Protocol):
     def renew(self, arm: int) -> None:
         """Go back to the prior for one arm. Only a posterior made for newcomers can."""
 
 
-class Conjugate(Learner, Protocol):
+class Conjugate(Updatable, Protocol):
     """A posterior whose parameters are the prior's plus a sum over the rewards seen."""
 
     @property

@@ -9,7 +9,7 @@ import pandas as pd
 
 from bandit_sim import limits
 from bandit_sim.arrays import Floats
-from bandit_sim.combinations.abilities import Feature, OfRewards
+from bandit_sim.combinations.abilities import Ability, Feature
 from bandit_sim.inputs.settings import mistake
 from bandit_sim.posteriors.families.base import Family
 from bandit_sim.posteriors.families.beta import BetaFamily
@@ -73,12 +73,12 @@ class Rewards:
     def feature(self, source: str = "") -> Feature:
         """`source` is the type of environment that pays them."""
         holds = {
-            OfRewards.BOUNDED: self.bounded,
-            OfRewards.BINARY: self == BINARY,
-            OfRewards.LISTED: isinstance(self.family, DirichletFamily),
+            Ability.BOUNDED: self.bounded,
+            Ability.BINARY: self == BINARY,
+            Ability.LISTED: isinstance(self.family, DirichletFamily),
         }
         name = f"the rewards of this `{source}`" if source else "these rewards"
-        return Feature(name, (OfRewards,), {ability for ability in holds if holds[ability]})
+        return Feature.of_part(name, "rewards", {one for one in holds if holds[one]})
 
 
 BINARY = Rewards(BetaFamily())

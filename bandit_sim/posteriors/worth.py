@@ -13,7 +13,7 @@ import numpy as np
 
 from bandit_sim.arrays import Floats
 from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Feature
+from bandit_sim.combinations.abilities import Feature, in_use
 from bandit_sim.engine.arena import constant
 from bandit_sim.posteriors.protocol import Posterior
 from bandit_sim.posteriors.wrappers.cvar import Cvar
@@ -40,8 +40,8 @@ class Worth:
 
     @property
     def features(self) -> list[Feature]:
-        in_use = {known.PRICES: self.prices, known.CVAR: self.cvar, known.LOWEST: self.lowest}
-        return [feature for feature in in_use if in_use[feature]]
+        flags = {known.PRICES: self.prices, known.CVAR: self.cvar, known.LOWEST: self.lowest}
+        return in_use(flags)
 
     @property
     def words(self) -> str:

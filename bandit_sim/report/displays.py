@@ -5,12 +5,12 @@ from itertools import chain, compress, islice
 
 from bandit_sim.inference.comparisons import against_baseline
 from bandit_sim.inference.series import Series, Study
-from bandit_sim.measures.statistics import Column, Shown, standard_error
+from bandit_sim.measures.statistics import Shown, Statistic, standard_error
 from bandit_sim.measures.table import Measure, summary_columns
 from bandit_sim.names import distinct
 from bandit_sim.report import across
 from bandit_sim.report.formatting import Display, format_number, percent, with_error
-from bandit_sim.report.tables import Row
+from bandit_sim.report.tables import SummaryRow
 from bandit_sim.report.worlds import true_means
 
 _MOST_PRINTED = 30  # rows
@@ -19,7 +19,7 @@ _TABLES = ("design", "stopping", "summary", "replay", "delays", "newcomers", "ri
 _BY_RULE = {"equivalent": "equivalence", "futile": "control"}  # shown only where it is given
 
 
-def _cell(row: Row, column: Column, shown: Shown) -> str:
+def _cell(row: SummaryRow, column: Statistic, shown: Shown) -> str:
     value = row.get(column.name, math.nan)
     if shown.style == "with_error":
         if row["runs"] == 0:
@@ -36,7 +36,7 @@ def _cell(row: Row, column: Column, shown: Shown) -> str:
     return format_number(value, 4 if shown.style == "precise" else 3)
 
 
-def brief(study: Study, rows: list[Row]) -> list[str]:
+def brief(study: Study, rows: list[SummaryRow]) -> list[str]:
     """The main tables as text. Of too many rows, each scenario keeps its best."""
     each = max(_MOST_PRINTED // max(len(study.groups), 1), 1)
     best = (sorted(group, key=lambda one: one.loss.mean())[:each] for group in study.groups)
@@ -56,9 +56,9 @@ def brief(study: Study, rows: list[Row]) -> list[str]:
     return texts
 
 
-def _of_summary(results: list[tuple[Series, Row]]) -> dict[str, Display]:
+def _of_summary(results: list[tuple[Series, SummaryRow]]) -> dict[str, Display]:
     """A table has a line for each series with any of its measures."""
-    tables: dict[str, list[tuple[Measure, Column, Shown]]] = {name: [] for name in _TABLES}
+    tables: dict[str, list[tuple[Measure, Statistic, Shown]]] = {name: [] for name in _TABLES}
     rules = {rule for series, _ in results for rule in series.entry.rules}
     idle = {name for name, rule in _BY_RULE.items() if rule not in rules}
     if results and not any(series.objective.shows_stuck for series, _ in results):
@@ -108,7 +108,7 @@ def _judged(results: list[Series]) -> dict[str, Display]:
     }
 
 
-def displays(study: Study, rows: list[Row]) -> dict[str, Display]:
+def displays(study: Study, rows: list[SummaryRow]) -> dict[str, Display]:
     """Give the tables for reading that this study has, by name. `rows` are the summary's."""
     found, lines = _of_summary(list(zip(study.series, rows, strict=True))), []
     for group in study.groups:

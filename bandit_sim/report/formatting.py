@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import pandas as pd
+from rich.cells import cell_len
 
-from bandit_sim.names import columns_taken, printable
+from bandit_sim.names import printable
 from bandit_sim.naming import Naming
 
 PLOT_FORMATS = ("png", "svg", "pdf")
@@ -92,7 +93,7 @@ class Display(NamedTuple):
 
     def text(self) -> str:
         lines = [[*map(printable, row)] for row in (self.header, *self.rows)]
-        widths = [max(map(columns_taken, column)) for column in zip(*lines, strict=True)]
+        widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
         return "\n".join(
             "  ".join(
                 _padded(cell, width, place < self.words)
@@ -111,7 +112,7 @@ class Display(NamedTuple):
 
 
 def _padded(cell: str, width: int, is_left: bool) -> str:
-    space = " " * (width - columns_taken(cell))
+    space = " " * (width - cell_len(cell))
     return cell + space if is_left else space + cell
 
 

@@ -12,7 +12,7 @@ from bandit_sim.inference.series import Study
 from bandit_sim.pictures import image_tag
 from bandit_sim.report import notes, published, wording
 from bandit_sim.report.formatting import Display
-from bandit_sim.report.sections import SECTIONS, Plot, Table
+from bandit_sim.report.sections import SECTIONS, PlotEntry, TableEntry
 
 _MOST_ROWS, _MOST_NOTEBOOK_ROWS = 300, 30
 _NOTEBOOK_TABLES = "measure", "design", "summary", "replay"
@@ -22,7 +22,7 @@ class _Filled(NamedTuple):
     """A section of the page, with those of its tables and plots that this study has."""
 
     heading: str
-    parts: list[tuple[Table, Display] | Plot]
+    parts: list[tuple[TableEntry, Display] | PlotEntry]
 
 
 def page(study: Study, displays: Mapping[str, Display], pictures: Mapping[str, bytes]) -> str:
@@ -58,11 +58,11 @@ def _sections(
         is_usual = all(one.objective.is_usual for one in study.series)
         zeros = {"summary", "worst", *(("comparisons", "across") if is_usual else ())}
     for heading, parts in SECTIONS.items():
-        found: list[tuple[Table, Display] | Plot] = []
+        found: list[tuple[TableEntry, Display] | PlotEntry] = []
         for part in parts:
-            if isinstance(part, Plot) and part.name in pictures:
+            if isinstance(part, PlotEntry) and part.name in pictures:
                 found.append(part)
-            elif isinstance(part, Table) and part.name in displays.keys() - zeros:
+            elif isinstance(part, TableEntry) and part.name in displays.keys() - zeros:
                 found.append((part.explained(study, displays[part.name]), displays[part.name]))
         yield _Filled(heading, found)
 
@@ -85,7 +85,7 @@ def _render(template: str, study: Study, pictures: Mapping[str, bytes], **more: 
         return Markup(image_tag(pictures[name], description, width) if name in pictures else "")
 
     templates.filters |= {"prose": prose, "plain": study.naming.plain}
-    templates.tests["plot"] = lambda part: isinstance(part, Plot)
+    templates.tests["plot"] = lambda part: isinstance(part, PlotEntry)
     templates.globals["picture"] = picture
     return templates.get_template(template).render(
         manifest=study.manifest,

@@ -6,18 +6,18 @@ from bandit_sim.inference.series import Study
 from bandit_sim.report.formatting import Display, percent
 
 
-class Plot(NamedTuple):
+class PlotEntry(NamedTuple):
     name: str
     description: str  # for a reader who cannot see it
 
 
-class Table(NamedTuple):
+class TableEntry(NamedTuple):
     name: str
     heading: str
     note: str  # with `{confidence}` for the config's
     note_on_lists: str = ""  # in its place, where a step plays several arms
 
-    def explained(self, study: Study, shown: Display) -> "Table":
+    def explained(self, study: Study, shown: Display) -> "TableEntry":
         note = self.note_on_lists if study.has_lists and self.note_on_lists else self.note
         if "stuck" not in shown.header:
             note = note.partition(" Stuck:")[0]
@@ -29,19 +29,19 @@ _BELIEFS = (
     "arm's final 90% credible interval holds its true mean (for a Dirichlet, the interval is "
     "approximate)."
 )
-SECTIONS: dict[str, tuple[Table | Plot, ...]] = {
+SECTIONS: dict[str, tuple[TableEntry | PlotEntry, ...]] = {
     "Published and measured": (
-        Table("published", "", ""),
-        Plot("published", "Published values beside measured ones"),
+        TableEntry("published", "", ""),
+        PlotEntry("published", "Published values beside measured ones"),
     ),
     "How much longer": (
-        Plot(
+        PlotEntry(
             "waiting", "The chance of a decision by each further step, and how often each arm wins"
         ),
     ),
-    "The search": (Plot("landscape", "The objective over the searched ranges"),),
+    "The search": (PlotEntry("landscape", "The objective over the searched ranges"),),
     "The chosen measure": (
-        Table(
+        TableEntry(
             "measure",
             "What agents are judged by",
             "The config's `measure`, with one standard error. The verdict, the comparisons and "
@@ -49,7 +49,7 @@ SECTIONS: dict[str, tuple[Table | Plot, ...]] = {
         ),
     ),
     "Decisions and errors": (
-        Table(
+        TableEntry(
             "design",
             "Operating characteristics",
             "Shares of all runs, with exact {confidence} intervals. Power: a true winner is "
@@ -57,20 +57,20 @@ SECTIONS: dict[str, tuple[Table | Plot, ...]] = {
             "beat the control as claimed. Each rate holds only for the true means beside it. The "
             "size counts a run that never stops at the horizon.",
         ),
-        Plot("decisions", "The shares of true winners, false winners and other ends"),
-        Plot("sweep_errors", "False winners against the swept keys"),
-        Plot("sweep_stop_step", "The mean sample size against the swept keys"),
-        Table(
+        PlotEntry("decisions", "The shares of true winners, false winners and other ends"),
+        PlotEntry("sweep_errors", "False winners against the swept keys"),
+        PlotEntry("sweep_stop_step", "The mean sample size against the swept keys"),
+        TableEntry(
             "stopping",
             "Stopping",
             "The winner's bias is its posterior mean less its true mean, over the runs that "
             "declare one. After a stop, the chosen arm is pulled up to the horizon, and regret "
             "counts that too.",
         ),
-        Plot("stopping", "The share of runs that have stopped, by step"),
+        PlotEntry("stopping", "The share of runs that have stopped, by step"),
     ),
     "Across the scenarios": (
-        Table(
+        TableEntry(
             "across",
             "Over all scenarios",
             "Each scenario's mean ± one standard error, with the best of each column in bold. The "
@@ -78,11 +78,11 @@ SECTIONS: dict[str, tuple[Table | Plot, ...]] = {
             "after a search to the best that it found there. Brackets hold {confidence} bootstrap "
             "intervals over the runs.",
         ),
-        Plot("budget", "The chance of a wrong choice against the horizon"),
-        Plot("sweep", "The result against the swept keys"),
+        PlotEntry("budget", "The chance of a wrong choice against the horizon"),
+        PlotEntry("sweep", "The result against the swept keys"),
     ),
     "Reward and regret": (
-        Table(
+        TableEntry(
             "summary",
             "Regret",
             "Regret is the expected reward lost by not always pulling a best arm. Worst 5%: the "
@@ -93,24 +93,24 @@ SECTIONS: dict[str, tuple[Table | Plot, ...]] = {
             "share of all steps that played one. Stuck: the share of runs whose last tenth went "
             "mostly to worse lists.",
         ),
-        Plot("regret", "Cumulative regret by step"),
-        Plot("tasks", "Regret by task"),
-        Plot("weights", "The weights of a shared prior, by task"),
-        Table(
+        PlotEntry("regret", "Cumulative regret by step"),
+        PlotEntry("tasks", "Regret by task"),
+        PlotEntry("weights", "The weights of a shared prior, by task"),
+        TableEntry(
             "replay",
             "Reward in the replay",
             "A log does not tell regret. Low and high are the ends of an approximate {confidence} "
             "interval that includes the log's own sampling noise.",
         ),
-        Plot("reward", "Reward per step in the replay"),
-        Table(
+        PlotEntry("reward", "Reward per step in the replay"),
+        TableEntry(
             "delays",
             "Late rewards",
             "The mean number of rewards in a run that the agent had not seen at the end, or at "
             "its stop: those still on their way, and those that missed the deadline. Where only "
             "successes are reported, it counts those.",
         ),
-        Table(
+        TableEntry(
             "newcomers",
             "New arms",
             "A good newcomer is the best arm when it comes. It is found once it has had 15 pulls "
@@ -120,17 +120,17 @@ SECTIONS: dict[str, tuple[Table | Plot, ...]] = {
         ),
     ),
     "Comparisons": (
-        Table(
+        TableEntry(
             "comparisons",
             "Against the baseline",
             "The agent's result less the baseline's, paired by run on the same random numbers. "
             "The intervals are Student's, at {confidence} taken together. They assume that the "
             "runs so far include the rare bad ones; the verdict does not.",
         ),
-        Plot("comparisons", "Paired differences from the baseline"),
+        PlotEntry("comparisons", "Paired differences from the baseline"),
     ),
     "Bad runs": (
-        Table(
+        TableEntry(
             "risks",
             "What the mean hides",
             "Simple regret: the gap of the arm finally recommended. Right choice: how often that "
@@ -138,25 +138,25 @@ SECTIONS: dict[str, tuple[Table | Plot, ...]] = {
             "Simple regret: the gap of the list of the arms that are finally rated highest. Right "
             "choice: how often that is a best list." + _BELIEFS,
         ),
-        Plot("final_regret", "The spread of final regret"),
-        Table(
+        PlotEntry("final_regret", "The spread of final regret"),
+        TableEntry(
             "worst",
             "The worst runs",
             "Each agent's run of highest regret: the arm that it pulled most, and the best arm, "
             "with the posterior mean that it ended with. `bandit-sim trace FOLDER --agent NAME "
             "--run N` plays one again, step by step.",
         ),
-        Plot("worst_run", "The regret of each agent's worst run"),
+        PlotEntry("worst_run", "The regret of each agent's worst run"),
     ),
     "How the agents learn": (
-        Plot("regret_log", "Cumulative regret on a log axis"),
-        Plot("regret_per_step", "Regret per step"),
-        Plot("best_arm", "How often a best arm is chosen"),
-        Plot("pulls", "Pulls per arm"),
+        PlotEntry("regret_log", "Cumulative regret on a log axis"),
+        PlotEntry("regret_per_step", "Regret per step"),
+        PlotEntry("best_arm", "How often a best arm is chosen"),
+        PlotEntry("pulls", "Pulls per arm"),
     ),
     "Priors and posteriors": (
-        Table("fitted", "Fitted priors", "By maximum marginal likelihood."),
-        Plot("priors", "The densities of the priors"),
-        Plot("posteriors", "The posteriors of one run over time"),
+        TableEntry("fitted", "Fitted priors", "By maximum marginal likelihood."),
+        PlotEntry("priors", "The densities of the priors"),
+        PlotEntry("posteriors", "The posteriors of one run over time"),
     ),
 }

@@ -13,7 +13,7 @@ from bandit_sim.inference.standings import standings
 from bandit_sim.measures import table as measures
 from bandit_sim.storage.labels import setting_text
 
-Row = dict[str, Any]
+SummaryRow = dict[str, Any]
 
 
 def summary(study: Study) -> pd.DataFrame:
@@ -23,8 +23,8 @@ def summary(study: Study) -> pd.DataFrame:
     return _table(study, rows, least)
 
 
-def summarise(series: Series, confidence: float) -> Row:
-    row: Row = {
+def summarise(series: Series, confidence: float) -> SummaryRow:
+    row: SummaryRow = {
         "runs": series.simulated_runs,
         "horizon": series.scenario.horizon,
     }
@@ -39,7 +39,7 @@ def summarise(series: Series, confidence: float) -> Row:
 
 
 def runs(study: Study) -> pd.DataFrame:
-    def row(series: Series) -> Row:
+    def row(series: Series) -> SummaryRow:
         names = ["run", *(one.name for one in measures.MEASURES if one.is_in_runs)]
         names = list(filter(series.has, names))
         return {name: _as_numbers(series.block[f"run.{name}"]) for name in names}
@@ -53,8 +53,8 @@ def _as_numbers(values: np.ndarray) -> np.ndarray:
 
 
 def curves(study: Study) -> pd.DataFrame:
-    def row(series: Series) -> Row:
-        columns: Row = {"step": series.block["first.steps"]}
+    def row(series: Series) -> SummaryRow:
+        columns: SummaryRow = {"step": series.block["first.steps"]}
         for name in ("regret", "step_regret", "reward"):
             if f"curve.{name}" in series.block:
                 columns[f"{name}_mean"], columns[f"{name}_se"] = series.curve(name)
@@ -67,7 +67,7 @@ def curves(study: Study) -> pd.DataFrame:
 
 
 def arms(study: Study) -> pd.DataFrame:
-    def row(series: Series) -> Row:
+    def row(series: Series) -> SummaryRow:
         scenario = series.scenario
         worth = {"worth": series.worths} if scenario.worth.words else {}
         return worth | {
@@ -90,7 +90,7 @@ def arm_labels(series: Series) -> list[str]:
 
 
 def stops(study: Study) -> pd.DataFrame:
-    def row(series: Series) -> Row:
+    def row(series: Series) -> SummaryRow:
         arms, runs = series.scenario.arms, series.block["run.run"]
         pulls, rewards, dropped_at, is_kept = series.block["run.arms_at_stop"].reshape(-1, 4).T
         return {
@@ -108,8 +108,8 @@ def stops(study: Study) -> pd.DataFrame:
 
 
 def tasks(study: Study) -> pd.DataFrame:
-    def row(series: Series) -> Row:
-        columns: Row = {"task": np.arange(series.scenario.tasks)}
+    def row(series: Series) -> SummaryRow:
+        columns: SummaryRow = {"task": np.arange(series.scenario.tasks)}
         for name in ("regret", "true_weight"):
             if f"run.task_{name}" in series.block:
                 columns[f"{name}_mean"], columns[f"{name}_se"] = series.by_task(name)
@@ -154,7 +154,9 @@ def across(study: Study) -> pd.DataFrame:
     return table[[*front, *(name for name in table if name not in front)]]
 
 
-def _table(study: Study, rows: list[tuple[Series, Row]], least: Iterable[str]) -> pd.DataFrame:
+def _table(
+    study: Study, rows: list[tuple[Series, SummaryRow]], least: Iterable[str]
+) -> pd.DataFrame:
     """Stack each series' numbers, or columns of numbers, beside its agent and swept keys."""
     names = list(dict.fromkeys([*least, *(name for _, row in rows for name in row)]))
     sizes = [np.size(next(iter(row.values()))) for _, row in rows]

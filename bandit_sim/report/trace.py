@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bandit_sim.arrays import Flags, Floats, Ints
-from bandit_sim.combinations.abilities import OfPosterior
+from bandit_sim.combinations.abilities import Ability
 from bandit_sim.measures.record import Record
 from bandit_sim.measures.stopping import outcome, stopped
 from bandit_sim.report.imputed_draws import imputed_draws
@@ -162,6 +162,6 @@ class Trace:
             return "draw, given its choice" if self.are_draws_imputed else "draw", self.draws[row]
         if not self.is_own_choice[row]:
             return None
-        if self.compares == "mode" and model.can(OfPosterior.CONJUGATE):
+        if self.compares == "mode" and model.can(Ability.CONJUGATE):
             return "mode", model.family.modes(state)
         return ("mean", model.marginals(state).mean()) if self.compares == "mean" else None

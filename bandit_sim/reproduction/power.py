@@ -18,22 +18,22 @@ from bandit_sim.simulation.assembly import has_measure
 from bandit_sim.simulation.job import Job
 from bandit_sim.study import count_workers
 
-Agent = dict[str, Any]
+AgentData = dict[str, Any]
 
 
-def _sharpened(agent: Agent) -> Agent:
+def _sharpened(agent: AgentData) -> AgentData:
     if agent["type"] == "allocation" and agent["rule"] != "equal":
         return agent | {"power": 2 * agent["power"]}
     return agent | {"reshape": agent["reshape"] / 2} if "reshape" in agent else agent
 
 
-def _other_prior(agent: Agent) -> Agent:
+def _other_prior(agent: AgentData) -> AgentData:
     if "prior" not in agent:
         return agent
     return agent | {"prior": "jeffreys" if agent["prior"] == "uniform" else "uniform"}
 
 
-FAULTS: dict[str, Callable[[Agent], Agent]] = {
+FAULTS: dict[str, Callable[[AgentData], AgentData]] = {
     "random play": lambda agent: {"type": "uniform"},
     "sharpened": _sharpened,
     "other prior": _other_prior,
@@ -72,7 +72,7 @@ def catches(reproduction: Reproduction, fault: str, workers: int | None) -> bool
     return False
 
 
-def _with_fault(planned: PlannedJob, fault: Callable[[Agent], Agent]) -> Job:
+def _with_fault(planned: PlannedJob, fault: Callable[[AgentData], AgentData]) -> Job:
     job = planned.job
     with suppress(Mistakes):  # the scenario may not admit the wrong agent
         settings = fault(job.agent.as_data()) | {"name": planned.name}

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from bandit_sim.config.claims import tie
 from bandit_sim.config.paper import Paper
 from bandit_sim.config.paths import get
-from bandit_sim.config.plan import Plan, make_plan
+from bandit_sim.config.plan import StudyPlan, make_plan
 from bandit_sim.config.source import Config
 from bandit_sim.errors import InputError
 from bandit_sim.inference.checks import Check
@@ -19,7 +19,7 @@ from bandit_sim.storage.folder import Folder
 from bandit_sim.study import Execution, prepare, run_plan
 
 
-class Outcome(NamedTuple):
+class Reproduced(NamedTuple):
     reproduction: "Reproduction"
     study: Study
     checks: list[Check]
@@ -30,7 +30,7 @@ class Outcome(NamedTuple):
 class Reproduction:
     name: str
     paper: Paper
-    plan: Plan
+    plan: StudyPlan
     left_out: int  # values that a quick check cannot reach
     plugins: list[Path]
 
@@ -48,16 +48,16 @@ class Reproduction:
 
     def run(
         self, out: Path, workers: int | None, overwrite: bool, formats: Iterable[str] = ()
-    ) -> Outcome:
+    ) -> Reproduced:
         """Its folder is an ordinary results folder, with `published.csv` and `published.png`."""
         kinds = check_formats(formats)
         start, folder = time.perf_counter(), Folder(out / self.name)
         with run_plan(self.plan, folder, Execution(self.plugins, overwrite, workers)) as results:
             write_published(results, folder, kinds)
-        return Outcome(self, results._study, results._checks, time.perf_counter() - start)
+        return Reproduced(self, results._study, results._checks, time.perf_counter() - start)
 
 
-def _paper_of(plan: Plan, path: Path) -> Paper:
+def _paper_of(plan: StudyPlan, path: Path) -> Paper:
     plan.check_paper()
     if plan.paper is None:
         raise InputError(
@@ -66,7 +66,7 @@ def _paper_of(plan: Plan, path: Path) -> Paper:
     return plan.paper
 
 
-def _quick_overrides(config: Config, paper: Paper, full: Plan) -> dict[str, Any]:
+def _quick_overrides(config: Config, paper: Paper, full: StudyPlan) -> dict[str, Any]:
     """Fewer runs and steps, and only the values that those can show."""
     runs = max(one.runs for one in full.jobs)
     sizes = {"runs": paper.quick.runs or max(runs // 10, 20), "horizon": paper.quick.horizon}

@@ -9,7 +9,7 @@ from bandit_sim.config.source import Config
 from bandit_sim.report import published
 from bandit_sim.report.formatting import Display, count_range, duration
 from bandit_sim.reproduction.power import FAULTS
-from bandit_sim.reproduction.reproduce import Outcome
+from bandit_sim.reproduction.reproduce import Reproduced
 
 
 def listing(paths: list[Path]) -> str:
@@ -22,7 +22,7 @@ def listing(paths: list[Path]) -> str:
     return "\n\n".join("\n".join([_wrap(source), *lines]) for source, lines in by_source.items())
 
 
-def outcome_notes(outcome: Outcome) -> list[str]:
+def outcome_notes(outcome: Reproduced) -> list[str]:
     paper, plan = outcome.reproduction.paper, outcome.reproduction.plan
     notes = published.notes(outcome.study, outcome.checks)
     if left_out := outcome.reproduction.left_out:
@@ -34,13 +34,13 @@ def outcome_notes(outcome: Outcome) -> list[str]:
     return notes
 
 
-def outcome_text(outcome: Outcome) -> str:
+def outcome_text(outcome: Reproduced) -> str:
     reproduction, table = outcome.reproduction, published.display(outcome.study, outcome.checks)
     head = f"{reproduction.name}: {reproduction.plan.title}", _wrap(reproduction.paper.citation)
     return "\n".join([*head, table.text(), *map(_wrap, outcome_notes(outcome))])
 
 
-def tally(outcomes: Sequence[Outcome], quick: bool) -> str:
+def tally(outcomes: Sequence[Reproduced], quick: bool) -> str:
     cited = ((one.reproduction.paper.citation, check) for one in outcomes for check in one.checks)
     text = "\n".join(published.tally(cited))
     if quick:

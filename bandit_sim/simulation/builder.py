@@ -7,24 +7,25 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.base import AgentSettings, Problem, Shown
+from bandit_sim.agents.base import AgentSettings
 from bandit_sim.agents.feedback.settings import Feedback
 from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.agents.parts.tally import Tally
-from bandit_sim.agents.wrappers.defaults import IgnoringPulls, WithoutFormula
+from bandit_sim.agents.problem import Kit, Problem
+from bandit_sim.agents.protocol import LateAgent
 from bandit_sim.agents.wrappers.initial_pulls import InitialPulls
 from bandit_sim.agents.wrappers.rewards import mirrored, on_the_posteriors_scale
 from bandit_sim.agents.wrappers.stopping import FinalLook, Observed, Stopping
-from bandit_sim.agents.wrappers.subsample import Renumbered, Subsample, Subsampled
+from bandit_sim.agents.wrappers.subsample import Renumbered, Subsample
 from bandit_sim.arrays import Words
-from bandit_sim.combinations.abilities import OfAgent, OfPosterior, can
+from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.open_arms import Mask
 from bandit_sim.engine.protocols import Environment, Watches, watches_of
-from bandit_sim.engine.slots import Lists
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.methods import BestArmChances, best_arm_of
 from bandit_sim.posteriors.protocol import Posterior
-from bandit_sim.stopping.chernoff import Counts
+from bandit_sim.simulation.plan import JobPlan, Path
+from bandit_sim.stopping.chernoff import PullTotals
 from bandit_sim.stopping.rules import make_rule
 from bandit_sim.stopping.settings import Stop
 
@@ -32,10 +33,11 @@ _NO_STREAMS = np.zeros((0, 4), np.uint64)
 
 
 class Built(NamedTuple):
-    agent: Any  # which takes rewards as they are paid
+    agent: LateAgent  # which takes rewards as they are paid
     posterior: Posterior  # the agent's
     rule_posterior: Posterior  # the true one, which is the same unless the agent may bend its own
     problem: Problem  # as the agent within the wrappers meets it
+    kit: Kit
     mask: Mask  # of all the arms
     subsample: Subsample | None
     watches: Watches
@@ -44,8 +46,8 @@ class Built(NamedTuple):
 
     def chances(self, rng: Stream, best_arm: BestArmChances | None = None) -> Chances:
         """Make room for the agent's `probabilities`. `best_arm` may be a quicker method."""
-        model, open_arms = self.problem.model, self.problem.open_arms
-        is_known = model.can(OfPosterior.INDEPENDENT, OfPosterior.EXACT_DISTRIBUTION)
+        model, open_arms = self.problem.model, self.kit.open_arms
+        is_known = model.can(Ability.INDEPENDENT, Ability.EXACT_DISTRIBUTION)
         best_arm = best_arm or best_arm_of(self.posterior, model, open_arms)
         return Chances.create(len(self.mask.flags), best_arm, is_known, open_arms, rng)
 
@@ -57,31 +59,24 @@ def build_agent(
     feedback: Feedback | None = None,
     stop: Stop | None = None,
     delay_streams: Words = _NO_STREAMS,
+    plan: JobPlan | None = None,
+    is_traced: bool = False,
 ) -> Built:
-    """`rng` rounds rewards. With `stop`, the agent is made ready for `under_rule`."""
-    mask = Mask.create(whole.arms)
-    problem = replace(whole.as_played, mask=mask)
-    if problem.list_size > 1:
-        lists = Lists.create(problem.open_arms, problem.list_size, problem.is_cascade)
-        problem = replace(problem, lists=lists)
-    if problem.is_traced:
-        problem = replace(problem, shown=Shown(np.zeros(problem.arms), np.zeros(problem.arms)))
-    subsample = Subsample.create(whole.in_play, mask) if whole.in_play < whole.arms else None
-    is_renumbered = subsample is not None and not whole.is_masked
-    posterior = problem.model.start(problem.arms, problem.has_newcomers)
-    agent: Any = settings.build(problem, posterior)
+    """`rng` rounds rewards. With `stop`, the agent is made ready for `under_rule`. With no `plan`,
+    it takes no shortcut, and so its state is just what it has learnt."""
+    problem, mask = whole.as_played, Mask.create(whole.arms)
+    kit = Kit.create(problem, mask, bool(plan and plan.shortcut), is_traced)
+    subsample = Subsample.create(whole.lineup.in_play, mask) if whole.is_subsampled else None
+    is_renumbered, posterior = problem.arms < whole.arms, kit.posterior
+    agent: Any = settings.build(problem, kit)
     recommends, tally = hasattr(agent, "recommend"), Tally.create(problem)
     watches = watches_of(agent) | {"is_open": mask.flags}
-    if problem.shown:
-        watches = problem.shown._asdict() | watches
+    if kit.shown:
+        watches = kit.shown._asdict() | watches
     if settings.keeps_posterior or stop:
         watches |= posterior.watches()
     if not settings.keeps_posterior:
         watches.pop("posterior_use", None)
-    if not hasattr(agent, "pulled"):
-        agent = IgnoringPulls(agent)
-    if not can(settings.features(whole), OfAgent.CHANCES):
-        agent = WithoutFormula(agent)
     rule_posterior = posterior
     if settings.keeps_posterior:
         if stop and not settings.follows_bayes_rule():
@@ -97,19 +92,22 @@ def build_agent(
     if stop and stop.chernoff:
         agent = Observed(agent, counting := mirrored(tally, problem))
         _tell_earlier_rewards(counting, problem)
-    if feedback:
+    if feedback and plan and plan.path is Path.BATCHES:
+        agent, of_delays = feedback.delay_counts(agent, problem, kit.slots)
+        watches |= of_delays
+    elif feedback:
         numbers = subsample.picked if subsample and is_renumbered else np.arange(whole.arms)
         always = bool(stop and stop.final_look)
-        agent, of_delays = feedback.delay_rewards(agent, problem, delay_streams, numbers, always)
-        agent, watches = feedback.hold_choices(agent, problem), watches | of_delays
+        agent, of_delays = feedback.delay_rewards(
+            agent, problem, kit.slots, delay_streams, numbers, always
+        )
+        agent, watches = feedback.hold_choices(agent, kit), watches | of_delays
     if pulls := settings.first_pulls(problem):
-        agent = InitialPulls.create(agent, pulls, problem)
+        agent = InitialPulls.create(agent, pulls, problem, kit)
     if subsample and is_renumbered:
         agent, watches["renumbered"] = Renumbered(agent, subsample), subsample.picked
-    if subsample:
-        agent = Subsampled(agent, subsample)
     return Built(
-        agent, posterior, rule_posterior, problem, mask, subsample, watches, recommends, tally
+        agent, posterior, rule_posterior, problem, kit, mask, subsample, watches, recommends, tally
     )
 
 
@@ -126,11 +124,11 @@ def under_rule(
 ) -> Built:
     """`environment` is only read, to record the truth at the stop."""
     posterior, problem = built.rule_posterior, built.problem
-    best_arm = best_arm_of(posterior, problem.model, problem.open_arms)
-    counts = Counts(built.tally.pulls, built.tally.total)
+    best_arm = best_arm_of(posterior, problem.model, built.kit.open_arms)
+    counts = PullTotals(built.tally.pulls, built.tally.total)
     rule = make_rule(
         stop, posterior, problem.model, best_arm, built.mask, control, counts, screens=True
     )
     stopping = Stopping.create(built.agent, stop, rule, environment, built.mask, rng)
-    agent = FinalLook(stopping, built.agent, problem.horizon) if stop.final_look else stopping
+    agent: Any = FinalLook(stopping, built.agent, problem.horizon) if stop.final_look else stopping
     return built._replace(agent=agent, watches=built.watches | stopping.watches())

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from bandit_sim.agents.base import AgentSettings, Problem
+from bandit_sim.agents.base import AgentSettings
 from bandit_sim.agents.feedback.settings import Feedback
+from bandit_sim.agents.problem import Problem
 from bandit_sim.arrays import Ints
 from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Feature, can
-from bandit_sim.combinations.decide import LAZY_DRAWS, Path, choose_path, refuse_clashes
+from bandit_sim.combinations.abilities import Feature, in_use, refuse_clashes
 from bandit_sim.engine.checkpoints import checkpoints
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.environments.base import Bandit
@@ -20,12 +20,11 @@ from bandit_sim.measures.criteria import criterion_named
 from bandit_sim.measures.record import Record
 from bandit_sim.posteriors.mixture_model import MixtureModel
 from bandit_sim.posteriors.priors.forms import ENVIRONMENT, ORACLE, as_oracle
+from bandit_sim.simulation.plan import JobPlan, plan_job
 from bandit_sim.stopping.settings import Stop
 from bandit_sim.storage.digest import digest
 from bandit_sim.storage.manifest import Objective
 from bandit_sim.version import NUMBERS_VERSION
-
-_PULLS_A_QUADRATURE = 100  # by arm: in a smaller batch, single draws are the quicker
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +47,9 @@ class Scenario:
 
     @property
     def objective(self) -> Objective:
-        if self.measure is None:
-            return self.bandit.objective
-        criterion = criterion_named(self.measure)
+        criterion = criterion_named(
+            self.measure or ("regret" if self.bandit.tells_gaps else "reward_rate")
+        )
         best = criterion.best(self.bandit.worth.sign)
         return Objective(
             measure=criterion.name, best=best, per_step=criterion.name == "reward_rate"
@@ -59,10 +58,8 @@ class Scenario:
     @property
     def features(self) -> list[Feature]:
         """The features of all but its stopping rule, which an agent may replace."""
-        in_use = {known.TASKS: self.tasks > 1, known.EXACT: self.is_exact}
-        in_use[known.LARGE_BATCH] = self.feedback.is_large_batch(self.bandit.arms)
-        own = [feature for feature in in_use if in_use[feature]]
-        return [*own, *self.bandit.features, *self.feedback.features]
+        own = in_use({known.TASKS: self.tasks > 1, known.EXACT: self.is_exact})
+        return [*own, *self.bandit.features, *self.feedback.features(self.bandit.arms)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,25 +75,22 @@ class Job:
         bandit = scenario.bandit
         stop = _rule_of(agent, scenario)
         told = _with_true_prior(agent, bandit.prior)
-        most_pulls = scenario.horizon * bandit.slots
-        problem = told.problem(bandit.arms, most_pulls, bandit.rewards, bandit.worth, stop)
-        problem = replace(
-            problem,
-            horizon=scenario.horizon,
-            list_size=bandit.slots,
-            is_cascade=bandit.is_cascade,
-            batch=scenario.feedback.batch,
-            is_masked=problem.is_masked or bandit.has_schedule,
-            is_fast=not (bandit.has_newcomers or scenario.feedback.corrects),
-            has_newcomers=bandit.has_newcomers,
+        problem = told.problem(
+            bandit.arms,
+            scenario.horizon,
+            bandit.rewards,
+            bandit.worth,
+            bandit.step,
+            scenario.feedback.batch,
+            stop,
         )
+        if bandit.has_newcomers:
+            problem = problem.with_newcomers(closes_arms=known.SCHEDULE in bandit.settings)
         if bandit.earlier is not None:
             refuse_clashes([known.WARM_START, *agent.features(problem)], type(agent).model_fields)
-            is_fast = problem.is_fast and agent.keeps_posterior  # others are told by `add`
-            problem = replace(problem.after(bandit.earlier), is_fast=is_fast)
+            problem = problem.after(bandit.earlier)
         sizes = tuple(cls.create(replace(scenario, bandit=one), agent) for one in bandit.sizes)
         job = cls(scenario, agent, problem, sizes)
-        job = replace(job, problem=replace(problem, is_lazy=can(job.features, *LAZY_DRAWS)))
         refuse_clashes(job.features, type(agent).model_fields)
         agent.check_problem(problem.as_played)
         scenario.feedback.check_problem(problem)
@@ -120,20 +114,8 @@ class Job:
         return [*self.agent.features(self.problem), *self.scenario.features, *of_rule]
 
     @cached_property
-    def path(self) -> Path:
-        return choose_path(self.features)
-
-    @property
-    def splits_by_choices(self) -> bool:
-        """Whether a batch's pulls are best found by choices, and not from the agent's chances."""
-        feedback = self.scenario.feedback
-        is_small = feedback.batch < _PULLS_A_QUADRATURE * self.problem.arms
-        return feedback.draw == "batch" or (is_small and self.agent.compares() == "draw")
-
-    @property
-    def draws_lazily(self) -> bool:
-        makes_choices = self.splits_by_choices if self.path is Path.BATCHES else True
-        return self.problem.is_lazy and makes_choices and self.path is not Path.EXACT
+    def plan(self) -> JobPlan:
+        return plan_job(self.features, self.agent, self.scenario.feedback, self.problem.arms)
 
     def _check_rule(self, stop: Stop) -> None:
         bandit = self.scenario.bandit
@@ -151,7 +133,7 @@ class Job:
             control=self.control,
             margin=superior.margin if superior else 0.0,
             finals=finals,
-            is_cascade=self.problem.is_cascade,
+            is_cascade=self.problem.step.is_cascade,
         )
 
     @cached_property
@@ -180,7 +162,7 @@ class Job:
             "stop": digest(rule),
             "checkpoints": digest(scenario.checkpoints),
             "environment": scenario.bandit.key,
-            "agent": digest(self.agent.identity(self.problem.model.family)),
+            "agent": digest(self.agent.key_settings(self.problem.model.family)),
             "plug-in": self.agent.users_code(self.problem.as_played),
         }
 

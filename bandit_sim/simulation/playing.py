@@ -9,7 +9,6 @@ import numpy as np
 from numba.core.errors import NumbaError
 
 from bandit_sim.arrays import Ints, Words
-from bandit_sim.combinations.decide import Path
 from bandit_sim.engine.arena import Arena, copy_parts, pack
 from bandit_sim.engine.compiler import can_compile, machine_code, missing_from_cache
 from bandit_sim.engine.ledger import Status
@@ -20,6 +19,7 @@ from bandit_sim.errors import RunError
 from bandit_sim.measures.record import Record
 from bandit_sim.simulation.assembly import Assembly, assemble
 from bandit_sim.simulation.job import Job
+from bandit_sim.simulation.plan import Path
 
 # The watches that have a history
 _FOLLOWED: tuple[str, ...] = ("means", "posterior", "status", "draws", "identities")
@@ -31,7 +31,7 @@ class Stage:
     """A job's parts, put together, with the recorders that read them."""
 
     def __init__(self, assembly: Assembly, arena: Arena, keeps_every_step: bool) -> None:
-        self.player, self.watches, self.arena = assembly.player, assembly.watches, arena
+        (self.player, self.hooks, self.watches), self.arena = assembly, arena
         self.followed = {name: one for name, one in self.watches.items() if name in _FOLLOWED}
         steps = self.player.ledger.checkpoints
         kept: Ints = np.arange(len(steps))
@@ -68,11 +68,11 @@ class Play:
 
     @cached_property
     def stage(self) -> Stage:
-        (player, watches), arena = self.assembly, Arena.empty()
+        (player, hooks, watches), arena = self.assembly, Arena.empty()
         if self.is_compiled:
-            (player, arrays), arena = pack((player, tuple(watches.values())))
+            (player, hooks, arrays), arena = pack((player, hooks, tuple(watches.values())))
             watches = dict(zip(watches, arrays, strict=True))
-        return Stage(Assembly(player, watches), arena, self.steps is not None)
+        return Stage(Assembly(player, hooks, watches), arena, self.steps is not None)
 
     def task(self, task: int, runs: Ints, starts: Watches) -> None:
         status = Status.array_of(len(runs))
@@ -108,7 +108,8 @@ class Play:
     def arguments(self, stage: Stage, runs: Ints, starts: Watches) -> tuple[Any, ...]:
         """Give those of `play_runs`."""
         records = stage.records(starts, len(runs))
-        return stage.player, stage.arena, records, self.control, self.job.scenario.seed, runs
+        parts = stage.player, stage.hooks, stage.arena
+        return *parts, records, self.control, self.job.scenario.seed, runs
 
     def _compiled(self, runs: Ints, starts: Watches) -> Records:
         arguments, earlier = self.arguments(self.stage, runs, starts), self.control.runs_done
@@ -124,7 +125,7 @@ class Play:
             failed = self.control.runs_done - earlier
             self._plain(runs, starts, slice(failed, failed + 1))
             raise
-        return arguments[2]
+        return arguments[3]
 
     def _plain(self, runs: Ints, starts: Watches, rows: slice = slice(None)) -> Records:
         """Any Python object may be a part here, so each run gets fresh ones in place of a reset."""
@@ -136,7 +137,7 @@ class Play:
             stage = Stage(assembly, Arena.empty(), self.steps is not None)
             own = {name: values[row : row + 1] for name, values in starts.items()}
             arguments = self.arguments(stage, runs[row : row + 1], own)
-            by_run.append(arguments[2])
+            by_run.append(arguments[3])
             with np.errstate(all="ignore"):
                 play_runs(*arguments)
             if self.control.cancelled:
@@ -149,7 +150,7 @@ def uncompiled(job: Job) -> dict[str, tuple[Any, ...]]:
     """If the job's loop could be in the cache and is not, give its name there, with arguments that
     play no runs."""
     environment = job.scenario.bandit.environment
-    if job.path is Path.EXACT or not (job.agent.is_compiled and can_compile(environment)):
+    if job.plan.path is Path.EXACT or not (job.agent.is_compiled and can_compile(environment)):
         return {}
     play, starts = Play(job, True, Control.create(), None), {"status": Status.array_of(0)[:, None]}
     arguments = play.arguments(play.stage, np.zeros(0, np.int64), starts)

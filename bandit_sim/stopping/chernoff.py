@@ -16,14 +16,14 @@ from bandit_sim.engine.streams import Stream
 from bandit_sim.stopping.decisions import BEST, GO_ON
 
 
-class Counts(NamedTuple):
+class PullTotals(NamedTuple):
     pulls: Floats  # by arm
     totals: Floats  # of rewards that are rescaled to [0, 1], with more the better
 
 
 @compiled
 class ChernoffRule(NamedTuple):
-    counts: Counts
+    counts: PullTotals
     mask: Mask
     error: float
     is_proved: bool

@@ -13,7 +13,7 @@ from bandit_sim.posteriors.best_arm.differences import Differences, SampledDiffe
 from bandit_sim.posteriors.best_arm.methods import BestArmChances, differences_of
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.protocol import Beliefs
-from bandit_sim.stopping.chernoff import ChernoffRule, Counts
+from bandit_sim.stopping.chernoff import ChernoffRule, PullTotals
 from bandit_sim.stopping.decisions import BEST, EQUIVALENT, FUTILE, GO_ON, SUPERIOR
 from bandit_sim.stopping.screening import room_of_chance, room_of_mean, screened
 from bandit_sim.stopping.settings import Margin, Stop
@@ -83,7 +83,7 @@ class Ranking(NamedTuple):
         return dropped
 
 
-class Bar(NamedTuple):
+class Threshold(NamedTuple):
     margin: float  # on the posterior's scale
     prob: float
 
@@ -100,8 +100,8 @@ class AgainstControl(NamedTuple):
     differences: Differences | SampledDifferences
     mask: Mask
     control: int
-    superior: Bar
-    futility: Bar
+    superior: Threshold
+    futility: Threshold
     closest: _Closest
 
     @out_of_line
@@ -177,15 +177,17 @@ def make_rule(
     best_arm: BestArmChances,
     mask: Mask,
     control: int,
-    counts: Counts | None = None,
+    counts: PullTotals | None = None,
     screens: bool = False,
 ) -> Rule:
     """Thresholds in units of reward are put on the posterior's scale. Chernoff's rule needs the
     `counts`. With `screens`, looks that cannot decide anything are ruled out cheaply."""
     span, differences = model.span, differences_of(beliefs, model, mask)
 
-    def scaled(rule: Margin | None) -> Bar:
-        return Bar(rule.margin / span, _reachable(rule.prob)) if rule else Bar(0.0, _NEVER)
+    def scaled(rule: Margin | None) -> Threshold:
+        return (
+            Threshold(rule.margin / span, _reachable(rule.prob)) if rule else Threshold(0.0, _NEVER)
+        )
 
     def screen(rule: Rule) -> Rule:
         return screened(rule, beliefs, model, mask) if screens else rule

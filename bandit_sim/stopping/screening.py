@@ -12,18 +12,19 @@ over the arms, and has a bound that takes a few operations for each.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from bandit_sim.arrays import Floats
-from bandit_sim.combinations.abilities import OfPosterior
+from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.open_arms import Mask
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
+from bandit_sim.posteriors.families.beta import BetaArms
+from bandit_sim.posteriors.families.normal import NormalArms
 from bandit_sim.posteriors.models import Model
-from bandit_sim.posteriors.protocol import Beliefs
 from bandit_sim.stopping.decisions import GO_ON
 
 _ERROR = 1e-5  # allowed for in a chance, which is well above any quadrature's
@@ -52,7 +53,7 @@ class BetaDistance(NamedTuple):
     """The distance is the gap in Jensen's inequality for log B(a, b). So it is at most 1/8 of the
     largest second derivative on the way, where 1/z < trigamma(z) < 1/z + 1/z^2."""
 
-    beliefs: Any
+    beliefs: BetaArms  # or Dirichlets
 
     def shape(self, arm: int) -> tuple[float, float]:
         return self.beliefs.matched(arm)
@@ -68,7 +69,7 @@ class BetaDistance(NamedTuple):
 class NormalDistance(NamedTuple):
     """This is the exact distance, with log(1 + x) taken as x."""
 
-    beliefs: Any
+    beliefs: NormalArms
 
     def shape(self, arm: int) -> tuple[float, float]:
         return self.beliefs.parameters(arm)
@@ -78,6 +79,13 @@ class NormalDistance(NamedTuple):
         return (of_mean + (sd - other_sd) ** 2 / (sd * other_sd)) / 4
 
 
+class ScreenedRule(Protocol):
+    def look(self, merits: Floats, rng: Stream) -> int: ...
+
+    def room(self) -> float:
+        """Say how far the posterior must move from the latest look, before a look could decide."""
+
+
 class _LastLook(State):
     room: float
     changes: int  # of the open arms
@@ -85,9 +93,7 @@ class _LastLook(State):
 
 @compiled
 class Screened(NamedTuple):
-    """The rule within has `room`, which speaks of its latest look, and of the arms that it left."""
-
-    rule: Any
+    rule: ScreenedRule
     distance: BetaDistance | NormalDistance
     mask: Mask
     shapes: Floats  # by arm: the posterior at that look
@@ -108,9 +114,9 @@ class Screened(NamedTuple):
         return decision
 
 
-def screened(rule: Any, beliefs: Beliefs, model: Model, mask: Mask) -> Any:
+def screened(rule: Any, beliefs: Any, model: Model, mask: Mask) -> Any:
     """Wrap a rule, if the posterior's family has a bound on its distance."""
-    if not model.can(OfPosterior.DISTANCE):
+    if not model.can(Ability.DISTANCE):
         return rule
-    distance = BetaDistance(beliefs) if model.can(OfPosterior.OUTCOMES) else NormalDistance(beliefs)
+    distance = BetaDistance(beliefs) if model.can(Ability.OUTCOMES) else NormalDistance(beliefs)
     return Screened(rule, distance, mask, np.ones((beliefs.arms(), 2)), _LastLook.create())

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from bandit_sim.arrays import Ints
 from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Feature
+from bandit_sim.combinations.abilities import Feature, in_use
 from bandit_sim.inputs.labels import find_arm
 from bandit_sim.inputs.settings import (
     Choice,
@@ -163,7 +163,7 @@ class Stop(Settings):
 
     @property
     def features(self) -> list[Feature]:
-        in_use = {
+        flags = {
             known.STOP: True,
             known.DROP_BELOW: self.drop_below,
             known.CHERNOFF: self.chernoff,
@@ -171,7 +171,7 @@ class Stop(Settings):
             known.FUTILITY: self.futility,
             known.EQUIVALENCE: self.equivalence,
         }
-        return [feature for feature in in_use if in_use[feature]]
+        return in_use(flags)
 
     @property
     def reads_posterior(self) -> bool:

@@ -6,10 +6,10 @@ import numpy as np
 
 from bandit_sim.storage.blocks import Block
 
-Data = dict[str, Any]
+_Data = dict[str, Any]
 
 
-def migrate(manifest: Data) -> Data:
+def migrate(manifest: _Data) -> _Data:
     if manifest["format"] == 1:
         manifest = _from_format_1(manifest)
     if manifest["format"] == 2:  # format 3 only adds objectives, and fields that have defaults
@@ -17,7 +17,7 @@ def migrate(manifest: Data) -> Data:
     return manifest
 
 
-def _from_format_1(manifest: Data) -> Data:
+def _from_format_1(manifest: _Data) -> _Data:
     """Format 1 had a flag in place of an objective, and did not say what a key was made from."""
     objectives = {
         True: {"measure": "reward_rate", "best": "highest", "per_step": True},

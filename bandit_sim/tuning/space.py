@@ -9,9 +9,9 @@ import numpy as np
 
 from bandit_sim.arrays import Floats
 from bandit_sim.beta_order import alpha_beta
-from bandit_sim.combinations.abilities import OfPosterior
+from bandit_sim.combinations.abilities import Ability
 from bandit_sim.config.paths import get, put, resolve
-from bandit_sim.config.plan import Plan, make_plan
+from bandit_sim.config.plan import StudyPlan, make_plan
 from bandit_sim.config.ranges import Range, Scale
 from bandit_sim.config.source import Config
 from bandit_sim.config.sweep import Key, read_axes
@@ -127,7 +127,7 @@ class Space:
             data = put(data, one.place, values[one.name])
         return rebalanced(data, (one.place for one in self.dimensions))
 
-    def plan(self, values: Values) -> Plan:
+    def plan(self, values: Values) -> StudyPlan:
         seed = (self.own_plan.settings.seed + _SEARCH_SEED) % 2**63
         data = put(self.filled(values), ("seed",), seed)
         return make_plan(self.config.with_data(data), self.environments)
@@ -250,7 +250,7 @@ class Space:
         return aims, np.ones((len(aims), 1))
 
 
-def _find_scenario(wanted: str, plan: Plan) -> int:
+def _find_scenario(wanted: str, plan: StudyPlan) -> int:
     """Find one by a named value or its whole setting, or else by its number."""
     settings = [one.swept for one in plan.scenarios]
     names = [
@@ -283,7 +283,7 @@ def _plain_step(step: str | int) -> str | int:
 
 def beta_numbers(model: Model) -> dict[str, float]:
     """A Beta prior in each of its forms; nothing for any other prior."""
-    if len(model.prior) > 1 or not model.can(OfPosterior.BETA, OfPosterior.CONJUGATE):
+    if len(model.prior) > 1 or not model.can(Ability.BETA, Ability.CONJUGATE):
         return {}
     alpha, beta = map(float, alpha_beta(model.prior[0]))
     return {"alpha": alpha, "beta": beta, "mean": alpha / (alpha + beta), "strength": alpha + beta}

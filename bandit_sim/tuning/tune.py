@@ -11,7 +11,7 @@ import numpy as np
 from bandit_sim.config.manifest import make_manifest
 from bandit_sim.config.names import tuned_name
 from bandit_sim.config.paths import get, put
-from bandit_sim.config.plan import Plan, make_plan
+from bandit_sim.config.plan import StudyPlan, make_plan
 from bandit_sim.config.source import Config, Source
 from bandit_sim.config.sweep import read_axes
 from bandit_sim.config.weights import rebalanced
@@ -159,7 +159,7 @@ def _tuned_name(space: Space) -> str:
     return tuned_name(space.config.names)
 
 
-def _final_plan(space: Space, best: Values) -> Plan:
+def _final_plan(space: Space, best: Values) -> StudyPlan:
     """Its `figures` are the config's, less any that name what the search has replaced."""
     config = _with_best(space, best, _is_beside(space)).changed(space.settings.test)
     plan = make_plan(config, space.environments)

@@ -6,7 +6,7 @@ from bandit_sim.engine.compiler import compiled, forwarding
 
 
 @compiled
-@forwarding
+@forwarding("aim", "propose", "follow", "refresh", "streak", "allows", "low_score")
 class Shrunk(NamedTuple):
     tails: Any
 

@@ -1,17 +1,17 @@
 """What every registered agent must do."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 from bandit_sim import run, trace
-from bandit_sim.combinations.abilities import OfAgent, can
+from bandit_sim.combinations.abilities import Ability, can
 from bandit_sim.engine.streams import Stream
 from bandit_sim.simulation.builder import build_agent
+from bandit_sim.simulation.plan import Path
 from tests.helpers import (
     EVERY_AGENT,
     SIGMAS,
+    agent_of,
     by_agent,
     config,
     frequencies_fit,
@@ -63,7 +63,7 @@ def test_a_trace_adds_up_to_its_run(agent):
 @pytest.mark.slow
 def test_the_simulator_has_the_exact_regret(agent):
     experiment = config(agent, environment=[0.2, 0.7, 0.5], horizon=9, runs=30_000)
-    if not can(job_of(experiment).features, OfAgent.COUNTS, OfAgent.CHANCES):
+    if not can(job_of(experiment).features, Ability.COUNTS, Ability.PROBABILITIES):
         assert "`method: exact` cannot go with" in refusal(experiment, method="exact")
         return
     expected = run(experiment | {"method": "exact"}).summary.regret_mean[0]
@@ -72,9 +72,7 @@ def test_the_simulator_has_the_exact_regret(agent):
 
 def built(agent, **keys):
     job = job_of(config(agent, horizon=12, **keys))
-    return build_agent(
-        job.agent, replace(job.problem, is_fast=False), Stream.seeded(), stop=job.stop
-    )
+    return build_agent(job.agent, job.problem, Stream.seeded(), stop=job.stop)
 
 
 @np.errstate(all="ignore")
@@ -105,6 +103,6 @@ def test_a_closed_arm_is_never_chosen_however_good(agent):
 
 def test_it_has_the_methods_of_the_abilities_that_it_declares(agent):
     job = job_of(config(agent, horizon=20 if agent["type"] == "optimal" else 5000))
-    part = job.agent.build(job.problem, job.problem.model.start(3))
-    assert hasattr(part, "add_to_streak") == job.agent.has_streaks(job.problem)
-    assert hasattr(built(agent).agent, "add") or not can(job.features, OfAgent.COUNTS)
+    part = agent_of(job)
+    assert hasattr(part, "add_to_streak") == (job.plan.path is Path.STREAKS)
+    assert hasattr(built(agent).agent, "add") or not can(job.features, Ability.COUNTS)

@@ -10,10 +10,12 @@ from pytest import approx  # noqa: PT013
 from scipy import optimize, special, stats
 
 from bandit_sim import run
+from bandit_sim.agents.problem import Kit
 from bandit_sim.agents.top_two import bound_challengers, draw_challenger
 from bandit_sim.engine.compiler import forwarding
 from bandit_sim.engine.streams import Stream
-from tests.helpers import chance_of_best, config, frequencies_fit, job_of, refusal
+from bandit_sim.posteriors.protocol import READING
+from tests.helpers import agent_of, chance_of_best, config, frequencies_fit, job_of, refusal
 
 HISTORY = [(0, 1.0)] * 6 + [(0, 0.0)] * 4 + [(1, 1.0)] * 2 + [(1, 0.0)] * 3 + [(2, 0.0)] * 4
 POSTERIORS = [(7, 5), (3, 4), (1, 5)]
@@ -24,7 +26,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:overflow encountered:RuntimeWarn
 
 def taught(history=HISTORY, horizon=100, **settings):
     job = job_of(config(settings, horizon=horizon))
-    agent = job.agent.build(job.problem, job.problem.model.start(3))
+    agent = agent_of(job)
     for arm, reward in history:
         agent.update(arm, reward)
     return agent
@@ -161,15 +163,15 @@ def test_reshaping_discounting_and_the_window():
 def test_an_agent_follows_a_posterior_whose_update_moves_other_arms(kind):
     """The lazy sampler and the tournament would keep to what they knew of arm 1."""
     job = job_of(config({"type": kind, "prior": {"per_arm": [[900, 100], [10, 990], [1, 999]]}}))
-    prior, rng = job.problem.model.start(3), Stream.seeded()
+    kit, rng = Kit.create(job.problem), Stream.seeded()
     forgetful = job_of(config({"type": "thompson", "window": 5})).problem
-    agent = job.agent.build(forgetful, Shared(prior))
+    agent = job.agent.build(forgetful, kit._replace(posterior=Shared(kit.posterior)))
     assert {agent.select(rng) for _ in range(500)} == {0}
     agent.update(0, 1.0)
     assert {agent.select(rng) for _ in range(20)} == {1}
 
 
-@forwarding
+@forwarding(*READING)
 class Shared(NamedTuple):
     posterior: object
 

@@ -14,7 +14,6 @@ from bandit_sim.agents.lazy import LazyThompson, make_lazy
 from bandit_sim.agents.lazy.beta_tails import BetaTails
 from bandit_sim.agents.lazy.dirichlet_tails import DirichletTails
 from bandit_sim.agents.lazy.tails import ABOVE, BELOW
-from bandit_sim.combinations.decide import Path
 from bandit_sim.engine.compiler import native
 from bandit_sim.engine.slots import OneSlot
 from bandit_sim.engine.streams import Stream
@@ -22,6 +21,7 @@ from bandit_sim.posteriors.best_arm.summary import summarise_arms
 from bandit_sim.posteriors.families.beta import BetaFamily
 from bandit_sim.posteriors.families.dirichlet import DirichletFamily
 from bandit_sim.posteriors.models import Model
+from bandit_sim.simulation.plan import Path
 from bandit_sim.simulation.players.streaks import Streaks
 from tests.agents.shrunk import Shrunk
 from tests.helpers import SIGMAS, by_agent, close_path, config, frequencies_fit, sigmas
@@ -203,8 +203,9 @@ def test_playing_streaks_at_once_changes_no_run(agent, worth, monkeypatch):
 
 
 class BiasedSettings(BayesianSettings):
-    def build(self, problem, posterior):
-        return LazyThompson.create(posterior, Shrunk(BetaTails.create(posterior)), problem.slots)
+    def build(self, problem, kit):
+        posterior = kit.posterior
+        return LazyThompson.create(posterior, Shrunk(BetaTails.create(posterior)), kit.slots)
 
 
 @pytest.mark.slow

@@ -1,6 +1,6 @@
 import pytest
 
-from bandit_sim import load_agent, make_agent, register_agent, run
+from bandit_sim import load_agent, make_agent, run
 from tests.helpers import SIGMAS, config, frequencies_fit, sigmas
 
 
@@ -23,18 +23,3 @@ def test_by_hand():
     chances = load_agent(agent.to_json()).probabilities()
     assert sorted(chances.values()) == pytest.approx([0, 0, 0, 0.5, 0.5])
     assert {agent.select() for _ in range(30)} == {arm for arm in chances if chances[arm]}
-
-
-def test_a_plugin_keeps_its_own_setting_of_that_name():
-    @register_agent("mine")
-    class Mine:
-        def __init__(self, subsample: int):
-            self.arm = subsample
-
-        def select(self, rng):
-            return self.arm
-
-        def update(self, arm, reward):
-            pass
-
-    assert run(config({"type": "mine", "subsample": 1}, runs=5)).arms.final_share[1] == 1

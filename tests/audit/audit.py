@@ -7,6 +7,7 @@ import pandas as pd
 
 from bandit_sim import run, trace
 from bandit_sim.engine.arena import copy_parts
+from bandit_sim.engine.hooks import hooks_of
 from bandit_sim.engine.loop import Streams
 from tests.audit.reference import tables
 from tests.audit.reference.evidence import Evidence
@@ -115,8 +116,8 @@ def _merits(config, world, steps, number):
         for _ in means:
             whole = arms.environment if "identity_0" in steps else arms
             merits.append([-whole.gap(arm) for arm in range(means.shape[1])])
-            if whole is not arms:
-                arms.advance(None)
+            for change in hooks_of(arms):
+                change.between_steps(None)
     return np.array(merits)
 
 

@@ -13,7 +13,7 @@ from bandit_sim.config.settings import StudySettings
 from bandit_sim.environments import ENVIRONMENTS
 from bandit_sim.inputs.tables.count_sources import CountSource
 from bandit_sim.posteriors.priors.forms import Mixed
-from bandit_sim.simulation import job
+from bandit_sim.simulation import plan
 from bandit_sim.stopping.settings import Margin, Stop
 from tests.audit import cover
 from tests.audit.features import FEATURES, completed, config_of
@@ -162,5 +162,5 @@ IN_BULK = ["delay", "drop_below", "futility", "final_look", "prices", "lowest", 
 @pytest.mark.parametrize("name", IN_BULK)
 def test_thompsons_batches_from_its_chances(name, audited, monkeypatch):
     """The audit's runs are too short for a batch that would be split so by itself."""
-    monkeypatch.setattr(job, "_PULLS_A_QUADRATURE", 0)
+    monkeypatch.setattr(plan, "_PULLS_A_QUADRATURE", 0)
     audited(completed(list({name: 0, "large batch": 0, "delay": 0})))

@@ -10,14 +10,14 @@ from scipy import stats
 
 from bandit_sim import Beta, InputError, load_agent, make_agent
 from bandit_sim.agents import AGENTS
-from bandit_sim.combinations.abilities import OfMemory
+from bandit_sim.combinations.abilities import Ability
 from tests.helpers import EVERY_AGENT, name_of, write
 
 pytestmark = pytest.mark.filterwarnings("error::bandit_sim.DataWarning")
 
 MIXTURE = {"mixture": [[1, 4], [4, 1]], "shared": "arms"}
 LIVE = [
-    *(one for one in EVERY_AGENT if OfMemory.NEWCOMERS in AGENTS[one["type"]].abilities),
+    *(one for one in EVERY_AGENT if Ability.NEWCOMERS in AGENTS[one["type"]].abilities),
     {"type": "thompson", "prior": MIXTURE},
     {"type": "greedy", "initial_pulls": 2},
     {"type": "allocation", "split": "exact"},

@@ -9,6 +9,7 @@ from pytest import approx  # noqa: PT013
 from scipy import special, stats
 
 from bandit_sim import run
+from bandit_sim.config.table_notes import truth_note
 from bandit_sim.engine.arena import constant, copy_parts
 from bandit_sim.engine.streams import Stream
 from bandit_sim.environments import denoised
@@ -102,7 +103,9 @@ def test_the_spread_within_tests_is_the_true_one_and_not_the_observed():
 
 def test_the_noise_of_large_counts_asks_for_no_remedy():
     save([1e5, 2e5, 3e5], 1e6)
-    assert bandit_of(TABLE | {"truth": "observed"}).truth.endswith("between its arms is noise.")
+    assert truth_note(bandit_of(TABLE | {"truth": "observed"})).endswith(
+        "between its arms is noise."
+    )
 
 
 @pytest.mark.parametrize("trials", [3, 3000])
@@ -167,7 +170,7 @@ def test_the_verdict_names_the_prior_that_is_used():
     assert strength == approx(12, rel=0.25)
     shrunk = (strength * successes.mean() / 50 + successes) / (strength + 50)
     assert np.abs(rates_of(TABLE, 10).mean(axis=0) - shrunk).mean() < 0.02
-    assert "under the prior Beta(2, 5)" in bandit_of(TABLE | {"prior": [2, 5]}).truth
+    assert "under the prior Beta(2, 5)" in truth_note(bandit_of(TABLE | {"prior": [2, 5]}))
 
 
 def test_arms_keep_their_names_and_exact_evaluation_agrees():
@@ -187,7 +190,7 @@ def test_arms_keep_their_names_and_exact_evaluation_agrees():
 def test_no_gap_passes_its_bound(keys):
     save_tests(0, 5, 2000, (2, 20), 100)
     widest = np.ptp(rates_of(TABLE | keys, 300), axis=1).max()
-    assert widest < bandit_of(TABLE | keys).gap_bound.gap < 3 * widest
+    assert widest < bandit_of(TABLE | keys).bounds.gap.gap < 3 * widest
 
 
 def test_what_is_refused():

@@ -103,15 +103,15 @@ def test_nor_does_a_search_or_a_sweep_claim_one():
 
 def test_it_is_what_arms_are_worth_that_must_differ():
     save([200, 100, 50], 2000)
-    assert not bandit_of(TABLE).arms_look_alike
-    assert bandit_of(TABLE | {"prices": [1, 2, 4]}).arms_look_alike
+    assert not bandit_of(TABLE).table.arms_look_alike
+    assert bandit_of(TABLE | {"prices": [1, 2, 4]}).table.arms_look_alike
     save([100, 100, 100], 2000)
-    assert bandit_of(TABLE | {"prices": [3, 3, 3]}).arms_look_alike
-    assert not bandit_of(TABLE | {"prices": [1, 2, 4]}).arms_look_alike
+    assert bandit_of(TABLE | {"prices": [3, 3, 3]}).table.arms_look_alike
+    assert not bandit_of(TABLE | {"prices": [1, 2, 4]}).table.arms_look_alike
     pd.DataFrame([[100, 0, 100], [20, 160, 20]], columns=[1, 2, 3]).to_csv("t.csv")
     ratings = {"type": "table", "file": "t.csv", "counts": [1, 2, 3]}
-    assert bandit_of(ratings).arms_look_alike
-    assert not bandit_of(ratings | {"cvar": 0.3}).arms_look_alike
+    assert bandit_of(ratings).table.arms_look_alike
+    assert not bandit_of(ratings | {"cvar": 0.3}).table.arms_look_alike
 
 
 def test_small_arms_with_rare_outcomes_seldom_pass_for_different():

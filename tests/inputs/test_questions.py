@@ -74,7 +74,10 @@ def test_every_door_asks_and_takes_the_answer(cli):
     keys = {"successes": "clicks", "trials": "views"}
     table = {"type": "table", "file": "t.csv", **keys}
     assert "--as-is" in refusal(config(environment=table))
-    assert "on 5 arms" in job_of(config(environment=table | {"as_is": True})).scenario.bandit.read
+    assert (
+        "on 5 arms"
+        in job_of(config(environment=table | {"as_is": True})).scenario.bandit.table.account
+    )
     for door in (fit, lambda data, **more: make_agent("thompson", data=data, **more)):
         with pytest.raises(InputError, match="--as-is"):
             door("t.csv", **keys)

@@ -143,7 +143,10 @@ def test_a_unit_in_two_arms_or_with_no_name_is_told_of():
 def test_a_unit_of_one_test_is_not_that_of_another():
     write("t.csv", "test,user,arm,paid\n1,u,a,1\n1,v,b,0\n2,u,a,0\n2,v,b,1\n")
     table = {"type": "table", "file": "t.csv", "group": "test", "unit": "user", **LOG}
-    assert "4 events on 4 arms in 2 tests" in job_of(config(environment=table)).scenario.bandit.read
+    assert (
+        "4 events on 4 arms in 2 tests"
+        in job_of(config(environment=table)).scenario.bandit.table.account
+    )
 
 
 def test_a_blank_is_not_dropped_where_it_must_be_the_other_outcome():
@@ -333,4 +336,4 @@ UPWORTHY = {"successes": "clicks", "trials": "impressions"}
 )
 def test_public_data_draw_no_warning(name, keys):
     table = {"type": "table", "file": real_data(name), **keys}
-    assert job_of(config(environment=table)).scenario.bandit.read.startswith("Read ")
+    assert job_of(config(environment=table)).scenario.bandit.table.account.startswith("Read ")

@@ -7,7 +7,7 @@ import pytest
 
 from bandit_sim import run, trace
 from bandit_sim.agents.feedback.counted import DelayedCounts
-from bandit_sim.combinations.decide import Path
+from bandit_sim.simulation.plan import Path
 from bandit_sim.simulation.players.batches import Batches
 from tests.helpers import SIGMAS, by_agent, close_path, config, job_of, sigmas, write
 
@@ -41,7 +41,7 @@ def test_a_batch_at_once_has_the_law_of_its_steps(design):
     direct, planted = {"sampler": "direct"}, {"reshape": 0.7}
     agents = [{"type": "thompson"} | keys for keys in ({}, direct, planted)]
     experiment = study(design, *agents, runs=15_000)
-    assert job_of(experiment).path is Path.BATCHES
+    assert job_of(experiment).plan.path is Path.BATCHES
     results = run(experiment)
     fast, plain, biased = by_agent(results)
     assert sigmas(fast, plain) < SIGMAS < sigmas(biased, plain)

@@ -27,7 +27,8 @@ from bandit_sim.posteriors.families.beta import BetaFamily
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.worth import Worth
 from bandit_sim.posteriors.wrappers.masked import Masked
-from tests.helpers import config, frequencies_fit, job_of, name_of
+from bandit_sim.simulation.plan import JobPlan, Path
+from tests.helpers import agent_of, config, frequencies_fit, job_of, name_of
 
 RISING = [{"type": name} for name in ("ucb1", "ucb_tuned", "kl_ucb", "bayes_ucb")]
 RISING += [{"type": "ucb1", "form": "chapelle_li"}, {"type": "kl_ucb", "plus": True, "constant": 3}]
@@ -35,7 +36,9 @@ RISING += [{"type": "ucb1", "form": "chapelle_li"}, {"type": "kl_ucb", "plus": T
 
 def same_pulls(agent, compiled, **keys):
     job = job_of(config(agent, **keys))
-    plain = replace(job, problem=replace(job.problem, is_fast=False))
+    plain = replace(job)
+    vars(plain)["plan"] = JobPlan(Path.STEPS, None, None, {})
+    assert job.plan.shortcut
     fast, slow = (
         compute_block(one, range(20 if compiled else 2), compiled) for one in (job, plain)
     )
@@ -55,7 +58,7 @@ def test_skipping_makes_the_same_pulls(agent, monkeypatch):
 @given(st.integers(1, 3000), st.floats(0, 1), st.integers(0, 300), st.floats(0, 0.05))
 def test_a_leaders_floor_is_never_above_its_index_after_failures(agent, n, rate, pulls, excess):
     job = job_of(config(agent, horizon=10_000))
-    index = job.agent.build(job.problem, job.problem.model.start(3)).scorer
+    index = agent_of(job).scorer
     index.add(0, 1.0, round(rate * n))
     index.add(0, 0.0, n - round(rate * n))
     failed = copy_parts(index)
@@ -164,7 +167,7 @@ def test_bounds_on_a_gamma_density_decide_as_the_density_does(mode, stretch, tim
 def test_ucb_tuneds_floor_has_the_bonus_on_its_variance():
     """With few successes the variance is under a quarter, and with no pulls the floor is tight."""
     job = job_of(config("ucb_tuned", horizon=10_000))
-    index = job.agent.build(job.problem, job.problem.model.start(3)).scorer
+    index = agent_of(job).scorer
     index.add(0, 1.0, 100)
     index.add(0, 0.0, 1900)
     score = index.score(0, 3000, -np.inf)

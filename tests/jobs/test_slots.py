@@ -14,7 +14,7 @@ from bandit_sim import InputError, load_agent, make_agent, make_environment, run
 from bandit_sim.agents.lazy.beta_tails import BetaTails
 from bandit_sim.agents.lazy.sampler import LazyThompson
 from bandit_sim.engine.open_arms import AllArms
-from bandit_sim.engine.slots import Lists
+from bandit_sim.engine.slots import Lists, StepShape
 from bandit_sim.engine.streams import Stream
 from bandit_sim.report.page import page
 from tests.helpers import SIGMAS, by_agent, config, frequencies_fit, refusal, sigmas, tables, write
@@ -147,7 +147,7 @@ def test_lazy_and_direct_lists_have_one_regret(world):
 
 @np.errstate(all="ignore")
 def test_ties_fall_in_every_order():
-    lists, rng, seen = Lists.create(AllArms(5), 3, False), Stream.seeded(), Counter()
+    lists, rng, seen = Lists.create(AllArms(5), StepShape(3)), Stream.seeded(), Counter()
     for _ in range(1200):
         lists.highest(np.array([1, -np.inf, 2, 1, 1]), rng)
         seen[tuple(lists.arms)] += 1

@@ -88,7 +88,9 @@ def test_the_verdict_and_the_first_plot_say_how_much_longer(horizon):
     assert (wait, undecided) == min(paces.values())
     assert (wait <= horizon) == (horizon == 1000)
     said = (
-        f"Plan for {wait:,.0f} more steps" if horizon == 1000 else f"only {percent(1 - undecided)}"
+        f"StudyPlan for {wait:,.0f} more steps"
+        if horizon == 1000
+        else f"only {percent(1 - undecided)}"
     )
     assert said in results.verdict
     stops = results.stops[(results.stops.agent == advised) & (results.stops.chosen == 1)]

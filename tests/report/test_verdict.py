@@ -120,8 +120,8 @@ def test_the_same_pulls_in_another_order_are_no_difference():
 )
 def test_the_bound_on_a_gap(environment, gap):
     bandit = job_of(config(environment=environment)).scenario.bandit
-    assert bandit.gap_bound.gap == pytest.approx(gap)
-    assert not bandit.gap_bound.basis
+    assert bandit.bounds.gap.gap == pytest.approx(gap)
+    assert not bandit.bounds.gap.basis
 
 
 def test_a_bound_that_is_no_guess_goes_unsaid():

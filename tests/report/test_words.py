@@ -15,7 +15,7 @@ from bandit_sim import run, tune
 from bandit_sim.inputs.figures import PLOTS
 from bandit_sim.report.page import page
 from bandit_sim.report.plots.panels import SHEETS
-from bandit_sim.report.sections import SECTIONS, Plot
+from bandit_sim.report.sections import SECTIONS, PlotEntry
 from tests.helpers import ROOT, config, refusal
 from tests.report.studies import STUDIES, UNITS
 
@@ -113,7 +113,7 @@ def test_what_is_typed_is_marked_as_code():
 
 def test_the_lists_of_plots_agree():
     on_the_page = {
-        one.name for parts in SECTIONS.values() for one in parts if isinstance(one, Plot)
+        one.name for parts in SECTIONS.values() for one in parts if isinstance(one, PlotEntry)
     }
     assert set(PLOTS) == set(SHEETS) == on_the_page | {"answer"}
     assert "did you mean `regret`" in refusal(config(figures={"plots": ["regrets"]}))

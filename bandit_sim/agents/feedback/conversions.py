@@ -10,11 +10,12 @@ the factor q at each step. So a step costs the same however many pulls are pendi
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bandit_sim.agents.feedback.backlog import Backlog
 from bandit_sim.agents.feedback.delays import NEVER, Delays
 from bandit_sim.agents.feedback.queue import Queue, Waiting
+from bandit_sim.agents.protocol import CHOOSING, Agent
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.compiler import compiled, forwarding
 
@@ -34,9 +35,9 @@ class Weighting(NamedTuple):
 
 
 @compiled
-@forwarding
+@forwarding(*CHOOSING)
 class Conversions(NamedTuple):
-    agent: Any
+    agent: Agent
     backlog: Backlog
     queue: Queue
     delays: Delays

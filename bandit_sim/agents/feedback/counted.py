@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bandit_sim.agents.feedback.backlog import Backlog
+from bandit_sim.agents.protocol import SKIPPING, Agent
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.compiler import compiled, forwarding, out_of_line
 from bandit_sim.engine.state import State
@@ -18,13 +19,13 @@ class _Steps(State):
 
 
 @compiled
-@forwarding
+@forwarding("select", "probabilities", "recommend", *SKIPPING)
 class DelayedCounts(NamedTuple):
     """Keeps only the counts of each *parcel*: the rewards that will arrive together. A parcel is
     cut off `delay` steps before the end of a batch. No `add` may reach past a cut-off, or the end
     of a batch."""
 
-    agent: Any
+    agent: Agent
     backlog: Backlog
     prices: Floats
     parcels: Ints  # [parcel, arm, success], as a ring

@@ -1,8 +1,9 @@
 """Rewards that all come equally late."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bandit_sim.agents.feedback.backlog import Backlog
+from bandit_sim.agents.protocol import CHOOSING, Agent
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.compiler import compiled, forwarding
 from bandit_sim.engine.state import State
@@ -14,11 +15,11 @@ class Batch(State):
 
 
 @compiled
-@forwarding
+@forwarding(*CHOOSING)
 class Delayed(NamedTuple):
     """Holds rewards in a ring. At the end of each batch, delivers those `delay` or more old."""
 
-    agent: Any
+    agent: Agent
     backlog: Backlog
     arms: Ints
     rewards: Floats

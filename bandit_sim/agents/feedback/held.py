@@ -1,8 +1,9 @@
 """A choice that is held for a batch."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.protocol import Agent
 from bandit_sim.engine.compiler import compiled, forwarding
 from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.slots import Slots
@@ -17,11 +18,11 @@ class Hold(State):
 
 
 @compiled
-@forwarding
+@forwarding("update", "recommend", "deliver_all")
 class Held(NamedTuple):
     """Asks the agent once a batch, and keeps to its arm or list. If that is gone, it asks again."""
 
-    agent: Any
+    agent: Agent
     open_arms: OpenArms
     slots: Slots
     hold: Hold

@@ -1,17 +1,18 @@
 """Rewards with random delays, of which the agent knows nothing until they arrive."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bandit_sim.agents.feedback.backlog import Backlog
 from bandit_sim.agents.feedback.delays import NEVER, Delays
 from bandit_sim.agents.feedback.queue import Queue
+from bandit_sim.agents.protocol import CHOOSING, Agent
 from bandit_sim.engine.compiler import compiled, forwarding
 
 
 @compiled
-@forwarding
+@forwarding(*CHOOSING)
 class Hidden(NamedTuple):
-    agent: Any
+    agent: Agent
     backlog: Backlog
     queue: Queue
     delays: Delays

@@ -19,7 +19,7 @@ _SPACING = 0.3  # of the logs of the rates of a Pareto's terms
 _SLOWEST = 1e-8  # rate, times the horizon
 
 
-class Law(NamedTuple):
+class DelayDistribution(NamedTuple):
     kind: int
     rate: float = 1.0  # a geometric's -log(1 - p), or a Pareto's exponent
     values: tuple[int, ...] = (0,)  # if they are listed, rising
@@ -89,23 +89,31 @@ class RandomDelay(Settings):
             raise mistake(f"sums to {total:.7g}; make it 1 (a third may be 1/3)", "probabilities")
 
 
-def laws_of(delay: int | RandomDelay) -> list[Law]:
+def laws_of(delay: int | RandomDelay) -> list[DelayDistribution]:
     """Give the one law of all the arms, or else that of each."""
     if isinstance(delay, int):
-        return [Law(LISTED, values=(delay,))]
+        return [DelayDistribution(LISTED, values=(delay,))]
     if delay.per_arm:
         return [law for one in delay.per_arm for law in laws_of(one)]
     if delay.pareto:
-        return [Law(PARETO, delay.pareto)]
+        return [DelayDistribution(PARETO, delay.pareto)]
     if delay.values is None:
-        return [Law(GEOMETRIC, math.log1p(1 / delay.mean)) if delay.mean else Law(LISTED)]
+        return [
+            DelayDistribution(GEOMETRIC, math.log1p(1 / delay.mean))
+            if delay.mean
+            else DelayDistribution(LISTED)
+        ]
     shares = delay.probabilities or [1.0] * len(delay.values)
     pairs = sorted(pair for pair in zip(delay.values, shares, strict=True) if pair[1])
     probabilities = tuple(share / sum(shares) for _, share in pairs)
-    return [Law(LISTED, values=tuple(value for value, _ in pairs), probabilities=probabilities)]
+    return [
+        DelayDistribution(
+            LISTED, values=tuple(value for value, _ in pairs), probabilities=probabilities
+        )
+    ]
 
 
-def most_pending(laws: Sequence[Law], horizon: int, deadline: int) -> int:
+def most_pending(laws: Sequence[DelayDistribution], horizon: int, deadline: int) -> int:
     """Bound how many rewards are on their way at once. Whatever the agent does, that number is
     at most a sum of independent events with this mean, so by Bernstein's inequality it passes the
     bound with a chance below 1e-30 at each step."""
@@ -115,7 +123,7 @@ def most_pending(laws: Sequence[Law], horizon: int, deadline: int) -> int:
     return math.ceil(mean + 12 * math.sqrt(mean) + 50)
 
 
-def delays_of(laws: Sequence[Law], streams: Words, numbers: Ints) -> Delays:
+def delays_of(laws: Sequence[DelayDistribution], streams: Words, numbers: Ints) -> Delays:
     rows = {law: row for row, law in enumerate(dict.fromkeys(laws))}
     return Delays(
         streams=streams,
@@ -128,7 +136,7 @@ def delays_of(laws: Sequence[Law], streams: Words, numbers: Ints) -> Delays:
     )
 
 
-def weighting_of(laws: Sequence[Law], horizon: int, deadline: int) -> Weighting:
+def weighting_of(laws: Sequence[DelayDistribution], horizon: int, deadline: int) -> Weighting:
     """Tabulate the chance that a delay is over by each age, up to the deadline."""
     ages, reached = [], []
     for law in laws:

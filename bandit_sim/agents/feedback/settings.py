@@ -5,7 +5,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from bandit_sim.agents.base import Problem
 from bandit_sim.agents.feedback.backlog import Backlog
 from bandit_sim.agents.feedback.conversions import Conversions
 from bandit_sim.agents.feedback.counted import DelayedCounts
@@ -15,23 +14,23 @@ from bandit_sim.agents.feedback.held import Held, Hold
 from bandit_sim.agents.feedback.hidden import Hidden
 from bandit_sim.agents.feedback.laws import (
     Delay,
-    Law,
+    DelayDistribution,
     delays_of,
     laws_of,
     most_pending,
     weighting_of,
 )
 from bandit_sim.agents.feedback.queue import Queue
+from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.arrays import Ints, Words
 from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Feature
+from bandit_sim.combinations.abilities import Feature, in_use
 from bandit_sim.engine.protocols import Watches
+from bandit_sim.engine.slots import Slots
 from bandit_sim.inputs.settings import Choice, Count, Settings, Whole, mistake
 
-_LARGE_BATCH = 20  # pulls; a smaller one is no quicker for being played at once
-_LEAST_CONCENTRATION = (
-    1e-6  # of a prior; adding a failure and taking it back would lose one smaller
-)
+_LARGE_BATCH = 20  # pulls; a smaller one, or one of fewer than the arms, is no quicker at once
+_LEAST_CONCENTRATION = 1e-6  # adding a failure and taking it back would lose a smaller prior
 
 
 class Feedback(Settings):
@@ -64,7 +63,7 @@ class Feedback(Settings):
             raise mistake("with `pending`, a prior needs concentrations of 1e-6 or more", "prior")
 
     @cached_property
-    def _laws(self) -> list[Law]:
+    def _laws(self) -> list[DelayDistribution]:
         return laws_of(self.delay)
 
     @property
@@ -99,24 +98,20 @@ class Feedback(Settings):
         """The first step after which a reward may be known."""
         return (self._shortest // self.batch + 1) * self.batch
 
-    @property
-    def features(self) -> list[Feature]:
-        in_use = {
+    def features(self, arms: int) -> list[Feature]:
+        flags = {
             known.DELAY: self.is_late,
             known.RANDOM_DELAY: self._delays_differ,
             known.PENDING: self.corrects,
             known.BATCH: self.batch > 1,
+            known.SMALL_BATCH: 1 < self.batch < max(_LARGE_BATCH, arms),
             known.HELD_BATCH: self.batch > 1 and self.draw == "batch",
         }
-        return [feature for feature in in_use if in_use[feature]]
-
-    def is_large_batch(self, arms: int) -> bool:
-        """Say whether a batch is worth playing at once, which costs something for each arm."""
-        return self.batch >= max(_LARGE_BATCH, arms)
+        return in_use(flags)
 
     def has_queue(self, problem: Problem) -> bool:
         """Say whether pulls wait in a queue. A ring will do for one a step, all equally late."""
-        return self.draws_delays or (problem.list_size > 1 and (self.is_late or self.batch > 1))
+        return self.draws_delays or (problem.step.slots > 1 and (self.is_late or self.batch > 1))
 
     def capacity(self, problem: Problem) -> int:
         """Count the pulls that there must be room for at once."""
@@ -129,20 +124,23 @@ class Feedback(Settings):
                 law.values[-1] if law.kind == LISTED else self.deadline or 0 for law in self._laws
             )
             most += min(max(ends), self._deadline)
-        return (min(most, horizon) + 1) * problem.list_size
+        return (min(most, horizon) + 1) * problem.step.slots
 
     def delay_rewards(
-        self, agent: Any, problem: Problem, streams: Words, numbers: Ints, always: bool
+        self,
+        agent: Any,
+        problem: Problem,
+        slots: Slots,
+        streams: Words,
+        numbers: Ints,
+        always: bool,
     ) -> tuple[Any, Watches]:
         """Wrap an agent so that its rewards come late. With `always`, even prompt ones wait.
 
         `streams` are those of the arms' delays, and `numbers` has each arm's place among them.
         """
-        backlog, size = Backlog.create(problem.arms, problem.slots), self.capacity(problem)
+        backlog, size = Backlog.create(problem.arms, slots), self.capacity(problem)
         watches = backlog.watches() if self.is_late else {}
-        if problem.is_in_bulk:
-            waits = self._shortest, self.batch, problem.horizon
-            return DelayedCounts.create(agent, backlog, problem.prices, *waits), watches
         if self.has_queue(problem):
             delays = delays_of(self._laws, streams, numbers)
             parts = agent, backlog, Queue.create(size), delays, self._deadline, self.batch
@@ -155,16 +153,22 @@ class Feedback(Settings):
             agent = Delayed(agent, backlog, *ring, batch, self._shortest, self.batch)
         return agent, watches
 
+    def delay_counts(self, agent: Any, problem: Problem, slots: Slots) -> tuple[Any, Watches]:
+        """Do the same for an agent whose batches are played at once."""
+        backlog, waits = Backlog.create(problem.arms, slots), (self._shortest, self.batch)
+        delayed = DelayedCounts.create(agent, backlog, problem.prices, *waits, problem.horizon)
+        return delayed, backlog.watches() if self.is_late else {}
+
     def _conversions(self, parts: Any, problem: Problem) -> Conversions:
         laws = [*dict.fromkeys(self._laws)]
         if self.pending == "failure":  # as if every failure were reported at once
-            laws = [Law(LISTED)] * len(laws)
+            laws = [DelayDistribution(LISTED)] * len(laws)
         weighting = weighting_of(laws, problem.horizon, self._deadline)
         remainders = np.zeros((problem.arms, weighting.weights.shape[1]))
         return Conversions._make([*parts, weighting, remainders, *np.zeros((2, problem.arms))])
 
-    def hold_choices(self, agent: Any, problem: Problem) -> Any:
-        if self.draw == "batch" and self.batch > 1 and not problem.is_in_bulk:
+    def hold_choices(self, agent: Any, kit: Kit) -> Any:
+        if self.draw == "batch" and self.batch > 1:
             hold = Hold.create(steps_left=self.batch)
-            return Held(agent, problem.open_arms, problem.slots, hold, self.batch)
+            return Held(agent, kit.open_arms, kit.slots, hold, self.batch)
         return agent

@@ -9,7 +9,7 @@ from bandit_sim.agents.lazy.normal_tails import NormalTails
 from bandit_sim.agents.lazy.priced_tails import PricedTails
 from bandit_sim.agents.lazy.sampler import LazyThompson
 from bandit_sim.agents.lazy.ties import FairTies
-from bandit_sim.combinations.abilities import OfPosterior
+from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.slots import Slots
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.wrappers.mixture import MixtureArms
@@ -20,7 +20,7 @@ __all__ = ["LazyThompson", "make_lazy"]
 
 def make_lazy(posterior: Any, model: Model, slots: Slots) -> LazyThompson:
     """The model must have bounds on its tails."""
-    if slots.size() == 1 and not model.can(OfPosterior.OUTCOMES, OfPosterior.OF_THE_MEAN):
+    if slots.size() == 1 and not model.can(Ability.OUTCOMES, Ability.OF_THE_MEAN):
         slots = cast(Slots, FairTies.create(slots))
     return LazyThompson.create(posterior, tails_of(posterior, model), slots)
 
@@ -31,8 +31,8 @@ def tails_of(posterior: Any, model: Model) -> Any:
         return PricedTails.create(tails_of(posterior.posterior, model), posterior)
     if isinstance(posterior, MixtureArms):
         return MixtureTails.create(tails_of(posterior.components, model), posterior)
-    if model.can(OfPosterior.BETA):
+    if model.can(Ability.BETA):
         return BetaTails.create(posterior)
-    if model.can(OfPosterior.OUTCOMES):
+    if model.can(Ability.OUTCOMES):
         return DirichletTails.create(posterior)
     return NormalTails.create(posterior)

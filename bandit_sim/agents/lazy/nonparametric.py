@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bandit_sim.agents.protocol import agent_part
 from bandit_sim.arrays import Floats, Ints
-from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.engine.compiler import out_of_line
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 
@@ -24,7 +25,7 @@ class _Seen(State):
     leader: int  # the most pulled arm
 
 
-@compiled
+@agent_part
 class LazyNonparametric(NamedTuple):
     """The first atoms are those at the upper bound, one an arm."""
 

@@ -1,7 +1,7 @@
 """Envelopes for the tails of Normal posteriors."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bandit_sim.agents.lazy.tails import BELOW, offered
 from bandit_sim.arrays import Floats
@@ -9,7 +9,7 @@ from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.special import normal_density
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.families.normal import COUNT, TOTAL
+from bandit_sim.posteriors.families.normal import COUNT, TOTAL, NormalArms
 
 _NEAR = 0.5  # sds, within which an envelope is too large to be of use
 _SLACK = 0.4  # sds by which the leader's mean may fall in a streak
@@ -30,13 +30,13 @@ class NormalTails(NamedTuple):
     level between where it was and the threshold. Its sd only shrinks meanwhile.
     """
 
-    posterior: Any
+    posterior: NormalArms
     state: Floats  # the posterior's
     precisions: Floats
     levels: _Levels
 
     @classmethod
-    def create(cls, posterior: Any) -> "NormalTails":
+    def create(cls, posterior: NormalArms) -> "NormalTails":
         return cls(posterior, posterior.state, posterior.precisions, _Levels.create())
 
     def aim(self, threshold: float) -> float:

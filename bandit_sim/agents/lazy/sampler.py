@@ -17,6 +17,7 @@ import numpy as np
 
 from bandit_sim.agents.lazy.calendar import Calendar
 from bandit_sim.agents.lazy.tails import ABOVE, BELOW, Tails
+from bandit_sim.agents.protocol import agent_part
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.slots import Leaders, Slots
@@ -47,7 +48,7 @@ class _LazyState(State):
     next_try: int  # the first step at which to try for another streak
 
 
-@compiled
+@agent_part
 class LazyThompson(NamedTuple):
     posterior: Conjugate
     tails: Tails

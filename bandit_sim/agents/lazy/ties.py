@@ -15,7 +15,7 @@ class _Tie(State):
 
 
 @compiled
-@forwarding
+@forwarding("size", "holds")
 class FairTies(NamedTuple):
     """Wraps a single slot. A list breaks its own ties."""
 

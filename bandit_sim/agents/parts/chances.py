@@ -5,14 +5,13 @@ would have been, and says how far to trust what it wrote.
 """
 
 import math
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.open_arms import OpenArms
-from bandit_sim.engine.protocols import Agent
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.methods import BestArmChances
 
@@ -76,14 +75,3 @@ class Chances(NamedTuple):
         for arm in range(len(self.by_arm)):
             self.by_arm[arm] = (1 - share) * self.by_arm[arm] + each * self.open_arms.is_open(arm)
         return EXACT
-
-
-class CountingAgent(Agent, Protocol):
-    """An agent whose choice depends only on how often each arm has paid each reward."""
-
-    def probabilities(self, chances: Chances) -> int: ...
-
-    def add(self, arm: int, reward: float, times: float) -> None:
-        """Learn of a reward that was paid this many times."""
-
-    def renew(self, arm: int) -> None: ...

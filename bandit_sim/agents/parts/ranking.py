@@ -5,11 +5,12 @@ from typing import Annotated, NamedTuple, Protocol, cast
 
 import numpy as np
 
-from bandit_sim.agents.base import Problem
-from bandit_sim.agents.parts.chances import EXACT, Chances, CountingAgent
+from bandit_sim.agents.parts.chances import EXACT, Chances
 from bandit_sim.agents.parts.showing import Scorer, showing
+from bandit_sim.agents.problem import Kit, Problem
+from bandit_sim.agents.protocol import Chooser, agent_part
 from bandit_sim.arrays import Floats, Ints
-from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.engine.compiler import out_of_line
 from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.saved import LAST_ARM, STEPS, Saved
 from bandit_sim.engine.slots import Lists
@@ -17,31 +18,26 @@ from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 
 
-class Index(Protocol):
-    def score(self, arm: int, step: float, floor: float) -> float:
-        """Give the arm's index. `step` is one more than the number of rewards seen. An index that
-        is costly may return -inf as soon as it is known to lie below `floor`."""
-
+class Index(Scorer, Protocol):
     def add(self, arm: int, reward: float, times: float) -> None: ...
 
     def renew(self, arm: int) -> None: ...
 
 
 def by_highest(
-    index: Index, problem: Problem, is_local: bool = False, shown: Scorer | None = None
-) -> CountingAgent:
+    index: Scorer, problem: Problem, kit: Kit, is_local: bool = False, shown: Scorer | None = None
+) -> Chooser:
     """An index `is_local` if it changes only with its own arm's rewards, whatever the step. A trace
     shows its scores, or else those of `shown`."""
-    return showing(_ranking(index, problem, is_local), shown or index, problem)
+    return showing(_ranking(cast(Index, index), problem, kit, is_local), shown or index, kit)
 
 
-def _ranking(index: Index, problem: Problem, is_local: bool) -> CountingAgent:
-    if problem.lists:
-        listing = Listing(index, problem.lists, np.zeros(problem.arms), _Seen.create())
-        return cast(CountingAgent, listing)
-    if is_local and not problem.is_masked:
+def _ranking(index: Index, problem: Problem, kit: Kit, is_local: bool) -> Chooser:
+    if kit.lists:
+        return Listing(index, kit.lists, np.zeros(problem.arms), _Seen.create())
+    if is_local and not problem.lineup.is_masked:
         return Tournament.create(index, problem.arms)
-    return Scan(index, problem.open_arms, np.zeros(problem.arms, np.int64), _ScanState.create())
+    return Scan(index, kit.open_arms, np.zeros(problem.arms, np.int64), _ScanState.create())
 
 
 class _ScanState(State):
@@ -51,7 +47,7 @@ class _ScanState(State):
     tied: int  # how many winners there are; 0 if they are out of date
 
 
-@compiled
+@agent_part
 class Scan(NamedTuple):
     """Scores every open arm after each reward, starting with the last winner."""
 
@@ -70,9 +66,6 @@ class Scan(NamedTuple):
         for place in range(self.state.tied):
             chances.by_arm[self.winners[place]] = 1 / self.state.tied
         return EXACT
-
-    def update(self, arm: int, reward: float) -> None:
-        self.add(arm, reward, 1.0)
 
     def add(self, arm: int, reward: float, times: float) -> None:
         self.scorer.add(arm, reward, times)
@@ -102,7 +95,7 @@ class _Seen(State):
     rewards: Annotated[float, Saved("rewards_seen", high=STEPS)]
 
 
-@compiled
+@agent_part
 class Listing(NamedTuple):
     """Fills several slots. It scores the last list first, as no arm below all of that matters."""
 
@@ -122,10 +115,7 @@ class Listing(NamedTuple):
         for arm in range(len(self.scores)):
             if math.isnan(self.scores[arm]) and open_arms.is_open(arm):
                 self.scores[arm] = self.scorer.score(arm, step, floor)
-        return self.lists.highest(self.scores, rng)
-
-    def update(self, arm: int, reward: float) -> None:
-        self.add(arm, reward, 1.0)
+        return self.lists.fill_with_highest(self.scores, rng)
 
     def add(self, arm: int, reward: float, times: float) -> None:
         self.scorer.add(arm, reward, times)
@@ -136,7 +126,7 @@ class _TournamentState(State):
     filled: bool
 
 
-@compiled
+@agent_part
 class Tournament(NamedTuple):
     """Serves an index that changes only when its arm is pulled. A step costs log(arms).
 
@@ -170,9 +160,6 @@ class Tournament(NamedTuple):
         if not self.state.filled:
             self._enter_all()
         return chances.among_highest(self.best[len(self.best) // 2 :])
-
-    def update(self, arm: int, reward: float) -> None:
-        self.add(arm, reward, 1.0)
 
     def add(self, arm: int, reward: float, times: float) -> None:
         self.scorer.add(arm, reward, times)

@@ -3,8 +3,9 @@
 import math
 from typing import Any, NamedTuple, Protocol
 
-from bandit_sim.agents.base import Problem
 from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.problem import Kit
+from bandit_sim.agents.protocol import SKIPPING, Agent
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.compiler import compiled, forwarding
 from bandit_sim.engine.open_arms import OpenArms
@@ -15,7 +16,8 @@ from bandit_sim.engine.streams import Stream
 
 class Scorer(Protocol):
     def score(self, arm: int, step: float, floor: float) -> float:
-        """Give the arm's index, and change nothing that a later choice depends on."""
+        """Give the arm's index. `step` is one more than the number of rewards seen. An index that
+        is costly may return -inf as soon as it is known to lie below `floor`."""
 
 
 class _Seen(State):
@@ -23,9 +25,9 @@ class _Seen(State):
 
 
 @compiled
-@forwarding
+@forwarding("pulled", "renew", "add_to_streak", *SKIPPING)
 class Showing(NamedTuple):
-    agent: Any
+    agent: Agent
     scorer: Scorer
     open_arms: OpenArms
     slots: Slots
@@ -55,9 +57,10 @@ class Showing(NamedTuple):
                 self.scores[arm] = self.scorer.score(arm, step, -math.inf)
 
 
-def showing(agent: Any, scorer: Scorer, problem: Problem) -> Any:
-    """Wrap an agent that pulls the highest index, if its run is being traced."""
-    if problem.shown is None:
+def showing(agent: Any, scorer: Scorer, kit: Kit) -> Any:
+    """Wrap an agent that pulls the highest index, if its run is being traced. The scorer must
+    change nothing that a later choice depends on."""
+    if kit.shown is None:
         return agent
-    choosing = problem.open_arms, problem.slots
-    return Showing(agent, scorer, *choosing, problem.shown.scores, _Seen.create())
+    choosing = kit.open_arms, kit.slots
+    return Showing(agent, scorer, *choosing, kit.shown.scores, _Seen.create())

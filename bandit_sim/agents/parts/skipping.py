@@ -10,19 +10,22 @@ only the time. Bounds are widened by far more than the rounding of any index.
 """
 
 import math
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, cast
 
 import numpy as np
 
-from bandit_sim.agents.base import Problem
+from bandit_sim.agents.base import Shortcut
 from bandit_sim.agents.parts.ranking import Index, by_highest
 from bandit_sim.agents.parts.showing import Scorer, showing
+from bandit_sim.agents.problem import Kit, Problem
+from bandit_sim.agents.protocol import Chooser, agent_part
 from bandit_sim.arrays import Floats, Ints
-from bandit_sim.combinations.abilities import OfPosterior
-from bandit_sim.engine.compiler import compiled, out_of_line
-from bandit_sim.engine.protocols import Agent
+from bandit_sim.combinations.abilities import Ability
+from bandit_sim.engine.compiler import out_of_line
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
+
+LAZY_INDICES = Shortcut("lazy indices", (Ability.CONJUGATE, Ability.ONE_ARM_A_STEP))
 
 _ROUNDING = 1e-9
 
@@ -32,24 +35,21 @@ class RisingIndex(Index, Protocol):
         """Say whether the index is sure to stay above the floor over so many more pulls."""
 
 
-def can_skip(problem: Problem) -> bool:
-    is_conjugate = problem.model.can(OfPosterior.CONJUGATE)
-    return problem.is_fast and problem.has_plain_choice and is_conjugate
-
-
-def by_highest_rising(index: RisingIndex, problem: Problem, shown: Scorer | None = None) -> Agent:
+def by_highest_rising(
+    index: Scorer, problem: Problem, kit: Kit, shown: Scorer | None = None
+) -> Chooser:
     arms = problem.arms
-    if not can_skip(problem):
-        return by_highest(index, problem, shown=shown)
+    if not kit.takes_shortcut:
+        return by_highest(index, problem, kit, shown=shown)
     skipping = Skipping(
-        scorer=index,
+        scorer=cast(RisingIndex, index),
         ceilings=np.full(arms, math.inf),
         valid_to=np.zeros(arms, np.int64),
         reaches=np.ones(arms, np.int64),
         winners=np.zeros(arms, np.int64),
         state=_SkippingState.create(reach=2),
     )
-    return showing(skipping, shown or index, problem)
+    return showing(skipping, shown or index, kit)
 
 
 class _SkippingState(State):
@@ -59,7 +59,7 @@ class _SkippingState(State):
     reach: int  # in pulls, of its next floor
 
 
-@compiled
+@agent_part
 class Skipping(NamedTuple):
     scorer: RisingIndex
     ceilings: Floats
@@ -72,9 +72,6 @@ class Skipping(NamedTuple):
         if self.state.tied == 0:
             self._find_winners()
         return self.winners[rng.integers(self.state.tied) if self.state.tied > 1 else 0]
-
-    def update(self, arm: int, reward: float) -> None:
-        self.add(arm, reward, 1.0)
 
     def add(self, arm: int, reward: float, times: float) -> None:
         self.scorer.add(arm, reward, times)

@@ -4,9 +4,10 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.base import Problem
 from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.agents.parts.rounds import Rounds
+from bandit_sim.agents.problem import Kit, Problem
+from bandit_sim.agents.protocol import Agent
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.compiler import compiled, forwarding
 from bandit_sim.engine.saved import Saved
@@ -22,12 +23,12 @@ class _Progress(State):
 
 
 @compiled
-@forwarding
+@forwarding("update", "add", "recommend", "deliver_all", "streak_left", "add_to_streak")
 class InitialPulls(NamedTuple):
     """Pulls, at random, an open arm that is owed most. Rounds do that in constant time, until a
     newcomer is owed more than the others. A list takes those that are owed most."""
 
-    agent: Any
+    agent: Agent
     rounds: Annotated[Rounds, Saved("initial_round")]
     slots: Slots
     pulls: float
@@ -35,18 +36,18 @@ class InitialPulls(NamedTuple):
     progress: _Progress
 
     @classmethod
-    def create(cls, agent: Any, pulls: int, problem: Problem) -> "InitialPulls":
+    def create(cls, agent: Any, pulls: int, problem: Problem, kit: Kit) -> "InitialPulls":
         rounds, owed = (
-            Rounds.create(problem.arms, problem.open_arms),
+            Rounds.create(problem.arms, kit.open_arms),
             np.full(problem.arms, 1.0 * pulls),
         )
-        return cls(agent, rounds, problem.slots, 1.0 * pulls, owed, _Progress.create())
+        return cls(agent, rounds, kit.slots, 1.0 * pulls, owed, _Progress.create())
 
     def select(self, rng: Stream) -> int:
         if not self._owes_pulls():
             return self.agent.select(rng)
         if self.slots.size() > 1 or self._is_uneven():
-            return self.rounds.open_arms.highest(self.owed, rng)
+            return self.slots.fill_with_highest(self.owed, rng)
         return self.rounds.select(rng)
 
     def probabilities(self, chances: Chances) -> int:

@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from bandit_sim.agents.base import Problem
+from bandit_sim.agents.problem import Problem
+from bandit_sim.agents.protocol import CHOOSING, SKIPPING, Agent
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled, forwarding
@@ -10,12 +11,12 @@ from bandit_sim.engine.streams import Stream
 
 
 @compiled
-@forwarding
+@forwarding(*CHOOSING, "renew", *SKIPPING, "add_to_streak")
 class Rounded(NamedTuple):
     """Rounds a reward at random to a neighbour on the grid, keeping its mean, and passes on
-    that point's place in [0, 1]. A reward on the grid stays as it is."""
+    that point's place in [0, 1]. A reward on the grid stays as it is, as a streak's do."""
 
-    agent: Any
+    agent: Agent
     grid: Floats
     unit_grid: Floats
     rng: Stream
@@ -39,11 +40,11 @@ class Rounded(NamedTuple):
 
 
 @compiled
-@forwarding
+@forwarding(*CHOOSING, "renew", *SKIPPING)
 class Mirrored(NamedTuple):
     """Passes on pivot - reward, which lies from low to high, so that the least is the best."""
 
-    agent: Any
+    agent: Agent
     pivot: float
     low: float
     high: float

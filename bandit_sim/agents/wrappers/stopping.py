@@ -1,16 +1,17 @@
 """An agent under a rule. After the stop, the chosen arm is pulled up to the horizon, and nothing
 more is learnt."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.protocol import CHOOSING, SKIPPING, Agent, LateAgent, Learner
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled, forwarding
 from bandit_sim.engine.open_arms import Mask
-from bandit_sim.engine.protocols import Agent, Environment, Watches
+from bandit_sim.engine.protocols import Environment, Watches
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.stopping.decisions import GO_ON
@@ -34,9 +35,9 @@ class Outcome(State):
 
 
 @compiled
-@forwarding
+@forwarding("recommend", *SKIPPING)
 class Stopping(NamedTuple):
-    agent: Any
+    agent: LateAgent
     rule: Rule
     environment: Environment  # which is read only to record the truth at the stop
     look_steps: Ints
@@ -54,7 +55,13 @@ class Stopping(NamedTuple):
 
     @classmethod
     def create(
-        cls, agent: Agent, stop: Stop, rule: Rule, environment: Environment, mask: Mask, rng: Stream
+        cls,
+        agent: LateAgent,
+        stop: Stop,
+        rule: Rule,
+        environment: Environment,
+        mask: Mask,
+        rng: Stream,
     ) -> "Stopping":
         arms = len(mask.flags)
         return cls(
@@ -156,10 +163,10 @@ class Stopping(NamedTuple):
 
 
 @compiled
-@forwarding
+@forwarding(*CHOOSING, "outcome", "steps_at_once", *SKIPPING)
 class FinalLook(NamedTuple):
     stopping: Stopping
-    late: Any  # the agent within, which holds the late rewards
+    late: LateAgent  # the agent within, which holds the late rewards
     horizon: int
 
     def update(self, arm: int, reward: float) -> None:
@@ -177,12 +184,12 @@ class FinalLook(NamedTuple):
 
 
 @compiled
-@forwarding
+@forwarding(*CHOOSING, *SKIPPING)
 class Observed(NamedTuple):
     """Keeps what a rule reads beside the agent: the true posterior, or a tally."""
 
-    agent: Any
-    observer: Any
+    agent: Agent
+    observer: Learner
 
     def add(self, arm: int, reward: float, times: float) -> None:
         self.agent.add(arm, reward, times)

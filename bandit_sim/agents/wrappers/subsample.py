@@ -1,19 +1,21 @@
 """Playing only some of the arms (Bayati, Hamidi, Johari and Khosravi, 2020)."""
 
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from bandit_sim.agents.parts.chances import Chances
 from bandit_sim.agents.parts.rounds import Rounds
+from bandit_sim.agents.protocol import Agent
 from bandit_sim.arrays import Ints
-from bandit_sim.engine.compiler import compiled, forwarding, out_of_line
+from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.engine.hooks import hook
 from bandit_sim.engine.open_arms import AllArms, Mask
 from bandit_sim.engine.saved import Saved
 from bandit_sim.engine.streams import Stream
 
 
-@compiled
+@hook
 class Subsample(NamedTuple):
     """The arms that come first in one round of them all."""
 
@@ -30,7 +32,7 @@ class Subsample(NamedTuple):
         return self.rounds.progress.pulled == len(self.picked)
 
     @out_of_line
-    def pick(self, rng: Stream) -> None:
+    def at_start(self, rng: Stream) -> None:
         for _ in range(len(self.picked)):
             self.rounds.pulled(self.rounds.select(rng))
         self._close_the_others()
@@ -47,20 +49,6 @@ class Subsample(NamedTuple):
 
 
 @compiled
-@forwarding
-class Subsampled(NamedTuple):
-    """Picks the arms before the run's first choice."""
-
-    agent: Any
-    subsample: Subsample
-
-    def select(self, rng: Stream) -> int:
-        if not self.subsample.is_picked():
-            self.subsample.pick(rng)
-        return self.agent.select(rng)
-
-
-@compiled
 class Renumbered(NamedTuple):
     """A fast path for a subsample of arms that are alike, with no stopping rule.
 
@@ -68,7 +56,7 @@ class Renumbered(NamedTuple):
     knows nothing of an arm before the first pull, so which one bears which number cannot matter.
     """
 
-    agent: Any
+    agent: Agent
     subsample: Subsample
 
     def select(self, rng: Stream) -> int:

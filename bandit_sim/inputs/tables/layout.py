@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bandit_sim.arrays import Flags, Floats, Ints
-from bandit_sim.inputs.tables.row_kinds import Kind, Kinds
+from bandit_sim.inputs.tables.row_kinds import Kinds, RowKind
 from bandit_sim.inputs.tables.sheets import Row, numbers_in
 
 _MOST_NOTES = 3  # rows after a last gap that may be notes, though they hold outcomes
@@ -30,58 +30,58 @@ class Part(NamedTuple):
 def with_known_arms(kinds: Kinds, arms: Ints | None) -> Kinds:
     """Take a row as data, whatever it holds, if its arm has an outcome in some row. `arms` has
     a number for each row's arm, or -1. If no row has an outcome, there is nothing to go by."""
-    is_bare = (kinds >= Kind.WORDS) & (kinds <= Kind.COMMENT)
-    if not (kinds <= Kind.PARTIAL).any():
-        is_data = is_bare & ((kinds != Kind.COMMENT) | (kinds[is_bare] == Kind.COMMENT).all())
+    is_bare = (kinds >= RowKind.WORDS) & (kinds <= RowKind.COMMENT)
+    if not (kinds <= RowKind.PARTIAL).any():
+        is_data = is_bare & ((kinds != RowKind.COMMENT) | (kinds[is_bare] == RowKind.COMMENT).all())
     elif arms is None:
         return kinds
     else:
-        is_known = np.bincount(arms[kinds == Kind.DATA] + 1, minlength=arms.max() + 2) > 0
-        is_data = (kinds <= Kind.COMMENT) & (arms >= 0) & is_known[arms + 1]
-    return np.where(is_data, np.int8(Kind.DATA), kinds)
+        is_known = np.bincount(arms[kinds == RowKind.DATA] + 1, minlength=arms.max() + 2) > 0
+        is_data = (kinds <= RowKind.COMMENT) & (arms >= 0) & is_known[arms + 1]
+    return np.where(is_data, np.int8(RowKind.DATA), kinds)
 
 
 def with_blank_outcomes(kinds: Kinds, arms: Ints) -> Kinds:
     """Take a row with an arm and a blank as data, unless it is that arm's only one, after a gap."""
     is_lone = _after_gap(kinds) & (np.bincount(arms + 1)[arms + 1] == 1)
-    is_data = np.isin(kinds, [Kind.WORDS, Kind.LINE]) & (arms >= 0) & ~is_lone
-    return np.where(is_data, np.int8(Kind.DATA), kinds)
+    is_data = np.isin(kinds, [RowKind.WORDS, RowKind.LINE]) & (arms >= 0) & ~is_lone
+    return np.where(is_data, np.int8(RowKind.DATA), kinds)
 
 
 def with_years_as_headings(kinds: Kinds, counts: Floats) -> Kinds:
     """Take a row after a gap for another table's header, if its counts are successive years."""
     are_years = ((counts >= 1900) & (counts <= 2100)).all(axis=1)
     are_years &= (abs(np.diff(counts, axis=1)) == 1).all(axis=1) & _after_gap(kinds)
-    return np.where(are_years & (kinds == Kind.DATA), np.int8(Kind.WORDS), kinds)
+    return np.where(are_years & (kinds == RowKind.DATA), np.int8(RowKind.WORDS), kinds)
 
 
 def headings(kinds: Kinds) -> Flags:
     """Find the lines that stand after a gap, and over rows of data."""
-    return (kinds == Kind.LINE) & _after_gap(kinds) & np.append(kinds[1:] == Kind.DATA, False)
+    return (kinds == RowKind.LINE) & _after_gap(kinds) & np.append(kinds[1:] == RowKind.DATA, False)
 
 
 def _after_gap(kinds: Kinds) -> Flags:
-    return np.append(False, kinds[:-1] == Kind.EMPTY)
+    return np.append(False, kinds[:-1] == RowKind.EMPTY)
 
 
 def parts_of(kinds: Kinds) -> list[Part]:
-    follows_break = np.isin(kinds[:-1], [Kind.EMPTY, Kind.COMMENT, Kind.LINE])
-    heads_rows = (kinds[1:] == Kind.WORDS) & np.append(kinds[2:] != Kind.EMPTY, False)[
+    follows_break = np.isin(kinds[:-1], [RowKind.EMPTY, RowKind.COMMENT, RowKind.LINE])
+    heads_rows = (kinds[1:] == RowKind.WORDS) & np.append(kinds[2:] != RowKind.EMPTY, False)[
         : len(kinds) - 1
     ]
-    starts = 1 + np.flatnonzero(follows_break & (heads_rows | (kinds[1:] == Kind.HEADER)))
-    edges = [-1, *starts[starts > np.argmax(kinds <= Kind.PARTIAL)].tolist(), len(kinds)]
+    starts = 1 + np.flatnonzero(follows_break & (heads_rows | (kinds[1:] == RowKind.HEADER)))
+    edges = [-1, *starts[starts > np.argmax(kinds <= RowKind.PARTIAL)].tolist(), len(kinds)]
     parts = [Part(-1, edges[1], True, False)]
     for start, stop in pairwise(edges[1:]):
         between = kinds[_tail(kinds, parts[-1]) : start]
-        has_title = bool(np.isin(between, [Kind.COMMENT, Kind.LINE]).any())
-        parts.append(Part(start, stop, kinds[start] == Kind.HEADER, has_title))
+        has_title = bool(np.isin(between, [RowKind.COMMENT, RowKind.LINE]).any())
+        parts.append(Part(start, stop, kinds[start] == RowKind.HEADER, has_title))
     return parts
 
 
 def _tail(kinds: Kinds, part: Part) -> int:
     """Find the row after the part's last whole one."""
-    is_whole = kinds[part.start + 1 : part.stop] == Kind.DATA
+    is_whole = kinds[part.start + 1 : part.stop] == RowKind.DATA
     return part.stop - int(is_whole[::-1].argmax()) if is_whole.any() else part.stop
 
 
@@ -97,18 +97,18 @@ def notes(kinds: Kinds, parts: Sequence[Part]) -> Flags:
     found = np.zeros(len(kinds), bool)
     for part in parts:
         tail = kinds[(start := _tail(kinds, part)) : part.stop]
-        after_gap = np.cumsum(tail == Kind.EMPTY) > 0
-        is_bare = (tail == Kind.WORDS) | (tail == Kind.LINE)
-        found[start : part.stop] = is_bare | after_gap & (tail == Kind.PARTIAL)
+        after_gap = np.cumsum(tail == RowKind.EMPTY) > 0
+        is_bare = (tail == RowKind.WORDS) | (tail == RowKind.LINE)
+        found[start : part.stop] = is_bare | after_gap & (tail == RowKind.PARTIAL)
     return found
 
 
 def stragglers(kinds: Kinds, arms: Ints) -> Flags:
     """Find the few rows after a log's only gap, if each brings a new arm, as `Rows,30` would."""
     found = np.zeros(len(kinds), bool)
-    if (kinds == Kind.EMPTY).any() and len(rows := np.flatnonzero(kinds == Kind.DATA)):
+    if (kinds == RowKind.EMPTY).any() and len(rows := np.flatnonzero(kinds == RowKind.DATA)):
         above, below = rows[: -_MOST_NOTES - 1], rows[-_MOST_NOTES - 1 :]
-        gaps = [at for at in range(1, len(below)) if kinds[below[at] - 1] == Kind.EMPTY]
+        gaps = [at for at in range(1, len(below)) if kinds[below[at] - 1] == RowKind.EMPTY]
         if gaps and len(above):
             below = below[gaps[0] :]
             found[below] = np.bincount(arms[rows] + 1)[arms[below] + 1] == 1
@@ -129,5 +129,5 @@ def tables_among(rows: Sequence[Row]) -> int:
 
 def labels_under_header(kinds: Kinds) -> Flags:
     """Find the row or two of words with which a survey's export describes its columns."""
-    first = int(np.argmax(kinds != Kind.WORDS))
+    first = int(np.argmax(kinds != RowKind.WORDS))
     return np.arange(len(kinds)) < (first if first <= _MOST_LABELS else 0)

@@ -16,7 +16,7 @@ from bandit_sim.inputs.document import keyword
 from bandit_sim.inputs.tables import layout, row_kinds, sheets, totals
 from bandit_sim.inputs.tables.account import Account, LeftOut, option
 from bandit_sim.inputs.tables.columns import BLANK, Column, legible
-from bandit_sim.inputs.tables.row_kinds import Kind, Kinds
+from bandit_sim.inputs.tables.row_kinds import Kinds, RowKind
 from bandit_sim.inputs.tables.sheets import NO_HEADER, SPARE_COLUMNS, Sheet, Wanted, numbers_in
 from bandit_sim.inputs.tables.table import Table
 from bandit_sim.inputs.tables.where import Condition, rows_where
@@ -24,7 +24,7 @@ from bandit_sim.inputs.tables.where import Condition, rows_where
 _UNDER_HEADING = "the rows under it are counted with the rest, so remove any that are no events"
 
 
-class Request(NamedTuple):
+class TableRequest(NamedTuple):
     path: Path
     wanted: Wanted
     arm: str | None  # the column that tells rows of one arm, or of one test, from the rest
@@ -47,7 +47,7 @@ class _Rows(NamedTuple):
 
 
 def read_table(
-    request: Request, opened: Callable[[Wanted], AbstractContextManager[Sheet]]
+    request: TableRequest, opened: Callable[[Wanted], AbstractContextManager[Sheet]]
 ) -> Table:
     with opened(request.wanted) as sheet:
         rows = _read_rows(request, sheet)
@@ -69,7 +69,7 @@ def read_table(
     return _data_rows(request, rows._replace(kinds=kinds), arms, parts[:1])
 
 
-def _kinds_in_context(request: Request, rows: _Rows, arms: Ints | None) -> Kinds:
+def _kinds_in_context(request: TableRequest, rows: _Rows, arms: Ints | None) -> Kinds:
     kinds, table = rows.kinds, rows.table
     if BLANK in request.words and request.is_log and arms is not None:
         kinds = layout.with_blank_outcomes(kinds, arms)
@@ -79,7 +79,7 @@ def _kinds_in_context(request: Request, rows: _Rows, arms: Ints | None) -> Kinds
     return layout.with_years_as_headings(kinds, np.column_stack(table.readings(table.outcomes)[0]))
 
 
-def _line_of(request: Request, tables: dict[int, int]) -> int:
+def _line_of(request: TableRequest, tables: dict[int, int]) -> int:
     if request.number in tables:
         return tables[request.number]
     if (request.number or 0) < min(tables):
@@ -89,7 +89,7 @@ def _line_of(request: Request, tables: dict[int, int]) -> int:
     raise InputError(f"{request.path}: there is no table {request.number}; this holds {held}")
 
 
-def _lacks_columns(request: Request, line: str) -> InputError:
+def _lacks_columns(request: TableRequest, line: str) -> InputError:
     names = shorten(", ".join(request.wanted.columns), 100)
     return InputError(
         f"{request.path}{line}: table {request.number} does not have all of the columns {names}; "
@@ -97,7 +97,7 @@ def _lacks_columns(request: Request, line: str) -> InputError:
     )
 
 
-def _read_rows(request: Request, sheet: Sheet) -> _Rows:
+def _read_rows(request: TableRequest, sheet: Sheet) -> _Rows:
     path, wanted, is_text = request.path, request.wanted, bool(sheet.separator)
     places = {name: _place(path, sheet, name) for name in wanted.columns}
     outcomes = [*wanted.outcomes] or [
@@ -167,7 +167,7 @@ def _other_columns(sheet: Sheet, chunk: pd.DataFrame, in_use: list[int]) -> pd.D
 
 
 def _opening_account(path: Path, sheet: Sheet, kinds: Kinds, in_use: list[int]) -> Account:
-    below = len(kinds) if sheet.is_frame else int((kinds != Kind.EMPTY).sum())
+    below = len(kinds) if sheet.is_frame else int((kinds != RowKind.EMPTY).sum())
     above = [line for line, cells in sheet.above if any(cells)]
     left_out = [LeftOut(len(above), "row", "above the table", above[0])] if above else []
     unused = [
@@ -184,7 +184,7 @@ def _arms(table: Table, name: str | None) -> Ints | None:
 
 
 def _pages(
-    request: Request,
+    request: TableRequest,
     table: Table,
     kinds: Kinds,
     arms: Ints | None,
@@ -202,7 +202,7 @@ def _pages(
         are_rivals = has_titles
     else:
         spans = (slice(part.start + 1, part.stop) for part in pages)
-        own = [set(pd.unique(arms[span][kinds[span] == Kind.DATA])) - {-1} for span in spans]
+        own = [set(pd.unique(arms[span][kinds[span] == RowKind.DATA])) - {-1} for span in spans]
         recur = sum(map(len, own)) > len(set().union(*own))
         are_rivals = recur and (has_titles or not request.is_log)
     listed = ", ".join(f"table {number} (line {tables[number]})" for number in [*fitting][:6])
@@ -217,20 +217,22 @@ def _pages(
     return pages
 
 
-def _data_rows(request: Request, rows: _Rows, arms: Ints | None, parts: list[layout.Part]) -> Table:
+def _data_rows(
+    request: TableRequest, rows: _Rows, arms: Ints | None, parts: list[layout.Part]
+) -> Table:
     sheet, table, kinds, has_hash, is_too_long = rows
     is_left = np.ones(len(kinds), bool)
-    if not sheet.is_frame and (kinds == Kind.EMPTY).any():
-        is_left = kinds != Kind.EMPTY
+    if not sheet.is_frame and (kinds == RowKind.EMPTY).any():
+        is_left = kinds != RowKind.EMPTY
         table = table.view(is_left)
     followed = [part for part in parts if part.stop < len(kinds)]
-    has_labels = request.is_log and kinds[0] == Kind.WORDS and table.text(table.outcomes[0], 0)
+    has_labels = request.is_log and kinds[0] == RowKind.WORDS and table.text(table.outcomes[0], 0)
     for found, reason, advice in [
         (layout.labels_under_header(kinds) & bool(has_labels), "of labels under the header", ""),
-        (kinds == Kind.EMPTY, "with nothing in it", None),
-        (kinds == Kind.COMMENT, "of comment", None),
+        (kinds == RowKind.EMPTY, "with nothing in it", None),
+        (kinds == RowKind.COMMENT, "of comment", None),
         (~layout.rows_of(parts, len(kinds)), "of another table", _other_table(request)),
-        (kinds == Kind.HEADER, "with the header again", None),
+        (kinds == RowKind.HEADER, "with the header again", None),
         (layout.notes(kinds, followed), "between tables", None),
         (layout.notes(kinds, parts), "of notes below the table", ""),
         (layout.headings(kinds) & request.is_log, "with a heading", _UNDER_HEADING),
@@ -248,7 +250,7 @@ def _data_rows(request: Request, rows: _Rows, arms: Ints | None, parts: list[lay
     if not sheet.is_frame:
         _ask_of_comments(table, has_hash[is_left])
     if request.is_log and arms is not None:
-        left = np.where(is_left, kinds, np.maximum(kinds, Kind.WORDS))
+        left = np.where(is_left, kinds, np.maximum(kinds, RowKind.WORDS))
         _ask_of_notes(request, table, (layout.stragglers(left, arms) & (arms >= 0))[is_left])
     _check_header(request, sheet, table)
     return table
@@ -261,7 +263,7 @@ def _ask_of_comments(table: Table, has_hash: Flags) -> None:
         table.ask(table.lines[has_hash.argmax()], seen, "it is a comment, delete it", "it is data")
 
 
-def _ask_of_notes(request: Request, table: Table, rows: Flags) -> None:
+def _ask_of_notes(request: TableRequest, table: Table, rows: Flags) -> None:
     if rows.any() and (rows := rows & (table.hints == 0) & rows_where(table, request.where)).any():
         name, row = str(request.arm), int(rows.argmax())
         seen = f"after the last gap comes a new arm, `{shorten(table.text(name, row))}`"
@@ -269,11 +271,11 @@ def _ask_of_notes(request: Request, table: Table, rows: Flags) -> None:
         table.ask(table.lines[row], seen, reading, "it is an arm")
 
 
-def _other_table(request: Request) -> str | None:
+def _other_table(request: TableRequest) -> str | None:
     return None if request.number else "`table` (--table) chooses among a file's tables"
 
 
-def _check_header(request: Request, sheet: Sheet, table: Table) -> None:
+def _check_header(request: TableRequest, sheet: Sheet, table: Table) -> None:
     """Ask if a row of numbers was taken for the header because it came first."""
     numbers = numbers_in(table.outcomes)
     came_first = request.wanted.has_header and not (request.wanted.outcomes or sheet.is_frame)

@@ -19,7 +19,7 @@ _COMMENT = re.compile(r"\s*#")
 COMMENTED_OUT = re.compile(r"\s*#\s*[^\d\s]")  # unlike an order's number, such as #1001
 
 
-class Kind(IntEnum):
+class RowKind(IntEnum):
     DATA = 0  # it has its outcomes
     PARTIAL = 1  # it has some of its counts
     WORDS = 2  # it has several cells but no outcome, as the header of another table has
@@ -53,16 +53,18 @@ def kinds_of(
     whole only if it has every one of its outcomes."""
     has_any = np.any(has_outcomes, axis=0)
     is_whole = np.all(has_outcomes, axis=0) if needs_all else has_any
-    kinds = np.where(is_whole, Kind.DATA, Kind.PARTIAL).astype(np.int8)
+    kinds = np.where(is_whole, RowKind.DATA, RowKind.PARTIAL).astype(np.int8)
     if not has_any.all():
         bare = chunk[~has_any]
         filled = sum(~Column.of_unused(cells, True).holds([""]) for _, cells in bare.items())
         if sheet.is_frame:
-            kinds[~has_any] = np.where(filled == 0, Kind.EMPTY, Kind.DATA)
+            kinds[~has_any] = np.where(filled == 0, RowKind.EMPTY, RowKind.DATA)
         else:
             signs = [filled == 0, first_cells(bare, _COMMENT), filled == 1]
-            kinds[~has_any] = np.select(signs, [Kind.EMPTY, Kind.COMMENT, Kind.LINE], Kind.WORDS)
-    kinds[_repeats_header(sheet.header, chunk, columns)] = Kind.HEADER
+            kinds[~has_any] = np.select(
+                signs, [RowKind.EMPTY, RowKind.COMMENT, RowKind.LINE], RowKind.WORDS
+            )
+    kinds[_repeats_header(sheet.header, chunk, columns)] = RowKind.HEADER
     return kinds
 
 

@@ -24,7 +24,7 @@ from bandit_sim.inputs.settings import (
 from bandit_sim.inputs.tables.columns import BLANK, NO_OUTCOME
 from bandit_sim.inputs.tables.files import open_sheet
 from bandit_sim.inputs.tables.frames import frame_sheet
-from bandit_sim.inputs.tables.reading import Request, read_table
+from bandit_sim.inputs.tables.reading import TableRequest, read_table
 from bandit_sim.inputs.tables.sheets import Sheet, Wanted
 from bandit_sim.inputs.tables.table import Table
 from bandit_sim.inputs.tables.where import Condition, rows_where
@@ -145,7 +145,7 @@ class TableSource(Settings):
         conditions = [Condition.parse(text) for text in self.where]
         names = [*filter(None, [arm, *others]), *(condition.column for condition in conditions)]
         mark = {"point": "..", "comma": ",,", None: None}[self.decimal]
-        request = Request(
+        request = TableRequest(
             path=self.file,
             wanted=Wanted(names, outcomes, self.header, are_numbered),
             arm=arm,

@@ -5,7 +5,7 @@ is wider than a few sds of any arm that has mass in it.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from bandit_sim.arrays import Floats
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.special import expit, logit_density
 from bandit_sim.posteriors.best_arm.panels import NODES
+from bandit_sim.posteriors.protocol import BetaPosterior
+from bandit_sim.posteriors.wrappers.priced import Priced
 
 _LEAST, _MOST = 0.5, 1e6  # alpha and beta
 _WIDTH = 3.6  # of a panel, in sds
@@ -23,12 +25,12 @@ _NEGLIGIBLE = 22.0  # fall in a log density
 class OnLogits(NamedTuple):
     """The line is the logit of the rate."""
 
-    posterior: Any
+    posterior: BetaPosterior
     log_constants: Floats  # by arm, of its density
     softplus: Floats  # by node: log(1 + e^logit)
 
     @classmethod
-    def create(cls, posterior: Any) -> "OnLogits":
+    def create(cls, posterior: BetaPosterior) -> "OnLogits":
         return cls(posterior, np.zeros(posterior.arms()), np.zeros(len(NODES)))
 
     def serves(self, arm: int) -> bool:
@@ -79,13 +81,13 @@ class OnWorths(NamedTuple):
     narrow towards the ends of its range, where its density is not smooth."""
 
     logits: OnLogits
-    priced: Any
+    priced: Priced
     floors: Floats
     prices: Floats
 
     def serves(self, arm: int) -> bool:
         """Below 1, a density is unbounded at an end of its range."""
-        a, b = self.priced.parameters(arm)
+        a, b = self.logits.posterior.parameters(arm)
         return min(a, b) >= 1 and self.logits.serves(arm)
 
     def enter(self, arm: int) -> float:
@@ -103,7 +105,7 @@ class OnWorths(NamedTuple):
             worths[node] = points[node]
 
     def density(self, arm: int, point: float, node: int) -> float:
-        a, b = self.priced.parameters(arm)
+        a, b = self.logits.posterior.parameters(arm)
         rate = min(max((point - self.floors[arm]) / self.prices[arm], 1e-300), 1 - 1e-16)
         shape = (a - 1) * math.log(rate) + (b - 1) * math.log(1 - rate)
         return math.exp(self.logits.log_constants[arm] + shape) / self.prices[arm]

@@ -8,13 +8,14 @@ error is about 1e-6. Beliefs with no quadrature are sampled.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from bandit_sim.engine.compiler import compiled, forwarding, out_of_line
 from bandit_sim.engine.open_arms import Mask
 from bandit_sim.engine.streams import Stream
+from bandit_sim.posteriors.best_arm.collocation import Collocation
 from bandit_sim.posteriors.best_arm.panels import NODES, Panels
 from bandit_sim.posteriors.best_arm.sampling import DRAWS
 from bandit_sim.posteriors.protocol import Beliefs
@@ -90,13 +91,13 @@ class Differences(NamedTuple):
 
 
 @compiled
-@forwarding
+@forwarding("within", "at_most_within")
 class ByBestOfTwo(NamedTuple):
     """With no margin, a lead is the chance of being the best of two, which Betas give quickly."""
 
     differences: Differences
     pair: Mask
-    best_of_pair: Any
+    best_of_pair: Collocation
 
     def lead(self, arm: int, control: int, margin: float, rng: Stream) -> float:
         if margin:

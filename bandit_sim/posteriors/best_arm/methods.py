@@ -6,7 +6,7 @@ from typing import Any, Protocol, cast
 import numpy as np
 
 from bandit_sim.arrays import Floats
-from bandit_sim.combinations.abilities import OfPosterior
+from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.open_arms import AllArms, Mask, OpenArms
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.collocation import Collocation
@@ -16,11 +16,11 @@ from bandit_sim.posteriors.best_arm.quadrature import Quadrature
 from bandit_sim.posteriors.best_arm.sampling import MonteCarlo
 from bandit_sim.posteriors.best_arm.tables import BetaTables
 from bandit_sim.posteriors.models import Model
-from bandit_sim.posteriors.protocol import Beliefs
+from bandit_sim.posteriors.protocol import Beliefs, BetaPosterior
 from bandit_sim.posteriors.wrappers.masked import Masked
 
-BETAS = OfPosterior.BETA, OfPosterior.CONJUGATE
-PLAIN_BETAS = *BETAS, OfPosterior.OF_THE_MEAN
+BETAS = Ability.BETA, Ability.CONJUGATE
+PLAIN_BETAS = *BETAS, Ability.OF_THE_MEAN
 
 
 class BestArmChances(Protocol):
@@ -38,7 +38,7 @@ class BestArmChances(Protocol):
 
 def is_sampled(model: Model) -> bool:
     """Say whether the model is beyond quadrature, so that its chances come from random draws."""
-    return not model.can(OfPosterior.INDEPENDENT, OfPosterior.DISTRIBUTION)
+    return not model.can(Ability.INDEPENDENT, Ability.DISTRIBUTION)
 
 
 def best_arm_of(beliefs: Beliefs, model: Model, among: OpenArms | None = None) -> BestArmChances:
@@ -55,7 +55,7 @@ def tabulated_best_arm(prior: Beliefs, model: Model, rewards: int, with_losses: 
     """Serve a caller that will ask about every state within so many rewards. It also has
     `moments_of_best`."""
     if model.can(*PLAIN_BETAS):
-        return BetaTables.create(prior, rewards, with_losses)
+        return BetaTables.create(cast(BetaPosterior, prior), rewards, with_losses)
     return Quadrature.create(prior)
 
 
@@ -66,4 +66,4 @@ def differences_of(beliefs: Beliefs, model: Model, among: Mask) -> Any:
     if not model.can(*BETAS):
         return differences
     pair = Mask.create(beliefs.arms())
-    return ByBestOfTwo(differences, pair, best_arm_of(beliefs, model, pair))
+    return ByBestOfTwo(differences, pair, cast(Collocation, best_arm_of(beliefs, model, pair)))

@@ -7,7 +7,7 @@ exponentially there, so the trapezoid rule is good to rounding: about 1e-14.
 
 import math
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -18,6 +18,7 @@ from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.special import LANES, dot, multiply
 from bandit_sim.engine.streams import Stream
+from bandit_sim.posteriors.protocol import BetaPosterior
 
 _TAIL = 36.0  # fall in a log density
 _TINY = 1e-100  # a floor that keeps products clear of the slow, subnormal floats
@@ -93,7 +94,7 @@ def _lower_tails(a: Floats, b: Floats, t: Floats) -> Floats:
 
 @compiled
 class BetaTables(NamedTuple):
-    posterior: Any
+    posterior: BetaPosterior
     tables: Tables
     with_losses: bool
     probabilities: Floats
@@ -102,7 +103,7 @@ class BetaTables(NamedTuple):
     scratch: Floats
 
     @classmethod
-    def create(cls, prior: Any, rewards: int, with_losses: bool) -> "BetaTables":
+    def create(cls, prior: BetaPosterior, rewards: int, with_losses: bool) -> "BetaTables":
         """The Beta posteriors must have seen nothing yet, and will see up to so many rewards."""
         tables, arms = _tabulate(prior.state.tobytes(), prior.weight(), rewards), prior.arms()
         by_arm = np.zeros(arms), np.zeros(arms), np.zeros(arms, np.int64)

@@ -12,7 +12,7 @@ import numpy as np
 from bandit_sim import limits
 from bandit_sim.arrays import Flags, Floats
 from bandit_sim.beta_order import by_outcome
-from bandit_sim.combinations.abilities import Ability, Feature, OfPosterior
+from bandit_sim.combinations.abilities import Ability, Feature
 from bandit_sim.inputs.settings import mistake
 from bandit_sim.posteriors.distributions import NAMED
 from bandit_sim.posteriors.families.marginals import Marginals
@@ -32,7 +32,7 @@ class Family:
     @property
     def has_outcomes(self) -> bool:
         """Whether it counts rewards on a grid, which the loop rescales to run from 0 to 1."""
-        return OfPosterior.OUTCOMES in self.abilities
+        return Ability.OUTCOMES in self.abilities
 
     @cached_property
     def grid(self) -> Floats:
@@ -41,7 +41,7 @@ class Family:
 
     def feature(self, prior: Floats | None = None) -> Feature:
         name = f"a {self.name.title()} posterior"
-        return Feature(name, (OfPosterior,), self.abilities, key="posterior")
+        return Feature.of_part(name, "posterior", self.abilities, key="posterior")
 
     # Each form of prior asks one of these for its parameters. A family refuses those that it lacks.
 

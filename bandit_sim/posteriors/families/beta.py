@@ -7,7 +7,7 @@ import numpy as np
 
 from bandit_sim.arrays import Floats
 from bandit_sim.beta_order import ALPHA, BETA, alpha_beta
-from bandit_sim.combinations.abilities import Ability, OfPosterior
+from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.special import expit, logit_distribution, logit_of
@@ -136,10 +136,10 @@ def score_of_logit(logit: float) -> float:
 class BetaFamily(OutcomeFamily):
     name = "beta"
     abilities: ClassVar[set[Ability]] = {
-        *(OfPosterior.BETA, OfPosterior.OUTCOMES, OfPosterior.CONJUGATE, OfPosterior.SUMS),
-        *(OfPosterior.OF_THE_MEAN, OfPosterior.DISTRIBUTION, OfPosterior.EXACT_DISTRIBUTION),
-        *(OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM, OfPosterior.TAIL_BOUNDS),
-        OfPosterior.DISTANCE,
+        *(Ability.BETA, Ability.OUTCOMES, Ability.CONJUGATE, Ability.SUMS),
+        *(Ability.OF_THE_MEAN, Ability.DISTRIBUTION, Ability.EXACT_DISTRIBUTION),
+        *(Ability.INDEPENDENT, Ability.LOCAL_UPDATES, Ability.TAIL_BOUNDS),
+        Ability.DISTANCE,
     }
 
     def from_concentrations(self, concentrations: list[float]) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 
 from bandit_sim.arrays import Floats
 from bandit_sim.beta_order import alpha_beta
-from bandit_sim.combinations.abilities import Ability, Feature, OfPosterior
+from bandit_sim.combinations.abilities import Ability, Feature
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.special import expit, logit_distribution, logit_of
@@ -190,16 +190,17 @@ def matched_beta(high: Number, low: Number, spread: Number) -> tuple[Number, Num
 class DirichletFamily(OutcomeFamily):
     name = "dirichlet"
     abilities: ClassVar[set[Ability]] = {
-        *(OfPosterior.OUTCOMES, OfPosterior.CONJUGATE, OfPosterior.SUMS, OfPosterior.OF_THE_MEAN),
-        *(OfPosterior.DISTRIBUTION, OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM),
-        OfPosterior.DISTANCE,
+        *(Ability.OUTCOMES, Ability.CONJUGATE, Ability.SUMS, Ability.OF_THE_MEAN),
+        *(Ability.DISTRIBUTION, Ability.INDEPENDENT, Ability.LOCAL_UPDATES),
+        Ability.DISTANCE,
     }
 
     def feature(self, prior: Floats | None = None) -> Feature:
         """The bounds on its tails do not allow for the stretched scores of careful draws."""
         if prior is None or _needs_care(prior):
             return super().feature()
-        return replace(super().feature(), has={*self.abilities, OfPosterior.TAIL_BOUNDS})
+        plain = super().feature()
+        return replace(plain, lacks=plain.lacks - {Ability.TAIL_BOUNDS})
 
     def posterior_of(self, state: Floats, values: Floats) -> Conjugate:
         return DirichletArms.create(state, values)

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple, NoReturn
 import numpy as np
 
 from bandit_sim.arrays import Flags, Floats
-from bandit_sim.combinations.abilities import Ability, OfPosterior
+from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Watches
@@ -124,10 +124,10 @@ class NormalFamily(Family):
 
     name = "normal"
     abilities: ClassVar[set[Ability]] = {
-        *(OfPosterior.CONJUGATE, OfPosterior.SUMS, OfPosterior.OF_THE_MEAN),
-        *(OfPosterior.DISTRIBUTION, OfPosterior.EXACT_DISTRIBUTION),
-        *(OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM, OfPosterior.TAIL_BOUNDS),
-        OfPosterior.DISTANCE,
+        *(Ability.CONJUGATE, Ability.SUMS, Ability.OF_THE_MEAN),
+        *(Ability.DISTRIBUTION, Ability.EXACT_DISTRIBUTION),
+        *(Ability.INDEPENDENT, Ability.LOCAL_UPDATES, Ability.TAIL_BOUNDS),
+        Ability.DISTANCE,
     }
 
     def from_name(self, name: str) -> Floats:

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, NamedTuple, NoReturn, cast
 import numpy as np
 
 from bandit_sim.arrays import Flags, Floats
-from bandit_sim.combinations.abilities import Ability, OfPosterior
+from bandit_sim.combinations.abilities import Ability
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.special import logit_distribution
@@ -112,9 +112,9 @@ class StudentArms(NamedTuple):
 class StudentFamily(Family):
     name = "student"
     abilities: ClassVar[set[Ability]] = {
-        *(OfPosterior.SUMS, OfPosterior.OF_THE_MEAN),
-        *(OfPosterior.DISTRIBUTION, OfPosterior.EXACT_DISTRIBUTION),
-        *(OfPosterior.INDEPENDENT, OfPosterior.ONE_ARM),
+        *(Ability.SUMS, Ability.OF_THE_MEAN),
+        *(Ability.DISTRIBUTION, Ability.EXACT_DISTRIBUTION),
+        *(Ability.INDEPENDENT, Ability.LOCAL_UPDATES),
     }
 
     def from_name(self, name: str) -> Floats:

@@ -27,8 +27,7 @@ from scipy import special
 from bandit_sim import limits
 from bandit_sim.arrays import Floats
 from bandit_sim.beta_order import alpha_beta
-from bandit_sim.combinations.abilities import OfPosterior
-from bandit_sim.combinations.decide import refuse_clashes
+from bandit_sim.combinations.abilities import Ability, refuse_clashes
 from bandit_sim.combinations.features import MIXTURE
 from bandit_sim.errors import DataWarning, shorten, suggest
 from bandit_sim.inputs.document import keyword
@@ -186,7 +185,7 @@ class Fitted(Form):
             warnings.warn(f"{self.fit.file}: {caution}", DataWarning, stacklevel=1)
         if values is None:
             return family.from_beta(*alpha_beta(concentration))
-        if OfPosterior.BETA in family.abilities:
+        if Ability.BETA in family.abilities:
             raise mistake("a Beta is fitted to `successes` and `trials`", "fit", "counts")
         names, own_names = [*map(keyword, self.fit.counts or ())], [*map(keyword, family.columns)]
         if names and set(names) == set(own_names):
@@ -349,7 +348,7 @@ def without_files(prior: Any, family: Family) -> Any:
     if prior.fit.has_two_levels:
         return prior.two_levels.as_data()
     found = prior.parameters(family)
-    if OfPosterior.BETA in family.abilities:
+    if Ability.BETA in family.abilities:
         return [*alpha_beta(found)]
     return {"concentration": found.tolist()}
 

@@ -22,7 +22,7 @@ def lower_tail_mean(values: Floats, weights: Floats, share: float) -> float:
 
 
 @compiled
-@forwarding
+@forwarding("watches", "arms", "update", "add", "renew", "begin_joint_draw")
 class Cvar(NamedTuple):
     """Beliefs about outcomes, read as beliefs about their CVaR. With this, Thompson sampling is the
     M-CVTS of Baudry, Gautron, Kaufmann and Maillard (2021). The "mean" is the CVaR of the mean
@@ -44,6 +44,9 @@ class Cvar(NamedTuple):
     def sample(self, arm: int, rng: Stream) -> float:
         self.posterior.weigh_by_draw(arm, self.weights, rng)
         return lower_tail_mean(self.values, self.weights, self.share)
+
+    def score(self, mean: float) -> float:
+        return self.posterior.score(mean)
 
     def draw(self, arm: int, rng: Stream) -> float:
         """Draws tie whenever the worst outcome fills the whole tail. A speck breaks the ties."""

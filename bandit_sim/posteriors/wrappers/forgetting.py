@@ -3,7 +3,7 @@ has seen nothing yet, and becomes its owner."""
 
 import math
 from collections.abc import Iterator
-from typing import Annotated, Any, NamedTuple, cast
+from typing import Annotated, NamedTuple, cast
 
 import numpy as np
 
@@ -12,11 +12,11 @@ from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled, forwarding
 from bandit_sim.engine.saved import LAST_ARM, STEPS, Saved
 from bandit_sim.engine.state import State
-from bandit_sim.posteriors.protocol import Conjugate, Posterior
+from bandit_sim.posteriors.protocol import READING, Conjugate, Posterior
 
 
 @compiled
-@forwarding
+@forwarding(*READING, "renew")
 class Discounted(NamedTuple):
     """Before each update, each sum moves to factor * state + (1 - factor) * prior."""
 
@@ -53,12 +53,12 @@ class _Seen(State):
 
 
 @compiled
-@forwarding
+@forwarding(*READING)
 class Windowed(NamedTuple):
     """Only the latest rewards count. They are summed apart from the prior, in `recent`, so that
     taking one back cannot round a tiny prior away."""
 
-    posterior: Any
+    posterior: Posterior
     state: Floats
     prior: Floats
     recent: Conjugate
@@ -107,7 +107,7 @@ class Windowed(NamedTuple):
 
 def windowed(prior: Conjugate, window: int) -> Posterior:
     wrapper = Windowed(
-        posterior=prior,
+        posterior=cast(Posterior, prior),
         state=prior.state,
         prior=constant(prior.state.copy()),
         recent=prior.with_state(np.zeros_like(prior.state)),

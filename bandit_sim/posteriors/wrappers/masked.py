@@ -9,7 +9,7 @@ from bandit_sim.posteriors.protocol import Beliefs
 
 
 @compiled
-@forwarding
+@forwarding("arms", "variance", "centre", "mean_at", "point_at")
 class Masked(NamedTuple):
     beliefs: Beliefs
     open_arms: OpenArms

@@ -14,6 +14,8 @@ from bandit_sim.engine.compiler import compiled, forwarding, out_of_line
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
+from bandit_sim.posteriors.families.dirichlet import DirichletArms
+from bandit_sim.posteriors.protocol import READING, Posterior
 
 WEIGHT, LOG_WEIGHT = -2, -1  # in a state, these follow each component's concentrations
 
@@ -31,7 +33,7 @@ class MixtureArms(NamedTuple):
     drawn a second time, or a reward is seen. Whoever opens an arm must begin a new one.
     """
 
-    components: Any
+    components: DirichletArms  # or Betas
     state: Floats
     weights: Floats  # by arm and component, end to end; views of the state
     log_weights: Floats
@@ -185,10 +187,11 @@ class MixtureArms(NamedTuple):
 
 
 @compiled
-@forwarding
+@forwarding(*READING, "update", "add", "begin_joint_draw")
 class RenewableMixture(NamedTuple):
-    renewable: Any
+    renewable: Posterior
+    mixture: MixtureArms  # within it
 
     def renew(self, arm: int) -> None:
         self.renewable.renew(arm)
-        self.renewable.begin_joint_draw()
+        self.mixture.begin_joint_draw()

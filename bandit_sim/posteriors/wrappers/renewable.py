@@ -5,11 +5,11 @@ from typing import NamedTuple, cast
 from bandit_sim.arrays import Flags, Floats
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled, forwarding
-from bandit_sim.posteriors.protocol import Conjugate
+from bandit_sim.posteriors.protocol import READING, Conjugate
 
 
 @compiled
-@forwarding
+@forwarding(*READING, "update", "add", "weight", "begin_joint_draw")
 class Renewable(NamedTuple):
     posterior: Conjugate
     state: Floats

@@ -3,11 +3,11 @@
 from typing import NamedTuple, cast
 
 from bandit_sim.engine.compiler import compiled, forwarding
-from bandit_sim.posteriors.protocol import Conjugate
+from bandit_sim.posteriors.protocol import READING, Conjugate
 
 
 @compiled
-@forwarding
+@forwarding(*READING, "state", "renew")
 class Reshaped(NamedTuple):
     posterior: Conjugate
     scale: float

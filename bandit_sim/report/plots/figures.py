@@ -12,7 +12,7 @@ from bandit_sim.naming import Naming
 from bandit_sim.posteriors.density_plots import axes_or_new
 from bandit_sim.report.plots import fitting
 from bandit_sim.report.plots.panels import SHEETS
-from bandit_sim.report.plots.sheet import Sheet
+from bandit_sim.report.plots.sheet import Plot
 from bandit_sim.report.plots.style import NARROW, Pens, new_figure
 from bandit_sim.report.plots.view import View
 
@@ -20,14 +20,14 @@ _ROW = 0.25  # inches: the least that a row and its name can have
 _ROWS_THAT_FIT = 6  # in any height that is asked for
 
 
-def sheets(view: View, names: Iterable[str] = SHEETS) -> dict[str, Sheet]:
+def sheets(view: View, names: Iterable[str] = SHEETS) -> dict[str, Plot]:
     """Give those of these figures that this study has, by name."""
     found = {name: make(view) for name, make in SHEETS.items() if name in names}
     formulas = view.naming.formulas
     return {name: one._replace(formulas=formulas) for name, one in found.items() if one.panels}
 
 
-def lay_out(sheet: Sheet, settings: FigureSettings) -> Figure:
+def lay_out(sheet: Plot, settings: FigureSettings) -> Figure:
     count = len(sheet.panels)
     width = settings.width or sheet.width or (7.2 if count == 1 else 9.6)
     columns = 1 if width < NARROW else min(count, 2)
@@ -59,7 +59,7 @@ def lay_out(sheet: Sheet, settings: FigureSettings) -> Figure:
     return figure
 
 
-def _height(sheet: Sheet, settings: FigureSettings, width: float, rows: int) -> float:
+def _height(sheet: Plot, settings: FigureSettings, width: float, rows: int) -> float:
     if settings.height:
         needed = 0.7 + _ROW * sheet.rows if sheet.rows > _ROWS_THAT_FIT else 0
         return rows * max(settings.height, needed)

@@ -19,7 +19,7 @@ from bandit_sim.report.plots import (
     tasks,
     waiting,
 )
-from bandit_sim.report.plots.sheet import NOTHING, Panel, Sheet
+from bandit_sim.report.plots.sheet import NOTHING, Panel, Plot
 from bandit_sim.report.plots.style import Pens
 from bandit_sim.report.plots.sweep_sheets import budget_sheet, sweep_sheet
 from bandit_sim.report.plots.view import View, evenly_spaced, omitted
@@ -32,8 +32,8 @@ def _by_scenario(
     draw: Callable[[Axes, list[Series], Pens], None],
     needs: str,
     by_row: bool = False,
-) -> Callable[[View], Sheet]:
-    def sheet(view: View) -> Sheet:
+) -> Callable[[View], Plot]:
+    def sheet(view: View) -> Plot:
         groups = [[one for one in group if needs in one.block] for group in view.groups]
         panels = [
             Panel(_heading(view, group), partial(draw, group=group, pens=view.pens), tuple(group))  # type: ignore[call-arg]
@@ -41,7 +41,7 @@ def _by_scenario(
             if group
         ]
         rows = max(map(len, groups), default=0) if by_row else 0
-        return Sheet(title, panels, view.scenario_notes + view.agent_notes, rows)
+        return Plot(title, panels, view.scenario_notes + view.agent_notes, rows)
 
     return sheet
 
@@ -51,12 +51,12 @@ def _heading(view: View, group: list[Series]) -> str:
     return "; ".join(filter(None, [view.setting(group[0]), note]))
 
 
-def _best_arm(view: View) -> Sheet:
+def _best_arm(view: View) -> Plot:
     title = f"How often a best {'list' if view.study.has_lists else 'arm'} is chosen"
     return _by_scenario(title, curves.best_arm, "sum.best")(view)
 
 
-def _comparisons(view: View) -> Sheet:
+def _comparisons(view: View) -> Plot:
     pairs = {
         pair.series: pair
         for group in view.whole_groups
@@ -75,20 +75,20 @@ def _comparisons(view: View) -> Sheet:
     if view.study.is_exact:
         title = "Exact differences"
     notes = view.scenario_notes + view.agent_notes
-    return Sheet(title, panels, notes, max(map(len, by_group), default=0))
+    return Plot(title, panels, notes, max(map(len, by_group), default=0))
 
 
-def _landscape(view: View) -> Sheet:
+def _landscape(view: View) -> Plot:
     search = view.study.manifest.tuning
     panels = [
         Panel("", partial(landscapes.landscape, search=search, part=part, pens=view.pens))
         for part in (search.slices if search else [])
         if search
     ]
-    return Sheet("The search's smoothed landscape", panels, [])
+    return Plot("The search's smoothed landscape", panels, [])
 
 
-def _waiting(view: View) -> Sheet:
+def _waiting(view: View) -> Plot:
     panels, groups = [], [[one for one in whole if one.is_waiting] for whole in view.groups]
     names = [
         *dict.fromkeys(name for group in groups for one in group for name in waiting.winners(one))
@@ -101,10 +101,10 @@ def _waiting(view: View) -> Sheet:
             for draw in draws
         ]
     notes = view.scenario_notes + view.agent_notes
-    return Sheet("How much longer, and which arm wins", panels, notes)
+    return Plot("How much longer, and which arm wins", panels, notes)
 
 
-def _priors(view: View) -> Sheet:
+def _priors(view: View) -> Plot:
     """All that are shown or swept, in the first scenario."""
     group = [one for one in view.whole_groups[0] if one.label in view.chosen] if view.groups else []
     owners = {prior: one for one in group[::-1] for prior in one.entry.priors}
@@ -118,12 +118,12 @@ def _priors(view: View) -> Sheet:
         notes.append("only the first few of each agent's")
     notes += view.first_scenario_notes
     rows = len(shown) if len(shown) > beliefs.MOST_DENSITIES else 0
-    return Sheet(
+    return Plot(
         "Priors of an arm's mean reward", [Panel(view.setting(group[0]), draw)], notes, rows
     )
 
 
-def _by_agent(title: str, draw: Callable[..., None], needs: str, view: View) -> Sheet:
+def _by_agent(title: str, draw: Callable[..., None], needs: str, view: View) -> Plot:
     """Make a panel for each agent of the first scenario."""
     able = [one for one in view.whole_groups[0] if needs in one.block] if view.groups else []
     able = [one for one in able if one.label in view.chosen]
@@ -138,12 +138,10 @@ def _by_agent(title: str, draw: Callable[..., None], needs: str, view: View) -> 
         )
         for one in shown
     ]
-    return Sheet(
-        title, panels, omitted(len(shown), len(able), "agents") + view.first_scenario_notes
-    )
+    return Plot(title, panels, omitted(len(shown), len(able), "agents") + view.first_scenario_notes)
 
 
-def _posteriors(view: View) -> Sheet:
+def _posteriors(view: View) -> Plot:
     title = "Posteriors in run 0: means and 90% intervals"
     sheet = _by_agent(title, beliefs.intervals_by_step, "first.trace", view)
     for series in sheet.panels[0].series if sheet.panels else ():
@@ -154,7 +152,7 @@ def _posteriors(view: View) -> Sheet:
     return sheet
 
 
-def _published(view: View) -> Sheet:
+def _published(view: View) -> Plot:
     """Mark the values on the paper's own figure, if it has a place for any. Otherwise, draw how far
     each lies from ours."""
     paper, found = view.study.manifest.paper, view.study.remember(checks)
@@ -164,7 +162,7 @@ def _published(view: View) -> Sheet:
     marks = [published.marks(view.study, panel.series, view.pens) for panel in sheet.panels]
     if not any(marks):
         draw_misses = partial(published.misses, checks=found)
-        return Sheet("Measured beside published values", [Panel("", draw_misses)], [])
+        return Plot("Measured beside published values", [Panel("", draw_misses)], [])
 
     def draw(panel: Panel, own: list[published.Mark], ax: Axes) -> None:
         panel.draw(ax)
@@ -179,15 +177,15 @@ def _published(view: View) -> Sheet:
     )
 
 
-def _answer(view: View) -> Sheet:
+def _answer(view: View) -> Plot:
     if not (chart := answer.chart_of(view.study)):
         return NOTHING
     pens = Pens(naming=view.study.naming)
     draw = partial(answer.bars, chart=chart, pens=pens)
-    return Sheet("", [Panel("", draw)], [], len(chart.bars), width=4.6)
+    return Plot("", [Panel("", draw)], [], len(chart.bars), width=4.6)
 
 
-SHEETS: dict[str, Callable[[View], Sheet]] = {
+SHEETS: dict[str, Callable[[View], Plot]] = {
     "answer": _answer,
     "waiting": _waiting,
     "landscape": _landscape,

@@ -14,7 +14,7 @@ class Panel(NamedTuple):
     series: tuple[Series, ...] = ()
 
 
-class Sheet(NamedTuple):
+class Plot(NamedTuple):
     title: str
     panels: list[Panel]
     notes: list[str]  # on what is left out
@@ -23,4 +23,4 @@ class Sheet(NamedTuple):
     formulas: tuple[str, ...] = ()  # that its titles may hold
 
 
-NOTHING = Sheet("", [], [])
+NOTHING = Plot("", [], [])

@@ -7,7 +7,7 @@ import numpy as np
 
 from bandit_sim.report.formatting import percent
 from bandit_sim.report.plots import sweeps
-from bandit_sim.report.plots.sheet import NOTHING, Panel, Sheet
+from bandit_sim.report.plots.sheet import NOTHING, Panel, Plot
 from bandit_sim.report.plots.style import Pens
 from bandit_sim.report.plots.sweeps import Quantity, Rows
 from bandit_sim.report.plots.view import View, omitted
@@ -18,7 +18,7 @@ _MOST_MAPS, _MOST_LINES = 12, 14
 _Map = tuple[str, Axis, Axis, np.ndarray]  # a heading, the axes up and across, and the values
 
 
-def sweep_sheet(name: str, view: View) -> Sheet:
+def sweep_sheet(name: str, view: View) -> Plot:
     axes = [axis for axis in view.study.manifest.sweep if sweeps.size(axis) > 1]
     quantity = sweeps.quantity_of(name, view.rows) if view.groups else None
     if not (axes and quantity):
@@ -37,16 +37,16 @@ def sweep_sheet(name: str, view: View) -> Sheet:
         Panel(heading, partial(draw, up=up, across=across, values=values))
         for heading, up, across, values in maps[:_MOST_MAPS]
     ]
-    return Sheet(quantity.name.capitalize(), panels, omitted(len(panels), len(maps), "heat maps"))
+    return Plot(quantity.name.capitalize(), panels, omitted(len(panels), len(maps), "heat maps"))
 
 
-def budget_sheet(view: View) -> Sheet:
+def budget_sheet(view: View) -> Plot:
     """Draw error against budget, where the horizon is swept."""
     is_swept = any("horizon" in axis for axis in view.study.manifest.sweep)
     return sweep_sheet("budget", view) if is_swept else NOTHING
 
 
-def _lines(view: View, axis: Axis, by_agent: dict[str, Rows], quantity: Quantity) -> Sheet:
+def _lines(view: View, axis: Axis, by_agent: dict[str, Rows], quantity: Quantity) -> Plot:
     shown, pens = dict(list(by_agent.items())[:_MOST_LINES]), view.pens
     if not shown.keys() <= pens.places.keys():
         pens = Pens(shown, view.settings.colors, view.naming.labels, view.naming)
@@ -57,7 +57,7 @@ def _lines(view: View, axis: Axis, by_agent: dict[str, Rows], quantity: Quantity
     title = quantity.name.capitalize() + (
         "" if view.study.is_exact else f", with {percent(level)} intervals"
     )
-    return Sheet(title, [Panel("", draw)], omitted(len(shown), len(by_agent), "agents"))
+    return Plot(title, [Panel("", draw)], omitted(len(shown), len(by_agent), "agents"))
 
 
 def _maps(

@@ -20,7 +20,7 @@ from bandit_sim.report.plots.axes import (
     percentages,
 )
 from bandit_sim.report.plots.style import Pens
-from bandit_sim.report.tables import Row
+from bandit_sim.report.tables import SummaryRow
 from bandit_sim.storage.manifest import Axis
 
 _MOST_TICKS = 14
@@ -44,10 +44,10 @@ _BY_FIGURE = {
     "budget": Quantity("wrong_choice_rate"),
 }
 
-Rows = list[tuple[Series, Row]]
+Rows = list[tuple[Series, SummaryRow]]
 
 
-def quantity_of(figure: str, rows: Mapping[Series, Row]) -> Quantity | None:
+def quantity_of(figure: str, rows: Mapping[Series, SummaryRow]) -> Quantity | None:
     if figure == "sweep":
         return Quantity(next(iter(rows)).objective.column_name)
     quantity = _BY_FIGURE[figure]

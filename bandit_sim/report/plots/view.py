@@ -9,7 +9,7 @@ from bandit_sim.inference.series import Series, Study
 from bandit_sim.inputs.figures import FigureSettings
 from bandit_sim.naming import Naming
 from bandit_sim.report.plots.style import Pens
-from bandit_sim.report.tables import Row
+from bandit_sim.report.tables import SummaryRow
 
 T = TypeVar("T")
 
@@ -28,7 +28,7 @@ def omitted(shown: int, whole: int, noun: str) -> list[str]:
 class View:
     """Every panel shows the same agents, and each agent keeps its pen whichever are shown."""
 
-    def __init__(self, study: Study, rows: list[Row], settings: FigureSettings) -> None:
+    def __init__(self, study: Study, rows: list[SummaryRow], settings: FigureSettings) -> None:
         """The settings' names must be spelled as the study spells them."""
         self.settings, self.naming = settings, Naming.of(study.manifest, settings)
         self.study, self.rows = study, dict(zip(study.series, rows, strict=True))

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.protocol import Agent, LateAgent
 from bandit_sim.arrays import Floats, Ints
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
@@ -40,7 +41,7 @@ class _Choice(State):
 class ByChances(NamedTuple):
     """The pulls are multinomial in the agent's chances."""
 
-    agent: Any
+    agent: Agent
     chances: Chances
     choice: _Choice
 
@@ -66,7 +67,7 @@ class ByChances(NamedTuple):
 class ByDraws(NamedTuple):
     """Makes a choice for each pull. For a small batch that is quicker than a quadrature."""
 
-    agent: Any
+    agent: Agent
 
     def split(self, counts: Ints, pulls: int, is_new_batch: bool, rng: Stream) -> None:
         for _ in range(pulls):
@@ -77,7 +78,7 @@ class ByDraws(NamedTuple):
 class ByLazyDraws(NamedTuple):
     """Does the same, but takes the lazy sampler's streaks at once."""
 
-    agent: Any
+    agent: Agent
 
     def split(self, counts: Ints, pulls: int, is_new_batch: bool, rng: Stream) -> None:
         while pulls > 0:
@@ -92,7 +93,7 @@ class ByLazyDraws(NamedTuple):
 class ByOneChoice(NamedTuple):
     """The agent chooses once for the whole batch, as `draw: batch` asks."""
 
-    agent: Any
+    agent: Agent
     open_arms: OpenArms
     choice: _Choice
 
@@ -115,7 +116,7 @@ class _Stretch(State):
 @compiled
 class Batches(NamedTuple):
     environment: Environment
-    agent: Any
+    agent: LateAgent
     splitter: Splitter
     streams: Streams
     ledger: Ledger

@@ -1,22 +1,23 @@
 """Playing a list of arms at each step."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.ledger import Ledger
 from bandit_sim.engine.loop import Streams
-from bandit_sim.engine.protocols import HearingAgent, Watches
+from bandit_sim.engine.protocols import SteppingAgent, Watches
 from bandit_sim.engine.slots import Lists
+from bandit_sim.environments.slotted import Slotted
 
 
 @compiled
 class ByLists(NamedTuple):
     """In a cascade, the arms below the first success are not pulled."""
 
-    environment: Any  # a `Slotted`
-    agent: HearingAgent
+    environment: Slotted
+    agent: SteppingAgent
     lists: Lists
     streams: Streams
     ledger: Ledger

@@ -1,16 +1,19 @@
 """Telling an agent of the arms that come and go, and timing how soon it finds a good newcomer."""
 
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
+from bandit_sim.agents.protocol import Agent
 from bandit_sim.arrays import Ints
-from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.engine.compiler import out_of_line
+from bandit_sim.engine.hooks import hook
 from bandit_sim.engine.ledger import Ledger
-from bandit_sim.engine.loop import Stepwise, Streams
+from bandit_sim.engine.loop import Streams
 from bandit_sim.engine.open_arms import Mask
-from bandit_sim.engine.protocols import RenewingAgent, Watches
+from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.state import State
+from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.roster import ABSENT, Roster
 from bandit_sim.measures.newcomers import FOUND_PULLS, FOUND_WITHIN
 
@@ -21,23 +24,44 @@ class _Finds(State):
     waited: int  # steps, in all, from the coming of each that was found
 
 
-@compiled
+@hook
 class Search(NamedTuple):
+    """Notes each pull of a good newcomer. It must come before the hooks that change the arms."""
+
+    roster: Roster
+    ledger: Ledger
     finds: _Finds
     sought_since: Ints  # by arm: the step after which it came, if it is yet to be found; or 0
     latest_pulls: Ints  # [arm, pull]: a ring of the steps of its latest pulls
     earlier_pulls: Ints  # by arm: of those that had its number before it
 
-    def begin(self, arm: int, is_good: bool, ledger: Ledger) -> None:
-        self.earlier_pulls[arm] = ledger.pulls[arm]
-        self.sought_since[arm] = ledger.totals.steps if is_good else 0
+    @classmethod
+    def create(cls, roster: Roster, ledger: Ledger) -> "Search":
+        since, earlier = (np.zeros(len(roster.means), np.int64) for _ in range(2))
+        latest = np.zeros((len(roster.means), FOUND_PULLS), np.int64)
+        return cls(roster, ledger, _Finds.create(), since, latest, earlier)
+
+    def watches(self) -> Watches:
+        return {"finds": self.finds.as_array(), "earlier_pulls": self.earlier_pulls}
+
+    def begin(self, arm: int) -> None:
+        is_good = self.roster.gap(arm) == 0
+        self.earlier_pulls[arm] = self.ledger.pulls[arm]
+        self.sought_since[arm] = self.ledger.totals.steps if is_good else 0
         self.finds.good += is_good
 
-    def note_pull(self, arm: int, gap: float, ledger: Ledger) -> None:
-        step, pulls = ledger.totals.steps, ledger.pulls[arm] - self.earlier_pulls[arm]
+    def between_steps(self, rng: Stream) -> None:
+        if self.sought_since[self.ledger.status.last_arm]:
+            self._note_pull(self.ledger.status.last_arm)
+
+    def at_end(self, rng: Stream) -> None:
+        self.between_steps(rng)
+
+    def _note_pull(self, arm: int) -> None:
+        step, pulls = self.ledger.totals.steps, self.ledger.pulls[arm] - self.earlier_pulls[arm]
         self.latest_pulls[arm, pulls % FOUND_PULLS] = step
         first = self.latest_pulls[arm, (pulls + 1) % FOUND_PULLS]
-        if pulls >= FOUND_PULLS and step - first < FOUND_WITHIN and gap == 0:
+        if pulls >= FOUND_PULLS and step - first < FOUND_WITHIN and self.roster.gap(arm) == 0:
             self.finds.found += 1
             self.finds.waited += step - self.sought_since[arm]
             self.sought_since[arm] = 0
@@ -47,60 +71,46 @@ class _Known(State):
     changes: int
 
 
-@compiled
+@hook
 class ComingAndGoing(NamedTuple):
-    """Changes the arms between steps, and not after the last."""
+    """Passes each change in the roster on to the agent and the mask."""
 
-    environment: Roster
-    player: Stepwise
-    agent: RenewingAgent
+    roster: Roster
+    agent: Agent
     mask: Mask
     streams: Streams
-    ledger: Ledger
+    search: Search
     known: _Known
     identities: Ints  # as the agent knows them
-    search: Search
 
     @classmethod
-    def create(cls, player: Stepwise, environment: Roster, mask: Mask) -> "ComingAndGoing":
-        def by_arm(*shape: int) -> Ints:
-            return np.zeros((len(mask.flags), *shape), np.int64)
+    def create(cls, agent: Agent, mask: Mask, streams: Streams, search: Search) -> "ComingAndGoing":
+        identities = np.zeros(len(mask.flags), np.int64)
+        return cls(search.roster, agent, mask, streams, search, _Known.create(), identities)
 
-        search = Search(_Finds.create(), by_arm(), by_arm(FOUND_PULLS), by_arm())
-        parts = cast(RenewingAgent, player.agent), mask, player.streams, player.ledger
-        return cls(environment, player, *parts, _Known.create(), by_arm(), search)
+    def at_start(self, rng: Stream) -> None:
+        self._catch_up(False)
 
-    def watches(self) -> Watches:
-        return {"finds": self.search.finds.as_array(), "earlier_pulls": self.search.earlier_pulls}
-
-    def play(self, most: int) -> None:
-        if self.ledger.totals.steps > 0:
-            self.environment.advance(self.streams.of_arm(self.ledger.status.last_arm))
-        if self.known.changes != self.environment.progress.changes:
-            self._catch_up()
-        self.player.play(1)
-        arm = self.ledger.status.last_arm
-        if self.search.sought_since[arm]:
-            self.search.note_pull(arm, self.environment.gap(arm), self.ledger)
+    def between_steps(self, rng: Stream) -> None:
+        if self.known.changes != self.roster.progress.changes:
+            self._catch_up(True)
 
     @out_of_line
-    def _catch_up(self) -> None:
-        identities = self.environment.identities
+    def _catch_up(self, has_begun: bool) -> None:
+        identities = self.roster.identities
         for arm in range(len(identities)):
             if identities[arm] == ABSENT:
                 self.mask.close(arm)
         for arm in range(len(identities)):
             is_new = identities[arm] != ABSENT and identities[arm] != self.identities[arm]
-            if is_new and self.ledger.totals.steps > 0:
+            if is_new and has_begun:
                 self._welcome(arm)
             self.identities[arm] = identities[arm]
-        self.known.changes = self.environment.progress.changes
+        self.known.changes = self.roster.progress.changes
 
     def _welcome(self, arm: int) -> None:
         """A newcomer gets fresh streams, so its rewards are the same under every agent."""
         self.mask.open(arm)
         self.agent.renew(arm)
-        self.streams.seed_arm(
-            arm, self.environment.progress.seed, self.environment.identities[arm], 0
-        )
-        self.search.begin(arm, self.environment.gap(arm) == 0, self.ledger)
+        self.streams.seed_arm(arm, self.roster.progress.seed, self.roster.identities[arm], 0)
+        self.search.begin(arm)

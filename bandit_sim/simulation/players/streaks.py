@@ -4,8 +4,9 @@ During a streak the agent draws nothing, and needs only the counts. The rewards 
 random numbers as they would one by one, so every run is the same to the last pull.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from bandit_sim.agents.protocol import Agent
 from bandit_sim.agents.wrappers.stopping import Outcome
 from bandit_sim.arrays import Floats
 from bandit_sim.engine.compiler import compiled
@@ -19,7 +20,7 @@ _LONGEST = 10**8  # pulls at once, so that Ctrl-C is heard
 @compiled
 class Streaks(NamedTuple):
     environment: Environment
-    agent: Any
+    agent: Agent
     streams: Streams
     ledger: Ledger
     prices: Floats

@@ -1,0 +1,87 @@
+"""How a job is played: the fastest way that its features allow, and what rules out the faster.
+
+Every way gives runs of the same distribution. Each has its argument beside its code.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from bandit_sim.agents.base import AgentSettings, Shortcut
+from bandit_sim.agents.feedback.settings import Feedback
+from bandit_sim.combinations import features as known
+from bandit_sim.combinations.abilities import Ability, Feature, obstacles
+
+_PULLS_A_QUADRATURE = 100  # by arm: in a smaller batch, single draws are the quicker
+_BERNOULLI = Ability.STEADY_RATES, Ability.ONE_ARM_A_STEP
+
+
+class Path(Enum):
+    """A way to evaluate a job, in order of preference."""
+
+    EXACT = "exact"
+    BATCHES = "a batch at once"
+    STREAKS = "streaks at once"
+    AFTER_STOP = "all after a stop at once"
+    STEPS = "step by step"
+
+
+NEEDS: dict[Path, tuple[Ability, ...]] = {
+    Path.BATCHES: (*_BERNOULLI, Ability.BATCHES, Ability.BETA, Ability.CONJUGATE),
+    Path.STREAKS: (*_BERNOULLI, Ability.STREAKS),
+    Path.AFTER_STOP: _BERNOULLI,
+}
+_ONLY_WITH = {Path.BATCHES: known.BATCH, Path.AFTER_STOP: known.STOP}
+
+
+class Split(Enum):
+    """How the pulls of a batch that is played at once are shared among the arms."""
+
+    BY_PROBABILITIES = auto()
+    BY_DRAWS = auto()
+    BY_ONE_CHOICE = auto()
+
+
+@dataclass(frozen=True)
+class JobPlan:
+    path: Path
+    split: Split | None  # if the path is `BATCHES`
+    shortcut: Shortcut | None  # the agent's, if it takes it
+    ruled_out: Mapping[str, Sequence[Feature]]  # by the name of each faster way: its obstacles
+
+
+def plan_job(
+    features: Sequence[Feature], agent: AgentSettings, feedback: Feedback, arms: int
+) -> JobPlan:
+    if known.EXACT in features:
+        return JobPlan(Path.EXACT, None, None, {})
+    path, ruled_out = _fastest_path(features, agent.own_shortcut)
+    split = _split(agent, feedback, arms) if path is Path.BATCHES else None
+    shortcut = (
+        None if split is Split.BY_PROBABILITIES else agent.own_shortcut
+    )  # which makes no choices
+    if shortcut and (found := obstacles(features, shortcut.all_needs)):
+        ruled_out[shortcut.name], shortcut = found, None
+    return JobPlan(path, split, shortcut, ruled_out)
+
+
+def _fastest_path(
+    features: Sequence[Feature], shortcut: Shortcut | None
+) -> tuple[Path, dict[str, list[Feature]]]:
+    ruled_out: dict[str, list[Feature]] = {}
+    for path, needs in NEEDS.items():
+        if path in _ONLY_WITH and _ONLY_WITH[path] not in features:
+            continue
+        if path is Path.STREAKS and shortcut:  # which is what finds them
+            needs = *needs, *shortcut.all_needs, *(shortcut.streaks_need or ())
+        if not (found := obstacles(features, needs)):
+            return path, ruled_out
+        ruled_out[path.value] = found
+    return Path.STEPS, ruled_out
+
+
+def _split(agent: AgentSettings, feedback: Feedback, arms: int) -> Split:
+    if feedback.draw == "batch":
+        return Split.BY_ONE_CHOICE
+    is_small = feedback.batch < _PULLS_A_QUADRATURE * arms
+    return Split.BY_DRAWS if is_small and agent.compares() == "draw" else Split.BY_PROBABILITIES
