@@ -20,34 +20,33 @@ from io import StringIO
 from pathlib import Path
 
 from bandit_sim.agents import AGENTS
-from bandit_sim.agents.feedback.laws import RandomDelay
+from bandit_sim.agents.feedback.delays import RandomDelay
 from bandit_sim.agents.feedback.settings import Feedback
-from bandit_sim.agents.parts.skipping import LAZY_INDICES
+from bandit_sim.agents.lazy.indices import LAZY_INDICES
+from bandit_sim.agents.stopping.settings import Chernoff, Stop
+from bandit_sim.base import features as known
+from bandit_sim.base.abilities import Ability, Feature, clashes, obstacles
 from bandit_sim.cli import execute
 from bandit_sim.cli.catalogue import Entry, catalogue
 from bandit_sim.cli.schema import config_schema
-from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Ability, Feature, clashes, obstacles
-from bandit_sim.config.paper import Paper, Published, Quick
-from bandit_sim.config.ranges import Steps
-from bandit_sim.config.settings import StudySettings
+from bandit_sim.commands.reproduction import bundled, wording
+from bandit_sim.commands.reproduction.power import FAULTS, catches
+from bandit_sim.commands.reproduction.reproduce import Reproduction
+from bandit_sim.commands.tuning.settings import Target, Tune
 from bandit_sim.environments import ENVIRONMENTS
-from bandit_sim.inputs.figures import FigureSettings
-from bandit_sim.inputs.units import Units
-from bandit_sim.measures.table import MEASURES
 from bandit_sim.posteriors.families.beta import BetaFamily
 from bandit_sim.posteriors.families.dirichlet import DirichletFamily
 from bandit_sim.posteriors.families.normal import NormalFamily
 from bandit_sim.posteriors.families.student import StudentFamily
 from bandit_sim.report import published
 from bandit_sim.report.formatting import duration
-from bandit_sim.reproduction import bundled, wording
-from bandit_sim.reproduction.power import FAULTS, catches
-from bandit_sim.reproduction.reproduce import Reproduction
+from bandit_sim.simulation.measures.table import MEASURES
 from bandit_sim.simulation.plan import NEEDS
 from bandit_sim.simulation.plan import Path as Way
-from bandit_sim.stopping.settings import Chernoff, Stop
-from bandit_sim.tuning.settings import Target, Tune
+from bandit_sim.studies.config.figures import FigureSettings, Units
+from bandit_sim.studies.config.paper import Paper, Published, Quick
+from bandit_sim.studies.config.settings import StudySettings
+from bandit_sim.studies.config.sweep import Steps
 
 DOCS = Path(__file__).resolve().parent
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]

@@ -7,10 +7,10 @@ from scipy import integrate, special, stats
 from bandit_sim import InputError
 from bandit_sim.agents import AGENTS
 from bandit_sim.agents.problem import Kit
-from bandit_sim.combinations.abilities import Feature
+from bandit_sim.base.abilities import Feature
+from bandit_sim.commands.run import Execution, prepare, run_plan
 from bandit_sim.simulation import plan
-from bandit_sim.storage.folder import Folder
-from bandit_sim.study import Execution, prepare, run_plan
+from bandit_sim.studies.storage.folder import Folder
 
 ROOT = Path(__file__).parents[1]
 SIGMAS = 4  # the tolerance of statistical tests, in standard errors

@@ -11,7 +11,7 @@ import nbformat
 import pytest
 import yaml
 
-from bandit_sim.study import prepare
+from bandit_sim.commands.run import prepare
 from docs import generate
 from tests.helpers import ROOT, plan_of, write
 

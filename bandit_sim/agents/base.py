@@ -7,13 +7,13 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from bandit_sim import limits
 from bandit_sim.agents.problem import Kit, Lineup, Problem
 from bandit_sim.agents.protocol import Chooser
-from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Ability, Feature, in_use, refuse_clashes
-from bandit_sim.engine.slots import StepShape
-from bandit_sim.inputs.settings import (
+from bandit_sim.agents.stopping.settings import Stop
+from bandit_sim.base import features as known
+from bandit_sim.base import limits
+from bandit_sim.base.abilities import Ability, Feature, in_use, refuse_clashes
+from bandit_sim.base.settings import (
     ArmCount,
     Choice,
     Count,
@@ -23,6 +23,7 @@ from bandit_sim.inputs.settings import (
     mistake,
     under,
 )
+from bandit_sim.engine.slots import StepShape
 from bandit_sim.posteriors.families.base import Family
 from bandit_sim.posteriors.families.beta import BetaFamily
 from bandit_sim.posteriors.families.dirichlet import DirichletFamily
@@ -32,7 +33,6 @@ from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.priors.forms import Prior, identity_of, model_of
 from bandit_sim.posteriors.rewards import Rewards
 from bandit_sim.posteriors.worth import Worth
-from bandit_sim.stopping.settings import Stop
 
 _DEFAULT_GRID = 11
 

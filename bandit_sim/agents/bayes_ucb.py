@@ -5,18 +5,17 @@ from collections.abc import Set
 from typing import Any, ClassVar, NamedTuple, cast
 
 from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings, Shortcut
-from bandit_sim.agents.parts.ranking import by_highest
-from bandit_sim.agents.parts.skipping import LAZY_INDICES, by_highest_rising
+from bandit_sim.agents.lazy.indices import LAZY_INDICES, by_highest_rising
+from bandit_sim.agents.parts.indices import by_highest
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import Chooser
-from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Ability, Feature
+from bandit_sim.base import features as known
+from bandit_sim.base.abilities import Ability, Feature
+from bandit_sim.base.settings import Fraction
 from bandit_sim.engine.compiler import compiled, forwarding
 from bandit_sim.engine.special import logit_distribution
-from bandit_sim.inputs.settings import Fraction
 from bandit_sim.posteriors.best_arm.methods import PLAIN_BETAS
-from bandit_sim.posteriors.protocol import BetaPosterior, Posterior
-from bandit_sim.posteriors.quantile import upper_point
+from bandit_sim.posteriors.protocol import BetaPosterior, Posterior, upper_point
 
 
 @compiled

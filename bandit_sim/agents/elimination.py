@@ -14,15 +14,14 @@ from bandit_sim.agents.base import AgentSettings
 from bandit_sim.agents.parts.tally import Tally
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import Chooser, agent_part
-from bandit_sim.arrays import Floats, Ints
-from bandit_sim.combinations.abilities import Ability
+from bandit_sim.base.abilities import Ability
+from bandit_sim.base.arrays import Floats, Ints
+from bandit_sim.base.settings import mistake
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import forwarding, out_of_line
 from bandit_sim.engine.open_arms import OpenArms
-from bandit_sim.engine.saved import LAST_ARM, Saved
-from bandit_sim.engine.state import State
+from bandit_sim.engine.state import LAST_ARM, Saved, State
 from bandit_sim.engine.streams import Stream
-from bandit_sim.inputs.settings import mistake
 
 _NEVER = 1 << 62
 

@@ -7,17 +7,16 @@ from typing import Annotated, ClassVar, NamedTuple
 import numpy as np
 
 from bandit_sim.agents.base import AgentSettings
-from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.parts.probabilities import Chances
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import Chooser, agent_part
-from bandit_sim.arrays import Floats
-from bandit_sim.combinations.abilities import Ability
+from bandit_sim.base.abilities import Ability
+from bandit_sim.base.arrays import Floats
+from bandit_sim.base.settings import Probability
 from bandit_sim.engine.open_arms import OpenArms
-from bandit_sim.engine.saved import Saved
 from bandit_sim.engine.special import softmax
-from bandit_sim.engine.state import State
+from bandit_sim.engine.state import Saved, State
 from bandit_sim.engine.streams import Stream
-from bandit_sim.inputs.settings import Probability
 
 
 class _Choice(State):

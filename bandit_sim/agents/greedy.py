@@ -7,22 +7,20 @@ from typing import Annotated, ClassVar, Literal, NamedTuple, cast
 import numpy as np
 
 from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings
-from bandit_sim.agents.parts.chances import Chances
-from bandit_sim.agents.parts.ranking import by_highest
+from bandit_sim.agents.parts.indices import Scorer, by_highest
+from bandit_sim.agents.parts.probabilities import Chances
 from bandit_sim.agents.parts.rounds import Rounds
-from bandit_sim.agents.parts.showing import Scorer
 from bandit_sim.agents.parts.tally import Tally
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import Agent, Chooser, agent_part
-from bandit_sim.arrays import Floats
-from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Ability, Feature
+from bandit_sim.base import features as known
+from bandit_sim.base.abilities import Ability, Feature
+from bandit_sim.base.arrays import Floats
+from bandit_sim.base.settings import Choice, Count, NonNegative, mistake
 from bandit_sim.engine.compiler import compiled, forwarding
-from bandit_sim.engine.saved import LAST_ARM, STEPS, Saved
 from bandit_sim.engine.slots import Slots
-from bandit_sim.engine.state import State
+from bandit_sim.engine.state import LAST_ARM, STEPS, Saved, State
 from bandit_sim.engine.streams import Stream
-from bandit_sim.inputs.settings import Choice, Count, NonNegative, mistake
 from bandit_sim.posteriors.protocol import Posterior
 
 

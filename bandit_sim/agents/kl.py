@@ -6,17 +6,17 @@ from collections.abc import Set
 from typing import ClassVar, NamedTuple
 
 from bandit_sim.agents.base import BY_COUNTS, RANKS, AgentSettings, Shortcut
-from bandit_sim.agents.parts.ranking import by_highest
-from bandit_sim.agents.parts.skipping import LAZY_INDICES, by_highest_rising
+from bandit_sim.agents.lazy.indices import LAZY_INDICES, by_highest_rising
+from bandit_sim.agents.parts.indices import by_highest
 from bandit_sim.agents.parts.tally import Tally
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import Chooser
-from bandit_sim.combinations.abilities import Ability
+from bandit_sim.base.abilities import Ability
+from bandit_sim.base.settings import NonNegative
 from bandit_sim.engine.compiler import compiled, forwarding, out_of_line
 from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.special import bernoulli_kl
 from bandit_sim.engine.state import State
-from bandit_sim.inputs.settings import NonNegative
 
 
 @compiled

@@ -4,10 +4,10 @@ from collections.abc import Set
 from typing import ClassVar, NamedTuple
 
 from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings
-from bandit_sim.agents.parts.ranking import by_highest
+from bandit_sim.agents.parts.indices import by_highest
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import Chooser
-from bandit_sim.combinations.abilities import Ability
+from bandit_sim.base.abilities import Ability
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.slots import Slots

@@ -9,14 +9,13 @@ from bandit_sim.agents.base import ANY_MEMORY, RANKS, AgentSettings, Shortcut
 from bandit_sim.agents.lazy.nonparametric import LazyNonparametric
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import Chooser, agent_part
-from bandit_sim.arrays import Floats, Ints
-from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Ability, Feature
-from bandit_sim.engine.saved import LAST_ARM, STEPS, Saved
+from bandit_sim.base import features as known
+from bandit_sim.base.abilities import Ability, Feature
+from bandit_sim.base.arrays import Floats, Ints
+from bandit_sim.base.settings import Choice
 from bandit_sim.engine.slots import Slots
-from bandit_sim.engine.state import State
+from bandit_sim.engine.state import LAST_ARM, STEPS, Saved, State
 from bandit_sim.engine.streams import Stream
-from bandit_sim.inputs.settings import Choice
 
 
 class _InUse(State):

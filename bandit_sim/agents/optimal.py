@@ -16,18 +16,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings
-from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.parts.probabilities import Chances
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import Chooser, agent_part
-from bandit_sim.arrays import Floats, Ints
-from bandit_sim.beta_order import ALPHA, BETA
-from bandit_sim.combinations.abilities import Ability
+from bandit_sim.base.abilities import Ability
+from bandit_sim.base.arrays import ALPHA, BETA, Floats, Ints
+from bandit_sim.base.settings import mistake
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import native
 from bandit_sim.engine.open_arms import OpenArms
-from bandit_sim.engine.saved import STEPS, Saved
+from bandit_sim.engine.state import STEPS, Saved
 from bandit_sim.engine.streams import Stream
-from bandit_sim.inputs.settings import mistake
 from bandit_sim.posteriors.best_arm.methods import PLAIN_BETAS
 from bandit_sim.posteriors.protocol import BetaPosterior, Posterior
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bandit_sim.arrays import Floats
+from bandit_sim.base.arrays import Floats
 from bandit_sim.engine.open_arms import AllArms, Mask, OpenArms
 from bandit_sim.engine.slots import Lists, OneSlot, Slots, StepShape
 from bandit_sim.posteriors.models import Model

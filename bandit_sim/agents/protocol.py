@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol, TypeVar
 
-from bandit_sim.agents.parts.chances import UNKNOWN, Chances
+from bandit_sim.agents.parts.probabilities import UNKNOWN, Chances
 from bandit_sim.engine.compiler import with_defaults
 from bandit_sim.engine.protocols import SteppingAgent
 from bandit_sim.engine.streams import Stream

@@ -7,16 +7,16 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings
-from bandit_sim.agents.parts.chances import EXACT, Chances
+from bandit_sim.agents.parts.probabilities import EXACT, Chances
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import LEARNING, Chooser, agent_part
-from bandit_sim.arrays import Floats
-from bandit_sim.combinations.abilities import Ability
+from bandit_sim.base.abilities import Ability
+from bandit_sim.base.arrays import Floats
+from bandit_sim.base.settings import Positive
 from bandit_sim.engine.compiler import forwarding
 from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.special import softmax
 from bandit_sim.engine.streams import Stream
-from bandit_sim.inputs.settings import Positive
 from bandit_sim.posteriors.protocol import Posterior
 
 

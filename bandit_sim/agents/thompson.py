@@ -9,18 +9,18 @@ from pydantic import Field
 
 from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings, Shortcut
 from bandit_sim.agents.lazy import make_lazy
-from bandit_sim.agents.parts.chances import UNKNOWN, Chances
+from bandit_sim.agents.parts.probabilities import UNKNOWN, Chances
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import LEARNING, Chooser, agent_part
-from bandit_sim.arrays import Floats
-from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Ability, Feature
+from bandit_sim.base import features as known
+from bandit_sim.base.abilities import Ability, Feature
+from bandit_sim.base.arrays import Floats
+from bandit_sim.base.settings import Choice, Count, Probability, Real
 from bandit_sim.engine.compiler import forwarding
 from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.slots import Slots
 from bandit_sim.engine.streams import Stream
-from bandit_sim.inputs.settings import Choice, Count, Probability, Real
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.protocol import Posterior
 from bandit_sim.posteriors.rewards import Rewards

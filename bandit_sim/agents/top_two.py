@@ -7,19 +7,19 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings
-from bandit_sim.agents.parts.chances import EXACT, UNKNOWN, Chances
+from bandit_sim.agents.parts.probabilities import EXACT, UNKNOWN, Chances
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import LEARNING, Chooser, agent_part
 from bandit_sim.agents.thompson import Thompson
-from bandit_sim.arrays import Floats
-from bandit_sim.combinations.abilities import Ability
+from bandit_sim.base.abilities import Ability
+from bandit_sim.base.arrays import Floats
+from bandit_sim.base.settings import Probability, mistake
 from bandit_sim.engine.arena import Memo
 from bandit_sim.engine.compiler import compiled, forwarding, out_of_line
 from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.special import softmax
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
-from bandit_sim.inputs.settings import Probability, mistake
 
 _REDRAWS, _LIKELY = 3, 0.25  # plain redraws are tried first where a bound is above this
 _RESOLVED = 1e-4  # below this, quadrature cannot tell how the challengers share their chance

@@ -8,17 +8,17 @@ from typing import Annotated, ClassVar, Literal, NamedTuple
 import numpy as np
 
 from bandit_sim.agents.base import BY_COUNTS, RANKS, AgentSettings, Shortcut
-from bandit_sim.agents.parts.ranking import by_highest
-from bandit_sim.agents.parts.skipping import LAZY_INDICES, by_highest_rising
+from bandit_sim.agents.lazy.indices import LAZY_INDICES, by_highest_rising
+from bandit_sim.agents.parts.indices import by_highest
 from bandit_sim.agents.parts.tally import Tally
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import Chooser
-from bandit_sim.arrays import Floats
-from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Ability, Feature
+from bandit_sim.base import features as known
+from bandit_sim.base.abilities import Ability, Feature
+from bandit_sim.base.arrays import Floats
+from bandit_sim.base.settings import Choice, NonNegative
 from bandit_sim.engine.compiler import compiled, forwarding
-from bandit_sim.engine.saved import Saved
-from bandit_sim.inputs.settings import Choice, NonNegative
+from bandit_sim.engine.state import Saved
 
 _WORTH_SKIPPING = 5000  # steps; `ucb1` is so cheap that skipping arms pays only over a long run
 

@@ -4,10 +4,10 @@ from collections.abc import Set
 from typing import ClassVar, NamedTuple
 
 from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings
-from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.parts.probabilities import Chances
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import LEARNING, Chooser, agent_part
-from bandit_sim.combinations.abilities import Ability
+from bandit_sim.base.abilities import Ability
 from bandit_sim.engine.compiler import forwarding
 from bandit_sim.engine.slots import Slots
 from bandit_sim.engine.streams import Stream

@@ -6,9 +6,9 @@ import sys
 import warnings
 from typing import Any
 
+from bandit_sim.base.errors import DataWarning, InputError, RunError
 from bandit_sim.cli.commands import FAILED, app, say
 from bandit_sim.engine.stack import on_a_roomy_stack
-from bandit_sim.errors import DataWarning, InputError, RunError
 
 BAD_INPUT, INTERRUPTED = 2, 130
 

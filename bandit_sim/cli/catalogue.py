@@ -9,12 +9,12 @@ from pydantic.fields import FieldInfo
 
 from bandit_sim.agents import AGENTS
 from bandit_sim.agents.base import AgentSettings, BayesianSettings
-from bandit_sim.config.paths import as_yaml
+from bandit_sim.base.document import keyword
+from bandit_sim.base.errors import InputError, shorten, suggest
+from bandit_sim.base.settings import Settings
 from bandit_sim.environments import ENVIRONMENTS
 from bandit_sim.environments.valued import WorthSettings
-from bandit_sim.errors import InputError, shorten, suggest
-from bandit_sim.inputs.document import keyword
-from bandit_sim.inputs.settings import Settings
+from bandit_sim.studies.config.paths import as_yaml
 
 _SHARED = "all of these"
 

@@ -9,10 +9,10 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
+from bandit_sim.base.errors import InputError
 from bandit_sim.cli import options as o
 from bandit_sim.cli import table_commands
 from bandit_sim.cli.table_options import GroupedHelp
-from bandit_sim.errors import InputError
 from bandit_sim.version import __version__
 
 FAILED = 1
@@ -57,12 +57,12 @@ def run(
     plain: Annotated[bool, Option("--no-compile", help="Run as plain Python, to debug.")] = False,
 ) -> None:
     """Run an experiment, or go on with one that was stopped."""
-    from bandit_sim import study
+    from bandit_sim.commands.run import Execution, run_and_show
 
     out = out or o.default_folder(config)
     overrides = o.read_overrides(assignments, runs=runs, horizon=horizon, seed=seed)
-    how = study.Execution(plugins or (), overwrite, workers, cluster, compiled=not plain)
-    study.run_and_show(config, overrides, out, formats or (), how, partial(print, flush=True))
+    how = Execution(plugins or (), overwrite, workers, cluster, compiled=not plain)
+    run_and_show(config, overrides, out, formats or (), how, partial(print, flush=True))
     say(f"\nPlots and tables: {out / 'report.html'}")
 
 
@@ -82,7 +82,7 @@ def tune(
     as_json: o.Json = False,
 ) -> None:
     """Search for the best prior or other settings, and check the answer on fresh runs."""
-    from bandit_sim.tuning import tune as tuning
+    from bandit_sim.commands.tuning import tune as tuning
 
     out = out or o.default_folder(config)
     results = tuning.tune(
@@ -119,10 +119,10 @@ def trace(
     formats: o.Formats = None,
 ) -> None:
     """Play one run again, and show it step by step."""
-    from bandit_sim import tracing
+    from bandit_sim.commands.trace import trace
 
     out = out or Path(f"{o.default_folder(config)}-trace")
-    table = tracing.trace(
+    table = trace(
         config,
         agent=agent,
         run=run,
@@ -168,17 +168,17 @@ def check(
     plugins: o.Plugins = None,
 ) -> None:
     """Validate a config, and say what would run."""
-    from bandit_sim import study
     from bandit_sim.cli.outline import outline
-    from bandit_sim.config.paths import get
-    from bandit_sim.config.plan import make_plan
-    from bandit_sim.tuning.tune import checked_space
+    from bandit_sim.commands.run import count_workers, read_config
+    from bandit_sim.commands.tuning.tune import checked_space
+    from bandit_sim.studies.config.paths import get
+    from bandit_sim.studies.config.plan import make_plan
 
     overrides = o.read_overrides(assignments, runs=runs, horizon=horizon, seed=seed)
-    read = study.read_config(config, plugins or (), overrides)
+    read = read_config(config, plugins or (), overrides)
     plan = make_plan(read) if get(read.data, ("tune",)) is None else checked_space(read).own_plan
     plan.check_paper()
-    print(outline(plan, study.count_workers(plan, workers)))
+    print(outline(plan, count_workers(plan, workers)))
 
 
 @app.command("list")
@@ -188,7 +188,7 @@ def list_kinds(
 ) -> None:
     """Show the agents and environments, with their settings."""
     from bandit_sim.cli.catalogue import catalogue_lines
-    from bandit_sim.plugins.load import load_plugin
+    from bandit_sim.studies.plugins.register import load_plugin
 
     for path in plugins or ():
         load_plugin(path)
@@ -207,9 +207,9 @@ def report(
     formats: o.Formats = None,
 ) -> None:
     """Redraw the tables, plots and page from stored results."""
-    from bandit_sim import study
+    from bandit_sim.commands.run import redraw
 
-    print(study.redraw(folder, formats or (), config, o.read_overrides(assignments)), flush=True)
+    print(redraw(folder, formats or (), config, o.read_overrides(assignments)), flush=True)
     say(f"\nPlots and tables: {folder / 'report.html'}")
 
 
@@ -234,10 +234,10 @@ def reproduce(
     overwrite: o.Overwrite = False,
 ) -> None:
     """Set papers' published values beside measured ones."""
-    from bandit_sim.inference.checks import FAILS
-    from bandit_sim.reproduction import bundled, wording
-    from bandit_sim.reproduction.power import FAULTS, catches
-    from bandit_sim.reproduction.reproduce import Reproduction
+    from bandit_sim.commands.reproduction import bundled, wording
+    from bandit_sim.commands.reproduction.power import FAULTS, catches
+    from bandit_sim.commands.reproduction.reproduce import Reproduction
+    from bandit_sim.findings.inference.checks import FAILS
 
     paths = bundled.find(names or ())
     if only_list:

@@ -5,9 +5,9 @@ import math
 
 import pandas as pd
 
-from bandit_sim.analysis.choice import ArmChoice, caution
-from bandit_sim.errors import shorten
-from bandit_sim.names import LABEL_WIDTH, distinct
+from bandit_sim.base.errors import shorten
+from bandit_sim.base.text import LABEL_WIDTH, distinct
+from bandit_sim.commands.choice import ArmChoice, caution
 from bandit_sim.report.formatting import Display, format_number, percent
 
 _MOST_ROWS = 15

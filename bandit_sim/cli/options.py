@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from bandit_sim.errors import InputError, shorten
+from bandit_sim.base.errors import InputError, shorten
 
 ConfigFile = Annotated[Path, Argument(metavar="CONFIG", help="A YAML file.")]
 Out = Annotated[
@@ -40,7 +40,7 @@ def default_folder(config: Path) -> Path:
 
 def read_value(text: str, option: str) -> Any:
     """An option's value is YAML, as it would be in a config."""
-    from bandit_sim.inputs.document import Document
+    from bandit_sim.base.document import Document
 
     document = Document.parse(text, option, Path.cwd())
     if document.flaws:
@@ -49,7 +49,7 @@ def read_value(text: str, option: str) -> Any:
 
 
 def read_overrides(assignments: list[str] | None, **named: str | None) -> dict[str, Any]:
-    from bandit_sim.inputs.document import given
+    from bandit_sim.base.document import given
 
     overrides = {}
     for assignment in assignments or ():

@@ -1,11 +1,11 @@
 """What `check` says of a sound config."""
 
 from bandit_sim.agents.optimal import count_states
-from bandit_sim.config.manifest import tables_of
-from bandit_sim.config.plan import StudyPlan
-from bandit_sim.execution.costs import PROCESS_BYTES
 from bandit_sim.report.formatting import count_range, duration, listed
 from bandit_sim.simulation.plan import JobPlan
+from bandit_sim.studies.config.describe import tables_of
+from bandit_sim.studies.config.plan import StudyPlan
+from bandit_sim.studies.execution.costs import PROCESS_BYTES
 
 
 def outline(plan: StudyPlan, workers: int) -> str:

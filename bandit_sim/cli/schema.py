@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from bandit_sim.agents import AGENTS
-from bandit_sim.config.paper import Paper
-from bandit_sim.config.settings import StudySettings
+from bandit_sim.base.settings import ONE_OR_MORE, Settings
+from bandit_sim.commands.tuning.settings import Tune
 from bandit_sim.environments import ENVIRONMENTS
-from bandit_sim.inputs.settings import ONE_OR_MORE, Settings
 from bandit_sim.posteriors.distributions import NAMED
 from bandit_sim.posteriors.priors.forms import ENVIRONMENT, FORMS, ORACLE
-from bandit_sim.tuning.settings import Tune
+from bandit_sim.studies.config.paper import Paper
+from bandit_sim.studies.config.settings import StudySettings
 
 Schema = dict[str, Any]
 

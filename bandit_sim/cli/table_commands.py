@@ -26,7 +26,7 @@ def fit(
     **table: Any,
 ) -> None:
     """Fit a Beta or Dirichlet prior to past counts."""
-    from bandit_sim.analysis.fit import fit_table
+    from bandit_sim.commands.fit import fit_table
 
     of_tests = {"group": group, "levels": levels, "tests": tests and o.read_value(tests, "--tests")}
     fitted = fit_table(file, table | of_tests, plot)
@@ -62,13 +62,13 @@ def posterior(
     **table: Any,
 ) -> None:
     """Say what to believe about each arm, given its counts or a log."""
-    from bandit_sim.analysis import beliefs
     from bandit_sim.cli.decision import beliefs_json, describe_beliefs
+    from bandit_sim.commands import posterior as command
 
     if not as_json:  # the text says it
-        warnings.simplefilter("ignore", beliefs.PriorDecides)
+        warnings.simplefilter("ignore", command.PriorDecides)
     forms = [o.read_value(text, "--prior") for text in priors or ()]
-    found = beliefs.posterior(
+    found = command.posterior(
         file,
         values=o.read_list(values),
         label=label,

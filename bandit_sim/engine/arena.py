@@ -13,7 +13,7 @@ import numpy as np
 from numpy.lib.array_utils import byte_bounds
 from numpy.typing import NDArray
 
-from bandit_sim.arrays import Words
+from bandit_sim.base.arrays import Words
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.state import State
 

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from numpy.typing import NDArray
 
-from bandit_sim.arrays import Floats
+from bandit_sim.base.arrays import Floats
 from bandit_sim.engine.streams import Stream
 
 EXHAUSTED = -math.inf  # what an environment pays once it has nothing left; the run ends there

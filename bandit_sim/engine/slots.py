@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from bandit_sim.arrays import Floats, Ints
+from bandit_sim.base.arrays import Floats, Ints
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.state import State

@@ -5,17 +5,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
 
-_NEVER_COMPILED = {
-    "by_hand",
-    "cli",
-    "config",
-    "execution",
-    "inference",
-    "report",
-    "reproduction",
-    "storage",
-    "tuning",
-}
+_NEVER_COMPILED = {"cli", "commands", "findings", "live", "report", "studies", "tables"}
 
 
 def _stamp(path: Path) -> tuple[int, int]:

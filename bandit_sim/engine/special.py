@@ -2,7 +2,7 @@
 
 import math
 
-from bandit_sim.arrays import Floats
+from bandit_sim.base.arrays import Floats
 from bandit_sim.engine.compiler import compiled, in_vector_lanes, out_of_line
 
 LANES = 16  # a `dot` whose length is a multiple of this is far quicker

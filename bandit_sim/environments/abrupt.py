@@ -5,15 +5,15 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from bandit_sim.arrays import Floats, Ints
-from bandit_sim.combinations import features as known
+from bandit_sim.base import features as known
+from bandit_sim.base.arrays import Floats, Ints
+from bandit_sim.base.settings import ByArm, Count, OneOrMore, Probability, mistake
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.hooks import hook
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import Bandit, Gaps, RegretBounds, listed_gaps
 from bandit_sim.environments.valued import ValuedSettings
-from bandit_sim.inputs.settings import ByArm, Count, OneOrMore, Probability, mistake
 from bandit_sim.posteriors.rewards import BINARY
 
 

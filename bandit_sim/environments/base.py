@@ -8,19 +8,26 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
-from bandit_sim.arrays import Floats, Ints
-from bandit_sim.combinations.abilities import Ability, Feature, can, in_use
+from bandit_sim.base.abilities import Ability, Feature, can, in_use
+from bandit_sim.base.arrays import Floats, Ints
+from bandit_sim.base.settings import Settings
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Environment
 from bandit_sim.engine.slots import StepShape
 from bandit_sim.engine.streams import Stream, first_uniforms
-from bandit_sim.inputs.settings import Settings
 from bandit_sim.posteriors.families.marginals import Marginals
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.priors.forms import model_of
 from bandit_sim.posteriors.rewards import Earlier, Rewards
 from bandit_sim.posteriors.worth import Worth
-from bandit_sim.storage.manifest import GapBound
+
+
+@dataclass(frozen=True)
+class GapBound:
+    """The most that one step can cost, which a verdict needs in order to rule out rare runs."""
+
+    gap: float
+    basis: str = ""  # where it comes from, if it is a guess
 
 
 class RegretBounds(NamedTuple):

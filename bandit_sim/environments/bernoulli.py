@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import rel_entr
 
-from bandit_sim.arrays import Floats
-from bandit_sim.beta_order import ALPHA, alpha_beta, by_outcome
-from bandit_sim.combinations.abilities import Ability
+from bandit_sim.base.abilities import Ability
+from bandit_sim.base.arrays import ALPHA, Floats, alpha_beta, by_outcome
+from bandit_sim.base.settings import ByArm, Probability
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Watches, watches_of
@@ -20,7 +20,6 @@ from bandit_sim.environments.drawn import (
     RedrawableSettings,
     TrueProbabilities,
 )
-from bandit_sim.inputs.settings import ByArm, Probability
 from bandit_sim.posteriors.families.marginals import Marginals
 from bandit_sim.posteriors.rewards import BINARY
 

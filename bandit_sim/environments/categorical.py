@@ -6,8 +6,10 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from bandit_sim import limits
-from bandit_sim.arrays import Floats
+from bandit_sim.base import limits
+from bandit_sim.base.arrays import Floats
+from bandit_sim.base.document import Mistake
+from bandit_sim.base.settings import ByArm, Listed, Mistakes, Probability, Real, mistake
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Watches, watches_of
@@ -18,8 +20,6 @@ from bandit_sim.environments.drawn import (
     RedrawableSettings,
     TrueProbabilities,
 )
-from bandit_sim.inputs.document import Mistake
-from bandit_sim.inputs.settings import ByArm, Listed, Mistakes, Probability, Real, mistake
 from bandit_sim.posteriors.rewards import Rewards
 
 

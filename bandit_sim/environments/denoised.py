@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bandit_sim.arrays import Floats
+from bandit_sim.base.arrays import Floats
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.protocols import Watches, watches_of

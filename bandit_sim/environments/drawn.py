@@ -5,7 +5,8 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from bandit_sim.arrays import Floats, Ints
+from bandit_sim.base.arrays import Floats, Ints
+from bandit_sim.base.settings import ArmCount, Probability, mistake, under
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.protocols import Watches
@@ -13,7 +14,6 @@ from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import Bandit, Drawn
 from bandit_sim.environments.valued import ValuedSettings
-from bandit_sim.inputs.settings import ArmCount, Probability, mistake, under
 from bandit_sim.posteriors.families.base import Family
 from bandit_sim.posteriors.priors.forms import Prior, as_mixture, identity_of, parameters
 

@@ -2,17 +2,17 @@
 
 from typing import Any, NamedTuple, cast
 
-from bandit_sim.arrays import Floats
-from bandit_sim.combinations import features as known
+from bandit_sim.base import features as known
+from bandit_sim.base.arrays import Floats
+from bandit_sim.base.settings import ArmCount, Probability
 from bandit_sim.engine.hooks import hook
 from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import Bandit, Drawn, Gaps, RegretBounds, any_gap
 from bandit_sim.environments.drawn import DrawableSettings
-from bandit_sim.inputs.settings import ArmCount, Probability
 from bandit_sim.posteriors.families.beta import BetaArms
+from bandit_sim.posteriors.learning import discounted
 from bandit_sim.posteriors.protocol import BetaPosterior
 from bandit_sim.posteriors.rewards import BINARY
-from bandit_sim.posteriors.wrappers.forgetting import discounted
 
 
 @hook

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bandit_sim.arrays import Floats
-from bandit_sim.beta_order import alpha_beta
+from bandit_sim.base.arrays import Floats, alpha_beta
+from bandit_sim.base.settings import ByArm, Pair, Positive, Real, SameOrByArm, mistake
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.special import normal_cdf, normal_density
@@ -21,7 +21,6 @@ from bandit_sim.environments.base import (
     listed_gaps,
 )
 from bandit_sim.environments.drawn import RedrawableSettings
-from bandit_sim.inputs.settings import ByArm, Pair, Positive, Real, SameOrByArm, mistake
 from bandit_sim.posteriors.families.base import Family
 from bandit_sim.posteriors.families.marginals import Marginals
 from bandit_sim.posteriors.families.normal import NormalFamily

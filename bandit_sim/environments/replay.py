@@ -15,7 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtrc
 
-from bandit_sim.arrays import Floats, Ints
+from bandit_sim.base.arrays import Floats, Ints
+from bandit_sim.base.digest import digest
+from bandit_sim.base.errors import DataWarning, shorten
+from bandit_sim.base.settings import Choice, Positive, Text, mistake, under
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import EXHAUSTED, Watches
@@ -23,18 +26,15 @@ from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import (
     Bandit,
     EnvironmentSettings,
+    GapBound,
     RegretBounds,
     TableFacts,
     Waste,
 )
 from bandit_sim.environments.valued import WorthSettings
-from bandit_sim.errors import DataWarning, shorten
-from bandit_sim.inputs.settings import Choice, Positive, Text, mistake, under
-from bandit_sim.inputs.tables.logs import Events, read_log
-from bandit_sim.inputs.tables.sources import TableSource
 from bandit_sim.posteriors.rewards import Rewards
-from bandit_sim.storage.digest import digest
-from bandit_sim.storage.manifest import GapBound
+from bandit_sim.tables.logs import Events, read_log
+from bandit_sim.tables.sources import TableSource
 
 _WASTEFUL = 0.15  # share of events kept
 _EVENT = np.dtype([("reward", np.float64), ("keep", np.float32)])

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from bandit_sim.arrays import Floats, Ints
+from bandit_sim.base.arrays import Floats, Ints
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import out_of_line
 from bandit_sim.engine.hooks import hook, hooks_of

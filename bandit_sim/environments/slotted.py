@@ -7,7 +7,7 @@ Szepesvári, Wen and Ashkan, 2015). Either way the best list holds the best arms
 
 from typing import Any, NamedTuple
 
-from bandit_sim.arrays import Floats, Ints
+from bandit_sim.base.arrays import Floats, Ints
 from bandit_sim.engine.hooks import hook, hooks_of
 from bandit_sim.engine.open_arms import AllArms
 from bandit_sim.engine.protocols import Environment, Watches, watches_of

@@ -7,20 +7,22 @@ from typing import Any, ClassVar, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from bandit_sim import limits
-from bandit_sim.arrays import Flags, Floats, Ints
-from bandit_sim.combinations import features as known
+from bandit_sim.base import features as known
+from bandit_sim.base import limits
+from bandit_sim.base.arrays import Flags, Floats, Ints
+from bandit_sim.base.digest import digest
+from bandit_sim.base.settings import ArmCount, Choice, Text, mistake, under
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
-from bandit_sim.environments.base import Bandit, Drawn, TableFacts
+from bandit_sim.environments.base import Bandit, Drawn, GapBound, TableFacts
 from bandit_sim.environments.bernoulli import Bernoulli, bernoulli_bandit
 from bandit_sim.environments.categorical import Categorical, check_values
 from bandit_sim.environments.drawn import FixedProbabilities, TrueProbabilities
-from bandit_sim.environments.table_noise import Noise
 from bandit_sim.environments.table_truth import (
+    Noise,
     ObservedRates,
     PosteriorTruth,
     Resampled,
@@ -29,14 +31,11 @@ from bandit_sim.environments.table_truth import (
     under_stated_prior,
 )
 from bandit_sim.environments.valued import ValuedSettings
-from bandit_sim.inputs.settings import ArmCount, Choice, Text, mistake, under
-from bandit_sim.inputs.tables.count_sources import CountSource
-from bandit_sim.inputs.tables.counts import Counts, read_counts
 from bandit_sim.posteriors.priors.forms import Prior, identity_of
 from bandit_sim.posteriors.rewards import BINARY, Earlier, Rewards
 from bandit_sim.posteriors.worth import Worth
-from bandit_sim.storage.digest import digest
-from bandit_sim.storage.manifest import GapBound
+from bandit_sim.tables.counts import Counts, read_counts
+from bandit_sim.tables.sources import CountSource
 
 
 class _Drawn(State):

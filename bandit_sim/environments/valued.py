@@ -6,27 +6,12 @@ from typing import Annotated, Any, Literal, NamedTuple, Protocol, cast
 import numpy as np
 from pydantic import Field
 
-from bandit_sim import limits
-from bandit_sim.arrays import Floats, Ints
-from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Ability, refuse_clashes
-from bandit_sim.engine.arena import constant, copy_parts
-from bandit_sim.engine.compiler import compiled
-from bandit_sim.engine.hooks import hook, hooks_of
-from bandit_sim.engine.protocols import Environment, Watches, watches_of
-from bandit_sim.engine.slots import StepShape
-from bandit_sim.engine.streams import Stream
-from bandit_sim.environments.base import (
-    Bandit,
-    EnvironmentSettings,
-    Gaps,
-    Redrawable,
-    RegretBounds,
-    any_gap,
-)
-from bandit_sim.environments.roster import Roster
-from bandit_sim.environments.slotted import Slotted
-from bandit_sim.inputs.settings import (
+from bandit_sim.base import features as known
+from bandit_sim.base import limits
+from bandit_sim.base.abilities import Ability, refuse_clashes
+from bandit_sim.base.arrays import Floats, Ints
+from bandit_sim.base.digest import digest
+from bandit_sim.base.settings import (
     ArmCount,
     ByArm,
     Choice,
@@ -37,11 +22,25 @@ from bandit_sim.inputs.settings import (
     Whole,
     mistake,
 )
+from bandit_sim.engine.arena import constant, copy_parts
+from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.hooks import hook, hooks_of
+from bandit_sim.engine.protocols import Environment, Watches, watches_of
+from bandit_sim.engine.slots import StepShape
+from bandit_sim.engine.streams import Stream
+from bandit_sim.environments.base import (
+    Bandit,
+    EnvironmentSettings,
+    GapBound,
+    Gaps,
+    Redrawable,
+    RegretBounds,
+    any_gap,
+)
+from bandit_sim.environments.roster import Roster
+from bandit_sim.environments.slotted import Slotted
 from bandit_sim.posteriors.rewards import Rewards
-from bandit_sim.posteriors.worth import Worth
-from bandit_sim.posteriors.wrappers.cvar import lower_tail_mean
-from bandit_sim.storage.digest import digest
-from bandit_sim.storage.manifest import GapBound
+from bandit_sim.posteriors.worth import Worth, lower_tail_mean
 
 
 class Merit(Protocol):
@@ -184,7 +183,7 @@ class ValuedSettings(WorthSettings, EnvironmentSettings):
             environment=Slotted.create(bandit.environment, step),
             step=step,
             sizes=tuple(map(self._with_slots, bandit.sizes)),
-            bounds=RegretBounds(bound and bound.model_copy(update={"gap": self.slots * bound.gap})),
+            bounds=RegretBounds(bound and replace(bound, gap=self.slots * bound.gap)),
         )
 
     def _with_roster(self, bandit: Bandit) -> Bandit:

@@ -2,12 +2,12 @@
 matter."""
 
 from bandit_sim.findings.finding import Finding, Kind, Sureness
-from bandit_sim.inference import rows
-from bandit_sim.inference.estimates import WORST_RUNS, difference, of_column
-from bandit_sim.inference.rows import ByScenario
-from bandit_sim.inference.series import Series, Study
-from bandit_sim.measures.criteria import is_share
-from bandit_sim.measures.table import CREDIBLE_MASS
+from bandit_sim.findings.inference import rows
+from bandit_sim.findings.inference.estimates import WORST_RUNS, difference, of_column
+from bandit_sim.findings.inference.rows import ByScenario
+from bandit_sim.findings.inference.series import Series, Study
+from bandit_sim.simulation.measures.criteria import is_share
+from bandit_sim.simulation.measures.table import CREDIBLE_MASS
 
 # Each column, the gravest first, with the sign of a change for the worse.
 _COSTS = {

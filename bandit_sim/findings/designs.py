@@ -8,9 +8,9 @@ import numpy as np
 
 from bandit_sim.findings.costs import cost
 from bandit_sim.findings.finding import Finding, Kind, Sureness
+from bandit_sim.findings.inference.estimates import Estimate, difference
+from bandit_sim.findings.inference.series import Series, Study, has_equal_arms
 from bandit_sim.findings.leads import Contest
-from bandit_sim.inference.estimates import Estimate, difference
-from bandit_sim.inference.series import Series, Study, has_equal_arms
 
 PLANNED_SHARE = 0.8  # of the runs, that a planned wait should cover
 _ERRORS = "false_winner_rate"

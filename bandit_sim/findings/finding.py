@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, Self
 
-from bandit_sim.inference.estimates import Estimate
-from bandit_sim.inference.series import Series
+from bandit_sim.findings.inference.estimates import Estimate
+from bandit_sim.findings.inference.series import Series
 
 
 class Kind(Enum):

@@ -8,12 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from bandit_sim.findings.finding import Finding, Kind, Sureness
-from bandit_sim.inference import rows
-from bandit_sim.inference.comparisons import Comparison, MeanComparison, error_each, ranked
-from bandit_sim.inference.estimates import Estimate
-from bandit_sim.inference.rows import ByScenario
-from bandit_sim.inference.series import Series, Study, has_equal_arms
-from bandit_sim.measures.log_noise import arms_look_alike
+from bandit_sim.findings.inference import rows
+from bandit_sim.findings.inference.comparisons import Comparison, MeanComparison, error_each, ranked
+from bandit_sim.findings.inference.estimates import Estimate
+from bandit_sim.findings.inference.rows import ByScenario
+from bandit_sim.findings.inference.series import Series, Study, has_equal_arms
+from bandit_sim.simulation.measures.log_noise import arms_look_alike
 
 _MOST_SHARING = 4  # agents that may be named as together ahead of the rest
 _MOST_APART = 2  # scenarios that get a finding each, where they cannot be averaged

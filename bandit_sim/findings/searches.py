@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from bandit_sim.arrays import Floats
+from bandit_sim.base.arrays import Floats
 from bandit_sim.findings import leads
 from bandit_sim.findings.costs import costs
 from bandit_sim.findings.finding import Finding, Kind, Sureness
-from bandit_sim.inference import rows
-from bandit_sim.inference.estimates import Estimate, of_column
-from bandit_sim.inference.rows import ByScenario
-from bandit_sim.inference.series import Study
-from bandit_sim.storage.manifest import TuningEntry
+from bandit_sim.findings.inference import rows
+from bandit_sim.findings.inference.estimates import Estimate, of_column
+from bandit_sim.findings.inference.rows import ByScenario
+from bandit_sim.findings.inference.series import Study
+from bandit_sim.studies.storage.manifest import TuningEntry
 
 _EXACT_ENOUGH = 0.01  # of a target: how near an exact value must come
 

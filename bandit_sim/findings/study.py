@@ -3,12 +3,12 @@
 from bandit_sim.findings import designs, leads
 from bandit_sim.findings.costs import costs
 from bandit_sim.findings.finding import Finding, Kind, Sureness
+from bandit_sim.findings.inference import rows
+from bandit_sim.findings.inference.estimates import of_column
+from bandit_sim.findings.inference.series import Study
 from bandit_sim.findings.leads import Contest
 from bandit_sim.findings.searches import of_search
-from bandit_sim.inference import rows
-from bandit_sim.inference.estimates import of_column
-from bandit_sim.inference.series import Study
-from bandit_sim.measures.criteria import Span
+from bandit_sim.simulation.measures.criteria import Span
 
 _MOST = 4  # findings, beside a guessed bound
 _ESSENTIAL = Kind.CHOSEN, Kind.OUT_OF_REACH, Kind.TARGET_MET, Kind.TARGET_MISSED

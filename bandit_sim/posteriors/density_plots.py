@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from bandit_sim.arrays import Floats
-from bandit_sim.pictures import image_tag
+from bandit_sim.base.arrays import Floats
+from bandit_sim.base.text import image_tag
 
 _CORNERS = np.array([[0, 0], [1, 0], [0.5, 0.75**0.5]])
 

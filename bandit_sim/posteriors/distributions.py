@@ -8,10 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from bandit_sim.arrays import Floats
-from bandit_sim.beta_order import ALPHA, alpha_beta, by_outcome
-from bandit_sim.errors import suggest
-from bandit_sim.numerics import beta_quantile
+from bandit_sim.base.arrays import ALPHA, Floats, alpha_beta, by_outcome
+from bandit_sim.base.errors import suggest
+from bandit_sim.base.numerics import beta_quantile
 from bandit_sim.posteriors import density_plots
 
 if TYPE_CHECKING:

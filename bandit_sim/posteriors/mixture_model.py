@@ -8,16 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from bandit_sim.arrays import Floats, Ints
-from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Feature
+from bandit_sim.base import features as known
+from bandit_sim.base.abilities import Feature
+from bandit_sim.base.arrays import Floats, Ints
 from bandit_sim.posteriors.distributions import log_evidence
 from bandit_sim.posteriors.families.marginals import Marginals, MixedMarginals
+from bandit_sim.posteriors.learning import renewable
+from bandit_sim.posteriors.mixture_arms import LOG_WEIGHT, WEIGHT, MixtureArms, RenewableMixture
 from bandit_sim.posteriors.mixtures import Mixture
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.protocol import Conjugate, Posterior
-from bandit_sim.posteriors.wrappers.mixture import LOG_WEIGHT, WEIGHT, MixtureArms, RenewableMixture
-from bandit_sim.posteriors.wrappers.renewable import renewable
 
 Shared = Literal["none", "arms", "tasks"]
 

@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from bandit_sim.arrays import Floats
-from bandit_sim.beta_order import ALPHA, by_outcome
-from bandit_sim.numerics import bisect
+from bandit_sim.base.arrays import ALPHA, Floats, by_outcome
+from bandit_sim.base.numerics import bisect
 from bandit_sim.posteriors import density_plots
 from bandit_sim.posteriors.distributions import Beta, Dirichlet, Seed
 

@@ -11,17 +11,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from bandit_sim.arrays import Flags, Floats, Ints
-from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Ability, Feature, can, in_use
+from bandit_sim.base import features as known
+from bandit_sim.base.abilities import Ability, Feature, can, in_use
+from bandit_sim.base.arrays import Flags, Floats, Ints
 from bandit_sim.engine.arena import constant
 from bandit_sim.posteriors.families.base import Family
 from bandit_sim.posteriors.families.marginals import Marginals
+from bandit_sim.posteriors.learning import discounted, renewable, reshaped, windowed
 from bandit_sim.posteriors.protocol import Conjugate, Posterior
 from bandit_sim.posteriors.worth import Worth
-from bandit_sim.posteriors.wrappers.forgetting import discounted, windowed
-from bandit_sim.posteriors.wrappers.renewable import renewable
-from bandit_sim.posteriors.wrappers.reshaped import reshaped
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from bandit_sim import limits
-from bandit_sim.arrays import Floats
-from bandit_sim.combinations.abilities import Ability, Feature
-from bandit_sim.inputs.settings import mistake
+from bandit_sim.base import limits
+from bandit_sim.base.abilities import Ability, Feature
+from bandit_sim.base.arrays import Floats
+from bandit_sim.base.settings import mistake
 from bandit_sim.posteriors.families.base import Family
 from bandit_sim.posteriors.families.beta import BetaFamily
 from bandit_sim.posteriors.families.dirichlet import DirichletFamily

@@ -3,15 +3,47 @@
 import math
 from itertools import chain, compress, islice
 
-from bandit_sim.inference.comparisons import against_baseline
-from bandit_sim.inference.series import Series, Study
-from bandit_sim.measures.statistics import Shown, Statistic, standard_error
-from bandit_sim.measures.table import Measure, summary_columns
-from bandit_sim.names import distinct
-from bandit_sim.report import across
+import numpy as np
+
+from bandit_sim.base.arrays import Floats
+from bandit_sim.base.text import distinct
+from bandit_sim.findings.inference.comparisons import against_baseline
+from bandit_sim.findings.inference.series import Series, Study
+from bandit_sim.findings.inference.standings import standings
 from bandit_sim.report.formatting import Display, format_number, percent, with_error
 from bandit_sim.report.tables import SummaryRow
-from bandit_sim.report.worlds import true_means
+from bandit_sim.report.wording import true_means
+from bandit_sim.simulation.measures.statistics import Shown, Statistic, standard_error
+from bandit_sim.simulation.measures.table import Measure, summary_columns
+
+_MOST_COLUMNS = 12
+
+
+def _interval(numbers: Floats) -> str:
+    estimate, low, high = map(format_number, numbers)
+    return f"{estimate} ({low} to {high})" if numbers.min() < numbers.max() else estimate
+
+
+def _across(study: Study) -> Display | None:
+    """Agents by scenarios, with the best of each column in bold."""
+    found = study.remember(standings)
+    if not found:
+        return None
+    shown, sign = range(min(len(study.groups), _MOST_COLUMNS)), found[0].series[0].sign
+    header = [found[0].series[at].setting for at in shown]
+    header += ["mean" if len(shown) == len(study.groups) else f"mean of all {len(study.groups):,}"]
+    rows, losses = [], []
+    for one in found:
+        own = [one.series[at].loss for at in shown]
+        cells = [with_error(sign * loss.mean(), standard_error(loss)) for loss in own]
+        rows.append([one.series[0].name, *cells, _interval(one.mean), _interval(one.worst_ratio)])
+        losses.append([*(loss.mean() for loss in own), sign * one.mean[0], one.worst_ratio[0]])
+    ranked = np.where([[one.series[0].entry.is_reference] for one in found], np.inf, losses)
+    best = np.argwhere((ranked == ranked.min(axis=0)) & np.isfinite(ranked)) + np.array([0, 1])
+    return Display(
+        ["agent", *header, "worst ratio"], rows, bold=frozenset(map(tuple, best.tolist()))
+    )
+
 
 _MOST_PRINTED = 30  # rows
 # In the order that they are read
@@ -118,7 +150,7 @@ def displays(study: Study, rows: list[SummaryRow]) -> dict[str, Display]:
     if lines:
         table = _display(["baseline", "difference", "low", "high", "gain"], lines)
         found["comparisons"] = table._replace(words=table.words + 1)
-    if by_scenario := across.display(study):
+    if by_scenario := _across(study):
         found["across"] = by_scenario
     if fitted := _fitted(study):
         found["fitted"] = fitted

@@ -7,14 +7,13 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from bandit_sim.errors import InputError, suggest
-from bandit_sim.execution.forks import Later, standing_by
-from bandit_sim.inputs.figures import PLOTS
+from bandit_sim.base.errors import InputError, suggest
 from bandit_sim.report.formatting import PLOT_FORMATS, to_csv
 from bandit_sim.report.results import Results
-from bandit_sim.storage.folder import Folder
-from bandit_sim.storage.manifest import Manifest
-from bandit_sim.storage.ownership import is_among
+from bandit_sim.studies.config.figures import PLOTS
+from bandit_sim.studies.execution.forks import Later, standing_by
+from bandit_sim.studies.storage.folder import Folder, is_among
+from bandit_sim.studies.storage.manifest import Manifest
 
 Plots = dict[str, dict[str, bytes]]  # by name, and then by format
 
@@ -88,7 +87,7 @@ def _load_matplotlib() -> None:
 def draw_plots(
     results: Results, formats: list[str], processes: int, names: Sequence[str] = ()
 ) -> Plots:
-    from bandit_sim.report.plots import drawing  # Matplotlib is slow to import
+    from bandit_sim.report.plots import drawing
 
     view = results._view({})
     return drawing.draw_plots(view, formats, processes, names or drawing.chosen_plots(view))

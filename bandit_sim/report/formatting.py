@@ -8,8 +8,8 @@ from typing import NamedTuple
 import pandas as pd
 from rich.cells import cell_len
 
-from bandit_sim.names import printable
-from bandit_sim.naming import Naming
+from bandit_sim.base.text import printable
+from bandit_sim.studies.naming import Naming
 
 PLOT_FORMATS = ("png", "svg", "pdf")
 

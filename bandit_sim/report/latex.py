@@ -11,8 +11,8 @@ from functools import partial
 
 from pylatexenc.latexencode import unicode_to_latex
 
-from bandit_sim.naming import Naming
 from bandit_sim.report.formatting import Display
+from bandit_sim.studies.naming import Naming
 
 # In points. An article's text is 345 by 550, and a paragraph is indented by 15.
 _WIDTH, _WIDEST_CELL, _WIDEST_NAMES = 330, 100, 170

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from bandit_sim.errors import shorten
-from bandit_sim.inference.checks import AGREES, DIFFERS, FAILS, LOOSE, Check
-from bandit_sim.inference.series import Study
+from bandit_sim.base.errors import shorten
+from bandit_sim.findings.inference.checks import AGREES, DIFFERS, FAILS, LOOSE, Check
+from bandit_sim.findings.inference.series import Study
 from bandit_sim.report.formatting import Display, format_number, with_error
 
 _COLUMNS = (

@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from bandit_sim.errors import DataWarning, InputError, suggest
-from bandit_sim.inference import checks
-from bandit_sim.inference.series import Study
-from bandit_sim.inputs.document import given, to_data
-from bandit_sim.inputs.figures import FigureSettings
-from bandit_sim.inputs.settings import checked, under
-from bandit_sim.naming import nameable
+from bandit_sim.base.document import given, to_data
+from bandit_sim.base.errors import DataWarning, InputError, suggest
+from bandit_sim.base.settings import checked, under
+from bandit_sim.findings.inference import checks
+from bandit_sim.findings.inference.series import Study
 from bandit_sim.report import published, tables, wording
 from bandit_sim.report.displays import brief, displays
 from bandit_sim.report.formatting import Display
-from bandit_sim.storage.folder import Folder
-from bandit_sim.storage.manifest import Manifest
-from bandit_sim.storage.store import Store
+from bandit_sim.studies.config.figures import FigureSettings
+from bandit_sim.studies.naming import nameable
+from bandit_sim.studies.storage.folder import Folder
+from bandit_sim.studies.storage.manifest import Manifest
+from bandit_sim.studies.storage.store import Store
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -116,7 +116,7 @@ class Results:
     @property
     def figures(self) -> list[str]:
         """The names of the figures that these results have."""
-        from bandit_sim.report.plots.figures import sheets
+        from bandit_sim.report.plots.drawing import sheets
 
         return list(sheets(self._view({})))
 
@@ -138,7 +138,7 @@ class Results:
             scenario: If the environment is swept, counts its settings in the summary's order.
             panel: Where a figure has one for each agent, or for each heat map, counts those.
         """
-        from bandit_sim.report.plots.figures import draw_on
+        from bandit_sim.report.plots.drawing import draw_on
 
         changes = given(agents=agents, labels=labels, colors=colors, scenarios=[scenario])
         return draw_on(ax, self._view(to_data(changes)), name, panel)
@@ -189,7 +189,7 @@ class Results:
         return notebook_view(self._study, self._displays, pictures)
 
     @cached_property
-    def _rows(self) -> list[tables.Row]:
+    def _rows(self) -> list[tables.SummaryRow]:
         return self.summary.to_dict("records")
 
     @cached_property

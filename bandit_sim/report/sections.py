@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bandit_sim.inference.series import Study
+from bandit_sim.findings.inference.series import Study
 from bandit_sim.report.formatting import Display, percent
 
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bandit_sim.inference.comparisons import against_baseline
-from bandit_sim.inference.series import Series, Study
-from bandit_sim.inference.standings import standings
-from bandit_sim.measures import table as measures
-from bandit_sim.storage.labels import setting_text
+from bandit_sim.findings.inference.comparisons import against_baseline
+from bandit_sim.findings.inference.series import Series, Study
+from bandit_sim.findings.inference.standings import standings
+from bandit_sim.simulation.measures import table as measures
+from bandit_sim.studies.storage.manifest import setting_text
 
 SummaryRow = dict[str, Any]
 

@@ -1,4 +1,10 @@
-"""One run, step by step."""
+"""One run, step by step.
+
+Draws that could have led to Thompson sampling's choices, where a fast path made none.
+
+Every arm is drawn again and again, until the draws give the choice that was made. So they have
+exactly the law that the direct sampler's draws have, given that choice.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,11 +14,31 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bandit_sim.arrays import Flags, Floats, Ints
-from bandit_sim.combinations.abilities import Ability
-from bandit_sim.measures.record import Record
-from bandit_sim.measures.stopping import outcome, stopped
-from bandit_sim.report.imputed_draws import imputed_draws
+from bandit_sim.base.abilities import Ability
+from bandit_sim.base.arrays import Flags, Floats, Ints
+from bandit_sim.posteriors.models import Model
+from bandit_sim.simulation.measures.of_runs import outcome, stopped
+from bandit_sim.simulation.measures.record import Record
+
+_EFFORT = (
+    30_000_000  # parameters drawn from, in all; a choice that is still unexplained then gets NaN
+)
+_AT_ONCE = 100_000
+
+
+def imputed_draws(model: Model, states: Floats, chosen: Ints, is_open: Flags) -> Floats:
+    """`states` and `is_open` are by row and arm, and `chosen` is by row and slot."""
+    rng, found = np.random.default_rng(0), np.full(states.shape[:2], np.nan)
+    left, effort = np.arange(len(states)), 0
+    while len(left) and effort < _EFFORT:
+        rows = np.repeat(left, max(min(_AT_ONCE, 4 * effort) // (len(left) * states[0].size), 1))
+        draws = model.draw_means(states[rows], rng) * (model.worth.prices or 1)
+        merits = np.where(is_open[rows], model.worth.sign * draws, -np.inf)
+        highest = np.sort(merits)[:, ::-1][:, : chosen.shape[1]]
+        fits = (np.take_along_axis(merits, chosen[rows], 1) == highest).all(axis=1)
+        found[rows[fits]] = np.where(is_open[rows[fits]], draws[fits], np.nan)
+        left, effort = np.setdiff1d(left, rows[fits]), effort + len(rows) * states[0].size
+    return found
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from bandit_sim.pictures import image_tag
+from bandit_sim.base.text import image_tag
 from bandit_sim.report.trace import Trace
 
 if TYPE_CHECKING:

@@ -3,15 +3,16 @@
 import math
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
+from bandit_sim.base.text import LABEL_WIDTH, distinct
 from bandit_sim.findings import Finding, Kind, Sureness, cautions, findings
 from bandit_sim.findings.designs import PLANNED_SHARE
-from bandit_sim.inference.estimates import Estimate
-from bandit_sim.inference.series import Series, Study
-from bandit_sim.measures import criteria
-from bandit_sim.measures.criteria import is_share
-from bandit_sim.names import LABEL_WIDTH, distinct
+from bandit_sim.findings.inference.estimates import Estimate
+from bandit_sim.findings.inference.series import Series, Study, has_equal_arms
 from bandit_sim.report.formatting import format_number, listed, percent
-from bandit_sim.report.worlds import true_means
+from bandit_sim.simulation.measures import criteria
+from bandit_sim.simulation.measures.criteria import is_share
 
 _MOST_NAMED, _MOST_CAUTIONS = 3, 8
 _NOISE = "Confidence allows for the simulation's noise, not for its assumptions."
@@ -397,3 +398,20 @@ def winning_arms(series: Series, wins: Sequence[float], most: int) -> dict[str, 
         for arm in order[:most]
     }
     return found | ({"another arm": sum(wins[arm] for arm in order[most:])} if order[most:] else {})
+
+
+_MOST_LISTED = 5
+
+
+def true_means(series: Series) -> str:
+    """Describe the true means, so as to follow the words "the true means are"."""
+    scenario, means = series.scenario, series.by_arm("means")
+    if has_equal_arms([series]):
+        return "all equal"
+    if scenario.truth_is == "changing":
+        return "changing"
+    if scenario.truth_is == "drawn" or scenario.redrawn:
+        return "drawn for each run"
+    if len(means) > _MOST_LISTED:
+        return f"from {np.min(means):.3g} to {np.max(means):.3g}"
+    return ", ".join(f"{mean:.4g}" for mean in means)

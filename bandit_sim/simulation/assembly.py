@@ -1,22 +1,25 @@
 """Putting a job together: its environment, its agent, and the player that its path calls for."""
 
+import math
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from bandit_sim.agents.wrappers.stopping import Stopping
-from bandit_sim.arrays import Ints
-from bandit_sim.engine.hooks import Hook, hooks_of, in_order
+from bandit_sim.agents.protocol import Agent
+from bandit_sim.agents.stopping.wrappers import Stopping
+from bandit_sim.base.arrays import Floats, Ints
+from bandit_sim.engine.hooks import Hook, hook, hooks_of, in_order
 from bandit_sim.engine.ledger import Ledger
 from bandit_sim.engine.loop import Player, Stepwise, Streams
 from bandit_sim.engine.protocols import Environment, Watches, watches_of
+from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.roster import Roster
 from bandit_sim.environments.slotted import Slotted
-from bandit_sim.measures.table import Measure
+from bandit_sim.posteriors.mixture_arms import LOG_WEIGHT, WEIGHT
 from bandit_sim.posteriors.mixture_model import OracleModel
 from bandit_sim.simulation.builder import Built, build_agent, under_rule
-from bandit_sim.simulation.hooks import Clearing, Recommending, Revealing
 from bandit_sim.simulation.job import Job
+from bandit_sim.simulation.measures.table import Measure
 from bandit_sim.simulation.plan import Path, Split
 from bandit_sim.simulation.players.batches import (
     Batches,
@@ -29,6 +32,50 @@ from bandit_sim.simulation.players.batches import (
 from bandit_sim.simulation.players.by_lists import ByLists
 from bandit_sim.simulation.players.coming_and_going import ComingAndGoing, Search
 from bandit_sim.simulation.players.streaks import AfterStop, Streaks
+
+
+@hook
+class Revealing(NamedTuple):
+    """Tells an oracle each arm's component, by putting all of its mixture's weight there."""
+
+    components: Ints  # the environment's, by arm
+    state: Floats  # the agent's, by arm and component
+
+    def at_start(self, rng: Stream) -> None:
+        width = self.state.shape[2]
+        for arm in range(len(self.components)):
+            for component in range(self.state.shape[1]):
+                is_true = component == self.components[arm]
+                self.state[arm, component, width + WEIGHT] = 1.0 if is_true else 0.0
+                self.state[arm, component, width + LOG_WEIGHT] = 0.0 if is_true else -math.inf
+
+
+@hook
+class Recommending(NamedTuple):
+    """Asks an agent which arm it recommends, unless a log ran out before the horizon."""
+
+    agent: Agent
+    ledger: Ledger
+    standing: Floats  # by arm: 1 for the one that is recommended
+
+    def at_end(self, rng: Stream) -> None:
+        if self.ledger.totals.steps == self.ledger.checkpoints[-1]:
+            self.standing[self.agent.recommend(rng)] = 1.0
+
+
+@hook
+class Clearing(NamedTuple):
+    """Blanks the draws and scores before each step, so that a trace shows only that step's."""
+
+    draws: Floats
+    scores: Floats
+
+    def at_start(self, rng: Stream) -> None:
+        self.between_steps(rng)
+
+    def between_steps(self, rng: Stream) -> None:
+        for arm in range(len(self.draws)):
+            self.draws[arm] = self.scores[arm] = math.nan
 
 
 class Assembly(NamedTuple):

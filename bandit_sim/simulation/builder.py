@@ -9,25 +9,25 @@ import numpy as np
 
 from bandit_sim.agents.base import AgentSettings
 from bandit_sim.agents.feedback.settings import Feedback
-from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.parts.probabilities import Chances
 from bandit_sim.agents.parts.tally import Tally
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import LateAgent
+from bandit_sim.agents.stopping.chernoff import PullTotals
+from bandit_sim.agents.stopping.rules import make_rule
+from bandit_sim.agents.stopping.settings import Stop
+from bandit_sim.agents.stopping.wrappers import FinalLook, Observed, Stopping
 from bandit_sim.agents.wrappers.initial_pulls import InitialPulls
 from bandit_sim.agents.wrappers.rewards import mirrored, on_the_posteriors_scale
-from bandit_sim.agents.wrappers.stopping import FinalLook, Observed, Stopping
 from bandit_sim.agents.wrappers.subsample import Renumbered, Subsample
-from bandit_sim.arrays import Words
-from bandit_sim.combinations.abilities import Ability
+from bandit_sim.base.abilities import Ability
+from bandit_sim.base.arrays import Words
 from bandit_sim.engine.open_arms import Mask
 from bandit_sim.engine.protocols import Environment, Watches, watches_of
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.methods import BestArmChances, best_arm_of
 from bandit_sim.posteriors.protocol import Posterior
 from bandit_sim.simulation.plan import JobPlan, Path
-from bandit_sim.stopping.chernoff import PullTotals
-from bandit_sim.stopping.rules import make_rule
-from bandit_sim.stopping.settings import Stop
 
 _NO_STREAMS = np.zeros((0, 4), np.uint64)
 

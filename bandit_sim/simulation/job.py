@@ -9,21 +9,20 @@ import numpy as np
 from bandit_sim.agents.base import AgentSettings
 from bandit_sim.agents.feedback.settings import Feedback
 from bandit_sim.agents.problem import Problem
-from bandit_sim.arrays import Ints
-from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Feature, in_use, refuse_clashes
-from bandit_sim.engine.checkpoints import checkpoints
+from bandit_sim.agents.stopping.settings import Stop
+from bandit_sim.base import features as known
+from bandit_sim.base.abilities import Feature, in_use, refuse_clashes
+from bandit_sim.base.arrays import Ints
+from bandit_sim.base.digest import digest
+from bandit_sim.base.settings import under
+from bandit_sim.engine.ledger import checkpoints
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.environments.base import Bandit
-from bandit_sim.inputs.settings import under
-from bandit_sim.measures.criteria import criterion_named
-from bandit_sim.measures.record import Record
 from bandit_sim.posteriors.mixture_model import MixtureModel
 from bandit_sim.posteriors.priors.forms import ENVIRONMENT, ORACLE, as_oracle
+from bandit_sim.simulation.measures.criteria import Objective, criterion_named
+from bandit_sim.simulation.measures.record import Record
 from bandit_sim.simulation.plan import JobPlan, plan_job
-from bandit_sim.stopping.settings import Stop
-from bandit_sim.storage.digest import digest
-from bandit_sim.storage.manifest import Objective
 from bandit_sim.version import NUMBERS_VERSION
 
 

@@ -9,8 +9,8 @@ from enum import Enum, auto
 
 from bandit_sim.agents.base import AgentSettings, Shortcut
 from bandit_sim.agents.feedback.settings import Feedback
-from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Ability, Feature, obstacles
+from bandit_sim.base import features as known
+from bandit_sim.base.abilities import Ability, Feature, obstacles
 
 _PULLS_A_QUADRATURE = 100  # by arm: in a smaller batch, single draws are the quicker
 _BERNOULLI = Ability.STEADY_RATES, Ability.ONE_ARM_A_STEP

@@ -8,17 +8,16 @@ from typing import Any
 import numpy as np
 from numba.core.errors import NumbaError
 
-from bandit_sim.arrays import Ints, Words
+from bandit_sim.base.arrays import Ints, Words
+from bandit_sim.base.errors import RunError
 from bandit_sim.engine.arena import Arena, copy_parts, pack
 from bandit_sim.engine.compiler import can_compile, machine_code, missing_from_cache
 from bandit_sim.engine.ledger import Status
-from bandit_sim.engine.loop import Control, Records, play_runs
+from bandit_sim.engine.loop import Control, Recorder, Records, play_runs
 from bandit_sim.engine.protocols import Watches
-from bandit_sim.engine.recorder import Recorder
-from bandit_sim.errors import RunError
-from bandit_sim.measures.record import Record
 from bandit_sim.simulation.assembly import Assembly, assemble
 from bandit_sim.simulation.job import Job
+from bandit_sim.simulation.measures.record import Record
 from bandit_sim.simulation.plan import Path
 
 # The watches that have a history

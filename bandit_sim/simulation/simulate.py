@@ -5,16 +5,23 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from bandit_sim.arrays import Ints
+from bandit_sim.base.arrays import Ints
+from bandit_sim.base.errors import RunError, users_line
 from bandit_sim.engine.loop import Control
 from bandit_sim.engine.protocols import Watches
-from bandit_sim.errors import RunError, users_line
-from bandit_sim.measures import tasks
-from bandit_sim.measures.block import finish, make_block
-from bandit_sim.measures.record import Record
+from bandit_sim.simulation.exact.evaluate import evaluate
 from bandit_sim.simulation.job import Job
+from bandit_sim.simulation.measures.blocks import Block, interleave
+from bandit_sim.simulation.measures.measuring import (
+    add_tasks,
+    average_tasks,
+    finish,
+    make_block,
+    of_tasks,
+)
+from bandit_sim.simulation.measures.record import Record
+from bandit_sim.simulation.plan import Path
 from bandit_sim.simulation.playing import Play
-from bandit_sim.storage.blocks import Block, interleave
 
 _ARMS_AT_ONCE = 100_000  # times tasks and runs, that are measured together; curves count as 50
 
@@ -28,12 +35,12 @@ def simulate(job: Job, runs: range, compiled: bool, control: Control) -> Block:
         blocks = [make_block(record) for record in records]
         if job.scenario.tasks > 1:
             for block, record in zip(blocks, records, strict=True):
-                block |= tasks.by_run(record, block, job.knows_the_components)
+                block |= of_tasks(record, block, job.knows_the_components)
         block = interleave(blocks, job.problem.arms) if job.sizes else blocks[0]
         if job.scenario.tasks > 1:
-            block = tasks.add(total, block, len(runs), job.scenario.tasks)
+            block = add_tasks(total, block, len(runs), job.scenario.tasks)
         total = block
-    return {} if control.cancelled else finish(tasks.average(total))
+    return {} if control.cancelled else finish(average_tasks(total))
 
 
 @contextmanager
@@ -96,3 +103,14 @@ def _starts(job: Job, brought: Watches) -> Watches:
         return brought
     arms = job.problem.as_played.arms
     return brought | {"posterior": job.problem.model.unpulled(brought["posterior"], arms)}
+
+
+def compute_block(
+    job: Job, runs: range, compiled: bool = True, control: Control | None = None
+) -> Block:
+    """Give the measurements of these runs, or an empty block if they were called off."""
+    control = Control.create() if control is None else control
+    with blamed_on(job):
+        if job.plan.path is Path.EXACT:
+            return evaluate(job, control)
+        return simulate(job, runs, compiled, control)

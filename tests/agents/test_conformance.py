@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bandit_sim import run, trace
-from bandit_sim.combinations.abilities import Ability, can
+from bandit_sim.base.abilities import Ability, can
 from bandit_sim.engine.streams import Stream
 from bandit_sim.simulation.builder import build_agent
 from bandit_sim.simulation.plan import Path

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 from scipy import optimize
 
-from bandit_sim.agents.parts import gittins_index
-from bandit_sim.agents.parts.gittins_index import index_to_depth
+from bandit_sim.agents import gittins
+from bandit_sim.agents.gittins import index_to_depth
 from bandit_sim.engine.compiler import native
 
 
@@ -44,5 +44,5 @@ def test_a_band_that_is_too_narrow_is_rejected(monkeypatch):
     arm = 2.0, 3.0, 8, 1.0
     expected = approx(over_every_state(*arm), rel=1e-9, abs=0)
     assert index_to_depth(*arm, *used_room(8)) == expected
-    monkeypatch.setattr(gittins_index, "int", lambda wins: int(wins) - 2, raising=False)
+    monkeypatch.setattr(gittins, "int", lambda wins: int(wins) - 2, raising=False)
     assert index_to_depth(*arm, *used_room(8)) != expected

@@ -9,7 +9,7 @@ from pytest import approx  # noqa: PT013
 from scipy import stats
 
 from bandit_sim import RunError, make_agent, register_agent, run, trace
-from bandit_sim.agents.parts.optimal_weights import optimal_weights
+from bandit_sim.agents.track_and_stop import optimal_weights
 from tests.audit.reference import identification as reference
 from tests.helpers import SIGMAS, config, refusal
 

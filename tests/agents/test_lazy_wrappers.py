@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from bandit_sim import run
 from bandit_sim.agents.lazy import make_lazy, tails_of
 from bandit_sim.agents.lazy.tails import BELOW
-from bandit_sim.by_hand.stream import PythonStream
 from bandit_sim.engine.slots import OneSlot
+from bandit_sim.live.stream import PythonStream
 from bandit_sim.posteriors.best_arm.summary import summarise_arms
 from bandit_sim.posteriors.families.normal import NormalFamily
 from bandit_sim.posteriors.mixture_model import MixtureModel

@@ -9,12 +9,12 @@ import pytest
 
 from bandit_sim.agents import AGENTS
 from bandit_sim.agents.feedback.settings import Feedback
-from bandit_sim.config.settings import StudySettings
+from bandit_sim.agents.stopping.settings import Margin, Stop
 from bandit_sim.environments import ENVIRONMENTS
-from bandit_sim.inputs.tables.count_sources import CountSource
 from bandit_sim.posteriors.priors.forms import Mixed
 from bandit_sim.simulation import plan
-from bandit_sim.stopping.settings import Margin, Stop
+from bandit_sim.studies.config.settings import StudySettings
+from bandit_sim.tables.sources import CountSource
 from tests.audit import cover
 from tests.audit.features import FEATURES, completed, config_of
 
@@ -25,11 +25,11 @@ NOT_AUDITED = {
     *("title", "name", "names", "label", "baseline", "confidence", "figures", "paper", "sweep"),
     "units",
     "reference",  # test_findings.py
-    *("seed", "checkpoints"),  # tests/jobs/test_randomness.py, and the golden runs
+    *("seed", "checkpoints"),  # tests/simulation/test_randomness.py, and the golden runs
     *("method", "simulation", "exact"),  # test_relations.py
-    *("until", "settled"),  # tests/storage
+    *("until", "settled"),  # tests/studies
     "measure",  # tests/report/test_measure.py
-    "tune",  # tests/tuning
+    "tune",  # tests/commands
     *("propensity", "split", "fixed"),  # tests/environments/test_replay.py
     *(
         *CountSource.model_fields,
@@ -37,7 +37,7 @@ NOT_AUDITED = {
         "comma",
         "earlier",
         "later",
-    ),  # how a table is read: tests/inputs
+    ),  # how a table is read: tests/tables
 }
 
 

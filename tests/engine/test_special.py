@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
 
-from bandit_sim.engine.checkpoints import checkpoints
+from bandit_sim.engine.ledger import checkpoints
 from bandit_sim.engine.special import logit_distribution
 
 concentrations = st.floats(-1, 8).map(lambda power: 10**power)

@@ -9,13 +9,13 @@ from pytest import approx  # noqa: PT013
 from scipy import special, stats
 
 from bandit_sim import run
-from bandit_sim.config.table_notes import truth_note
 from bandit_sim.engine.arena import constant, copy_parts
 from bandit_sim.engine.streams import Stream
 from bandit_sim.environments import denoised
 from bandit_sim.environments.drawn import FixedProbabilities
-from bandit_sim.environments.table_noise import Noise
+from bandit_sim.environments.table_truth import Noise
 from bandit_sim.posteriors.priors import of_tables
+from bandit_sim.studies.config.describe import truth_note
 from tests.helpers import SIGMAS, by_agent, config, job_of, real_data, refusal, sigmas
 
 TABLE = {"type": "table", "file": "t.csv", "successes": "s", "trials": "n"}

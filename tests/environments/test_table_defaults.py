@@ -7,7 +7,7 @@ from pytest import approx  # noqa: PT013
 from scipy import special, stats
 
 from bandit_sim import run, trace, tune
-from bandit_sim.environments.table_noise import Noise
+from bandit_sim.environments.table_truth import Noise
 from tests.environments.test_denoised import bandit_of, gains_without_a_model, rates_of, save
 from tests.helpers import SIGMAS, by_agent, config, real_data, refusal, sigmas
 

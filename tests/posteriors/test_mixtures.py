@@ -6,7 +6,7 @@ from scipy import integrate, special, stats
 
 from bandit_sim import Beta, Mixture, fit, load_agent, make_agent, posterior, run, trace
 from bandit_sim.posteriors.priors.two_levels import Levels
-from bandit_sim.posteriors.quantile import upper_point
+from bandit_sim.posteriors.protocol import upper_point
 from tests.helpers import SIGMAS, by_agent, config, job_of, real_data, refusal, sigmas
 
 PARTS, WEIGHTS = np.array([[8.0, 2], [1, 3]]), [0.3, 0.7]

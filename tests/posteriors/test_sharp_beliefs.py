@@ -5,11 +5,10 @@ import pytest
 
 from bandit_sim.engine.open_arms import Mask
 from bandit_sim.posteriors.best_arm.differences import Differences
-from bandit_sim.posteriors.best_arm.panels import Panels
-from bandit_sim.posteriors.best_arm.quadrature import Quadrature
+from bandit_sim.posteriors.best_arm.quadrature import Panels, Quadrature
 from bandit_sim.posteriors.families.beta import BetaArms
 from bandit_sim.posteriors.families.student import StudentArms
-from bandit_sim.posteriors.wrappers.priced import Priced
+from bandit_sim.posteriors.worth import Priced
 
 DRAWS = 10**6
 

@@ -7,7 +7,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from bandit_sim.report.plots.figures import lay_out, sheets
+from bandit_sim.report.plots.drawing import lay_out, sheets
 from bandit_sim.report.plots.panels import SHEETS
 from bandit_sim.report.plots.style import house_style
 from tests.report.studies import STUDIES

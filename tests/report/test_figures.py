@@ -7,13 +7,13 @@ import pytest
 from matplotlib.figure import Figure
 
 from bandit_sim import InputError, run
-from bandit_sim.execution import evaluator
-from bandit_sim.names import distinct
+from bandit_sim.base.text import distinct
 from bandit_sim.report import files
 from bandit_sim.report.plots.beliefs import densities
-from bandit_sim.report.plots.figures import lay_out, sheets
+from bandit_sim.report.plots.drawing import lay_out, sheets
 from bandit_sim.report.plots.panels import SHEETS
 from bandit_sim.report.plots.style import Pens, house_style, render
+from bandit_sim.studies.execution import evaluator
 from tests.helpers import config, job_of, refusal, store
 
 AGENTS = [{"name": name, "type": "greedy", "prior": [n + 1, 1]} for n, name in enumerate("abcd")]

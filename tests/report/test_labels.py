@@ -9,10 +9,10 @@ import pytest
 from matplotlib.figure import Figure
 
 from bandit_sim import load, run, tune
-from bandit_sim.naming import Naming
 from bandit_sim.report.formatting import Display
 from bandit_sim.report.latex import SETTABLE, latex
 from bandit_sim.report.plots.style import wrapped
+from bandit_sim.studies.naming import Naming
 from tests.helpers import ROOT, config, refusal, store, write
 
 FORMULA = r"$\mathrm{Beta}(1, 9)$"

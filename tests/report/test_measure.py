@@ -7,10 +7,10 @@ from matplotlib.figure import Figure
 from pytest import approx  # noqa: PT013
 
 from bandit_sim import load, run
-from bandit_sim.execution import evaluator
 from bandit_sim.findings.leads import on_average
-from bandit_sim.measures.criteria import CRITERIA
-from bandit_sim.measures.table import MEASURES
+from bandit_sim.simulation.measures.criteria import CRITERIA
+from bandit_sim.simulation.measures.table import MEASURES
+from bandit_sim.studies.execution import evaluator
 from tests.helpers import config, refusal, store
 
 STOP = {"prob_best": 0.9, "every": 10}

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from bandit_sim import run
-from bandit_sim.inference import betting
+from bandit_sim.findings.inference import comparisons
 from tests.helpers import config, job_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:The log is too small")
@@ -16,14 +16,16 @@ def test_a_fair_bet_seldom_wins_however_skewed_and_however_often_one_looks():
     rng, found = np.random.default_rng(0), []
     for _ in range(400):
         differences = np.where(rng.random(400) < 0.02, -1, 0.02 / 0.98)
-        found.append(any(betting.is_positive(differences[:n], 1, 0.1) for n in range(20, 401, 20)))
+        found.append(
+            any(comparisons.is_positive(differences[:n], 1, 0.1) for n in range(20, 401, 20))
+        )
     assert 0 < np.mean(found) <= 0.1
 
 
 def test_the_runs_said_to_be_needed_give_about_four_chances_in_five():
     rng = np.random.default_rng(0)
-    needed = round(betting.runs_needed(rng.normal(0.01, 0.1, 10**6), 1, 0.025))
-    settled = [betting.is_positive(rng.normal(0.01, 0.1, needed), 1, 0.025) for _ in range(500)]
+    needed = round(comparisons.runs_needed(rng.normal(0.01, 0.1, 10**6), 1, 0.025))
+    settled = [comparisons.is_positive(rng.normal(0.01, 0.1, needed), 1, 0.025) for _ in range(500)]
     assert 0.75 < np.mean(settled) < 0.92
 
 

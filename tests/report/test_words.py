@@ -12,10 +12,10 @@ from pytest import approx  # noqa: PT013
 from scipy import stats
 
 from bandit_sim import run, tune
-from bandit_sim.inputs.figures import PLOTS
 from bandit_sim.report.page import page
 from bandit_sim.report.plots.panels import SHEETS
 from bandit_sim.report.sections import SECTIONS, PlotEntry
+from bandit_sim.studies.config.figures import PLOTS
 from tests.helpers import ROOT, config, refusal
 from tests.report.studies import STUDIES, UNITS
 

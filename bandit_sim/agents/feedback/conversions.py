@@ -12,26 +12,13 @@ the factor q at each step. So a step costs the same however many pulls are pendi
 import math
 from typing import NamedTuple
 
-from bandit_sim.agents.feedback.backlog import Backlog
-from bandit_sim.agents.feedback.delays import NEVER, Delays
-from bandit_sim.agents.feedback.queue import Queue, Waiting
+from bandit_sim.agents.feedback.backlog import Backlog, Queue, Waiting
+from bandit_sim.agents.feedback.delays import NEVER, Delays, Weighting
 from bandit_sim.agents.protocol import CHOOSING, Agent
-from bandit_sim.arrays import Floats, Ints
+from bandit_sim.base.arrays import Floats
 from bandit_sim.engine.compiler import compiled, forwarding
 
 _NEGLIGIBLE = 1e-18  # of a failure; far smaller numbers are slow to multiply
-
-
-@compiled
-class Weighting(NamedTuple):
-    """G, with a row for each law of the delays."""
-
-    ages: Ints  # [law, jump], rising, and ending in NEVER
-    reached: Floats  # the sum of the jumps before each of those
-    weights: Floats  # [law, term]
-    rates: Floats  # -log q
-    shares: Floats  # 1 - q
-    ends: Ints  # by law: the age at which the terms stop rising, or NEVER
 
 
 @compiled

@@ -1,11 +1,13 @@
 """Rewards that all come equally late."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from bandit_sim.agents.feedback.backlog import Backlog
-from bandit_sim.agents.protocol import CHOOSING, Agent
-from bandit_sim.arrays import Floats, Ints
-from bandit_sim.engine.compiler import compiled, forwarding
+from bandit_sim.agents.protocol import CHOOSING, SKIPPING, Agent
+from bandit_sim.base.arrays import Floats, Ints
+from bandit_sim.engine.compiler import compiled, forwarding, out_of_line
 from bandit_sim.engine.state import State
 
 
@@ -50,3 +52,66 @@ class Delayed(NamedTuple):
             if self.backlog.is_current(self.arms[place], step):
                 self.backlog.receive(self.arms[place])
                 self.agent.update(self.arms[place], self.rewards[place])
+
+
+class _Steps(State):
+    cut_off: int  # the next step that is the last of some delivery's rewards
+    delivery: int  # the next step after which any arrive
+    filling: int  # the parcel that new rewards go into
+    due: int  # the parcel that is to arrive next
+
+
+@compiled
+@forwarding("select", "probabilities", "recommend", *SKIPPING)
+class DelayedCounts(NamedTuple):
+    """Keeps only the counts of each *parcel*: the rewards that will arrive together. A parcel is
+    cut off `delay` steps before the end of a batch. No `add` may reach past a cut-off, or the end
+    of a batch."""
+
+    agent: Agent
+    backlog: Backlog
+    prices: Floats
+    parcels: Ints  # [parcel, arm, success], as a ring
+    steps: _Steps
+    delay: int
+    batch: int
+
+    @classmethod
+    def create(
+        cls, agent: Any, backlog: Backlog, prices: Floats, delay: int, batch: int, horizon: int
+    ) -> "DelayedCounts":
+        parcels = np.zeros((min(delay, horizon) // batch + 2, len(prices), 2), np.int64)
+        first = (delay // batch + 1) * batch
+        steps = _Steps.create(cut_off=first - delay, delivery=first)
+        return cls(agent, backlog, prices, parcels, steps, delay, batch)
+
+    def steps_at_once(self, learnt_at: int) -> int:
+        """Count the most steps that may now be added in any order. The agent has learnt nothing
+        since the step `learnt_at`."""
+        return self.steps.cut_off - self.backlog.counts.steps
+
+    def add(self, arm: int, reward: float, times: float) -> None:
+        steps = self.steps
+        self.parcels[steps.filling, arm, int(reward > 0)] += int(times)
+        self.backlog.send_many(arm, int(times), self.delay)
+        if self.backlog.counts.steps == steps.cut_off:
+            steps.cut_off += self.batch
+            steps.filling = (steps.filling + 1) % len(self.parcels)
+        if self.backlog.counts.steps == steps.delivery:
+            steps.delivery += self.batch
+            self._deliver(steps.due)
+            steps.due = (steps.due + 1) % len(self.parcels)
+
+    def deliver_all(self) -> None:
+        for parcel in range(len(self.parcels)):
+            self._deliver(parcel)
+
+    @out_of_line
+    def _deliver(self, parcel: int) -> None:
+        for arm in range(len(self.prices)):
+            for success in range(2):
+                times = self.parcels[parcel, arm, success]
+                if times > 0:
+                    self.parcels[parcel, arm, success] = 0
+                    self.backlog.change(arm, -times)
+                    self.agent.add(arm, success * self.prices[arm], 1.0 * times)

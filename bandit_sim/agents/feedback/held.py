@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.parts.probabilities import Chances
 from bandit_sim.agents.protocol import Agent
 from bandit_sim.engine.compiler import compiled, forwarding
 from bandit_sim.engine.open_arms import OpenArms

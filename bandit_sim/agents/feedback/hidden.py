@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from bandit_sim.agents.feedback.backlog import Backlog
+from bandit_sim.agents.feedback.backlog import Backlog, Queue
 from bandit_sim.agents.feedback.delays import NEVER, Delays
-from bandit_sim.agents.feedback.queue import Queue
 from bandit_sim.agents.protocol import CHOOSING, Agent
 from bandit_sim.engine.compiler import compiled, forwarding
 

@@ -5,14 +5,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from bandit_sim.agents.feedback.backlog import Backlog
+from bandit_sim.agents.feedback.backlog import Backlog, Queue
 from bandit_sim.agents.feedback.conversions import Conversions
-from bandit_sim.agents.feedback.counted import DelayedCounts
-from bandit_sim.agents.feedback.delays import LISTED, NEVER
-from bandit_sim.agents.feedback.fixed import Batch, Delayed
-from bandit_sim.agents.feedback.held import Held, Hold
-from bandit_sim.agents.feedback.hidden import Hidden
-from bandit_sim.agents.feedback.laws import (
+from bandit_sim.agents.feedback.delays import (
+    LISTED,
+    NEVER,
     Delay,
     DelayDistribution,
     delays_of,
@@ -20,14 +17,16 @@ from bandit_sim.agents.feedback.laws import (
     most_pending,
     weighting_of,
 )
-from bandit_sim.agents.feedback.queue import Queue
+from bandit_sim.agents.feedback.fixed import Batch, Delayed, DelayedCounts
+from bandit_sim.agents.feedback.held import Held, Hold
+from bandit_sim.agents.feedback.hidden import Hidden
 from bandit_sim.agents.problem import Kit, Problem
-from bandit_sim.arrays import Ints, Words
-from bandit_sim.combinations import features as known
-from bandit_sim.combinations.abilities import Feature, in_use
+from bandit_sim.base import features as known
+from bandit_sim.base.abilities import Feature, in_use
+from bandit_sim.base.arrays import Ints, Words
+from bandit_sim.base.settings import Choice, Count, Settings, Whole, mistake
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.slots import Slots
-from bandit_sim.inputs.settings import Choice, Count, Settings, Whole, mistake
 
 _LARGE_BATCH = 20  # pulls; a smaller one, or one of fewer than the arms, is no quicker at once
 _LEAST_CONCENTRATION = 1e-6  # adding a failure and taking it back would lose a smaller prior

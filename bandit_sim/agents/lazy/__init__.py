@@ -7,13 +7,12 @@ from bandit_sim.agents.lazy.dirichlet_tails import DirichletTails
 from bandit_sim.agents.lazy.mixture_tails import MixtureTails
 from bandit_sim.agents.lazy.normal_tails import NormalTails
 from bandit_sim.agents.lazy.priced_tails import PricedTails
-from bandit_sim.agents.lazy.sampler import LazyThompson
-from bandit_sim.agents.lazy.ties import FairTies
-from bandit_sim.combinations.abilities import Ability
+from bandit_sim.agents.lazy.sampler import FairTies, LazyThompson
+from bandit_sim.base.abilities import Ability
 from bandit_sim.engine.slots import Slots
+from bandit_sim.posteriors.mixture_arms import MixtureArms
 from bandit_sim.posteriors.models import Model
-from bandit_sim.posteriors.wrappers.mixture import MixtureArms
-from bandit_sim.posteriors.wrappers.priced import Priced
+from bandit_sim.posteriors.worth import Priced
 
 __all__ = ["LazyThompson", "make_lazy"]
 

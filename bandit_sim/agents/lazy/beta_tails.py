@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bandit_sim.agents.lazy.tails import BELOW, UNDERFLOW, longest_streak, low_odds, offered
-from bandit_sim.arrays import Floats
+from bandit_sim.base.arrays import Floats
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.special import logit_density
 from bandit_sim.engine.streams import Stream

@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from bandit_sim.agents.lazy.tails import BELOW, UNDERFLOW, longest_streak, low_odds, offered
-from bandit_sim.arrays import Floats
+from bandit_sim.base.arrays import Floats
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.special import gamma_peak
 from bandit_sim.engine.state import State

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bandit_sim.agents.lazy.tails import TailsByArm, offered
-from bandit_sim.arrays import Floats
+from bandit_sim.base.arrays import Floats
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.wrappers.mixture import MixtureArms
+from bandit_sim.posteriors.mixture_arms import MixtureArms
 
 
 @compiled

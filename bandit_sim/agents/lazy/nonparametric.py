@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bandit_sim.agents.protocol import agent_part
-from bandit_sim.arrays import Floats, Ints
+from bandit_sim.base.arrays import Floats, Ints
 from bandit_sim.engine.compiler import out_of_line
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from bandit_sim.agents.lazy.tails import BELOW, offered
-from bandit_sim.arrays import Floats
+from bandit_sim.base.arrays import Floats
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.special import normal_density
 from bandit_sim.engine.state import State

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bandit_sim.agents.lazy.tails import ABOVE, BELOW, TailsByArm
-from bandit_sim.arrays import Floats
+from bandit_sim.base.arrays import Floats
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.wrappers.priced import Priced
+from bandit_sim.posteriors.worth import Priced
 
 
 @compiled

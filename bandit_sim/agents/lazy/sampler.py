@@ -8,22 +8,70 @@ the sleepers are drawn, conditioned on lying below. A safe leader has a *streak*
 steps are tossed at once, against a bound that holds whatever its next rewards are.
 
 A list of several arms needs only a threshold below the draw in its last slot. It has no streaks.
+
+Breaking ties between draws. A Beta's or a Dirichlet's own scores never tie, but a sharp belief
+about a price or a Normal mean can round them to the same number.
 """
 
 import math
 from typing import NamedTuple, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
-from bandit_sim.agents.lazy.calendar import Calendar
 from bandit_sim.agents.lazy.tails import ABOVE, BELOW, Tails
 from bandit_sim.agents.protocol import agent_part
-from bandit_sim.arrays import Floats, Ints
-from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.base.arrays import Floats, Ints
+from bandit_sim.engine.compiler import compiled, forwarding, out_of_line
 from bandit_sim.engine.slots import Leaders, Slots
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.protocol import Conjugate, Posterior
+
+Links = NDArray[np.uint32]
+
+_NEVER = 2**62
+
+
+@compiled
+class Calendar(NamedTuple):
+    """A wheel of days, each a circular list of arms. Nodes from `arms` on are the days' heads.
+
+    An arm due more than a turn of the wheel ahead comes round early, and is passed over.
+    """
+
+    after: Links
+    before: Links
+    due: Ints  # by arm
+    mask: int
+
+    @classmethod
+    def create(cls, arms: int) -> "Calendar":
+        days = max(512, 1 << (2 * arms).bit_length())
+        nodes = np.arange(arms + days, dtype=np.uint32)
+        return cls(nodes, nodes.copy(), np.full(arms, _NEVER), days - 1)
+
+    def head(self, step: int) -> np.uint32:
+        return np.uint32(len(self.due) + (step & self.mask))
+
+    def add(self, arm: int, step: int) -> None:
+        """Put an arm first in its day, where a walk through that day will not meet it again."""
+        head = self.head(step)
+        first = self.after[head]
+        self.due[arm], self.before[arm], self.after[arm] = step, head, first
+        self.after[head] = self.before[first] = arm
+
+    def remove(self, arm: int) -> None:
+        before, after = self.before[arm], self.after[arm]
+        self.after[before], self.before[after] = after, before
+        self.due[arm] = _NEVER
+
+    def earliest(self) -> int:
+        earliest = _NEVER
+        for arm in range(len(self.due)):
+            earliest = min(earliest, self.due[arm])
+        return earliest
+
 
 # These affect only the speed. Work is counted in direct draws.
 _SLEEP_BELOW = 0.4  # envelope mass
@@ -259,3 +307,33 @@ def _scale_of_wait(chance: float) -> float:
     if chance > 1e-4:
         return -1 / math.log(1 - chance)
     return 1 / max(chance * (1 + chance * (1 / 2 + chance / 3)), 1e-300)
+
+
+class _Tie(State):
+    score: float
+    arms: int  # that have had it in this ranking, if more than one has
+
+
+@compiled
+@forwarding("size", "holds")
+class FairTies(NamedTuple):
+    """Wraps a single slot. A list breaks its own ties."""
+
+    slots: Slots
+    tie: _Tie
+
+    @classmethod
+    def create(cls, slots: Slots) -> "FairTies":
+        return cls(slots, _Tie.create())
+
+    def clear(self) -> Leaders:
+        self.tie.arms = 0
+        return self.slots.clear()
+
+    def offer(self, leaders: Leaders, arm: int, score: float, rng: Stream) -> Leaders:
+        if score != leaders[1]:
+            return self.slots.offer(leaders, arm, score, rng)
+        tie = self.tie
+        tie.arms = tie.arms + 1 if tie.arms > 0 and tie.score == score else 2
+        tie.score = score
+        return arm if rng.integers(tie.arms) == 0 else leaders[0], score

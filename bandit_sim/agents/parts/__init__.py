@@ -1,1 +1,1 @@
-"""Pieces that several agents share, and the costly arithmetic of a few."""
+"""Pieces that several agents share."""

@@ -4,12 +4,11 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.parts.chances import Chances
-from bandit_sim.arrays import Ints
+from bandit_sim.agents.parts.probabilities import Chances
+from bandit_sim.base.arrays import Ints
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.open_arms import OpenArms
-from bandit_sim.engine.saved import LAST_ARM, Saved
-from bandit_sim.engine.state import State
+from bandit_sim.engine.state import LAST_ARM, Saved, State
 from bandit_sim.engine.streams import Stream
 
 

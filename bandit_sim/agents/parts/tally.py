@@ -5,9 +5,9 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from bandit_sim.agents.problem import Problem
-from bandit_sim.arrays import Floats
+from bandit_sim.base.arrays import Floats
 from bandit_sim.engine.compiler import compiled
-from bandit_sim.engine.saved import STEPS, Saved
+from bandit_sim.engine.state import STEPS, Saved
 
 
 @compiled

@@ -4,15 +4,14 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.parts.probabilities import Chances
 from bandit_sim.agents.parts.rounds import Rounds
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import Agent
-from bandit_sim.arrays import Floats
+from bandit_sim.base.arrays import Floats
 from bandit_sim.engine.compiler import compiled, forwarding
-from bandit_sim.engine.saved import Saved
 from bandit_sim.engine.slots import Slots
-from bandit_sim.engine.state import State
+from bandit_sim.engine.state import Saved, State
 from bandit_sim.engine.streams import Stream
 
 

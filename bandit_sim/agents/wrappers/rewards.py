@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from bandit_sim.agents.problem import Problem
 from bandit_sim.agents.protocol import CHOOSING, SKIPPING, Agent
-from bandit_sim.arrays import Floats
+from bandit_sim.base.arrays import Floats
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled, forwarding
 from bandit_sim.engine.streams import Stream

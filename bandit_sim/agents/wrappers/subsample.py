@@ -4,14 +4,14 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.parts.chances import Chances
+from bandit_sim.agents.parts.probabilities import Chances
 from bandit_sim.agents.parts.rounds import Rounds
 from bandit_sim.agents.protocol import Agent
-from bandit_sim.arrays import Ints
+from bandit_sim.base.arrays import Ints
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.hooks import hook
 from bandit_sim.engine.open_arms import AllArms, Mask
-from bandit_sim.engine.saved import Saved
+from bandit_sim.engine.state import Saved
 from bandit_sim.engine.streams import Stream
 
 

@@ -16,7 +16,7 @@ from bandit_sim.engine.compiler import compiled, forwarding, out_of_line
 from bandit_sim.engine.open_arms import Mask
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.collocation import Collocation
-from bandit_sim.posteriors.best_arm.panels import NODES, Panels
+from bandit_sim.posteriors.best_arm.quadrature import NODES, Panels
 from bandit_sim.posteriors.best_arm.sampling import DRAWS
 from bandit_sim.posteriors.protocol import Beliefs
 

@@ -1,23 +1,41 @@
 """Choosing how to find the chances of being best, and of leading. docs/performance.md has the
 speed of each method, and docs/mathematics.md its error."""
 
-from typing import Any, Protocol, cast
+from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
 
-from bandit_sim.arrays import Floats
-from bandit_sim.combinations.abilities import Ability
-from bandit_sim.engine.open_arms import AllArms, Mask, OpenArms
+from bandit_sim.base.abilities import Ability
+from bandit_sim.base.arrays import Floats
+from bandit_sim.engine.compiler import compiled, forwarding
+from bandit_sim.engine.open_arms import CLOSED_SCORE, AllArms, Mask, OpenArms
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.collocation import Collocation
 from bandit_sim.posteriors.best_arm.differences import ByBestOfTwo, Differences, SampledDifferences
-from bandit_sim.posteriors.best_arm.panels import Panels
-from bandit_sim.posteriors.best_arm.quadrature import Quadrature
+from bandit_sim.posteriors.best_arm.quadrature import Panels, Quadrature
 from bandit_sim.posteriors.best_arm.sampling import MonteCarlo
 from bandit_sim.posteriors.best_arm.tables import BetaTables
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.protocol import Beliefs, BetaPosterior
-from bandit_sim.posteriors.wrappers.masked import Masked
+
+
+@compiled
+@forwarding("arms", "variance", "centre", "mean_at", "point_at")
+class Masked(NamedTuple):
+    beliefs: Beliefs
+    open_arms: OpenArms
+
+    def mean(self, arm: int) -> float:
+        return self.beliefs.mean(arm) if self.open_arms.is_open(arm) else CLOSED_SCORE
+
+    def sample(self, arm: int, rng: Stream) -> float:
+        return self.beliefs.sample(arm, rng) if self.open_arms.is_open(arm) else CLOSED_SCORE
+
+    def distribution(self, arm: int, point: float) -> tuple[float, float, float]:
+        if self.open_arms.is_open(arm):
+            return self.beliefs.distribution(arm, point)
+        return 1.0, 0.0, 0.0
+
 
 BETAS = Ability.BETA, Ability.CONJUGATE
 PLAIN_BETAS = *BETAS, Ability.OF_THE_MEAN

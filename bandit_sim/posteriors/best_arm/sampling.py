@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from bandit_sim.arrays import Floats
+from bandit_sim.base.arrays import Floats
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.protocol import Beliefs

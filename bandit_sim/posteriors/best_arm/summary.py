@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bandit_sim.arrays import Floats
+from bandit_sim.base.arrays import Floats
 from bandit_sim.engine.compiler import native
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.quadrature import Quadrature

@@ -12,8 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from bandit_sim.arrays import Floats, Ints
-from bandit_sim.beta_order import alpha_beta
+from bandit_sim.base.arrays import Floats, Ints, alpha_beta
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.special import LANES, dot, multiply

@@ -9,11 +9,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from bandit_sim import limits
-from bandit_sim.arrays import Flags, Floats
-from bandit_sim.beta_order import by_outcome
-from bandit_sim.combinations.abilities import Ability, Feature
-from bandit_sim.inputs.settings import mistake
+from bandit_sim.base import limits
+from bandit_sim.base.abilities import Ability, Feature
+from bandit_sim.base.arrays import Flags, Floats, by_outcome
+from bandit_sim.base.settings import mistake
 from bandit_sim.posteriors.distributions import NAMED
 from bandit_sim.posteriors.families.marginals import Marginals
 from bandit_sim.posteriors.protocol import Conjugate

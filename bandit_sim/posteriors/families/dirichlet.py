@@ -6,9 +6,8 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
-from bandit_sim.arrays import Floats
-from bandit_sim.beta_order import alpha_beta
-from bandit_sim.combinations.abilities import Ability, Feature
+from bandit_sim.base.abilities import Ability, Feature
+from bandit_sim.base.arrays import Floats, alpha_beta
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.special import expit, logit_distribution, logit_of

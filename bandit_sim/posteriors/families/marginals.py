@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from bandit_sim.arrays import Floats
-from bandit_sim.numerics import beta_quantile, bisect, normal_quantile, student_quantile
+from bandit_sim.base.arrays import Floats
+from bandit_sim.base.numerics import beta_quantile, bisect, normal_quantile, student_quantile
 
 
 class Marginals(NamedTuple):

@@ -5,14 +5,14 @@ from typing import Any, ClassVar, NamedTuple, NoReturn
 
 import numpy as np
 
-from bandit_sim.arrays import Flags, Floats
-from bandit_sim.combinations.abilities import Ability
+from bandit_sim.base.abilities import Ability
+from bandit_sim.base.arrays import Flags, Floats
+from bandit_sim.base.settings import mistake
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.special import normal_cdf, normal_density
 from bandit_sim.engine.streams import Stream
-from bandit_sim.inputs.settings import mistake
 from bandit_sim.posteriors.families.base import Family
 from bandit_sim.posteriors.families.marginals import Marginals
 from bandit_sim.posteriors.protocol import Conjugate

@@ -10,13 +10,13 @@ from typing import Any, ClassVar, NamedTuple, NoReturn, cast
 
 import numpy as np
 
-from bandit_sim.arrays import Flags, Floats
-from bandit_sim.combinations.abilities import Ability
+from bandit_sim.base.abilities import Ability
+from bandit_sim.base.arrays import Flags, Floats
+from bandit_sim.base.settings import mistake
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.special import logit_distribution
 from bandit_sim.engine.streams import Stream
-from bandit_sim.inputs.settings import mistake
 from bandit_sim.posteriors.families.base import Family
 from bandit_sim.posteriors.families.marginals import Marginals, StudentMarginals
 from bandit_sim.posteriors.protocol import Conjugate

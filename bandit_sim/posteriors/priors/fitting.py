@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from bandit_sim.arrays import Floats
-from bandit_sim.errors import InputError, RunError
-from bandit_sim.numerics import minimum
+from bandit_sim.base.arrays import Floats
+from bandit_sim.base.errors import InputError, RunError
+from bandit_sim.base.numerics import minimum
 from bandit_sim.posteriors.distributions import log_ways
 
 FLAT_BELOW = 1.92  # gain in log-likelihood; half the 95% point of chi-squared with 1 d.f.

@@ -24,15 +24,15 @@ from pydantic import (
 )
 from scipy import special
 
-from bandit_sim import limits
-from bandit_sim.arrays import Floats
-from bandit_sim.beta_order import alpha_beta
-from bandit_sim.combinations.abilities import Ability, refuse_clashes
-from bandit_sim.combinations.features import MIXTURE
-from bandit_sim.errors import DataWarning, shorten, suggest
-from bandit_sim.inputs.document import keyword
-from bandit_sim.inputs.numbers import real
-from bandit_sim.inputs.settings import (
+from bandit_sim.base import limits
+from bandit_sim.base.abilities import Ability, refuse_clashes
+from bandit_sim.base.arrays import Floats, alpha_beta
+from bandit_sim.base.digest import digest
+from bandit_sim.base.document import keyword
+from bandit_sim.base.errors import DataWarning, shorten, suggest
+from bandit_sim.base.features import MIXTURE
+from bandit_sim.base.numbers import real
+from bandit_sim.base.settings import (
     ByArm,
     Choice,
     Count,
@@ -47,8 +47,6 @@ from bandit_sim.inputs.settings import (
     mistake,
     under,
 )
-from bandit_sim.inputs.tables.count_sources import CountSource
-from bandit_sim.inputs.tables.counts import Counts, read_counts
 from bandit_sim.posteriors.distributions import NAMED, Beta, Dirichlet
 from bandit_sim.posteriors.families.base import Family
 from bandit_sim.posteriors.families.student import EXPONENTS
@@ -57,7 +55,8 @@ from bandit_sim.posteriors.mixtures import Mixture
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.priors.fitting import fit_counts
 from bandit_sim.posteriors.priors.two_levels import fit_levels
-from bandit_sim.storage.digest import digest
+from bandit_sim.tables.counts import Counts, read_counts
+from bandit_sim.tables.sources import CountSource
 
 # As an agent's prior: the one that the arms are drawn from, and the very component that was drawn.
 ENVIRONMENT, ORACLE = "environment", "oracle"

@@ -12,9 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from bandit_sim.arrays import Floats, Ints
-from bandit_sim.beta_order import alpha_beta
-from bandit_sim.numerics import minimum
+from bandit_sim.base.arrays import Floats, Ints, alpha_beta
+from bandit_sim.base.numerics import minimum
 from bandit_sim.posteriors.distributions import Beta, log_evidence
 from bandit_sim.posteriors.priors.two_levels import counts_of_tests, log_likelihood, on_a_grid
 

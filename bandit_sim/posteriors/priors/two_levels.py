@@ -12,10 +12,9 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from bandit_sim.arrays import Floats, Ints
-from bandit_sim.beta_order import alpha_beta, by_outcome
-from bandit_sim.errors import InputError
-from bandit_sim.numerics import minimum
+from bandit_sim.base.arrays import Floats, Ints, alpha_beta, by_outcome
+from bandit_sim.base.errors import InputError
+from bandit_sim.base.numerics import minimum
 from bandit_sim.posteriors.distributions import Beta, log_ways
 from bandit_sim.posteriors.mixtures import Mixture
 from bandit_sim.posteriors.priors.fitting import Fit, fit_counts

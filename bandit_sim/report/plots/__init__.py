@@ -1,1 +1,1 @@
-"""Plots. Each draws one panel on the Axes that it is given; `figures` lays them out."""
+"""Plots. Each draws one panel on the Axes that it is given; `drawing.py` lays them out."""

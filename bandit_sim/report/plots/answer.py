@@ -8,14 +8,14 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from bandit_sim.findings import Finding, Kind, findings
-from bandit_sim.inference import rows
-from bandit_sim.inference.estimates import WORST_RUNS
-from bandit_sim.inference.series import Series, Study
-from bandit_sim.measures import criteria
+from bandit_sim.findings.inference import rows
+from bandit_sim.findings.inference.estimates import WORST_RUNS
+from bandit_sim.findings.inference.series import Series, Study
 from bandit_sim.report import wording
 from bandit_sim.report.formatting import format_number, percent
 from bandit_sim.report.plots.axes import label_rows, ordinary_numbers, percentages, row_letters
 from bandit_sim.report.plots.style import COLOURS, Pens, points
+from bandit_sim.simulation.measures import criteria
 
 _OTHERS = "#b9b9b9"
 _MOST_BARS = 6

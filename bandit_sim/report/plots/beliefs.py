@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy import special
 
-from bandit_sim.arrays import Floats
-from bandit_sim.errors import shorten
-from bandit_sim.inference.series import Series
-from bandit_sim.names import distinct
+from bandit_sim.base.arrays import Floats
+from bandit_sim.base.errors import shorten
+from bandit_sim.base.text import distinct
+from bandit_sim.findings.inference.series import Series
 from bandit_sim.posteriors.density_plots import binned_density
 from bandit_sim.posteriors.families.marginals import Marginals, MixedMarginals
 from bandit_sim.posteriors.models import Model
@@ -29,7 +29,7 @@ from bandit_sim.report.plots.style import (
     points,
 )
 from bandit_sim.report.plots.view import evenly_spaced
-from bandit_sim.storage.manifest import PriorShape
+from bandit_sim.studies.storage.manifest import PriorShape
 
 MOST_DENSITIES = 7
 _STEPS_SHOWN = 5

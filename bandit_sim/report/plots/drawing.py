@@ -1,12 +1,90 @@
 """Which plots a study gets, and drawing them as files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from bandit_sim.execution.forks import forked_map
-from bandit_sim.inputs.figures import PLOTS
-from bandit_sim.report.plots.figures import lay_out, sheets
-from bandit_sim.report.plots.style import house_style, render
-from bandit_sim.report.plots.view import View
+from matplotlib import rcParams
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from bandit_sim.base.errors import InputError, suggest
+from bandit_sim.posteriors.density_plots import axes_or_new
+from bandit_sim.report.plots import fitting
+from bandit_sim.report.plots.panels import SHEETS
+from bandit_sim.report.plots.style import NARROW, Pens, house_style, new_figure, render
+from bandit_sim.report.plots.view import Plot, View
+from bandit_sim.studies.config.figures import PLOTS, FigureSettings
+from bandit_sim.studies.execution.forks import forked_map
+from bandit_sim.studies.naming import Naming
+
+_ROW = 0.25  # inches: the least that a row and its name can have
+_ROWS_THAT_FIT = 6  # in any height that is asked for
+
+
+def sheets(view: View, names: Iterable[str] = SHEETS) -> dict[str, Plot]:
+    """Give those of these figures that this study has, by name."""
+    found = {name: make(view) for name, make in SHEETS.items() if name in names}
+    formulas = view.naming.formulas
+    return {name: one._replace(formulas=formulas) for name, one in found.items() if one.panels}
+
+
+def lay_out(sheet: Plot, settings: FigureSettings) -> Figure:
+    count = len(sheet.panels)
+    width = settings.width or sheet.width or (7.2 if count == 1 else 9.6)
+    columns = 1 if width < NARROW else min(count, 2)
+    rows = -(-count // columns)
+    notes = f"({'; '.join(sheet.notes)})" if sheet.notes else ""
+    title, headings = (
+        f"{sheet.title * settings.titles} {notes}".strip(),
+        [one.title for one in sheet.panels],
+    )
+    if count == 1 and not settings.titles:  # one line says what is shown, if that is not all
+        title, headings = "", [f"{headings[0]} {notes}".strip() if notes else ""]
+    is_strong = settings.titles and width >= NARROW
+    figure = new_figure(width, _height(sheet, settings, width, rows), title, is_strong)
+    pens = Pens(naming=Naming(formulas=sheet.formulas))
+    for text in figure.texts if sheet.formulas or width < NARROW else ():
+        text.set_text(pens.text(title))
+    axes = [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+    for ax, panel, heading in zip(axes, sheet.panels, headings, strict=True):
+        panel.draw(ax)
+        ax.set_title(pens.text(heading))
+    if settings.width or settings.height or settings.font_size:
+        fitting.fit_figure(figure, axes, may_grow=not settings.height)
+        return figure
+    for text in figure.texts:
+        fitting.fit_text(text, 0.98 * figure.bbox.width)
+    for ax in axes:
+        fitting.fit_labels_roughly(ax)
+    fitting.legend_below(figure)
+    return figure
+
+
+def _height(sheet: Plot, settings: FigureSettings, width: float, rows: int) -> float:
+    if settings.height:
+        needed = 0.7 + _ROW * sheet.rows if sheet.rows > _ROWS_THAT_FIT else 0
+        return rows * max(settings.height, needed)
+    is_alone = len(sheet.panels) == 1
+    each = min(3.9 if is_alone else 3.2, 0.75 * width)
+    if sheet.rows:
+        row = 0.45 if width < NARROW else 0.36
+        each = (0.95 + row * sheet.rows + 0.3 * (not is_alone)) * rcParams["font.size"] / 9.5
+    return 0.35 * bool(sheet.title) + rows * each
+
+
+def draw_on(ax: Axes | None, view: View, name: str, panel: int) -> Axes:
+    if not (found := sheets(view, [name])):
+        raise InputError(f"these results have no figure `{name}`; {suggest(name, sheets(view))}")
+    sheet = found[name]
+    if not 0 <= panel < len(sheet.panels):
+        raise InputError(f"no panel {panel}; this figure has {len(sheet.panels)}, from 0")
+    own: Axes = axes_or_new(ax)
+    sheet.panels[panel].draw(own)
+    words = [sheet.panels[panel].title, *sheet.notes] if view.settings.titles or sheet.notes else []
+    if any(words):
+        own.set_title(view.pens.text("; ".join(filter(None, words))), fontsize="medium")
+    fitting.fit_own_axes(own)
+    return own
+
 
 _OF_REGRET = "regret", "regret_log", "regret_per_step", "final_regret", "worst_run", "best_arm"
 

@@ -4,8 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from bandit_sim.arrays import Floats
-from bandit_sim.beta_order import ALPHA, alpha_beta
+from bandit_sim.base.arrays import ALPHA, Floats, alpha_beta
 from bandit_sim.posteriors.distributions import Beta, Dirichlet
 from bandit_sim.posteriors.priors.fitting import FLAT_BELOW, Fit
 from bandit_sim.report.plots.axes import ordinary_numbers

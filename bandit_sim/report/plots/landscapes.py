@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import FixedLocator
 
-from bandit_sim.measures.criteria import noun
 from bandit_sim.report.plots.axes import colour_bar, is_narrow, ordinary_numbers
 from bandit_sim.report.plots.style import COLOURS, DASHES, GREY, Pens, points
-from bandit_sim.storage.manifest import NEAR_BEST, SearchedKey, Slice, TuningEntry
+from bandit_sim.simulation.measures.criteria import noun
+from bandit_sim.studies.storage.manifest import NEAR_BEST, SearchedKey, Slice, TuningEntry
 
 _MARKERS = "osD^vPX<"
 _LOGIT_TICKS = 1e-5, 1e-4, 0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.5, 0.8, 0.9, 0.97, 0.99, 0.999

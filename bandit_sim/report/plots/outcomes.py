@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib import rcParams
 from matplotlib.axes import Axes
 
-from bandit_sim.arrays import Floats
-from bandit_sim.inference.comparisons import Comparison
-from bandit_sim.inference.series import Series
-from bandit_sim.names import distinct
+from bandit_sim.base.arrays import Floats
+from bandit_sim.base.text import distinct
+from bandit_sim.findings.inference.comparisons import Comparison
+from bandit_sim.findings.inference.series import Series
 from bandit_sim.report.formatting import percent
 from bandit_sim.report.plots.axes import (
     is_narrow,
@@ -21,7 +21,7 @@ from bandit_sim.report.plots.axes import (
 )
 from bandit_sim.report.plots.style import GREY, HATCHES, Pens, label_text, points
 from bandit_sim.report.tables import arm_labels
-from bandit_sim.report.worlds import true_means
+from bandit_sim.report.wording import true_means
 
 _MOST_NAMED_ARMS = 12
 _MOST_POINTS = 150

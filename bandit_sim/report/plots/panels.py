@@ -5,9 +5,9 @@ from functools import partial
 
 from matplotlib.axes import Axes
 
-from bandit_sim.inference.checks import checks
-from bandit_sim.inference.comparisons import against_baseline
-from bandit_sim.inference.series import Series, has_equal_arms
+from bandit_sim.findings.inference.checks import checks
+from bandit_sim.findings.inference.comparisons import against_baseline
+from bandit_sim.findings.inference.series import Series, has_equal_arms
 from bandit_sim.report.formatting import percent
 from bandit_sim.report.plots import (
     answer,
@@ -16,13 +16,11 @@ from bandit_sim.report.plots import (
     landscapes,
     outcomes,
     published,
-    tasks,
     waiting,
 )
-from bandit_sim.report.plots.sheet import NOTHING, Panel, Plot
 from bandit_sim.report.plots.style import Pens
-from bandit_sim.report.plots.sweep_sheets import budget_sheet, sweep_sheet
-from bandit_sim.report.plots.view import View, evenly_spaced, omitted
+from bandit_sim.report.plots.sweeps import budget_sheet, sweep_sheet
+from bandit_sim.report.plots.view import NOTHING, Panel, Plot, View, evenly_spaced, omitted
 
 _MOST_FOLLOWED, _MOST_PRIORS = 6, 60
 
@@ -195,8 +193,10 @@ SHEETS: dict[str, Callable[[View], Plot]] = {
     "sweep_errors": partial(sweep_sheet, "sweep_errors"),
     "reward": _by_scenario("Reward in the replay", curves.reward, "run.reward_rate"),
     "regret": _by_scenario("Cumulative regret", curves.regret, "curve.regret"),
-    "tasks": _by_scenario("Regret by task, with 95% intervals", tasks.regret, "run.task_regret"),
-    "weights": partial(_by_agent, "How the weights move", tasks.weights, "first.weights"),
+    "tasks": _by_scenario(
+        "Regret by task, with 95% intervals", curves.regret_by_task, "run.task_regret"
+    ),
+    "weights": partial(_by_agent, "How the weights move", curves.weights, "first.weights"),
     "stopping": _by_scenario("When runs stop", curves.stopping, "run.stop_step"),
     "decisions": _by_scenario("What runs decide", outcomes.decisions, "run.wrong", True),
     "comparisons": _comparisons,

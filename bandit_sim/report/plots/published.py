@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from bandit_sim.inference.checks import AGREES, DIFFERS, FAILS, LOOSE, Check
-from bandit_sim.inference.series import Series, Study
+from bandit_sim.findings.inference.checks import AGREES, DIFFERS, FAILS, LOOSE, Check
+from bandit_sim.findings.inference.series import Series, Study
 from bandit_sim.report.plots.axes import ordinary_numbers
 from bandit_sim.report.plots.style import COLOURS, GREY, Pens, points
 

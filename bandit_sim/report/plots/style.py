@@ -16,11 +16,11 @@ from matplotlib.rcsetup import cycler
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from bandit_sim.errors import InputError
-from bandit_sim.names import distinct, printable
-from bandit_sim.naming import Naming, plain_formula
+from bandit_sim.base.errors import InputError
+from bandit_sim.base.text import distinct, printable
 from bandit_sim.posteriors.density_plots import as_text
 from bandit_sim.report.formatting import PLOT_FORMATS
+from bandit_sim.studies.naming import Naming, plain_formula
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, less the faint yellow.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#222222")

@@ -1,16 +1,16 @@
 """A quantity against one swept axis, or as a heat map over two."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize
 
-from bandit_sim.inference.estimates import of_column
-from bandit_sim.inference.rows import has_column
-from bandit_sim.inference.series import Series
-from bandit_sim.measures.criteria import is_share, noun
+from bandit_sim.findings.inference.estimates import of_column
+from bandit_sim.findings.inference.rows import has_column
+from bandit_sim.findings.inference.series import Series
 from bandit_sim.report.formatting import format_number, percent
 from bandit_sim.report.plots.axes import (
     colour_bar,
@@ -20,8 +20,10 @@ from bandit_sim.report.plots.axes import (
     percentages,
 )
 from bandit_sim.report.plots.style import Pens
+from bandit_sim.report.plots.view import NOTHING, Panel, Plot, View, omitted
 from bandit_sim.report.tables import SummaryRow
-from bandit_sim.storage.manifest import Axis
+from bandit_sim.simulation.measures.criteria import is_share, noun
+from bandit_sim.studies.storage.manifest import Axis
 
 _MOST_TICKS = 14
 
@@ -118,7 +120,7 @@ def size(axis: Axis) -> int:
     return len(next(iter(axis.values())))
 
 
-def grid(axes: list[Axis], results: Rows, quantity: Quantity) -> np.ndarray:
+def _cell_values(axes: list[Axis], results: Rows, quantity: Quantity) -> np.ndarray:
     values = np.full([size(axis) for axis in axes], np.nan)
     for series, row in results:
         values[np.ix_(*(places(series, axis) for axis in axes))] = row.get(quantity.column, np.nan)
@@ -186,3 +188,73 @@ def _ticks(ticked: Any, axis: Axis, pens: Pens) -> None:
             ticked.set_tick_params(labelsize="small")
     labels = pens.cut(labels, (2 if is_narrow(ticked.axes) else 4) * wrap)
     ticked.set_ticks(shown, [pens.text(labels[place], wrap) for place in shown])
+
+
+_MOST_MAPS, _MOST_LINES = 12, 14
+
+_Map = tuple[str, Axis, Axis, np.ndarray]  # a heading, the axes up and across, and the values
+
+
+def sweep_sheet(name: str, view: View) -> Plot:
+    axes = [axis for axis in view.study.manifest.sweep if size(axis) > 1]
+    quantity = quantity_of(name, view.rows) if view.groups else None
+    if not (axes and quantity):
+        return NOTHING
+    by_agent: dict[str, Rows] = {}
+    for series, row in view.rows.items():
+        is_alike = series.objective is view.groups[0][0].objective
+        if is_alike and series.label in view.chosen:
+            by_agent.setdefault(series.entry.agent, []).append((series, row))
+    if len(axes) == 1:
+        return _lines(view, axes[0], by_agent, quantity)
+    maps = list(_maps(view, axes, by_agent, quantity))
+    scale = colour_scale(np.concatenate([values.ravel() for *_, values in maps]))
+    draw = partial(heat_map, quantity=quantity, scale=scale, pens=view.pens)
+    panels = [
+        Panel(heading, partial(draw, up=up, across=across, values=values))
+        for heading, up, across, values in maps[:_MOST_MAPS]
+    ]
+    return Plot(quantity.name.capitalize(), panels, omitted(len(panels), len(maps), "heat maps"))
+
+
+def budget_sheet(view: View) -> Plot:
+    """Draw error against budget, where the horizon is swept."""
+    is_swept = any("horizon" in axis for axis in view.study.manifest.sweep)
+    return sweep_sheet("budget", view) if is_swept else NOTHING
+
+
+def _lines(view: View, axis: Axis, by_agent: dict[str, Rows], quantity: Quantity) -> Plot:
+    shown, pens = dict(list(by_agent.items())[:_MOST_LINES]), view.pens
+    if not shown.keys() <= pens.places.keys():
+        pens = Pens(shown, view.settings.colors, view.naming.labels, view.naming)
+    level = view.study.manifest.confidence
+    draw = partial(line, axis=axis, by_agent=shown, quantity=quantity, confidence=level, pens=pens)
+    title = quantity.name.capitalize() + (
+        "" if view.study.is_exact else f", with {percent(level)} intervals"
+    )
+    return Plot(title, [Panel("", draw)], omitted(len(shown), len(by_agent), "agents"))
+
+
+def _maps(
+    view: View, axes: list[Axis], by_agent: dict[str, Rows], quantity: Quantity
+) -> Iterator[_Map]:
+    """An agent has a map over the last two axes that touch it, for each value of any others. Those
+    that fewer than two touch share a map, with a row each."""
+    axes = sorted(axes, key=lambda axis: next(iter(axis)).lower().startswith("agents."))
+    strips: dict[tuple[int, ...], list[tuple[str, np.ndarray]]] = {}
+    for agent, results in by_agent.items():
+        touching = [at for at, axis in enumerate(axes) if axis.keys() & results[0][0].swept.keys()]
+        own, name = [axes[at] for at in touching], view.naming.agent(agent, {})
+        grid = _cell_values(own, results, quantity)
+        if len(own) < 2:
+            strips.setdefault(tuple(touching), []).append((name, grid.ravel()))
+            continue
+        for cell in np.ndindex(grid.shape[:-2]):
+            picks = zip(own, cell, strict=False)
+            swept = {key: axis[key][at] for axis, at in picks for key in axis}
+            heading = "; ".join(filter(None, [name, view.naming.setting_in_words(swept)]))
+            yield heading, own[-2], own[-1], grid[cell]
+    for touched, rows in strips.items():
+        names, values = zip(*rows[::-1], strict=True)
+        across = axes[touched[0]] if touched else {}
+        yield "other agents", {"": list(names)}, across, np.array(values)

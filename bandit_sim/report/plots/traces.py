@@ -9,8 +9,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from bandit_sim.errors import shorten
-from bandit_sim.names import distinct
+from bandit_sim.base.errors import shorten
+from bandit_sim.base.text import distinct
 from bandit_sim.report.plots.axes import label_rows, ordinary_numbers
 from bandit_sim.report.plots.beliefs import densities
 from bandit_sim.report.plots.fitting import legend_below

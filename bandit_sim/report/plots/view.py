@@ -1,15 +1,35 @@
 """What the figures of a study show: which scenarios and agents, and with which pens."""
 
-from collections.abc import Sequence
-from typing import TypeVar
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
+from matplotlib.axes import Axes
 
-from bandit_sim.inference.series import Series, Study
-from bandit_sim.inputs.figures import FigureSettings
-from bandit_sim.naming import Naming
+from bandit_sim.findings.inference.series import Series, Study
 from bandit_sim.report.plots.style import Pens
 from bandit_sim.report.tables import SummaryRow
+from bandit_sim.studies.config.figures import FigureSettings
+from bandit_sim.studies.naming import Naming
+
+
+class Panel(NamedTuple):
+    title: str
+    draw: Callable[[Axes], None]
+    series: tuple[Series, ...] = ()
+
+
+class Plot(NamedTuple):
+    title: str
+    panels: list[Panel]
+    notes: list[str]  # on what is left out
+    rows: int = 0  # if a panel has a row for each agent or prior: how many
+    width: float = 0  # in inches, if it is not the usual one
+    formulas: tuple[str, ...] = ()  # that its titles may hold
+
+
+NOTHING = Plot("", [], [])
+
 
 T = TypeVar("T")
 

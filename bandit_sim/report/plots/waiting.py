@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from bandit_sim.findings.designs import PLANNED_SHARE
-from bandit_sim.inference.series import Series
+from bandit_sim.findings.inference.series import Series
 from bandit_sim.report.plots import curves
 from bandit_sim.report.plots.axes import label_rows
 from bandit_sim.report.plots.outcomes import stacked

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from bandit_sim.arrays import Floats
+from bandit_sim.base.arrays import Floats
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.ledger import Ledger
 from bandit_sim.engine.loop import Streams

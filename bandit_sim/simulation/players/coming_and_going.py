@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bandit_sim.agents.protocol import Agent
-from bandit_sim.arrays import Ints
+from bandit_sim.base.arrays import Ints
 from bandit_sim.engine.compiler import out_of_line
 from bandit_sim.engine.hooks import hook
 from bandit_sim.engine.ledger import Ledger
@@ -15,7 +15,7 @@ from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.roster import ABSENT, Roster
-from bandit_sim.measures.newcomers import FOUND_PULLS, FOUND_WITHIN
+from bandit_sim.simulation.measures.of_runs import FOUND_PULLS, FOUND_WITHIN
 
 
 class _Finds(State):

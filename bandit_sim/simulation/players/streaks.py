@@ -7,8 +7,8 @@ random numbers as they would one by one, so every run is the same to the last pu
 from typing import NamedTuple
 
 from bandit_sim.agents.protocol import Agent
-from bandit_sim.agents.wrappers.stopping import Outcome
-from bandit_sim.arrays import Floats
+from bandit_sim.agents.stopping.wrappers import Outcome
+from bandit_sim.base.arrays import Floats
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.ledger import Ledger
 from bandit_sim.engine.loop import Player, Streams

@@ -1,0 +1,122 @@
+"""Ruling out looks without a quadrature. The decisions are the same.
+
+Take the square roots of two joint densities as unit vectors, and let t be the angle between them.
+If some f >= 0 has mean m and standard deviation s under the first, then by Cauchy and Schwarz
+
+    its mean under the second is at least (m cos t - s sin t)^2 / m.
+
+Every rule waits for such a mean to fall to some floor: an expected loss, a chance, or 1 less a
+chance. So a look that goes on also shows how far the posterior must turn before any look could
+decide otherwise. That is its *room*. The *distance* -log(cos t), which is Bhattacharyya's, is a sum
+over the arms, and has a bound that takes a few operations for each.
+"""
+
+import math
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from bandit_sim.agents.stopping.settings import GO_ON
+from bandit_sim.base.abilities import Ability
+from bandit_sim.base.arrays import Floats
+from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.engine.open_arms import Mask
+from bandit_sim.engine.state import State
+from bandit_sim.engine.streams import Stream
+from bandit_sim.posteriors.families.beta import BetaArms
+from bandit_sim.posteriors.families.normal import NormalArms
+from bandit_sim.posteriors.models import Model
+
+_ERROR = 1e-5  # allowed for in a chance, which is well above any quadrature's
+
+
+@compiled
+def room_of_mean(mean: float, sd: float, floor: float, error: float) -> float:
+    """Give the distance within which a mean is sure to stay above a floor. `sd` may be too high."""
+    mean, floor = mean - error, floor + error
+    if floor < 0:
+        return math.inf
+    if not mean > floor:
+        return 0.0
+    angle = math.acos(math.sqrt(mean * floor) / math.hypot(mean, sd)) - math.atan2(sd, mean)
+    return -math.log(math.cos(angle))
+
+
+@compiled
+@out_of_line
+def room_of_chance(chance: float, floor: float) -> float:
+    return room_of_mean(chance, math.sqrt(max(chance * (1 - chance), 0.0) + _ERROR), floor, _ERROR)
+
+
+@compiled
+class BetaDistance(NamedTuple):
+    """The distance is the gap in Jensen's inequality for log B(a, b). So it is at most 1/8 of the
+    largest second derivative on the way, where 1/z < trigamma(z) < 1/z + 1/z^2."""
+
+    beliefs: BetaArms  # or Dirichlets
+
+    def shape(self, arm: int) -> tuple[float, float]:
+        return self.beliefs.matched(arm)
+
+    def between(self, a: float, b: float, c: float, d: float) -> float:
+        more_a, more_b, least_a, least_b = c - a, d - b, min(a, c), min(b, d)
+        cross = more_a * b - more_b * a
+        of_mean = cross * cross / (least_a * least_b * min(a + b, c + d))
+        return (of_mean + (more_a / least_a) ** 2 + (more_b / least_b) ** 2) / 8
+
+
+@compiled
+class NormalDistance(NamedTuple):
+    """This is the exact distance, with log(1 + x) taken as x."""
+
+    beliefs: NormalArms
+
+    def shape(self, arm: int) -> tuple[float, float]:
+        return self.beliefs.parameters(arm)
+
+    def between(self, mean: float, sd: float, other_mean: float, other_sd: float) -> float:
+        of_mean = (mean - other_mean) ** 2 / (sd * sd + other_sd * other_sd)
+        return (of_mean + (sd - other_sd) ** 2 / (sd * other_sd)) / 4
+
+
+class ScreenedRule(Protocol):
+    def look(self, merits: Floats, rng: Stream) -> int: ...
+
+    def room(self) -> float:
+        """Say how far the posterior must move from the latest look, before a look could decide."""
+
+
+class _LastLook(State):
+    room: float
+    changes: int  # of the open arms
+
+
+@compiled
+class Screened(NamedTuple):
+    rule: ScreenedRule
+    distance: BetaDistance | NormalDistance
+    mask: Mask
+    shapes: Floats  # by arm: the posterior at that look
+    last: _LastLook
+
+    def look(self, merits: Floats, rng: Stream) -> int:
+        moved = 0.0
+        for arm in range(len(self.shapes)):
+            one, other = self.distance.shape(arm)
+            moved += self.distance.between(self.shapes[arm, 0], self.shapes[arm, 1], one, other)
+        if moved < self.last.room and self.last.changes == self.mask.changes():
+            return GO_ON
+        decision = self.rule.look(merits, rng)
+        for arm in range(len(self.shapes)):
+            self.shapes[arm, 0], self.shapes[arm, 1] = self.distance.shape(arm)
+        self.last.room = self.rule.room() if decision == GO_ON else 0.0
+        self.last.changes = self.mask.changes()
+        return decision
+
+
+def screened(rule: Any, beliefs: Any, model: Model, mask: Mask) -> Any:
+    """Wrap a rule, if the posterior's family has a bound on its distance."""
+    if not model.can(Ability.DISTANCE):
+        return rule
+    distance = BetaDistance(beliefs) if model.can(Ability.OUTCOMES) else NormalDistance(beliefs)
+    return Screened(rule, distance, mask, np.ones((beliefs.arms(), 2)), _LastLook.create())

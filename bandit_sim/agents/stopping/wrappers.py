@@ -1,0 +1,199 @@
+"""An agent under a rule. After the stop, the chosen arm is pulled up to the horizon, and nothing
+more is learnt."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bandit_sim.agents.parts.probabilities import Chances
+from bandit_sim.agents.protocol import CHOOSING, SKIPPING, Agent, LateAgent, Learner
+from bandit_sim.agents.stopping.rules import Rule
+from bandit_sim.agents.stopping.settings import GO_ON, Stop
+from bandit_sim.base.arrays import Floats, Ints
+from bandit_sim.engine.arena import constant
+from bandit_sim.engine.compiler import compiled, forwarding
+from bandit_sim.engine.open_arms import Mask
+from bandit_sim.engine.protocols import Environment, Watches
+from bandit_sim.engine.state import State
+from bandit_sim.engine.streams import Stream
+
+_NEVER = 1 << 60  # steps
+
+
+class _Clock(State):
+    step: int
+    next_look: int
+    looks: int  # of those listed, how many are past
+    calm_look: int  # the step of the latest look that dropped no arm
+
+
+class Outcome(State):
+    step: int  # 0 until the rule stops
+    decision: int
+    arm: int
+
+
+@compiled
+@forwarding("recommend", *SKIPPING)
+class Stopping(NamedTuple):
+    agent: LateAgent
+    rule: Rule
+    environment: Environment  # which is read only to record the truth at the stop
+    look_steps: Ints
+    every: int  # after the last of those
+    mask: Mask
+    merits: Floats
+    pulls: Ints  # by arm, up to the stop
+    rewards: Floats
+    dropped_at: Ints
+    gaps: Floats  # by arm, at the stop
+    means: Floats
+    clock: _Clock
+    outcome: Outcome
+    rng: Stream
+
+    @classmethod
+    def create(
+        cls,
+        agent: LateAgent,
+        stop: Stop,
+        rule: Rule,
+        environment: Environment,
+        mask: Mask,
+        rng: Stream,
+    ) -> "Stopping":
+        arms = len(mask.flags)
+        return cls(
+            agent=agent,
+            rule=rule,
+            environment=environment,
+            look_steps=constant(stop.look_steps),
+            every=_NEVER if stop.looks else stop.every,
+            mask=mask,
+            merits=np.zeros(arms),
+            pulls=np.zeros(arms, np.int64),
+            rewards=np.zeros(arms),
+            dropped_at=np.zeros(arms, np.int64),
+            gaps=np.zeros(arms),
+            means=np.zeros(arms),
+            clock=_Clock.create(next_look=stop.look_steps[0], calm_look=-1),
+            outcome=Outcome.create(),
+            rng=rng,
+        )
+
+    def watches(self) -> Watches:
+        return {
+            "stop": self.outcome.as_array(),
+            "stop_pulls": self.pulls,
+            "stop_rewards": self.rewards,
+            "dropped_at": self.dropped_at,
+            "stop_gaps": self.gaps,
+            "stop_means": self.means,
+        }
+
+    def select(self, rng: Stream) -> int:
+        return self.outcome.arm if self.outcome.step else self.agent.select(rng)
+
+    def probabilities(self, chances: Chances) -> int:
+        if self.outcome.step:
+            return chances.only(self.outcome.arm)
+        return self.agent.probabilities(chances)
+
+    def pulled(self, arm: int) -> None:
+        if not self.outcome.step:
+            self.agent.pulled(arm)
+
+    def update(self, arm: int, reward: float) -> None:
+        if not self.outcome.step:
+            self.agent.update(arm, reward)
+            self._count(arm, reward, 1)
+
+    def add(self, arm: int, reward: float, times: float) -> None:
+        """Take many steps at once, within what `steps_at_once` allows."""
+        self.agent.add(arm, reward, times)
+        self._count(arm, reward, int(times))
+
+    def steps_at_once(self, learnt_at: int) -> int:
+        """A look must be made, unless one since the last rewards came has left all as it was."""
+        most = self.agent.steps_at_once(learnt_at)
+        if self.clock.calm_look >= learnt_at:
+            return most
+        return min(most, self.clock.next_look - self.clock.step)
+
+    def _count(self, arm: int, reward: float, steps: int) -> None:
+        clock = self.clock
+        self.pulls[arm] += steps
+        self.rewards[arm] += steps * reward
+        clock.step += steps
+        if clock.step > clock.next_look:
+            self._plan_look(clock.step)
+        if clock.step == clock.next_look:
+            self._plan_look(clock.step + 1)
+            self.look()
+
+    def _plan_look(self, earliest: int) -> None:
+        clock = self.clock
+        while clock.next_look < earliest and clock.looks + 1 < len(self.look_steps):
+            clock.looks += 1
+            clock.next_look = self.look_steps[clock.looks]
+        shortfall = earliest - clock.next_look
+        if shortfall > 0:
+            looks = 1 if shortfall <= self.every else (shortfall - 1) // self.every + 1
+            clock.next_look += looks * self.every
+
+    def look(self) -> None:
+        changes = self.mask.changes()
+        self._date_the_open_arms(self.clock.step)
+        decision = self.rule.look(self.merits, self.rng)
+        self._date_the_open_arms(0)  # so that only those just dropped keep this step
+        if self.mask.changes() == changes:
+            self.clock.calm_look = self.clock.step
+        if decision != GO_ON:
+            outcome, kept = self.outcome, self.mask.highest(self.merits, self.rng)
+            outcome.step, outcome.decision, outcome.arm = self.clock.step, decision, kept
+            for arm in range(len(self.gaps)):
+                self.gaps[arm] = self.environment.gap(arm)
+                self.means[arm] = self.environment.means[arm]
+
+    def _date_the_open_arms(self, step: int) -> None:
+        for arm in range(len(self.dropped_at)):
+            if self.mask.is_open(arm):
+                self.dropped_at[arm] = step
+
+
+@compiled
+@forwarding(*CHOOSING, "outcome", "steps_at_once", *SKIPPING)
+class FinalLook(NamedTuple):
+    stopping: Stopping
+    late: LateAgent  # the agent within, which holds the late rewards
+    horizon: int
+
+    def update(self, arm: int, reward: float) -> None:
+        self.stopping.update(arm, reward)
+        self._look_at_the_end()
+
+    def add(self, arm: int, reward: float, times: float) -> None:
+        self.stopping.add(arm, reward, times)
+        self._look_at_the_end()
+
+    def _look_at_the_end(self) -> None:
+        if self.stopping.clock.step == self.horizon and not self.stopping.outcome.step:
+            self.late.deliver_all()
+            self.stopping.look()
+
+
+@compiled
+@forwarding(*CHOOSING, *SKIPPING)
+class Observed(NamedTuple):
+    """Keeps what a rule reads beside the agent: the true posterior, or a tally."""
+
+    agent: Agent
+    observer: Learner
+
+    def add(self, arm: int, reward: float, times: float) -> None:
+        self.agent.add(arm, reward, times)
+        self.observer.add(arm, reward, times)
+
+    def update(self, arm: int, reward: float) -> None:
+        self.agent.update(arm, reward)
+        self.observer.update(arm, reward)

@@ -1,1 +1,0 @@
-"""Questions about a table of real counts, which need no simulation."""

@@ -1,0 +1,1 @@
+"""What every layer may use: errors, limits, text, validated settings and abilities."""

@@ -1,0 +1,1 @@
+"""What users ask for: `run`, `tune`, `trace`, `reproduce`, `fit` and `posterior`."""

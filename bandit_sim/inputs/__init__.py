@@ -1,1 +1,0 @@
-"""Reading what users write: numbers, YAML, settings and tables."""

@@ -1,1 +1,0 @@
-"""How much more each arm is worth than a control."""

@@ -1,1 +1,0 @@
-"""Posteriors that hold another posterior, and change one thing about it."""
