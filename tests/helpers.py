@@ -94,15 +94,16 @@ def sigmas(sample, expected):
     return abs(np.mean(sample) - np.mean(expected)) / np.hypot(stats.sem(sample), other)
 
 
-def frequencies_fit(counts, chances, level=1e-5):
-    """Exact binomial tests of every count, with a slack of 1e-7 for the chances' own error."""
-    chances, total = np.asarray(chances), int(np.sum(counts))
-    too_many = stats.binom.sf(np.asarray(counts) - 1, total, np.minimum(chances + 1e-7, 1))
-    too_few = stats.binom.cdf(counts, total, np.maximum(chances - 1e-7, 0))
-    return min(too_many.min(), too_few.min()) > level / len(chances)
+def frequencies_fit(counts, probabilities, level=1e-5):
+    """Exact binomial tests of every count, with a slack of 1e-7 for the probabilities' own
+    error."""
+    probabilities, total = np.asarray(probabilities), int(np.sum(counts))
+    too_many = stats.binom.sf(np.asarray(counts) - 1, total, np.minimum(probabilities + 1e-7, 1))
+    too_few = stats.binom.cdf(counts, total, np.maximum(probabilities - 1e-7, 0))
+    return min(too_many.min(), too_few.min()) > level / len(probabilities)
 
 
-def chance_of_best(parameters):
+def probability_of_best(parameters):
     """By SciPy alone, for Betas given as (alpha, beta), none of them extreme."""
     a, b = np.transpose(parameters)
 

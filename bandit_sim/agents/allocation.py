@@ -1,4 +1,5 @@
-"""Sharing each wave by the chances of being best, as adaptive trials and field experiments do."""
+"""Sharing each wave by the probabilities of being best, as adaptive trials and field experiments
+do."""
 
 from collections.abc import Set
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple
@@ -7,7 +8,7 @@ import numpy as np
 from pydantic import AfterValidator
 
 from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings
-from bandit_sim.agents.parts.probabilities import EXACT, SAMPLED, Chances
+from bandit_sim.agents.parts.probabilities import EXACT, SAMPLED, ChoiceProbabilities
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import Chooser, agent_part
 from bandit_sim.base import features as known
@@ -28,24 +29,26 @@ from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.state import Saved, State
 from bandit_sim.engine.streams import Stream, from_urn
 from bandit_sim.posteriors.best_arm.methods import (
-    BestArmChances,
+    BestArmProbabilities,
     best_arm_of,
     is_sampled,
 )
 from bandit_sim.posteriors.protocol import Posterior
 
-_LEAST = 1e-9  # chance; quadrature cannot tell smaller ones apart
+_LEAST = 1e-9  # probability; quadrature cannot tell smaller ones apart
 
 
 @compiled
 class Shares(NamedTuple):
-    """Turns chances p into shares in proportion to p^power, or to (p (1 - p))^power."""
+    """Turns probabilities p into shares in proportion to p^power, or to (p (1 - p))^power."""
 
     open_arms: OpenArms
     explores: bool
     floors: Floats  # by arm
 
-    def fill(self, shares: Floats, best_arm: BestArmChances, power: float, rng: Stream) -> None:
+    def fill(
+        self, shares: Floats, best_arm: BestArmProbabilities, power: float, rng: Stream
+    ) -> None:
         largest, is_even = 0.0, power == 0
         if not is_even:
             best_arm.compute(rng)
@@ -59,17 +62,17 @@ class Shares(NamedTuple):
                 shares[arm] = 1.0 if is_even else (shares[arm] / largest) ** power
         self._scale_above_floor(shares)
 
-    def _weight(self, arm: int, chances: Floats) -> float:
-        rest = 1 - chances[arm] if self.explores else 1.0
+    def _weight(self, arm: int, probabilities: Floats) -> float:
+        rest = 1 - probabilities[arm] if self.explores else 1.0
         if rest < 0.5:  # then the others' sum has more digits
             rest = _LEAST**2
-            for other in range(len(chances)):
+            for other in range(len(probabilities)):
                 rest += (
-                    max(chances[other], _LEAST)
+                    max(probabilities[other], _LEAST)
                     if self.open_arms.is_open(other) and other != arm
                     else 0.0
                 )
-        return max(chances[arm], _LEAST if self.explores else 0.0) * rest
+        return max(probabilities[arm], _LEAST if self.explores else 0.0) * rest
 
     def _scale_above_floor(self, shares: Floats) -> None:
         """Shares below their floor are raised to it, and the others shrink in proportion."""
@@ -99,8 +102,8 @@ class _Progress(State):
 @agent_part
 class Allocation(NamedTuple):
     posterior: Posterior
-    best_arm: BestArmChances
-    is_sampled: bool  # whether those chances are, and so the shares
+    best_arm: BestArmProbabilities
+    is_sampled: bool  # whether those probabilities are, and so the shares
     rule: Shares
     burn_in: int
     first_power: float
@@ -122,7 +125,7 @@ class Allocation(NamedTuple):
         return self.progress.is_current and self.progress.changes == self.rule.open_arms.changes()
 
     @out_of_line
-    def _work_out(self, shares: Floats, best_arm: BestArmChances, rng: Stream) -> None:
+    def _work_out(self, shares: Floats, best_arm: BestArmProbabilities, rng: Stream) -> None:
         self.rule.fill(shares, best_arm, self._power(), rng)
 
     def _power(self) -> float:
@@ -131,10 +134,10 @@ class Allocation(NamedTuple):
             return 0.0
         return max(self.first_power + self.rise * (pulls - pulls % self.batch), 0.0)
 
-    def probabilities(self, chances: Chances) -> int:
+    def probabilities(self, out: ChoiceProbabilities) -> int:
         if self.is_current():
-            return chances.copy(self.shares)
-        self._work_out(chances.by_arm, chances.best_arm, chances.rng)
+            return out.copy(self.shares)
+        self._work_out(out.by_arm, out.best_arm, out.rng)
         return SAMPLED if self.is_sampled and self._power() else EXACT
 
     def pulled(self, arm: int) -> None:
@@ -172,9 +175,9 @@ class _Wave(State):
 @compiled
 @forwarding("update", "add")
 class ExactSplit(NamedTuple):
-    """Each arm gets the whole part of its share of a batch, and one more pull with the chance of
-    the fraction that is left. The pulls are made in random order. If the arms change, the rest of
-    the batch is split afresh."""
+    """Each arm gets the whole part of its share of a batch, and one more pull with the probability
+    of the fraction that is left. The pulls are made in random order. If the arms change, the rest
+    of the batch is split afresh."""
 
     allocation: Allocation
     batch: int
@@ -186,11 +189,11 @@ class ExactSplit(NamedTuple):
             self._split(rng)
         return from_urn(self.quotas, self.wave.left, rng)
 
-    def probabilities(self, chances: Chances) -> int:
+    def probabilities(self, out: ChoiceProbabilities) -> int:
         if not self._is_split():
-            return self.allocation.probabilities(chances)
+            return self.allocation.probabilities(out)
         for arm in range(len(self.quotas)):
-            chances.by_arm[arm] = self.quotas[arm] / self.wave.left
+            out.by_arm[arm] = self.quotas[arm] / self.wave.left
         return EXACT
 
     def pulled(self, arm: int) -> None:
@@ -244,11 +247,12 @@ _Power = Annotated[Any, *mapping_or(_Ends, NonNegative)]
 
 
 class AllocationSettings(BayesianSettings):
-    """Turns the chances of being best into shares of the pulls, whenever rewards arrive. It is
-    meant for `feedback: {batch: N}`, since each time costs a quadrature."""
+    """Turns the probabilities of being best into shares of the pulls, whenever rewards arrive. It
+    is meant for `feedback: {batch: N}`, since each time costs a quadrature."""
 
     rule: Choice[Literal["thompson", "exploration", "equal"]] = "thompson"
-    """Shares in proportion to the chances p, to p (1 - p) (Kasy and Sautmann, 2021), or equal."""
+    """Shares in proportion to the probabilities p, to p (1 - p) (Kasy and Sautmann, 2021), or
+    equal."""
     power: _Power = 1.0
     """Raise them to this power first. Below 1 they are more even. The posterior is not altered.
     With {from: 0, to: 0.5}, it moves in a line over the horizon, a batch at a time."""

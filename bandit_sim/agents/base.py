@@ -78,7 +78,9 @@ class AgentSettings(Settings):
     needs: ClassVar[tuple[Ability, ...]] = ()
     own_shortcut: ClassVar[Shortcut | None] = None
     keeps_posterior: ClassVar[bool] = False
-    uses_best_arm: ClassVar[bool] = False  # whether its chances follow from those of being best
+    uses_best_arm: ClassVar[bool] = (
+        False  # whether its probabilities follow from those of being best
+    )
     is_compiled: ClassVar[bool] = True
 
     def build(self, problem: Problem, kit: Kit) -> Chooser:
@@ -96,7 +98,7 @@ class AgentSettings(Settings):
         return False
 
     def follows_bayes_rule(self) -> bool:
-        """Say whether it keeps the true posterior, so that a stopping rule may read that."""
+        """Say whether the agent keeps the true posterior, which a stopping rule may then read."""
         return self.keeps_posterior
 
     def settings_in_use(self, problem: Problem) -> dict[Feature, object]:
@@ -104,7 +106,8 @@ class AgentSettings(Settings):
         return {}
 
     def compares(self) -> str:
-        """Name the point of each posterior by which it chooses, if there is one, for a trace."""
+        """Say what the agent compares among the arms: a draw, the mean, the mode, or something else
+        ("")."""
         return ""
 
     def key_settings(self, family: Family) -> dict[str, Any]:

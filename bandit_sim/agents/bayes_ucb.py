@@ -49,7 +49,8 @@ class BetaBayesUcb(NamedTuple):
 
 @compiled
 class _Quantiles(NamedTuple):
-    """The index as a mean reward. Choices compare points on the line, which keep more digits."""
+    """The index as a mean reward, for a trace. The agent compares logits, which keep more
+    digits."""
 
     points: BayesUcb
 

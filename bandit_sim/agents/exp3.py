@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, NamedTuple
 import numpy as np
 
 from bandit_sim.agents.base import AgentSettings
-from bandit_sim.agents.parts.probabilities import Chances
+from bandit_sim.agents.parts.probabilities import ChoiceProbabilities
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import Chooser, agent_part
 from bandit_sim.base.abilities import Ability
@@ -20,7 +20,7 @@ from bandit_sim.engine.streams import Stream
 
 
 class _Choice(State):
-    chance: float  # that the arm last selected had
+    probability: float  # that the arm last selected had
 
 
 @agent_part
@@ -33,7 +33,9 @@ class Exp3(NamedTuple):
     log_weights: Annotated[Floats, Saved("arm_log_weights")]
     weighted_pulls: Annotated[Floats, Saved("arm_weighted_pulls")]  # the same for rewards of 1
     # That of the arm's latest pull, which matters if feedback is late.
-    chance_when_pulled: Annotated[Floats, Saved("chances_when_pulled", low=1e-300, high=1.000001)]
+    probability_when_pulled: Annotated[
+        Floats, Saved("chances_when_pulled", low=1e-300, high=1.000001)
+    ]
     weights: Floats
     choice: _Choice
 
@@ -42,12 +44,12 @@ class Exp3(NamedTuple):
         explores = rng.random() < self.gamma
         arm = self.open_arms.at_random(rng) if explores else rng.choice(self.weights)
         even = self.gamma / self.open_arms.how_many()
-        self.choice.chance = (1 - self.gamma) * self.weights[arm] + even
+        self.choice.probability = (1 - self.gamma) * self.weights[arm] + even
         return arm
 
-    def probabilities(self, chances: Chances) -> int:
-        self._weigh(chances.by_arm)
-        return chances.explore(self.gamma)
+    def probabilities(self, out: ChoiceProbabilities) -> int:
+        self._weigh(out.by_arm)
+        return out.explore(self.gamma)
 
     def _weigh(self, weights: Floats) -> None:
         for arm in range(len(weights)):
@@ -55,12 +57,12 @@ class Exp3(NamedTuple):
         softmax(weights)
 
     def pulled(self, arm: int) -> None:
-        self.chance_when_pulled[arm] = self.choice.chance
+        self.probability_when_pulled[arm] = self.choice.probability
 
     def update(self, arm: int, reward: float) -> None:
-        estimate = (reward - self.low) / self.span / self.chance_when_pulled[arm]
+        estimate = (reward - self.low) / self.span / self.probability_when_pulled[arm]
         self.log_weights[arm] += self.gamma * estimate / self.arms
-        self.weighted_pulls[arm] += self.gamma / (self.chance_when_pulled[arm] * self.arms)
+        self.weighted_pulls[arm] += self.gamma / (self.probability_when_pulled[arm] * self.arms)
 
     def renew(self, arm: int) -> None:
         """Give a newcomer the mean weight of the other open arms."""
@@ -78,7 +80,7 @@ class Exp3(NamedTuple):
         for sums in (self.log_weights, self.weighted_pulls):
             sums *= self.gamma / old.gamma if old.gamma else 1.0
             sums[[] if blank is None else blank] = 0.0
-        self.chance_when_pulled[self.chance_when_pulled == 1 / old.arms] = 1 / self.arms
+        self.probability_when_pulled[self.probability_when_pulled == 1 / old.arms] = 1 / self.arms
 
 
 class Exp3Settings(AgentSettings):
@@ -110,7 +112,7 @@ class Exp3Settings(AgentSettings):
             span=float(rewards.high - rewards.low),
             log_weights=np.zeros(problem.arms),
             weighted_pulls=np.zeros(problem.arms),
-            chance_when_pulled=np.full(problem.arms, 1 / arms),
+            probability_when_pulled=np.full(problem.arms, 1 / arms),
             weights=np.zeros(problem.arms),
-            choice=_Choice.create(chance=1 / arms),
+            choice=_Choice.create(probability=1 / arms),
         )

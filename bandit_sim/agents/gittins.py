@@ -24,7 +24,7 @@ from pydantic import Field
 
 from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings
 from bandit_sim.agents.parts.indices import by_highest, showing
-from bandit_sim.agents.parts.probabilities import Chances
+from bandit_sim.agents.parts.probabilities import ChoiceProbabilities
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import Chooser, agent_part
 from bandit_sim.base.abilities import Ability
@@ -142,10 +142,10 @@ class Gittins(NamedTuple):
             self._compute(arm)
         return self.ceilings[arm]
 
-    def probabilities(self, chances: Chances) -> int:
+    def probabilities(self, out: ChoiceProbabilities) -> int:
         for arm in range(len(self.ceilings)):
             self._compute(arm)
-        return chances.among_highest(self.ceilings)
+        return out.among_highest(self.ceilings)
 
     def add(self, arm: int, reward: float, times: float) -> None:
         self.posterior.add(arm, reward, times)

@@ -8,7 +8,7 @@ import numpy as np
 
 from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings
 from bandit_sim.agents.parts.indices import Scorer, by_highest
-from bandit_sim.agents.parts.probabilities import Chances
+from bandit_sim.agents.parts.probabilities import ChoiceProbabilities
 from bandit_sim.agents.parts.rounds import Rounds
 from bandit_sim.agents.parts.tally import Tally
 from bandit_sim.agents.problem import Kit, Problem
@@ -71,9 +71,9 @@ class EpsilonGreedy(NamedTuple):
             return self.slots.fill_at_random(rng)
         return self.greedy.select(rng)
 
-    def probabilities(self, chances: Chances) -> int:
-        self.greedy.probabilities(chances)
-        return chances.explore(min(self._epsilon_now(), 1.0))
+    def probabilities(self, out: ChoiceProbabilities) -> int:
+        self.greedy.probabilities(out)
+        return out.explore(min(self._epsilon_now(), 1.0))
 
     def _epsilon_now(self) -> float:
         step = self.slots.time(self.seen.rewards)
@@ -106,12 +106,12 @@ class ExploreThenCommit(NamedTuple):
         self.commitment.proposed = self.greedy.select(rng)
         return self.commitment.proposed
 
-    def probabilities(self, chances: Chances) -> int:
+    def probabilities(self, out: ChoiceProbabilities) -> int:
         if self._is_committed():
-            return chances.only(self.commitment.arm)
+            return out.only(self.commitment.arm)
         if self._is_exploring():
-            return self.rounds.probabilities(chances)
-        return self.greedy.probabilities(chances)
+            return self.rounds.probabilities(out)
+        return self.greedy.probabilities(out)
 
     def recommend(self, rng: Stream) -> int:
         return self.commitment.arm if self._is_committed() else self.greedy.select(rng)

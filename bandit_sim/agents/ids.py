@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings
-from bandit_sim.agents.parts.probabilities import EXACT, Chances
+from bandit_sim.agents.parts.probabilities import EXACT, ChoiceProbabilities
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import Chooser, agent_part
 from bandit_sim.base.abilities import Ability
@@ -29,7 +29,7 @@ from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.methods import PLAIN_BETAS
 from bandit_sim.posteriors.protocol import BetaPosterior
 
-_NEGLIGIBLE, _FAR = 1e-18, 50.0  # a chance, and a fall in a log mass
+_NEGLIGIBLE, _FAR = 1e-18, 50.0  # a probability, and a fall in a log mass
 
 
 def count_cells(prior: Floats, horizon: int) -> int:
@@ -45,7 +45,7 @@ class InformationGrid(NamedTuple):
     log_likelihoods: Floats  # [outcome, cell]
     log_priors: Floats  # [arm, cell]
     log_masses: Floats
-    below: Floats  # the chance that the arm lies below a cell's middle
+    below: Floats  # the probability that the arm lies below a cell's middle
     hazards: Floats  # the cell's mass over that
     means_below: Floats  # the arm's mean, given that it does
     stale: NDArray[np.bool_]  # by arm
@@ -132,10 +132,10 @@ class InformationGrid(NamedTuple):
                 self.probabilities[best] = 0.0
                 continue
             multiply(self.hazards[best, first:], all_below, weights)
-            chance = self.probabilities[best] = dot(weights, self.ones[first:]) + 1e-300
+            probability = self.probabilities[best] = dot(weights, self.ones[first:]) + 1e-300
             for arm in range(arms):
-                self.means[best, arm] = dot(weights, self.means_below[arm, first:]) / chance
-            self.means[best, best] = dot(weights, self.rates[first:]) / chance
+                self.means[best, arm] = dot(weights, self.means_below[arm, first:]) / probability
+            self.means[best, best] = dot(weights, self.rates[first:]) / probability
 
 
 @agent_part
@@ -161,11 +161,11 @@ class Ids(NamedTuple):
                     safe, bold, share, least = one, other, mix, ratio
         return safe, bold, share
 
-    def probabilities(self, chances: Chances) -> int:
+    def probabilities(self, out: ChoiceProbabilities) -> int:
         safe, bold, share = self._mixture()
-        chances.only(-1)
-        self._share_among_twins(safe, 1 - share, chances.by_arm)
-        self._share_among_twins(bold, share, chances.by_arm)
+        out.only(-1)
+        self._share_among_twins(safe, 1 - share, out.by_arm)
+        self._share_among_twins(bold, share, out.by_arm)
         return EXACT
 
     def add(self, arm: int, reward: float, times: float) -> None:
@@ -178,15 +178,18 @@ class Ids(NamedTuple):
 
     def weigh_arms(self) -> None:
         self.grid.integrate(self.open_arms)
-        chances, means = self.grid.probabilities, self.grid.means
-        for arm in range(len(chances)):
+        probabilities, means = self.grid.probabilities, self.grid.means
+        for arm in range(len(probabilities)):
             mean = total = regret = gain = 0.0
-            for best in range(len(chances)):
-                mean, total = mean + chances[best] * means[best, arm], total + chances[best]
-            for best in range(len(chances)):
-                regret += chances[best] * (means[best, best] - means[best, arm])
-                if chances[best] > 1e-18:
-                    gain += chances[best] * _divergence(means[best, arm], mean / total)
+            for best in range(len(probabilities)):
+                mean, total = (
+                    mean + probabilities[best] * means[best, arm],
+                    total + probabilities[best],
+                )
+            for best in range(len(probabilities)):
+                regret += probabilities[best] * (means[best, best] - means[best, arm])
+                if probabilities[best] > 1e-18:
+                    gain += probabilities[best] * _divergence(means[best, arm], mean / total)
             self.regrets[arm], self.gains[arm] = regret / total, max(gain / total, 1e-200)
 
     def best_mixture(self, one: int, other: int) -> tuple[float, float]:

@@ -74,8 +74,8 @@ class NonparametricSettings(AgentSettings):
     """Averages each arm's rewards, and one at the upper bound, with flat Dirichlet weights."""
 
     sampler: Choice[Literal["lazy", "direct"]] = "lazy"
-    """On continuous rewards, `lazy` seldom weighs those of the most pulled arm. The law is the
-    same."""
+    """On continuous rewards, `lazy` seldom weighs those of the most pulled arm. The distribution is
+    the same."""
 
     abilities: ClassVar[Set[Ability]] = {Ability.OPEN_ARMS, Ability.COUNTS, *ANY_MEMORY, *RANKS}
     needs: ClassVar[tuple[Ability, ...]] = (Ability.BOUNDED,)

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings
-from bandit_sim.agents.parts.probabilities import Chances
+from bandit_sim.agents.parts.probabilities import ChoiceProbabilities
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import Chooser, agent_part
 from bandit_sim.base.abilities import Ability
@@ -101,9 +101,9 @@ class Optimal(NamedTuple):
         self._look_up()
         return self.open_arms.highest(self.is_optimal, rng)
 
-    def probabilities(self, chances: Chances) -> int:
+    def probabilities(self, out: ChoiceProbabilities) -> int:
         self._look_up()
-        return chances.among_highest(self.is_optimal)
+        return out.among_highest(self.is_optimal)
 
     def _look_up(self) -> None:
         arms, bits, total = len(self.counts), 0, 0

@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol, TypeVar
 
-from bandit_sim.agents.parts.probabilities import UNKNOWN, Chances
+from bandit_sim.agents.parts.probabilities import UNKNOWN, ChoiceProbabilities
 from bandit_sim.engine.compiler import with_defaults
 from bandit_sim.engine.protocols import SteppingAgent
 from bandit_sim.engine.streams import Stream
@@ -31,7 +31,7 @@ class Agent(SteppingAgent, Learner, Protocol):
     """An agent within its wrappers. Each method is called only if the job has the ability that it
     serves."""
 
-    def probabilities(self, chances: Chances) -> int:
+    def probabilities(self, out: ChoiceProbabilities) -> int:
         """Fill in each arm's probability at the next `select`, and change no later choice."""
 
     def renew(self, arm: int) -> None:
@@ -67,7 +67,7 @@ class _Defaults:
     def pulled(self, arm: int) -> None:
         pass
 
-    def probabilities(self, chances: Chances) -> int:
+    def probabilities(self, out: ChoiceProbabilities) -> int:
         return UNKNOWN
 
 

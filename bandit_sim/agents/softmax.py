@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings
-from bandit_sim.agents.parts.probabilities import EXACT, Chances
+from bandit_sim.agents.parts.probabilities import EXACT, ChoiceProbabilities
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import LEARNING, Chooser, agent_part
 from bandit_sim.base.abilities import Ability
@@ -32,8 +32,8 @@ class Softmax(NamedTuple):
         self._weigh(self.weights)
         return rng.choice(self.weights)
 
-    def probabilities(self, chances: Chances) -> int:
-        self._weigh(chances.by_arm)
+    def probabilities(self, out: ChoiceProbabilities) -> int:
+        self._weigh(out.by_arm)
         return EXACT
 
     def _weigh(self, weights: Floats) -> None:

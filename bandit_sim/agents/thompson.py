@@ -9,7 +9,7 @@ from pydantic import Field
 
 from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings, Shortcut
 from bandit_sim.agents.lazy import make_lazy
-from bandit_sim.agents.parts.probabilities import UNKNOWN, Chances
+from bandit_sim.agents.parts.probabilities import UNKNOWN, ChoiceProbabilities
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import LEARNING, Chooser, agent_part
 from bandit_sim.base import features as known
@@ -50,8 +50,8 @@ class Thompson(NamedTuple):
                     self.draws[arm] = max(self.draws[arm], mean)
         return self.slots.fill_with_highest(self.draws, rng)
 
-    def probabilities(self, chances: Chances) -> int:
-        return UNKNOWN if self.optimistic else chances.of_being_best()
+    def probabilities(self, out: ChoiceProbabilities) -> int:
+        return UNKNOWN if self.optimistic else out.of_being_best()
 
     def watches(self) -> Watches:
         return {"draws": self.draws}
@@ -71,7 +71,7 @@ class ThompsonSettings(BayesianSettings):
     """Remember only this many of the latest rewards."""
     sampler: Choice[Literal["lazy", "direct"]] = "lazy"
     """`lazy` skips the draws that cannot matter, and plays a large batch at once, where those
-    apply. The law is the same."""
+    apply. The distribution is the same."""
 
     abilities: ClassVar[Set[Ability]] = BY_POSTERIOR | RANKS
     # The lazy sampler knows the length of a streak ahead, if rewards are bounded.

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings
-from bandit_sim.agents.parts.probabilities import EXACT, UNKNOWN, Chances
+from bandit_sim.agents.parts.probabilities import EXACT, UNKNOWN, ChoiceProbabilities
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import LEARNING, Chooser, agent_part
 from bandit_sim.agents.thompson import Thompson
@@ -22,7 +22,7 @@ from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 
 _REDRAWS, _LIKELY = 3, 0.25  # plain redraws are tried first where a bound is above this
-_RESOLVED = 1e-4  # below this, quadrature cannot tell how the challengers share their chance
+_RESOLVED = 1e-4  # below this, quadrature cannot tell how the challengers share their probability
 
 
 class _Known(State):
@@ -56,12 +56,13 @@ class TopTwo(NamedTuple):
                     return challenger
         return draw_challenger(posterior, open_arms, leader, self.bounds, rng)
 
-    def probabilities(self, chances: Chances) -> int:
-        """With p the chances of being best, j challenges i with chance p[j] / (1 - p[i])."""
-        trust = chances.of_being_best()
-        if trust != EXACT or chances.open_arms.how_many() == 1:
+    def probabilities(self, out: ChoiceProbabilities) -> int:
+        """With p the probabilities of being best, j challenges i with probability p[j] / (1 -
+        p[i])."""
+        trust = out.of_being_best()
+        if trust != EXACT or out.open_arms.how_many() == 1:
             return trust
-        best, first = chances.best_arm.probabilities, 0
+        best, first = out.best_arm.probabilities, 0
         for arm in range(len(best)):
             first = arm if best[arm] > best[first] else first
         rest = odds = 0.0  # of the arms but the first, whose 1 - p would lose its digits
@@ -72,7 +73,7 @@ class TopTwo(NamedTuple):
             return UNKNOWN
         for arm in range(len(best)):
             own = 0.0 if arm == first else best[first] / rest - best[arm] / (1 - best[arm])
-            chances.by_arm[arm] *= self.leader_share + (1 - self.leader_share) * (odds + own)
+            out.by_arm[arm] *= self.leader_share + (1 - self.leader_share) * (odds + own)
         return EXACT if rest > _RESOLVED else UNKNOWN
 
     @out_of_line
@@ -104,10 +105,10 @@ def draw_challenger(
 ) -> int:
     """Give the winner of a draw, given that it is not the leader.
 
-    Redrawing until that happens takes exponentially long once the leader is clear. Instead, pick
-    an arm in proportion to a bound on its chance of beating the leader, thin that to the true
-    chance, and keep it if it beats the other arms too. An arm is then returned in proportion to
-    its chance of being best, which is the same law.
+    Redrawing until that happens takes exponentially long once the leader is clear. Instead, pick an
+    arm in proportion to a bound on its probability of beating the leader, thin that to the true
+    probability, and keep it if it beats the other arms too. An arm is then returned in proportion
+    to its probability of being best, which is the same distribution.
     """
     while True:
         challenger = rng.choice(bounds)

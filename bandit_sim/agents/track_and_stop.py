@@ -15,7 +15,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from bandit_sim.agents.base import ANY_MEMORY, AgentSettings
-from bandit_sim.agents.parts.probabilities import Chances
+from bandit_sim.agents.parts.probabilities import ChoiceProbabilities
 from bandit_sim.agents.parts.tally import Tally
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import Chooser, agent_part
@@ -104,9 +104,9 @@ class Tracking(NamedTuple):
         self._score()
         return self.open_arms.highest(self.scores, rng)
 
-    def probabilities(self, chances: Chances) -> int:
+    def probabilities(self, out: ChoiceProbabilities) -> int:
         self._score()
-        return chances.among_highest(self.scores)
+        return out.among_highest(self.scores)
 
     def _score(self) -> None:
         pulls, t, least = self.tally.pulls, 0.0, math.inf

@@ -4,7 +4,7 @@ from collections.abc import Set
 from typing import ClassVar, NamedTuple
 
 from bandit_sim.agents.base import BY_POSTERIOR, RANKS, BayesianSettings
-from bandit_sim.agents.parts.probabilities import Chances
+from bandit_sim.agents.parts.probabilities import ChoiceProbabilities
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import LEARNING, Chooser, agent_part
 from bandit_sim.base.abilities import Ability
@@ -23,8 +23,8 @@ class Uniform(NamedTuple):
     def select(self, rng: Stream) -> int:
         return self.slots.fill_at_random(rng)
 
-    def probabilities(self, chances: Chances) -> int:
-        return chances.explore(1.0)
+    def probabilities(self, out: ChoiceProbabilities) -> int:
+        return out.explore(1.0)
 
 
 class UniformSettings(BayesianSettings):

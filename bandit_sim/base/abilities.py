@@ -119,7 +119,8 @@ def clashes(features: Sequence[Feature]) -> Iterator[tuple[Feature, Feature, str
 
 
 def refuse_clashes(features: Sequence[Feature], keys: Collection[str] = ()) -> None:
-    """The mistake points to one of the two features, if its key is among these."""
+    """Raise `Mistakes` for the first clash, at the key of either feature if that is among
+    `keys`."""
     for feature, other, need, fix in clashes(features):
         place = [one.key for one in (feature, other) if one.key in keys][:1]
         problem = f"{feature.name} cannot go with {other.name}, since it needs {need}"

@@ -1,8 +1,7 @@
 """Validated settings: a Pydantic base that reports every mistake, and the kinds of value.
 
-What each setting means, from the docstring below it.
-
-Pydantic can read these as each class is made, but that adds a quarter of a second to every command.
+A setting's description is the docstring below it. Pydantic can read those as each class is made,
+but that adds a quarter of a second to every command.
 """
 
 import ast

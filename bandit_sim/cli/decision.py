@@ -61,21 +61,21 @@ def _one_prior(name: str, table: pd.DataFrame, choice: ArmChoice, mass: float) -
 
 
 def _advice(table: pd.DataFrame, choice: ArmChoice, strong: float) -> str:
-    chosen, chance = table[table.chosen], choice["prob_best"]
+    chosen, probability = table[table.chosen], choice["prob_best"]
     if not choice["is_advised"]:
         return "No arm stands out."
     opening = "No arm stands out. If you must stop now"
     if choice["unjudged"]:
         others = f"Among the {len(table) - len(choice['unjudged']):,} arms with enough data"
         opening = f"{others}, none stands out. If you must stop now"
-        if chance >= _STANDS_OUT:
+        if probability >= _STANDS_OUT:
             opening = f"The evidence on which arm is best is not strong. {others}"
     elif _stands_out(table):
-        strength = _strength(chance, choice, strong)
+        strength = _strength(probability, choice, strong)
         opening = f"The evidence on which arm is best is {strength}. To stop now"
     return (
         f"{opening}, choose {_names(chosen)}: {'it' if len(chosen) == 1 else 'one'} is best with "
-        f"probability {chance:.3f}, and expects to lose "
+        f"probability {probability:.3f}, and expects to lose "
         f"{format_number(round(choice['expected_loss'], 9))} a step."
     )
 
@@ -141,10 +141,10 @@ def _lifts(
     if len(judged) < 2 or judged.prob_beats_control.notna().all():
         return [*lines, f"There are too few data to compare any arm with {control}."]
     rival = judged.loc[judged.prob_beats_control.idxmax()]
-    chance = rival.prob_beats_control
+    prob = rival.prob_beats_control
     lines.append(
-        f"The evidence that {rival.label} beats {control} is {_strength(chance, choice, strong)}: "
-        f"it does with probability {chance:.3f}."
+        f"The evidence that {rival.label} beats {control} is {_strength(prob, choice, strong)}: "
+        f"it does with probability {prob:.3f}."
     )
     return lines
 
@@ -153,8 +153,8 @@ def _change(share: float) -> str:
     return "" if math.isnan(share) else f"{'+' * (share > 0)}{format_number(100 * share)}%"
 
 
-def _strength(chance: float, choice: ArmChoice, strong: float) -> str:
-    return "strong" if chance >= strong and choice["is_firm"] else "not strong"
+def _strength(probability: float, choice: ArmChoice, strong: float) -> str:
+    return "strong" if probability >= strong and choice["is_firm"] else "not strong"
 
 
 def _stands_out(table: pd.DataFrame) -> bool:

@@ -39,12 +39,12 @@ def choose(
 ) -> ArmChoice:
     """`summary` has each arm's probability of being best among them all, and its expected loss."""
     is_unjudged = evidence.has_too_few & (not is_prior_stated)
-    arms, (chances, losses) = np.flatnonzero(~is_unjudged), summary
+    arms, (probabilities, losses) = np.flatnonzero(~is_unjudged), summary
     if is_unjudged.any():
         prices = tuple(np.array(model.worth.prices)[arms].tolist()) if model.worth.prices else ()
         model = replace(model, prior=model.prior[arms], worth=replace(model.worth, prices=prices))
         among = summarise_arms(model, draws=draws, seed=seed)
-        chances, losses = among.prob_best, among.expected_loss
+        probabilities, losses = among.prob_best, among.expected_loss
     merits = -losses if model.worth.cvar else model.worth.sign * model.worths(model.prior)
     observed = evidence.observed_merits[arms]
     is_first, leads_the_data = merits == merits.max(), _is_highest(observed)
@@ -63,7 +63,7 @@ def choose(
         by_data=None if agree else int(arms[observed.argmax()]),
         has_data=has_data,
         is_firm=has_data and not evidence.is_sd_in_doubt,
-        prob_best=float(chances[is_first].max()),
+        prob_best=float(probabilities[is_first].max()),
         expected_loss=float(losses[is_first].min()),
     )
 

@@ -69,7 +69,8 @@ def posterior(
     plot: str | PathLike[str] | None = None,
     **table: Any,
 ) -> pd.DataFrame:
-    """Each arm's posterior, chance of being best and expected loss: a row for each prior and arm.
+    """Each arm's posterior, probability of being best and expected loss: a row for each prior and
+    arm.
 
     The result's `attrs["read"]` says which rows were used, and why any were left out.
     With no prior stated, an arm that has next to no data is never `chosen`.

@@ -138,7 +138,7 @@ def _name(plan: StudyPlan, planned: PlannedJob) -> str:
     """Name the agent and its scenario as the study's own plots do."""
     figures = (plan.settings.figures or FigureSettings()).matched(plan.nameable)[0]
     naming = Naming(figures.labels, figures.formulas, plan.settings.units or Units())
-    setting = naming.setting_in_words(plan.scenarios[planned.scenario].swept)
+    setting = naming.scenario_in_words(plan.scenarios[planned.scenario].swept)
     return naming.plain(
         "; ".join(filter(None, [naming.agent(planned.name, planned.swept), setting]))
     )

@@ -105,7 +105,7 @@ def native(function: Callable[..., T], *arguments: object) -> T:
 
 
 def machine_code(function: Callable[..., T], *arguments: object) -> Callable[..., T]:
-    """Give `function` as `native` calls it. It must get arguments of just the types of these."""
+    """Compile `function` for arguments of exactly these types."""
     if not _can_call_methods:
         warnings.warn(
             f"Numba {numba.__version__} cannot compile the loop, so it runs as plain Python, far "
@@ -122,7 +122,7 @@ def machine_code(function: Callable[..., T], *arguments: object) -> Callable[...
 
 
 def _layout(value: Any) -> object:
-    """All that a value's type in Numba depends on. It is many times quicker to find than that."""
+    """Give all that decides a value's type in Numba, far more quickly than `numba.typeof`."""
     if isinstance(value, tuple):
         return type(value), *map(_layout, value)
     if isinstance(value, np.ndarray):

@@ -21,7 +21,7 @@ class OpenArms(Protocol):
         """Count the changes so far, so that a part can tell when what it worked out is stale."""
 
     def at_random(self, rng: Stream) -> int:
-        """Choose an open arm, each with the same chance."""
+        """Choose an open arm, each with the same probability."""
 
     def highest(self, scores: Floats, rng: Stream) -> int:
         """Choose the open arm of the highest score, with ties broken at random."""
@@ -29,7 +29,7 @@ class OpenArms(Protocol):
 
 @compiled
 class AllArms(NamedTuple):
-    """Serves a run in which nothing can close an arm. Its questions compile to nothing."""
+    """The open arms, where nothing can close one. Every method is inlined away."""
 
     arms: int
 
@@ -56,7 +56,7 @@ class _Closed(State):
 
 @compiled
 class Mask(NamedTuple):
-    """Serves a run in which a stopping rule, a subsample or the environment closes arms."""
+    """The open arms, where a stopping rule, a subsample or the environment may close some."""
 
     flags: Ints  # by arm: 1 if it is open
     closed: _Closed

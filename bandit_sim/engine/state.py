@@ -1,6 +1,6 @@
 """Named numbers that a part changes as it plays.
 
-Marking what a part has learnt, so that an agent that is held by hand can be saved.
+`Saved` marks what a part has learnt, so that a live agent can be saved:
 
     pulls: Annotated[Floats, Saved("pulls", high=STEPS)]
 

@@ -1,6 +1,6 @@
 """Random streams: the SFC64 generator, and exact samplers that inline into the loop.
 
-Tables for the ziggurat samplers (Marsaglia and Tsang, 2000).
+Normals and exponentials come from ziggurats (Marsaglia and Tsang, 2000).
 
 A decreasing density is covered by 256 layers of equal area. Layer i spans [0, EDGES[i]] between
 HEIGHTS[i] and HEIGHTS[i + 1], so a point left of EDGES[i + 1] is surely under the density.
@@ -84,15 +84,18 @@ class Stream(NamedTuple):
         """Uniform on [0, 1)."""
         return _fraction(self.word())
 
-    def bernoulli(self, chance: float) -> float:
-        """1.0 with this chance, and otherwise 0.0. A comparison would compile to a branch, which
-        the processor cannot predict, and which would then cost more than the rest of a step."""
-        return abs(np.ceil(chance - self.random()))
+    def bernoulli(self, probability: float) -> float:
+        """1.0 with this probability, and otherwise 0.0. A comparison would compile to a branch,
+        which the processor cannot predict, and which would then cost more than the rest of a
+        step."""
+        return abs(np.ceil(probability - self.random()))
 
-    def successes(self, chance: float, trials: int) -> int:
+    def successes(self, probability: float, trials: int) -> int:
         """The sum of that many `bernoulli` draws, made with the state kept in registers."""
         state, total = (self.state[0], self.state[1], self.state[2], self.state[3]), 0
-        limit = U(math.ceil(chance * 2.0**53))  # a fraction is below the chance if its bits are
+        limit = U(
+            math.ceil(probability * 2.0**53)
+        )  # a fraction is below the probability if its bits are
         for _ in range(trials):
             word, state = _advance(state)
             total += int(word >> U(11) < limit)
@@ -100,21 +103,25 @@ class Stream(NamedTuple):
         return total
 
     @out_of_line
-    def binomial(self, chance: float, trials: int) -> int:
+    def binomial(self, probability: float, trials: int) -> int:
         """Of that many uniform draws, the k-th smallest is Beta(k, trials + 1 - k). Those on one
         side of it are settled at once, so the cost is the log of the trials."""
         total = 0
-        while trials > 16 and 0 < chance < 1:
+        while trials > 16 and 0 < probability < 1:
             k = trials // 2
             below = self.large_gamma(1.0 * k)
             split = below / (below + self.large_gamma(trials + 1.0 - k))
-            if split < chance:
-                total, trials, chance = total + k, trials - k, (chance - split) / (1 - split)
+            if split < probability:
+                total, trials, probability = (
+                    total + k,
+                    trials - k,
+                    (probability - split) / (1 - split),
+                )
             else:
-                trials, chance = k - 1, chance / split
-        if not 0 < chance < 1:
-            return total + (trials if chance >= 1 else 0)
-        return total + self.successes(chance, trials)
+                trials, probability = k - 1, probability / split
+        if not 0 < probability < 1:
+            return total + (trials if probability >= 1 else 0)
+        return total + self.successes(probability, trials)
 
     def integers(self, count: int) -> int:
         """Uniform on 0 to count - 1."""

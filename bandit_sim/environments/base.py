@@ -127,7 +127,7 @@ class Bandit:
 
     @cached_property
     def drawn_model(self) -> Model | None:
-        """The same, but updated by any table's counts."""
+        """The distribution of the true means: their prior, updated by any table's counts."""
         if self.true_model and self.drawn and self.drawn.counts is not None:
             return self.true_model.after(self.drawn.counts)
         return self.true_model

@@ -23,7 +23,7 @@ _LEAST = 1e-300  # keeps a concentration above 0
 
 @compiled
 def _log_evidence(concentration: Floats, counts: Floats) -> float:
-    """Give the log of the chance of one sequence with these counts, under a Dirichlet."""
+    """Give the log of the probability of one sequence with these counts, under a Dirichlet."""
     log, strength, trials = 0.0, 0.0, 0.0
     for outcome in range(len(counts)):
         own = concentration[outcome]
@@ -48,7 +48,7 @@ class UnderMixture(NamedTuple):
     components: Floats  # [component, arm, outcome]
     weights: Floats
     sharing: int  # how many arms share a component: 1, or all
-    chances: Floats  # by component
+    probabilities: Floats  # by component
 
     @classmethod
     def create(
@@ -56,8 +56,8 @@ class UnderMixture(NamedTuple):
     ) -> "UnderMixture":
         shape = counts.table.shape
         components = constant(np.broadcast_to(components, (len(weights), *shape)))
-        sharing, chances = shape[0] if is_shared else 1, np.zeros(len(weights))
-        return cls(np.zeros(shape), counts, components, constant(weights), sharing, chances)
+        sharing, probabilities = shape[0] if is_shared else 1, np.zeros(len(weights))
+        return cls(np.zeros(shape), counts, components, constant(weights), sharing, probabilities)
 
     def watches(self) -> Watches:
         return watches_of(self.counts)
@@ -73,13 +73,15 @@ class UnderMixture(NamedTuple):
 
     def _pick(self, first: int, rng: Stream) -> int:
         for one in range(len(self.weights)):
-            self.chances[one] = math.log(self.weights[one]) if self.weights[one] else -math.inf
+            self.probabilities[one] = (
+                math.log(self.weights[one]) if self.weights[one] else -math.inf
+            )
             for arm in range(first, first + self.sharing):
-                self.chances[one] += _log_evidence(
+                self.probabilities[one] += _log_evidence(
                     self.components[one, arm], self.counts.table[arm]
                 )
-        softmax(self.chances)
-        return rng.choice(self.chances)
+        softmax(self.probabilities)
+        return rng.choice(self.probabilities)
 
 
 @compiled

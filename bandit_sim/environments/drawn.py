@@ -93,11 +93,11 @@ class RedrawableSettings(DrawableSettings):
     """The settings of such arms, where a drawn one may be replaced during a run."""
 
     turnover: Probability = 0.0
-    """After each step, with this chance, one arm is picked at random and replaced by a fresh draw
-    from the prior."""
+    """After each step, with this probability, one arm is picked at random and replaced by a fresh
+    draw from the prior."""
 
     @property
-    def chance_of_turnover(self) -> float:
+    def probability_of_turnover(self) -> float:
         return self.turnover
 
     def check_listed(self, name: str) -> None:

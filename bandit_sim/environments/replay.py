@@ -3,8 +3,8 @@
 At each step every arm is dealt one of its unread events, at random, and the agent sees that of the
 arm it pulls. An event logged with propensity p is kept with probability (the arm's least
 propensity) / p. No event is read twice in a run, so for independent events the rewards have exactly
-the law that the live system would give. The dealing takes no notice of the agent, and a run ends
-when some arm has no event left. So in one run, all agents play the same number of steps.
+the distribution that the live system would give. The dealing takes no notice of the agent, and a
+run ends when some arm has no event left. So in one run, all agents play the same number of steps.
 """
 
 import math
@@ -104,7 +104,7 @@ class ReplaySettings(TableSource, WorthSettings, EnvironmentSettings):
     """Replays a log with one row an event. A run ends at the horizon, or when the log runs out."""
 
     propensity: Text | None = None
-    """The column of the chance that the logged arm had of being shown. Without it: uniform."""
+    """The column of the probability that the logged arm had of being shown. Without it: uniform."""
     split: Choice[Literal["fixed"]] | dict[Text, Positive] | None = None
     """Or shares that never changed: by name, as in {a: 90, b: 10}, or `fixed` for the log's own."""
     price: Text | None = None
@@ -159,25 +159,29 @@ class ReplaySettings(TableSource, WorthSettings, EnvironmentSettings):
         )
 
     def _thinning(self, log: Events) -> tuple[NDArray[np.float32], Waste | None]:
-        """Each event's chance of being kept, and the cause if that wastes most of them."""
+        """Each event's probability of being kept, and the cause if that wastes most of them."""
         shown = np.bincount(log.arms)
         if self.propensity:
             with under("file"):
-                (chance,) = log.table.numbers(self.propensity)
+                (probability,) = log.table.numbers(self.propensity)
                 problem = "is not a probability, from 1e-30 to 1; correct it"
-                log.table.require(self.propensity, (chance > 1e-30) & (chance <= 1), problem)
-            _check_propensities(log.arms, chance, log.labels)
+                log.table.require(
+                    self.propensity, (probability > 1e-30) & (probability <= 1), problem
+                )
+            _check_propensities(log.arms, probability, log.labels)
         else:
             shares = self._shares(shown, log.labels)
             self._check_split(shown, shares, log.labels)
-            chance = shares[log.arms]
+            probability = shares[log.arms]
         least = np.ones(len(shown))
-        np.minimum.at(least, log.arms, chance)
-        keep = (least[log.arms] / chance).astype(np.float32)
+        np.minimum.at(least, log.arms, probability)
+        keep = (least[log.arms] / probability).astype(np.float32)
         steps = np.bincount(log.arms, keep).min()
         if steps * len(shown) > _WASTEFUL * len(keep):
             return keep, None
-        return keep, Waste(chance.min(), log.table.lines[chance.argmin()], steps, len(keep))
+        return keep, Waste(
+            probability.min(), log.table.lines[probability.argmin()], steps, len(keep)
+        )
 
     def _shares(self, shown: Ints, labels: list[str]) -> Floats:
         if not isinstance(self.split, dict):
@@ -215,9 +219,12 @@ def _statistics(
     return means, variances, trust * own + (1 - trust) * pooled / events
 
 
-def _check_propensities(arm: Ints, chance: Floats, labels: list[str]) -> None:
+def _check_propensities(arm: Ints, probability: Floats, labels: list[str]) -> None:
     """If they are right, each arm's inverse propensities add up to about the number of events."""
-    total, variance = np.bincount(arm, 1 / chance), np.bincount(arm, (1 - chance) / chance**2)
+    total, variance = (
+        np.bincount(arm, 1 / probability),
+        np.bincount(arm, (1 - probability) / probability**2),
+    )
     worst = int(np.argmax(excess := (total - len(arm)) / np.sqrt(variance + 1)))
     if excess[worst] > 6:
         warnings.warn(

@@ -31,7 +31,7 @@ class _Progress(State):
 @hook
 class Roster(NamedTuple):
     """An arm is there from the step after `arrives`, up to the step `leaves`. After each step,
-    with the chance `turnover`, one that is there is replaced by a fresh draw. Its own stream
+    with the probability `turnover`, one that is there is replaced by a fresh draw. Its own stream
     decides that, so every agent meets the same arms."""
 
     environment: Environment

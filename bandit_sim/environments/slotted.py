@@ -1,8 +1,9 @@
 """An environment whose steps play a list of different arms.
 
 Where all the arms pay, a list is worth their sum (Anantharam, Varaiya and Walrand, 1987). In a
-cascade they are met in order, up to the first success, so it is worth the chance of one (Kveton,
-Szepesvári, Wen and Ashkan, 2015). Either way the best list holds the best arms, in any order.
+cascade they are met in order, up to the first success, so it is worth the probability of one
+(Kveton, Szepesvári, Wen and Ashkan, 2015). Either way the best list holds the best arms, in any
+order.
 """
 
 from typing import Any, NamedTuple
@@ -66,8 +67,8 @@ class Slotted(NamedTuple):
         return gap if gap > _ROUNDING * self.least.loss else 0.0
 
     def _loss(self, arms: Ints) -> float:
-        gaps, chance_of_none = 0.0, 1.0
+        gaps, probability_of_none = 0.0, 1.0
         for arm in arms:
             gaps += self.environment.gap(arm)
-            chance_of_none *= 1 - self.means[arm]
-        return chance_of_none if self.best.is_cascade else gaps
+            probability_of_none *= 1 - self.means[arm]
+        return probability_of_none if self.best.is_cascade else gaps

@@ -169,7 +169,7 @@ class TableSettings(CountSource, ValuedSettings):
         return Rewards.of_sample(np.array(read.values), read.counts.sum(axis=0))
 
     def _noise(self, read: Counts, values: Floats) -> Noise:
-        """It is that of whatever ranks the arms."""
+        """Measure the noise in what ranks the arms: their means, revenues or CVaRs."""
         prices = np.array(self.prices or ()) if read.prices is None else read.prices
         if len(values) == 2 and len(prices):
             places = pd.Series(read.tests).groupby(read.tests).cumcount().to_numpy()

@@ -2,7 +2,7 @@
 
 Each kind of truth takes counts by test, arm and outcome. A table with no `group` is one test.
 
-How much of the spread between a table's observed means is chance.
+`Noise` says how much of the spread between the observed means is chance.
 
 Cochran's Q sums the squared deviations of each test's arms, over the variances that they would have
 if they were equal. It is then about chi-squared. Rare outcomes in small arms widen its distribution
@@ -94,7 +94,7 @@ def _with_trials(counts: Floats, groups: Ints) -> tuple[Floats, Ints]:
 
 
 _ORDERS = 5  # a prior on amounts is worth at least this many events beside the commonest amount
-_RAREST = 1e-9  # the chance that a run's arms pass the bound on their gap
+_RAREST = 1e-9  # the probability that a run's arms pass the bound on their gap
 
 
 class Truth(Protocol):
@@ -214,7 +214,8 @@ def _widest(concentration: Floats, values: Floats) -> float:
 
 def _ends(concentration: Floats, values: Floats, arms: int) -> tuple[Floats, Floats]:
     """Bound the mean reward of Dirichlets. On a scale from 0 to 1, one of strength A and mean p
-    passes x with chance below exp(-A kl(p, x)), and kl(p, x) is above (x - p)^2 / (2 max(p, x))."""
+    passes x with probability below exp(-A kl(p, x)), and kl(p, x) is above (x - p)^2 / (2 max(p,
+    x))."""
     strength, low, span = concentration.sum(axis=-1), values.min(), np.ptp(values)
     mean = (concentration @ (values - low) / span / strength).clip(0, 1)
     room = np.minimum(math.log(2 * arms / _RAREST) / strength, 1e6)

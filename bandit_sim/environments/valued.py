@@ -146,7 +146,7 @@ class ValuedSettings(WorthSettings, EnvironmentSettings):
     """Meet a list's arms in order, up to the first success, which is the step's reward."""
 
     @property
-    def chance_of_turnover(self) -> float:
+    def probability_of_turnover(self) -> float:
         return 0.0
 
     def plain(self) -> Bandit:
@@ -195,7 +195,7 @@ class ValuedSettings(WorthSettings, EnvironmentSettings):
             if end is not None and end <= start:
                 problem = f"this arm would leave at step {end:,}, before its first, {start + 1:,}"
                 raise mistake(f"{problem}; give a later step, or `null` if it stays", "leaves", arm)
-        has_schedule, turnover = any(arrives) or any(leaves), self.chance_of_turnover
+        has_schedule, turnover = any(arrives) or any(leaves), self.probability_of_turnover
         if not (has_schedule or turnover):
             return bandit
         bound = any_gap(bandit.rewards.paid(bandit.worth)) if turnover else None

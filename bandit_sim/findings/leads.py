@@ -40,7 +40,7 @@ class Contest:
         self.close = [(row, pair) for row, pair in self.behind if not pair.is_shown]
 
     def compare(self, own: ByScenario, rival: ByScenario, error: float | None = None) -> Comparison:
-        """Its difference is above 0 if `own` is the better."""
+        """Compare two agents. The difference is above 0 if `own` is the better."""
         parts = [Comparison(*pair, error or self.error) for pair in zip(rival, own, strict=True)]
         return parts[0] if len(parts) == 1 else MeanComparison.of(parts)
 

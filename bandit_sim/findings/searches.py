@@ -45,7 +45,8 @@ def _estimate(study: Study, resampled: Floats) -> Estimate:
 
 
 def _gain(study: Study, search: TuningEntry, tuned: ByScenario, original: ByScenario) -> Finding:
-    """It rests on the betting bound where agents are judged by what was searched for."""
+    """Find what the search gained. If agents are judged by the searched measure, the claim rests on
+    the betting bound."""
     about = Finding.about(Kind.TUNING_GAIN, tuned, search.measure, rival=original[0].label)
     signs, sign = rows.signs(search, tuned), float(search.sign)
     is_worst = search.across == "worst" and all(search.own_best(one.scenario) for one in tuned)

@@ -1,4 +1,5 @@
-"""An agent to drive by hand. Its parts are those that a simulation compiles."""
+"""A live agent, which the user's own program drives. Its parts are those that a simulation
+compiles."""
 
 import json
 import math
@@ -40,7 +41,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 FORMAT = 3
-_REPEATS = 10  # of chances that are themselves sampled, to measure their error
+_REPEATS = 10  # of probabilities that are themselves sampled, to measure their error
 _TURNS = threading.RLock()  # one for all agents, since they may share caches
 if hasattr(os, "register_at_fork"):  # so that no fork finds an agent half changed
     os.register_at_fork(
@@ -49,7 +50,8 @@ if hasattr(os, "register_at_fork"):  # so that no fork finds an agent half chang
 
 
 class Probabilities(ArmDict[float]):
-    """Each arm's chance. `standard_error` is the largest of any, and 0 where they are exact."""
+    """Each arm's probability. `standard_error` is the largest of any, and 0 where they are
+    exact."""
 
     standard_error = 0.0
 
@@ -232,7 +234,7 @@ class LiveAgent:
     def probabilities(
         self, draws: int = 4000, *, arms: Iterable[Arm] | None = None
     ) -> Probabilities:
-        """Each arm's chance at the next `select` from these `arms`, to log as its propensity.
+        """Each arm's probability at the next `select` from these `arms`, to log as its propensity.
         Where no formula gives it, it is the share of `draws` trial choices. Asking changes no
         later choice."""
         self._check_horizon()
@@ -241,7 +243,7 @@ class LiveAgent:
         twin._offer(
             None if arms is None else [self._setup.arms[at] for at in np.flatnonzero(flags)]
         )
-        shares, error = twin._chances(draws, self._spare_stream())
+        shares, error = twin._probabilities(draws, self._spare_stream())
         found = Probabilities({arm: float(shares[at]) for arm, at in self._arms.items()})
         found.standard_error = error
         return found
@@ -400,17 +402,17 @@ class LiveAgent:
             twin._rebuild(self._settings, self._setup.model_copy(update={"arms_vary": True}))
         return twin
 
-    def _chances(self, draws: int, rng: PythonStream) -> tuple[Floats, float]:
-        """Give the chances by arm, and their largest standard error."""
-        part, chances = copy_parts(self._part), self._built.chances(rng)
-        trust = part.probabilities(chances)
+    def _probabilities(self, draws: int, rng: PythonStream) -> tuple[Floats, float]:
+        """Give the probabilities by arm, and their largest standard error."""
+        part, probabilities = copy_parts(self._part), self._built.probabilities(rng)
+        trust = part.probabilities(probabilities)
         if trust == EXACT:
-            return chances.by_arm / chances.by_arm.sum(), 0.0
+            return probabilities.by_arm / probabilities.by_arm.sum(), 0.0
         if trust == SAMPLED:
-            repeats = [chances.by_arm.copy()]
+            repeats = [probabilities.by_arm.copy()]
             while len(repeats) < _REPEATS:
-                part.probabilities(chances)
-                repeats.append(chances.by_arm.copy())
+                part.probabilities(probabilities)
+                repeats.append(probabilities.by_arm.copy())
             error = np.std(repeats, axis=0, ddof=1).max() / math.sqrt(_REPEATS)
             return np.mean(repeats, axis=0), max(float(error), 1 / (_REPEATS * DRAWS))
         if draws < 1:

@@ -31,7 +31,8 @@ def _other_spelling(arm: Any) -> Any:
 
 
 class Arms:
-    """Each arm has a place in the agent's arrays. That of an arm that was removed has no name."""
+    """Maps each arm's name to its place in the agent's arrays. A removed arm leaves a vacant
+    place."""
 
     def __init__(self, names: Sequence[Arm | None]) -> None:
         self.places: dict[Any, int] = {

@@ -1,4 +1,4 @@
-"""An environment to pull by hand."""
+"""A live environment, which the user's own program pulls."""
 
 from collections.abc import Mapping
 from numbers import Integral
@@ -80,7 +80,9 @@ def make_environment(
         data = {"type": settings} if isinstance(settings, str) else to_data(settings)
         bandit = by_type(data, ENVIRONMENTS, Path.cwd()).build()
         if bandit.has_newcomers:
-            raise mistake("arms come and go only in a study; by hand, use an agent's `add_arm`")
+            raise mistake(
+                "arms come and go only in a study; in a live test, use an agent's `add_arm`"
+            )
         if bandit.step.slots > 1:
-            raise mistake("by hand, `pull` each arm of a list in turn; remove this", "slots")
+            raise mistake("in a live test, `pull` each arm of a list in turn; remove this", "slots")
     return LiveEnvironment(bandit, options.seed, options.run)

@@ -1,4 +1,4 @@
-"""Making an agent to drive by hand, and loading one that was saved."""
+"""Making a live agent, and loading one that was saved."""
 
 import json
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""What an agent that is held by hand is told about its problem."""
+"""What a live agent is told about its problem."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -52,7 +52,9 @@ class Setup(WorthSettings):
         arms = len(self.arms)
         worth = self.worth(self.rewards, arms)
         if agent.stop:
-            raise mistake("a rule is for simulations; by hand, use `posterior` to decide", "stop")
+            raise mistake(
+                "a rule is for simulations; in a live test, use `posterior` to decide", "stop"
+            )
         problem = agent.problem(arms, limits.HORIZON, self.rewards, worth, batch=self.batch)
         problem = replace(problem, lineup=problem.lineup._replace(vacant=self.arms.count(None)))
         features = [*agent.features(problem), self.rewards.feature()]

@@ -30,8 +30,8 @@ class PythonStream(Stream):
     def large_gamma(self, shape: float) -> float:
         return self.generator.standard_gamma(shape)
 
-    def successes(self, chance: float, trials: int) -> int:
-        return self.generator.binomial(trials, chance)
+    def successes(self, probability: float, trials: int) -> int:
+        return self.generator.binomial(trials, probability)
 
     def save(self) -> list[str]:
         """Give its state as text, since many readers of JSON would round such numbers."""

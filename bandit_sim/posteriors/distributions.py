@@ -74,7 +74,7 @@ class Dirichlet:
         return list(map(Beta, self.concentration, self._others.tolist()))
 
     def cdf(self, probability: ArrayLike) -> Floats:
-        """For each outcome, the chance that its probability is at most this."""
+        """For each outcome, the probability that its probability is at most this."""
         return special.betainc(self._array, self._others, np.clip(probability, 0, 1)[..., None])
 
     def plot(self, ax: "Axes | None" = None, labels: Iterable[str] = ()) -> "Axes":
@@ -246,7 +246,8 @@ def log_ways(concentration: Any, count: Any) -> Any:
 
 
 def log_evidence(concentration: Floats, counts: Floats) -> Floats:
-    """Give the log of the chance of some counts under a Dirichlet. Outcomes are the last axis."""
+    """Give the log of the probability of some counts under a Dirichlet. Outcomes are the last
+    axis."""
     together = log_ways(concentration.sum(axis=-1), counts.sum(axis=-1))
     return log_ways(concentration, counts).sum(axis=-1) - together
 

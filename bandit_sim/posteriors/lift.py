@@ -1,8 +1,9 @@
-"""Each arm against a control: the difference, the ratio, and the chance of beating it.
+"""Each arm against a control: the difference, the ratio, and the probability of beating it.
 
 Lift by quadrature, where each belief is about one number: for a Beta, a Normal or a Student.
 
-The difference, the ratio and the chance all follow from the chance that a X - b Y is at most d.
+The difference, the ratio and the probability all follow from the probability that a X - b Y is at
+most d.
 """
 
 import math
@@ -17,7 +18,7 @@ from bandit_sim.posteriors.best_arm.summary import default_draws
 from bandit_sim.posteriors.mixture_model import MixtureModel
 from bandit_sim.posteriors.models import Model
 
-# If the control is worth 0 or less with this chance, a lift relative to it means nothing.
+# If the control is worth 0 or less with this probability, a lift relative to it means nothing.
 MAY_BE_NEGATIVE = 1e-3
 
 
@@ -75,14 +76,15 @@ class _Belief:
         """The belief in minus the mean."""
         return _Belief(_Mirrored(self.marginal))
 
-    def chance_below(self, own: float, other: "_Belief", theirs: float, limit: float) -> float:
-        """Give the chance that own * X - theirs * Y is at most the limit, for positive factors.
+    def probability_below(self, own: float, other: "_Belief", theirs: float, limit: float) -> float:
+        """Give the probability that own * X - theirs * Y is at most the limit, for positive
+        factors.
 
         The integral is over the quantiles of the narrower term, so that the other's distribution
         function changes slowly. It covers only the stretch where that is neither 0 nor 1.
         """
         if own * self.width > theirs * other.width:
-            return 1 - other.chance_below(theirs, self, own, -limit)
+            return 1 - other.probability_below(theirs, self, own, -limit)
         with np.errstate(over="ignore"):
             start, stop = self.marginal.cdf(
                 (theirs * np.array(other.marginal.support) + limit) / own
@@ -108,7 +110,7 @@ class IntegratedLift:
         pairs, own, theirs = self._pairs(arm), self.prices[arm], self.prices[self.control]
 
         def below(ratio: float, limit: float) -> float:
-            terms = (w * x.chance_below(own, y, ratio * theirs, limit) for w, x, y in pairs)
+            terms = (w * x.probability_below(own, y, ratio * theirs, limit) for w, x, y in pairs)
             return sum(terms) / sum(weight for weight, _, _ in pairs)
 
         least = min(own * x.nodes[0] - theirs * y.nodes[-1] for _, x, y in pairs)
@@ -119,8 +121,15 @@ class IntegratedLift:
             for level in self.levels[::2]
         ]
         relative = [self._ratio(pairs, own, theirs, level) - 1 for level in self.levels[[1, 0, 2]]]
-        chance = below(1.0, 0.0)
-        return [*lift, *relative, chance if self.model.worth.lowest else 1 - chance, 0, 0, 0]
+        probability = below(1.0, 0.0)
+        return [
+            *lift,
+            *relative,
+            probability if self.model.worth.lowest else 1 - probability,
+            0,
+            0,
+            0,
+        ]
 
     def _pairs(self, arm: int) -> list[Any]:
         """List the weight and the two beliefs of each pair of components that may be true."""
@@ -148,7 +157,7 @@ class IntegratedLift:
         def below(log: float) -> float:
             factor = theirs * math.exp(sign * log)
             terms = (
-                w * x.chance_below(own, y if sign > 0 else y.mirrored, factor, 0.0)
+                w * x.probability_below(own, y if sign > 0 else y.mirrored, factor, 0.0)
                 for w, x, y in pairs
             )
             return sum(terms) / total
@@ -186,12 +195,14 @@ class SampledLift:
         if (is_positive := self.control > 0).mean() > 1 - MAY_BE_NEGATIVE:
             ratios = lift[is_positive] / self.control[is_positive]
             relative, relative_error = quantiles(ratios, self.levels[[1, 0, 2]])
-        chance = float(np.mean(model.worth.sign * lift > 0))
-        smoothed = (chance * draws + 1) / (draws + 2)  # so that a share of 0 does not look certain
+        probability = float(np.mean(model.worth.sign * lift > 0))
+        smoothed = (probability * draws + 1) / (
+            draws + 2
+        )  # so that a share of 0 does not look certain
         return [
             *ends,
             *relative,
-            chance,
+            probability,
             error,
             relative_error,
             math.sqrt(smoothed * (1 - smoothed) / draws),

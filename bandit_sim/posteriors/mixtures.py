@@ -21,7 +21,7 @@ _MOST_NAMED = 3  # components
 
 @dataclass(frozen=True)
 class Mixture:
-    """One of these beliefs holds, with these chances. It may be given as a prior.
+    """One of these beliefs holds, with these probabilities. It may be given as a prior.
 
     Its components are all Betas, or all Dirichlets of one size.
 
@@ -35,7 +35,7 @@ class Mixture:
     shared: str = "none"
 
     def update(self, *observed: Any, **counts: Any) -> "Mixture":
-        """The posterior. Each weight is multiplied by the chance that its component gave."""
+        """The posterior. Each weight is multiplied by the probability that its component gave."""
         components = tuple(one.update(*observed, **counts) for one in self.components)
         seen = _concentration(components[0]) - _concentration(self.components[0])
         evidence = [Dirichlet(row).log_marginal_likelihood(seen) for row in self._concentrations]
@@ -95,7 +95,7 @@ class Mixture:
         return float(self._average(lambda one: one.predictive(*observed, **counts)))
 
     def log_marginal_likelihood(self, *observed: Any, **counts: float) -> float:
-        """The log of that."""
+        """The log of `marginal_likelihood`."""
         logs = [one.log_marginal_likelihood(*observed, **counts) for one in self.components]
         return float(special.logsumexp(self._log_weights + logs))
 

@@ -5,12 +5,20 @@ other part, such as a stopping rule, is given it as `Beliefs`, which can only be
 """
 
 import math
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 from bandit_sim.base.arrays import Floats
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.streams import Stream
+
+# The scales of an arm's mean reward. Each rises with the others, so all rank the arms alike.
+# As the agent meets it: from 0 to 1 for a Beta or Dirichlet, with more the better.
+Mean: TypeAlias = float
+# By which draws are compared; it keeps apart those that would round to one `Mean`.
+Score: TypeAlias = float
+# Unbounded, for quadrature: the logit of a bounded `Mean`, or else the `Mean` itself.
+Point: TypeAlias = float
 
 # What a wrapper forwards if it changes only how a posterior learns: `Beliefs`, `OutcomeBeliefs`,
 # and what the fast paths read of particular families.
@@ -24,45 +32,38 @@ READING = (
 
 
 class Beliefs(Protocol):
-    """One belief an arm, about its mean reward.
-
-    Two scales besides the mean's own appear here. Both increase with the mean, so they rank arms
-    alike. *Scores* are what draws are compared by: they keep apart draws that would round to the
-    same mean. The *line* is unbounded, and is where the distribution function is evaluated.
-    """
+    """One belief for each arm, about its mean reward."""
 
     def watches(self) -> Watches: ...
 
     def arms(self) -> int: ...
 
-    def mean(self, arm: int) -> float: ...
+    def mean(self, arm: int) -> Mean: ...
 
-    def mode(self, arm: int) -> float: ...
+    def mode(self, arm: int) -> Mean: ...
 
     def variance(self, arm: int) -> float: ...
 
-    def sample(self, arm: int, rng: Stream) -> float:
-        """A draw, on the scale of the mean."""
+    def sample(self, arm: int, rng: Stream) -> Mean: ...
 
-    def draw(self, arm: int, rng: Stream) -> float:
-        """The score of a draw."""
+    def draw(self, arm: int, rng: Stream) -> Score: ...
 
-    def score(self, mean: float) -> float: ...
+    def score(self, mean: Mean) -> Score: ...
 
-    def expected_rise(self, arm: int, level: float) -> float:
+    def expected_rise(self, arm: int, level: Mean) -> float:
         """How much one more reward is expected to raise max(the arm's mean, level)."""
 
     def centre(self, arm: int) -> tuple[float, float]:
-        """A rough middle and spread on the line."""
+        """A rough middle and spread, as `Point`s."""
 
-    def distribution(self, arm: int, point: float) -> tuple[float, float, float]:
-        """The lower tail, upper tail and density at a point on the line."""
+    def distribution(self, arm: int, point: Point) -> tuple[float, float, float]:
+        """The lower tail, the upper tail and the density."""
 
-    def mean_at(self, point: float) -> float:
-        """The mean that a point on the line stands for."""
+    def mean_at(self, point: Point) -> Mean:
+        """The mean that a point stands for."""
 
-    def point_at(self, mean: float) -> float:
-        """The reverse. A mean that is out of range gets a point that is far out."""
+    def point_at(self, mean: Mean) -> Point:
+        """The point of a mean. One that is out of range gets a point that is far out."""
 
 
 class OutcomeBeliefs(Beliefs, Protocol):
@@ -110,8 +111,8 @@ class BetaPosterior(Conjugate, Posterior, Protocol):
 @compiled
 @out_of_line
 def upper_point(posterior: Beliefs, arm: int, tail: float) -> float:
-    """The point on the line with this mass above it: Newton's method on the log of the upper
-    tail, which is concave, kept within a bracket."""
+    """Find the `Point` with this mass above it, by Newton's method on the log of the upper tail,
+    which is concave, kept within a bracket."""
     point, reach = posterior.centre(arm)
     point += reach * math.sqrt(-math.log(tail))
     low, high = -math.inf, math.inf

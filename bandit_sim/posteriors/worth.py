@@ -26,7 +26,7 @@ from bandit_sim.posteriors.protocol import OutcomeBeliefs, Posterior
 @forwarding("watches", "arms", "parameters", "matched", "renew", "begin_joint_draw")
 class Priced(NamedTuple):
     """Beliefs about rates, read as beliefs about floor + price * rate. The floors are 0 but in a
-    mirror image. The line is the logit of the worth's share of `top`, the highest price."""
+    mirror image. A `Point` is the logit of the worth's share of `top`, the highest price."""
 
     posterior: Posterior
     floors: Floats

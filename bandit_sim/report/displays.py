@@ -30,7 +30,7 @@ def _across(study: Study) -> Display | None:
     if not found:
         return None
     shown, sign = range(min(len(study.groups), _MOST_COLUMNS)), found[0].series[0].sign
-    header = [found[0].series[at].setting for at in shown]
+    header = [found[0].series[at].scenario_name for at in shown]
     header += ["mean" if len(shown) == len(study.groups) else f"mean of all {len(study.groups):,}"]
     rows, losses = [], []
     for one in found:
@@ -188,7 +188,7 @@ def _fitted(study: Study) -> Display | None:
 def _display(header: list[str], lines: list[tuple[Series, list[str]]]) -> Display:
     if not lines[0][0].scenario.swept:
         return Display(["agent", *header], [[series.name, *cells] for series, cells in lines])
-    rows = [[series.setting, series.name, *cells] for series, cells in lines]
+    rows = [[series.scenario_name, series.name, *cells] for series, cells in lines]
     return Display(["scenario", "agent", *header], rows, words=2)
 
 

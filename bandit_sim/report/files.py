@@ -42,8 +42,9 @@ def write_files(results: Results, folder: Folder, formats: list[str], processes:
 def writing_files(
     folder: Folder, formats: list[str], processes: int
 ) -> Iterator[Callable[[Results], Later[None]]]:
-    """Serve results that are still to come, while Matplotlib loads. The function that this gives
-    starts their plots, and gives another that writes all the files."""
+    """Load Matplotlib in another process while the results are computed. This yields a function
+    that starts the plots of some results, and returns a second function, which writes all the
+    files."""
 
     def draw(results: Results) -> Plots:
         return draw_plots(results, formats, processes)

@@ -52,7 +52,7 @@ def assumptions(study: Study) -> list[str]:
                 f"A step plays a list of {count_range(sizes)} arms, which {how}. Regret is "
                 "against the best list."
             )
-    truths = {first.scenario.truth: first.setting for first, *_ in reversed(study.groups)}
+    truths = {first.scenario.truth: first.scenario_name for first, *_ in reversed(study.groups)}
     if len(truths) > 1:  # the verdict has the only one
         lines += [
             f"With {setting}: {truth}" for truth, setting in reversed(truths.items()) if truth

@@ -33,7 +33,7 @@ def display(study: Study, checks: list[Check]) -> Display:
     header = "scenario", "agent", "value", "source", "published", "measured", "tolerance", "verdict"
     rows = [
         [
-            shorten(study.series[check.claim.entry].setting, 48),
+            shorten(study.series[check.claim.entry].scenario_name, 48),
             study.series[check.claim.entry].name,
             _subject(check),
             check.claim.source,

@@ -116,9 +116,9 @@ class Results:
     @property
     def figures(self) -> list[str]:
         """The names of the figures that these results have."""
-        from bandit_sim.report.plots.drawing import sheets
+        from bandit_sim.report.plots.drawing import find_plots
 
-        return list(sheets(self._view({})))
+        return list(find_plots(self._view({})))
 
     def plot(
         self,

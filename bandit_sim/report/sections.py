@@ -36,7 +36,8 @@ SECTIONS: dict[str, tuple[TableEntry | PlotEntry, ...]] = {
     ),
     "How much longer": (
         PlotEntry(
-            "waiting", "The chance of a decision by each further step, and how often each arm wins"
+            "waiting",
+            "The probability of a decision by each further step, and how often each arm wins",
         ),
     ),
     "The search": (PlotEntry("landscape", "The objective over the searched ranges"),),
@@ -78,7 +79,7 @@ SECTIONS: dict[str, tuple[TableEntry | PlotEntry, ...]] = {
             "after a search to the best that it found there. Brackets hold {confidence} bootstrap "
             "intervals over the runs.",
         ),
-        PlotEntry("budget", "The chance of a wrong choice against the horizon"),
+        PlotEntry("budget", "The probability of a wrong choice against the horizon"),
         PlotEntry("sweep", "The result against the swept keys"),
     ),
     "Reward and regret": (

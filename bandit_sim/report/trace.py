@@ -1,9 +1,8 @@
 """One run, step by step.
 
-Draws that could have led to Thompson sampling's choices, where a fast path made none.
-
-Every arm is drawn again and again, until the draws give the choice that was made. So they have
-exactly the law that the direct sampler's draws have, given that choice.
+Where a fast path made no draws, some are imputed. Every arm is drawn again and again, until the
+draws give the choice that was made. So they have exactly the distribution that the direct sampler's
+draws have, given that choice.
 """
 
 from collections.abc import Sequence

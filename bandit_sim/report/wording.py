@@ -72,7 +72,7 @@ class _Sentence:
         count, total = len(self.finding.scenarios), len(self.study.manifest.scenarios)
         place = f"averaged over the {count:,} scenarios, " if count > 1 else ""
         if count == 1 and total > 1:
-            place = f"with {self.first.setting}, "
+            place = f"with {self.first.scenario_name}, "
         if self.before and {*self.before.scenarios} == {*self.finding.scenarios}:
             place = "there, " if place and count == 1 else ""
         start = f"{opening} {place}".lstrip()
@@ -183,7 +183,9 @@ class _Sentence:
         source = "table" if self.first.has("regret") else "log"
         count, where = len(self.finding.scenarios), ""
         if count < len(self.study.groups):
-            where = f" with {self.first.setting}" if count == 1 else f" in {count:,} scenarios"
+            where = (
+                f" with {self.first.scenario_name}" if count == 1 else f" in {count:,} scenarios"
+            )
         return (
             f"No verdict{where}: the {source} cannot tell its own arms apart, so there may be "
             "nothing to gain."
@@ -237,7 +239,7 @@ class _Sentence:
         ]
         value, low, high = self.finding.estimate
         amount, interval = self._size()
-        span = f"From {ends[0].setting} to {ends[1].setting}"
+        span = f"From {ends[0].scenario_name} to {ends[1].scenario_name}"
         if not low * high > 0:
             return f"{span}, these runs show no clear change in {self.agent}'s {self.noun}."
         verb = "falls" if value < 0 else "rises"
@@ -386,7 +388,7 @@ class _Sentence:
         return f"The log is too small to rank agents{self._with()}: {reason}."
 
     def _with(self) -> str:
-        return f" (with {self.first.setting})" if self.first.setting else ""
+        return f" (with {self.first.scenario_name})" if self.first.scenario_name else ""
 
 
 def winning_arms(series: Series, wins: Sequence[float], most: int) -> dict[str, float]:

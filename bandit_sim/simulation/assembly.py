@@ -23,10 +23,10 @@ from bandit_sim.simulation.measures.table import Measure
 from bandit_sim.simulation.plan import Path, Split
 from bandit_sim.simulation.players.batches import (
     Batches,
-    ByChances,
     ByDraws,
     ByLazyDraws,
     ByOneChoice,
+    ByProbabilities,
     Splitter,
 )
 from bandit_sim.simulation.players.by_lists import ByLists
@@ -143,7 +143,7 @@ def has_measure(job: Job, measure: Measure) -> bool:
 
 def _splitter(job: Job, built: Built, streams: Streams) -> Splitter:
     if job.plan.split is Split.BY_PROBABILITIES:
-        return ByChances.create(built.agent, built.chances(streams.agent))
+        return ByProbabilities.create(built.agent, built.probabilities(streams.agent))
     if job.plan.split is Split.BY_ONE_CHOICE:
         return ByOneChoice.create(built.agent, built.kit.open_arms)
     return ByLazyDraws(built.agent) if job.plan.shortcut else ByDraws(built.agent)

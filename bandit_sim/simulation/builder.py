@@ -1,6 +1,5 @@
-"""Building an agent in all its wrappers. Simulation, exact evaluation, traces and agents that are
-held by hand all get theirs from here. docs/architecture.md says why the wrappers lie in this order.
-"""
+"""Building an agent in all its wrappers, for simulation, exact evaluation, traces and live agents
+alike. docs/architecture.md says why the wrappers lie in this order."""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -9,7 +8,7 @@ import numpy as np
 
 from bandit_sim.agents.base import AgentSettings
 from bandit_sim.agents.feedback.settings import Feedback
-from bandit_sim.agents.parts.probabilities import Chances
+from bandit_sim.agents.parts.probabilities import ChoiceProbabilities
 from bandit_sim.agents.parts.tally import Tally
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import LateAgent
@@ -25,7 +24,7 @@ from bandit_sim.base.arrays import Words
 from bandit_sim.engine.open_arms import Mask
 from bandit_sim.engine.protocols import Environment, Watches, watches_of
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.best_arm.methods import BestArmChances, best_arm_of
+from bandit_sim.posteriors.best_arm.methods import BestArmProbabilities, best_arm_of
 from bandit_sim.posteriors.protocol import Posterior
 from bandit_sim.simulation.plan import JobPlan, Path
 
@@ -44,12 +43,14 @@ class Built(NamedTuple):
     recommends: bool  # whether the agent has `recommend`
     tally: Tally  # of the rewards that have arrived, if a rule reads that
 
-    def chances(self, rng: Stream, best_arm: BestArmChances | None = None) -> Chances:
-        """Make room for the agent's `probabilities`. `best_arm` may be a quicker method."""
+    def probabilities(
+        self, rng: Stream, best_arm: BestArmProbabilities | None = None
+    ) -> ChoiceProbabilities:
+        """Make the argument of the agent's `probabilities`. `best_arm` may be a quicker method."""
         model, open_arms = self.problem.model, self.kit.open_arms
         is_known = model.can(Ability.INDEPENDENT, Ability.EXACT_DISTRIBUTION)
         best_arm = best_arm or best_arm_of(self.posterior, model, open_arms)
-        return Chances.create(len(self.mask.flags), best_arm, is_known, open_arms, rng)
+        return ChoiceProbabilities.create(len(self.mask.flags), best_arm, is_known, open_arms, rng)
 
 
 def build_agent(

@@ -43,7 +43,8 @@ class Stage:
         self.finals = Recorder.create(self.watches, 0)
 
     def records(self, starts: Watches, runs: int) -> Records:
-        """Make room for some runs. `starts` says by run how some watches are to begin."""
+        """Allocate the records of some runs. `starts` has each run's first values of some
+        watches."""
         begun = {name: self.watches[name] for name in starts}
         at_start = Recorder.create(begun, runs)
         for name, copies in at_start.read(begun).items():
@@ -105,7 +106,7 @@ class Play:
         return replace(record, checkpoints=steps, history=history, history_steps=kept)
 
     def arguments(self, stage: Stage, runs: Ints, starts: Watches) -> tuple[Any, ...]:
-        """Give those of `play_runs`."""
+        """Give the arguments of `play_runs`."""
         records = stage.records(starts, len(runs))
         parts = stage.player, stage.hooks, stage.arena
         return *parts, records, self.control, self.job.scenario.seed, runs

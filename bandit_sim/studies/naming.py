@@ -61,7 +61,7 @@ class Naming:
             for key, value in swept.items()
         )
 
-    def setting_in_words(self, swept: Swept) -> str:
+    def scenario_in_words(self, swept: Swept) -> str:
         return ", ".join(f"{self.key(key)}: {self.value(key, one)}" for key, one in swept.items())
 
     def key(self, key: str) -> str:

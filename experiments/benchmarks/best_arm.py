@@ -1,4 +1,4 @@
-"""The ways to find the chances of being best: python experiments/benchmarks/best_arm.py"""
+"""The ways to find the probabilities of being best: python experiments/benchmarks/best_arm.py"""
 
 import numpy as np
 from timing import seconds

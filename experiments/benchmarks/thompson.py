@@ -37,12 +37,12 @@ def workloads(captions):
     }
 
 
-def numpy_step(chances, steps=1000):
+def numpy_step(probabilities, steps=1000):
     """Seconds a step for the plain loop, on arrays of about 4,000 arms. Its cost hardly depends
     on the counts, so it is timed over the first steps only."""
-    arms, outcomes = chances.shape
+    arms, outcomes = probabilities.shape
     rng, runs = np.random.default_rng(0), max(4000 // arms, 1)
-    rows, edges, values = np.arange(runs), chances.cumsum(axis=1)[:, :-1], np.arange(outcomes)
+    rows, edges, values = np.arange(runs), probabilities.cumsum(axis=1)[:, :-1], np.arange(outcomes)
 
     def work():
         counts = np.ones((outcomes, runs, arms))
@@ -57,27 +57,33 @@ def numpy_step(chances, steps=1000):
     return seconds(work, repeats=1) / (runs * steps)
 
 
-def our_step(chances, horizon, runs, workers=1, sampler="lazy"):
-    if chances.shape[1] == 2:
-        environment = {"type": "bernoulli", "means": chances[:, 1]}
+def our_step(probabilities, horizon, runs, workers=1, sampler="lazy"):
+    if probabilities.shape[1] == 2:
+        environment = {"type": "bernoulli", "means": probabilities[:, 1]}
     else:
-        environment = {"type": "categorical", "values": [*VOTES.values()], "probabilities": chances}
+        environment = {
+            "type": "categorical",
+            "values": [*VOTES.values()],
+            "probabilities": probabilities,
+        }
     config = {"environment": environment, "agents": [{"type": "thompson", "sampler": sampler}]}
     return step_seconds(config, horizon, runs, workers, repeats=1)
 
 
-def pymab_step(chances, steps=1000):
+def pymab_step(probabilities, steps=1000):
     """Over the first steps only, like NumPy's. None without pymab, or for a Dirichlet."""
-    if chances.shape[1] > 2 or not find_spec("pymab"):
+    if probabilities.shape[1] > 2 or not find_spec("pymab"):
         return None
     import pymab
 
-    runs = max(200 // len(chances), 1)
+    runs = max(200 // len(probabilities), 1)
     experiment = pymab.Experiment(
         environment=pymab.BanditEnvironment(
-            means=chances[:, 1], reward_model=pymab.BernoulliReward()
+            means=probabilities[:, 1], reward_model=pymab.BernoulliReward()
         ),
-        policies={"thompson": pymab.policies.BernoulliThompsonSamplingPolicy(n_arms=len(chances))},
+        policies={
+            "thompson": pymab.policies.BernoulliThompsonSamplingPolicy(n_arms=len(probabilities))
+        },
         config=pymab.ExperimentConfig(horizon=steps, n_replicates=runs, seed=0),
     )
     return seconds(experiment.run) / (runs * steps)
@@ -92,11 +98,11 @@ def main():
     header = "workload  NumPy ns  ours ns  ratio  two workers"
     print(f"{header}  direct ratio" if options.direct else header)
     for name in options.names:
-        chances, horizon, runs = workloads(options.captions)[name]
+        probabilities, horizon, runs = workloads(options.captions)[name]
         rounds = [  # in turn, so that a machine's slow spells fall on all three alike
             [
-                numpy_step(chances),
-                *(our_step(chances, horizon, runs, workers) for workers in (1, 2)),
+                numpy_step(probabilities),
+                *(our_step(probabilities, horizon, runs, workers) for workers in (1, 2)),
             ]
             for _ in range(5)
         ]
@@ -106,8 +112,8 @@ def main():
         if options.direct:
             short = min(horizon, 10_000)
             few = max(int(3 / baseline / short), 1)
-            line += f"{baseline / our_step(chances, short, few, sampler='direct'):14.1f}"
-        if theirs := pymab_step(chances):
+            line += f"{baseline / our_step(probabilities, short, few, sampler='direct'):14.1f}"
+        if theirs := pymab_step(probabilities):
             line += f"  ({theirs / ours:,.0f} times pymab)"
         if name == "E" and not options.captions:
             line += " (made-up arms)"

@@ -76,10 +76,10 @@ def built(agent, **keys):
 
 
 @np.errstate(all="ignore")
-def test_choosing_without_pulling_changes_no_chance(agent):
+def test_choosing_without_pulling_changes_no_probability(agent):
     made, rng = built(agent | {"initial_pulls": 1}), Stream.seeded()
     for step in range(8):
-        before, after = made.chances(rng), made.chances(rng)
+        before, after = made.probabilities(rng), made.probabilities(rng)
         made.agent.probabilities(before)
         arms = [made.agent.select(rng) for _ in range(5)]
         made.agent.probabilities(after)
@@ -94,9 +94,9 @@ def test_a_closed_arm_is_never_chosen_however_good(agent):
     for step in range(12):
         if step == 5:
             made.mask.close(0)
-        arm, chances = made.agent.select(rng), made.chances(rng)
-        made.agent.probabilities(chances)
-        assert step < 5 or (arm != 0 and chances.by_arm[0] == 0)
+        arm, probabilities = made.agent.select(rng), made.probabilities(rng)
+        made.agent.probabilities(probabilities)
+        assert step < 5 or (arm != 0 and probabilities.by_arm[0] == 0)
         made.agent.pulled(arm)
         made.agent.update(arm, float(arm == 0))
 

@@ -20,17 +20,17 @@ ENVIRONMENTS = {
 
 
 def thompson(first, second):
-    """The chance that the first arm draws higher, as a beta-binomial tail."""
+    """The probability that the first arm draws higher, as a beta-binomial tail."""
     (a, b), (c, d) = ((s + 1, f + 1) for s, f in (first, second))
     return stats.betabinom.sf(c - 1, c + d - 1, a, b)
 
 
 def greedy(estimate, tie=0.5):
-    def chance(first, second):
+    def probability(first, second):
         one, other = estimate(*first), estimate(*second)
         return tie if one == other else float(one > other)
 
-    return chance
+    return probability
 
 
 def mean(s, f):
@@ -41,7 +41,7 @@ def mode(s, f):
     return s / (s + f) if s + f else 0.5
 
 
-def exact_regret(chance_of_first):
+def exact_regret(probability_of_first):
     @cache
     def ahead(first, second):
         if sum(first + second) == HORIZON:
@@ -49,8 +49,8 @@ def exact_regret(chance_of_first):
         (s, f), (t, g), (p, q) = first, second, MEANS
         worse = q - p + p * ahead((s + 1, f), second) + (1 - p) * ahead((s, f + 1), second)
         better = q * ahead(first, (t + 1, g)) + (1 - q) * ahead(first, (t, g + 1))
-        chance = chance_of_first(first, second)
-        return chance * worse + (1 - chance) * better
+        probability = probability_of_first(first, second)
+        return probability * worse + (1 - probability) * better
 
     return ahead((0, 0), (0, 0))
 

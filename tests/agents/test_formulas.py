@@ -15,7 +15,7 @@ from bandit_sim.agents.top_two import bound_challengers, draw_challenger
 from bandit_sim.engine.compiler import forwarding
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.protocol import READING
-from tests.helpers import agent_of, chance_of_best, config, frequencies_fit, job_of, refusal
+from tests.helpers import agent_of, config, frequencies_fit, job_of, probability_of_best, refusal
 
 HISTORY = [(0, 1.0)] * 6 + [(0, 0.0)] * 4 + [(1, 1.0)] * 2 + [(1, 0.0)] * 3 + [(2, 0.0)] * 4
 POSTERIORS = [(7, 5), (3, 4), (1, 5)]
@@ -128,7 +128,7 @@ def test_epsilon_decays():
     assert frequencies_fit(counts(agent.select), [0.8, 0.1, 0.1])
 
 
-def test_exp3_weighs_a_reward_by_its_chance():
+def test_exp3_weighs_a_reward_by_its_probability():
     weights = special.softmax([0.3 * 3 / 3, 0, 0])
     agent = taught([(0, 1.0)], type="exp3", gamma=0.3)
     assert frequencies_fit(counts(agent.select), 0.7 * weights + 0.1)
@@ -137,9 +137,9 @@ def test_exp3_weighs_a_reward_by_its_chance():
 @pytest.mark.parametrize(
     "settings", [{"type": "thompson", "sampler": "direct"}, {"type": "nonparametric_thompson"}]
 )
-def test_sampling_agents_choose_by_the_chance_of_being_best(settings):
+def test_sampling_agents_choose_by_the_probability_of_being_best(settings):
     unseen = settings["type"] == "nonparametric_thompson"  # it adds a success, and no failure
-    expected = chance_of_best([(a, b - unseen) for a, b in POSTERIORS])
+    expected = probability_of_best([(a, b - unseen) for a, b in POSTERIORS])
     assert frequencies_fit(counts(taught(**settings).select), expected)
 
 
@@ -183,7 +183,7 @@ class Shared(NamedTuple):
 
 
 def test_top_two():
-    best, agent = chance_of_best(POSTERIORS), taught(type="top_two_thompson", leader_share=0.3)
+    best, agent = probability_of_best(POSTERIORS), taught(type="top_two_thompson", leader_share=0.3)
     odds = best / (1 - best)
     assert frequencies_fit(counts(agent.select), best * (0.3 + 0.7 * (odds.sum() - odds)))
     posterior, arms = agent.thompson.posterior, agent.thompson.open_arms
@@ -205,7 +205,7 @@ def test_ids_regrets_and_gains_match_sampling():
 def test_the_grid_of_ids_agrees_with_quadrature():
     agent = taught(type="ids")
     agent.weigh_arms()
-    assert agent.grid.probabilities == approx(chance_of_best(POSTERIORS), abs=2e-4)
+    assert agent.grid.probabilities == approx(probability_of_best(POSTERIORS), abs=2e-4)
 
 
 def test_ids_finds_the_mixture_of_least_information_ratio():

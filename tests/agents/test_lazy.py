@@ -1,4 +1,4 @@
-"""The lazy sampler has the law of the direct one."""
+"""The lazy sampler has the distribution of the direct one."""
 
 import numpy as np
 import pytest
@@ -119,8 +119,8 @@ def test_the_bound_of_a_streak_holds_whatever_the_rewards(a, b, sds, luck):
     tails = BetaTails.create(beta_model([(a + 2, b + 2)]).start(1))
     tails.aim(tails.low_score(0, sds))
     start, (span, growth) = tails.mass(0, BELOW), tails.growth(0)
-    for count, chance in enumerate(np.random.default_rng(0).random(int(min(span, 300))), 1):
-        learn(tails, float(chance < luck))
+    for count, probability in enumerate(np.random.default_rng(0).random(int(min(span, 300))), 1):
+        learn(tails, float(probability < luck))
         assert (
             tails.mass(0, BELOW) <= start * np.exp(min(count * growth, 700)) * (1 + 1e-9) + 1e-300
         )
@@ -142,7 +142,7 @@ def test_the_bound_of_a_dirichlets_streak_holds_whatever_the_rewards(sizes, sds,
         assert reward != 0 or tails.mass(0, BELOW) == pytest.approx(bound, rel=1e-6)
 
 
-def same_law(one, other):
+def same_distribution(one, other):
     one, other = one.round(6), other.round(6)
     return sigmas(one, other) < SIGMAS and stats.ks_2samp(one, other).pvalue > 1e-4
 
@@ -175,7 +175,7 @@ MANY = {"environment": [0.8] + [0.2] * 9, "horizon": 100, "runs": 100_000}
 @pytest.mark.slow
 def test_final_regret_matches_the_direct_sampler(settings, keys):
     agents = {"type": "thompson"} | settings, DIRECT | settings
-    assert same_law(*by_agent(run(config(*agents, **({"runs": 10_000} | keys)))))
+    assert same_distribution(*by_agent(run(config(*agents, **({"runs": 10_000} | keys)))))
 
 
 @pytest.mark.parametrize(
@@ -212,5 +212,5 @@ class BiasedSettings(BayesianSettings):
 def test_final_regret_shows_an_envelope_5_percent_too_small():
     AGENTS["biased"] = BiasedSettings
     lazy, biased, direct = by_agent(run(config("thompson", "biased", DIRECT, **MANY)))
-    assert same_law(lazy, direct)
-    assert not same_law(biased, direct)
+    assert same_distribution(lazy, direct)
+    assert not same_distribution(biased, direct)

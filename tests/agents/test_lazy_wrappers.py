@@ -1,4 +1,5 @@
-"""The lazy sampler has the direct one's law under prices, mixtures and Normal posteriors too."""
+"""The lazy sampler has the direct one's distribution under prices, mixtures and Normal posteriors
+too."""
 
 from dataclasses import replace
 
@@ -18,7 +19,7 @@ from bandit_sim.posteriors.mixture_model import MixtureModel
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.worth import Worth
 from tests.agents.shrunk import Shrunk
-from tests.agents.test_lazy import DIRECT, beta_model, choices, same_law
+from tests.agents.test_lazy import DIRECT, beta_model, choices, same_distribution
 from tests.helpers import by_agent, config, frequencies_fit, job_of
 
 
@@ -118,4 +119,4 @@ def test_final_regret_matches_the_direct_sampler(agent, environment):
     agents = {"type": "thompson"} | agent, DIRECT | agent
     experiment = config(*agents, environment=environment, horizon=2000, runs=6000)
     assert job_of(experiment).draws_lazily
-    assert same_law(*by_agent(run(experiment)))
+    assert same_distribution(*by_agent(run(experiment)))

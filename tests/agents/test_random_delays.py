@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from bandit_sim import run, trace
 from bandit_sim.agents.feedback.backlog import Queue
-from bandit_sim.agents.feedback.delays import RandomDelay, laws_of, most_pending
+from bandit_sim.agents.feedback.delays import RandomDelay, distributions_of, most_pending
 from tests.helpers import SIGMAS, config, job_of, refusal, tables
 
 MEANS, WAITS = np.array([0.2, 0.35]), np.array([3, 60])
@@ -85,7 +85,7 @@ def test_an_arms_nth_pull_has_one_delay_under_every_agent():
     ],
 )
 @pytest.mark.slow
-def test_the_rewards_that_are_pending_and_expired_follow_the_law(delay, beyond):
+def test_the_rewards_that_are_pending_and_expired_follow_the_distribution(delay, beyond):
     runs = run(config(feedback={"delay": delay, "deadline": 20}, horizon=100, runs=4000)).runs
     pending = sum(beyond(age) - beyond(20) for age in range(20))
     for found, expected in ((runs.pending, pending), (runs.expired, 100 * beyond(20))):
@@ -95,8 +95,11 @@ def test_the_rewards_that_are_pending_and_expired_follow_the_law(delay, beyond):
 @pytest.mark.parametrize("exponent", [0.01, 0.3, 0.7, 1, 3, 10])
 @pytest.mark.parametrize("horizon", [10, 10**4, 10**12])
 def test_a_paretos_terms_have_the_stated_error(exponent, horizon):
-    (law,), ages = laws_of(RandomDelay(pareto=exponent)), np.geomspace(1, horizon, 200).round() - 1
-    weights, rates = law.terms(horizon)
+    (distribution,), ages = (
+        distributions_of(RandomDelay(pareto=exponent)),
+        np.geomspace(1, horizon, 200).round() - 1,
+    )
+    weights, rates = distribution.terms(horizon)
     assert (
         np.abs(np.exp(-np.outer(ages + 1, rates)) @ weights - (ages + 2) ** -exponent).max() < 1e-7
     )
@@ -121,9 +124,11 @@ def test_memory_goes_with_what_is_pending(pending):
 
 
 def test_there_is_room_for_the_slowest_arm():
-    laws = laws_of(RandomDelay(per_arm=[1, {"mean": 5000}, {"values": [0, 3000]}]))
-    assert most_pending(laws, 10**6, 10**9) > 5000 + 10 * 50
-    assert 100 < most_pending(laws, 10**6, 100) < 300
+    distributions = distributions_of(
+        RandomDelay(per_arm=[1, {"mean": 5000}, {"values": [0, 3000]}])
+    )
+    assert most_pending(distributions, 10**6, 10**9) > 5000 + 10 * 50
+    assert 100 < most_pending(distributions, 10**6, 100) < 300
 
 
 def test_the_report_shows_what_was_pending():

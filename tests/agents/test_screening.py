@@ -11,8 +11,8 @@ from bandit_sim.agents.stopping import rules, screening
 from bandit_sim.agents.stopping.screening import (
     BetaDistance,
     NormalDistance,
-    room_of_chance,
-    room_of_mean,
+    safe_distance_of_mean,
+    safe_distance_of_probability,
 )
 from tests.helpers import config
 
@@ -56,7 +56,9 @@ def test_most_looks_are_ruled_out_and_too_much_room_changes_a_decision(monkeypat
     monkeypatch.setattr(rules.Ranking, "look", lambda *given: looks.append(1) or look(*given))
     right = stop_steps()
     assert len(looks) < right.sum() / 2
-    monkeypatch.setattr(rules, "room_of_chance", lambda *given: 30 * room_of_chance(*given))
+    monkeypatch.setattr(
+        rules, "room_of_chance", lambda *given: 30 * safe_distance_of_probability(*given)
+    )
     assert not stop_steps().equals(right)
     monkeypatch.setattr(screening.Screened, "look", lambda own, *given: own.rule.look(*given))
     assert stop_steps().equals(right)
@@ -93,10 +95,10 @@ SHARES = st.lists(st.floats(0.01, 1), min_size=4, max_size=4).map(lambda x: np.d
 def test_no_mean_falls_to_its_floor_within_the_room(one, other, values):
     mean, distance = one @ values, -np.log(np.sqrt(one * other).sum())
     sd = np.sqrt(one @ (values - mean) ** 2)
-    assert room_of_mean(mean, sd, other @ values, 1e-9) <= distance + 1e-9
+    assert safe_distance_of_mean(mean, sd, other @ values, 1e-9) <= distance + 1e-9
 
 
 @pytest.mark.parametrize(("chance", "floor"), [(0.5, 0.05), (0.1, 0.05), (0.9, 0.2)])
-def test_the_room_of_a_chance_is_all_that_there_is(chance, floor):
-    overlap = np.sqrt(chance * floor) + np.sqrt((1 - chance) * (1 - floor))
-    assert 0.99 < room_of_chance(chance, floor) / -np.log(overlap) < 1
+def test_the_room_of_a_probability_is_all_that_there_is(probability, floor):
+    overlap = np.sqrt(probability * floor) + np.sqrt((1 - probability) * (1 - floor))
+    assert 0.99 < safe_distance_of_probability(probability, floor) / -np.log(overlap) < 1

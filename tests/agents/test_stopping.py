@@ -11,7 +11,7 @@ DRAWN = {"type": "bernoulli", "arms": 2}
 @pytest.mark.parametrize(
     ("stop", "step"),
     [
-        # After n pulls of each, the chance is 1 - 1 / C(2n + 2, n + 1): 5/6, 19/20, 69/70, ...
+        # After n pulls of each, the probability is 1 - 1 / C(2n + 2, n + 1): 5/6, 19/20, 69/70, ...
         ({"prob_best": 0.94, "every": 2}, 4),
         ({"prob_best": 0.96, "every": 2}, 6),
         ({"prob_best": "5/6", "every": 2}, 2),  # a threshold that is met exactly is reached

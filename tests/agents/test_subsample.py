@@ -20,6 +20,8 @@ def test_the_arms_are_picked_evenly():
 
 def test_by_hand():
     agent = make_agent({"type": "thompson", "subsample": 2}, 5, seed=3)
-    chances = load_agent(agent.to_json()).probabilities()
-    assert sorted(chances.values()) == pytest.approx([0, 0, 0, 0.5, 0.5])
-    assert {agent.select() for _ in range(30)} == {arm for arm in chances if chances[arm]}
+    probabilities = load_agent(agent.to_json()).probabilities()
+    assert sorted(probabilities.values()) == pytest.approx([0, 0, 0, 0.5, 0.5])
+    assert {agent.select() for _ in range(30)} == {
+        arm for arm in probabilities if probabilities[arm]
+    }

@@ -4,7 +4,7 @@ from bandit_sim.posteriors.best_arm import differences, sampling
 from tests.audit.audit import audit
 from tests.audit.features import config_of
 
-DRAWS = 200  # for a sampled chance; the usual number would be slow uncompiled
+DRAWS = 200  # for a sampled probability; the usual number would be slow uncompiled
 
 
 @pytest.fixture

@@ -38,8 +38,8 @@ def of_agent(hosts, group=None, needs=(), **keys):
     return Feature({"agent": keys}, group, (hosts.split(), *needs) if hosts else needs)
 
 
-def delay(law):
-    return Feature({"feedback": {"delay": law}}, "delay")
+def delay(distribution):
+    return Feature({"feedback": {"delay": distribution}}, "delay")
 
 
 def rule(**keys):

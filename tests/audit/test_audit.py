@@ -20,6 +20,7 @@ from tests.audit.features import FEATURES, completed, config_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::bandit_sim.DataWarning")
 
+ALLOWED_PAIRS = cover.pairs_in(cover.stored())
 # These settings move no number of a run, or the tests that are named hold them to account.
 NOT_AUDITED = {
     *("title", "name", "names", "label", "baseline", "confidence", "figures", "paper", "sweep"),
@@ -62,6 +63,11 @@ def setting(part):
     return [name for name, feature in FEATURES.items() if part in feature.keys]
 
 
+def allowed(sets):
+    """Those whose every pair is in the cover, which holds all the pairs that are allowed."""
+    return (names for names in sets if cover.pairs_in([names]) <= ALLOWED_PAIRS)
+
+
 def late_pairs():
     """Pair each of an agent's features with every kind of batch. Delays look alike to an agent, and
     so do the ways to count a pending pull, so it gets one of each, in turn."""
@@ -69,20 +75,19 @@ def late_pairs():
     batches = [name for name in setting("feedback") if FEATURES[name].group == "batch"]
     delays = [name for name in setting("feedback") if name not in (*pending, *batches)]
     for name, delay, way in zip(setting("agent"), cycle(delays), cycle(pending)):
-        yield from product([name], [*batches, delay, way])
+        yield from allowed(product([name], [*batches, delay, way]))
 
 
 @pytest.mark.parametrize("pair", list(cases(late_pairs())))
 def test_an_agents_feature_under_late_feedback(pair, audited):
     """An agent makes few choices here, and in a crowded set a rule may end the run first. So
     these pairs are also audited by themselves, over more runs."""
-    if names := completed(pair):
-        audited(names, runs=8)
+    audited(completed(pair), runs=8)
 
 
 @pytest.mark.parametrize("law", ["geometric delay", "listed delays", "delays by arm"])
-def test_a_deadline_that_passes_within_a_batch(law, audited):
-    audited(completed([law, "weighted", "deadline", "batch", "turnover"]))
+def test_a_deadline_that_passes_within_a_batch(distribution, audited):
+    audited(completed([distribution, "weighted", "deadline", "batch", "turnover"]))
 
 
 @pytest.mark.slow
@@ -149,18 +154,19 @@ def test_the_reference_shares_no_code_with_the_product():
                 assert not is_ours or module.startswith("tests.audit.reference"), path
 
 
-@pytest.mark.parametrize("pair", list(cases(product(["slots", "cascade"], setting("feedback")))))
-def test_lists_under_late_feedback(pair, audited):
-    for agent in ("thompson", "kl_ucb"):
-        if names := completed([*pair, agent]):
-            audited(names)
+LATE_LISTS = product(["slots", "cascade"], setting("feedback"), ["thompson", "kl_ucb"])
+
+
+@pytest.mark.parametrize("names", list(cases(allowed(LATE_LISTS))))
+def test_lists_under_late_feedback(names, audited):
+    audited(completed(names))
 
 
 IN_BULK = ["delay", "drop_below", "futility", "final_look", "prices", "lowest", "warm start"]
 
 
 @pytest.mark.parametrize("name", IN_BULK)
-def test_thompsons_batches_from_its_chances(name, audited, monkeypatch):
+def test_thompsons_batches_from_its_probabilities(name, audited, monkeypatch):
     """The audit's runs are too short for a batch that would be split so by itself."""
     monkeypatch.setattr(plan, "_PULLS_A_QUADRATURE", 0)
     audited(completed(list({name: 0, "large batch": 0, "delay": 0})))

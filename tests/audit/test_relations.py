@@ -65,7 +65,7 @@ def test_permuted_arms_permute_the_exact_tables(agent):
 
 
 @pytest.mark.parametrize("agent", ["thompson", "explore_then_commit", "exp3", "uniform"])
-def test_permuted_arms_leave_the_law_of_the_regret(agent):
+def test_permuted_arms_leave_the_distribution_of_the_regret(agent):
     def regrets(order):
         world = {"type": "categorical", "values": [1, 2, 5]}
         world["probabilities"] = [RATINGS[arm] for arm in order]
@@ -139,7 +139,8 @@ def test_exact_evaluation_gives_the_mean_of_simulated_runs(case):
 @pytest.mark.parametrize("best", ["highest", "lowest"])
 @pytest.mark.slow
 def test_equal_prices_only_scale_an_exact_study(world, best):
-    """With prices the chances of being best come from quadrature, and without them from tables."""
+    """With prices the probabilities of being best come from quadrature, and without them from
+    tables."""
     source = config(horizon=6, method="exact", stop={"prob_best": 0.71, "every": 3})
     plain = run(source | {"environment": world | {"best": best}}).summary
     priced = run(source | {"environment": world | {"best": best, "prices": [3, 3, 3]}}).summary

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from bandit_sim import DataWarning, posterior
-from tests.helpers import chance_of_best, write
+from tests.helpers import probability_of_best, write
 
 OPTIONS = "--successes=s", "--trials=n", "--label=arm"
 
@@ -29,8 +29,8 @@ def test_an_arm_with_next_to_no_data_is_set_aside(closing, thin, best, leader):
     words = closing(
         "current,130,5200", "shorter,171,5150", f"draft,{thin}", options=["--best", best]
     )
-    chance = chance_of_best([[131, 5071], [172, 4980]])[1]
-    assert f"enough data, choose {leader}: it is best with probability {chance:.3f}" in words
+    probability = probability_of_best([[131, 5071], [172, 4980]])[1]
+    assert f"enough data, choose {leader}: it is best with probability {probability:.3f}" in words
     assert "is not strong" in words
     assert "Too few data to judge: draft." in words
 

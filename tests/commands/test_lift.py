@@ -21,8 +21,8 @@ RATINGS = pd.DataFrame({"a": [9, 2], "b": [5, 14], "c": [11, 6]})
 LEVELS = {"low": 0.025, "high": 0.975}
 
 
-def chance_below(arm, control, factor, shift):
-    """By SciPy alone: the chance that arm <= factor * control + shift."""
+def probability_below(arm, control, factor, shift):
+    """By SciPy alone: the probability that arm <= factor * control + shift."""
     ends = special.expit(np.arange(-24, 25, 3))
     kinks = control.cdf((np.array(arm.support()) - shift) / factor)
     found = integrate.quad(
@@ -36,7 +36,7 @@ def chance_below(arm, control, factor, shift):
 
 
 def holds(row, below, within=1e-6):
-    """`below(factor, shift)` is the chance that arm <= factor * control + shift."""
+    """`below(factor, shift)` is the probability that arm <= factor * control + shift."""
     for end, level in LEVELS.items():
         assert below(1, row[f"lift_{end}"]) == approx(level, abs=within)
         assert below(1 + row[f"relative_lift_{end}"], 0) == approx(level, abs=within)
@@ -59,9 +59,9 @@ def test_betas_agree_with_scipy(control, arm):
         ).iterrows()
     )
     arm, control = stats.beta(*arm), stats.beta(*control)
-    holds(row, lambda *line: chance_below(arm, control, *line))
+    holds(row, lambda *line: probability_below(arm, control, *line))
     assert row.lift == approx(arm.mean() - control.mean())
-    assert row.prob_beats_control == approx(1 - chance_below(arm, control, 1, 0), abs=1e-6)
+    assert row.prob_beats_control == approx(1 - probability_below(arm, control, 1, 0), abs=1e-6)
     assert (own.lift, own.lift_high, own.relative_lift) == (0, 0, 0)
     assert np.isnan(own.prob_beats_control)
 
@@ -70,8 +70,8 @@ def test_prices_and_the_lowest():
     counts = pd.DataFrame({"s": [30, 12], "n": 200, "cost": [2, 7]})
     row = posterior(counts, **COLUMNS, price="cost", best="lowest", control=0).iloc[1]
     control, arm = stats.beta(31, 171, scale=2), stats.beta(13, 189, scale=7)
-    holds(row, lambda *line: chance_below(arm, control, *line))
-    assert row.prob_beats_control == approx(chance_below(arm, control, 1, 0), abs=1e-6)
+    holds(row, lambda *line: probability_below(arm, control, *line))
+    assert row.prob_beats_control == approx(probability_below(arm, control, 1, 0), abs=1e-6)
     assert (row.worth_low, row.worth_high) == approx(arm.interval(0.95))
 
 
@@ -124,11 +124,11 @@ def test_continuous_rewards_and_a_control_that_may_be_negative(centre):
     log = pd.DataFrame(rewards, columns=["control", "new"]).melt()
     row = posterior(log, arm="variable", reward="value", control="control").iloc[1]
     control, arm = (stats.t(11, own.mean(), stats.sem(own)) for own in rewards.T)
-    assert row.prob_beats_control == approx(1 - chance_below(arm, control, 1, 0), abs=1e-6)
+    assert row.prob_beats_control == approx(1 - probability_below(arm, control, 1, 0), abs=1e-6)
     if centre:
-        holds(row, lambda *line: chance_below(arm, control, *line))
+        holds(row, lambda *line: probability_below(arm, control, *line))
     else:
-        assert chance_below(arm, control, 1, row.lift_low) == approx(0.025, abs=1e-6)
+        assert probability_below(arm, control, 1, row.lift_low) == approx(0.025, abs=1e-6)
         assert np.isnan(row.relative_lift)
 
 
@@ -136,10 +136,12 @@ def test_continuous_rewards_and_a_control_that_may_be_negative(centre):
 def test_the_command_weighs_the_evidence_before_it_advises(cli, wins, strength):
     table = write("t.csv", f"arm,s,n\nnew,{wins},1000\nUsual,100,1000\n")
     printed = cli("posterior", table, *OPTIONS, "--control", "usual", "--plot", "p.png").out
-    chance = 1 - chance_below(stats.beta(wins + 1, 1001 - wins), stats.beta(101, 901), 1, 0)
-    assert (chance >= 0.975) == (strength == "strong")
+    probability = 1 - probability_below(
+        stats.beta(wins + 1, 1001 - wins), stats.beta(101, 901), 1, 0
+    )
+    assert (probability >= 0.975) == (strength == "strong")
     words = " ".join(printed.split())
-    assert f"new beats Usual is {strength}: it does with probability {chance:.3f}" in words
+    assert f"new beats Usual is {strength}: it does with probability {probability:.3f}" in words
     assert re.search(f"which arm is best is {strength}. To stop now, choose new", words)
     assert Path("p.png").exists()
 

@@ -10,7 +10,7 @@ from pytest import approx  # noqa: PT013
 from scipy import stats
 
 from bandit_sim import DataWarning, Dirichlet, InputError, posterior
-from tests.helpers import SIGMAS, chance_of_best, cvar, write
+from tests.helpers import SIGMAS, cvar, probability_of_best, write
 
 COLUMNS = {"successes": "s", "trials": "n"}
 OPTIONS = "--successes", "s", "--trials", "n"
@@ -32,8 +32,10 @@ def test_the_tutorials_example(cli):
 
 @settings(max_examples=25)
 @given(st.lists(st.tuples(st.floats(0.4, 300), st.floats(0.4, 300)), min_size=1, max_size=4))
-def test_chances_agree_with_scipy(parameters):
-    assert of_priors(*parameters).prob_best.tolist() == approx(chance_of_best(parameters), abs=1e-6)
+def test_probabilities_agree_with_scipy(parameters):
+    assert of_priors(*parameters).prob_best.tolist() == approx(
+        probability_of_best(parameters), abs=1e-6
+    )
 
 
 @pytest.mark.parametrize(

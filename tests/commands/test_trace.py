@@ -73,7 +73,7 @@ def before(steps, name, first):
 
 @pytest.mark.parametrize("sampler", ["lazy", "direct"])
 @pytest.mark.parametrize("keys", [{}, {"best": "lowest"}, {"slots": 2}], ids=str)
-def test_draws_have_the_posteriors_law_whether_made_or_imputed(sampler, keys):
+def test_draws_have_the_posteriors_distribution_whether_made_or_imputed(sampler, keys):
     """Each draw's place in its own posterior is uniform, and independent of all before it."""
     arms = {"type": "bernoulli", "means": [0.5, 0.45, 0.4]} | keys
     source = config({"type": "thompson", "sampler": sampler}, environment=arms, horizon=700)

@@ -32,9 +32,11 @@ def draws(kind, a=1.0, b=1.0, size=DRAWS):
     return out
 
 
-def follows(sample, law):
+def follows(sample, distribution):
     """In 60 bins, the outermost of which hold a millionth of the mass."""
-    counts = np.bincount(np.searchsorted(law.ppf(LEVELS), sample), minlength=len(LEVELS) + 1)
+    counts = np.bincount(
+        np.searchsorted(distribution.ppf(LEVELS), sample), minlength=len(LEVELS) + 1
+    )
     return frequencies_fit(counts, np.diff(LEVELS, prepend=0, append=1))
 
 
@@ -62,8 +64,8 @@ def test_neighbouring_seeds_runs_and_purposes_are_unrelated():
 @pytest.mark.parametrize(
     ("kind", "law"), [(UNIFORM, stats.uniform), (NORMAL, stats.norm), (EXPONENTIAL, stats.expon)]
 )
-def test_basic_samplers(kind, law):
-    assert follows(draws(kind), law)
+def test_basic_samplers(kind, distribution):
+    assert follows(draws(kind), distribution)
 
 
 @pytest.mark.parametrize("shape", [0.05, 0.5, 0.999, 1, 1.3, 2, 17.5, 1e3, 1e9])
@@ -98,4 +100,7 @@ def test_argmax_breaks_ties_evenly():
 
 @pytest.mark.parametrize("trials", [5, 1000])
 def test_a_binomial_that_is_certain(trials):
-    assert [Stream.seeded().binomial(chance, trials) for chance in (0.0, 1.0)] == [0, trials]
+    assert [Stream.seeded().binomial(probability, trials) for probability in (0.0, 1.0)] == [
+        0,
+        trials,
+    ]

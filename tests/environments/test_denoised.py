@@ -69,8 +69,8 @@ def test_a_mixtures_components_are_weighed_by_the_counts(shared):
     is_high = rates_of(TABLE | {"prior": prior}) > 0.5
     likelihoods = np.array([[0.2, 0.7], [0.8**2, 0.3**2]])
     weights = (likelihoods.prod(axis=0) if shared == "arms" else likelihoods) * [0.3, 0.7]
-    chances = np.broadcast_to(weights[..., 1] / weights.sum(axis=-1), 2)
-    assert max(sigmas(is_high[:, arm], chances[arm]) for arm in (0, 1)) < SIGMAS
+    probabilities = np.broadcast_to(weights[..., 1] / weights.sum(axis=-1), 2)
+    assert max(sigmas(is_high[:, arm], probabilities[arm]) for arm in (0, 1)) < SIGMAS
     assert (is_high[:, 0] == is_high[:, 1]).all() == (shared == "arms")
 
 
@@ -219,8 +219,9 @@ def test_no_gain_is_claimed_where_no_arm_is_better():
 
 
 def gains_without_a_model(successes, trials, horizon, repeats):
-    """Jeffreys' Thompson sampling is paid each arm's logged rewards, without replacement. Up to
-    the arm's number of trials, those have the law of fresh ones. Gives a mean for each test."""
+    """Jeffreys' Thompson sampling is paid each arm's logged rewards, without replacement. Up to the
+    arm's number of trials, those have the distribution of fresh ones. Gives a mean for each
+    test."""
     rng, shape = np.random.default_rng(0), successes.shape
     successes, trials = (
         np.tile(np.broadcast_to(one, shape), (repeats, 1)) for one in (successes, trials)

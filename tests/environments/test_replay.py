@@ -24,12 +24,12 @@ AGENT = {"type": "thompson", "sampler": "direct"}
 pytestmark = pytest.mark.filterwarnings("ignore:The log is too small")
 
 
-def write_log(chances, events, seed=0):
+def write_log(probabilities, events, seed=0):
     rng = np.random.default_rng(seed)
-    arm = rng.choice(3, events, p=chances)
+    arm = rng.choice(3, events, p=probabilities)
     columns = {"arm": arm, "reward": 1 * (rng.random(events) < MEANS[arm])}
-    pd.DataFrame(columns | {"p": np.array(chances)[arm]}).to_csv("log.csv", index=False)
-    return LOG | ({"propensity": "p"} if len(set(chances)) > 1 else {})
+    pd.DataFrame(columns | {"p": np.array(probabilities)[arm]}).to_csv("log.csv", index=False)
+    return LOG | ({"propensity": "p"} if len(set(probabilities)) > 1 else {})
 
 
 @pytest.mark.parametrize("logging", LOGGING)
@@ -60,7 +60,7 @@ def test_a_run_ends_with_the_log_and_reports_no_regret():
 
 
 def write_bandits_log(events=30_000):
-    """The best arm's chance rises to almost 1, as under Thompson sampling."""
+    """The best arm's probability rises to almost 1, as under Thompson sampling."""
     rng = np.random.default_rng(0)
     rest = np.geomspace(1 / 3, 1e-3, events)
     arm = np.where(rng.random(events) < 2 * rest, rng.integers(1, 3, events), 0)

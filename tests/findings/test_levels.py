@@ -31,9 +31,9 @@ def test_a_lead_barring_rare_runs_is_seldom_claimed_where_there_is_none(times):
     """Losses come some times as often as the rarest runs that the claim covers. They are so large
     that the rest have a mean of 0, once those rarest are left out."""
     rng, rare = np.random.default_rng(0), 1 / comparisons.rarity(1000, 0.1)
-    chance = times * rare
-    gain = (chance - rare) / (1 - chance)
-    samples = np.where(rng.random((1500, 1000)) < chance, -1, gain)
+    probability = times * rare
+    gain = (probability - rare) / (1 - probability)
+    samples = np.where(rng.random((1500, 1000)) < probability, -1, gain)
     bound = max(gain, 1)
     claims = sum(comparisons.is_positive_barring_rare_runs(one, bound, 0.1) for one in samples)
     assert claims <= 0.1 * 1500
@@ -108,7 +108,7 @@ def test_claims_hold_where_an_agent_has_rare_ruinous_runs(measure):
 @pytest.mark.parametrize("until", [None, "settled"])
 @pytest.mark.parametrize("measure", KINDS)
 def test_equal_agents_seldom_get_any_claim_or_count_of_runs(measure, until):
-    """These three have one law."""
+    """These three have one distribution."""
     agents = (
         "uniform",
         {"type": "epsilon_greedy", "epsilon": 1},

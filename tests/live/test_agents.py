@@ -55,7 +55,7 @@ def test_agents_that_a_release_saved_go_on_as_they_did(text):
 
 
 @pytest.mark.parametrize("settings", EVERY_AGENT, ids=name_of)
-def test_choices_come_at_the_stated_chances(settings):
+def test_choices_come_at_the_stated_probabilities(settings):
     def taught(seed):
         agent = make_agent(settings, 3, horizon=12, seed=seed)
         for arm, reward in ((0, 1), (1, 0), (1, 1), (2, 1), (2, 0)):
@@ -63,20 +63,20 @@ def test_choices_come_at_the_stated_chances(settings):
         return agent
 
     agent = taught(0)
-    chances, draws = agent.probabilities(), 150 if settings["type"] == "ids" else 1500
+    probabilities, draws = agent.probabilities(), 150 if settings["type"] == "ids" else 1500
     takes_turns = settings["type"] in ("sequential_halving", "successive_rejects")
     arms = [(taught(n) if takes_turns else agent).select() for n in range(draws)]
     counts = np.bincount(arms, minlength=3)
-    if chances.standard_error:
-        error = chances.standard_error * np.sqrt(1 + 4000 / draws)
-        assert counts / draws == pytest.approx([*chances.values()], abs=4 * error)
+    if probabilities.standard_error:
+        error = probabilities.standard_error * np.sqrt(1 + 4000 / draws)
+        assert counts / draws == pytest.approx([*probabilities.values()], abs=4 * error)
     else:
-        assert frequencies_fit(counts, [*chances.values()])
+        assert frequencies_fit(counts, [*probabilities.values()])
     is_estimated = "optimistic" in settings or settings["type"] == "nonparametric_thompson"
-    assert bool(chances.standard_error) == (is_estimated or takes_turns)
+    assert bool(probabilities.standard_error) == (is_estimated or takes_turns)
 
 
-def test_first_pulls_have_their_chances():
+def test_first_pulls_have_their_probabilities():
     agent = make_agent({"type": "greedy", "initial_pulls": 1}, 3, seed=0)
     first = agent.select()
     assert agent.probabilities() == {arm: 0.5 * (arm != first) for arm in range(3)}
@@ -221,10 +221,10 @@ def test_arms_in_another_order_than_the_table_keep_their_own_counts_priors_and_p
     assert agent.select() == "x"
 
 
-def test_sampled_chances_carry_their_error():
+def test_sampled_probabilities_carry_their_error():
     agent = make_agent("allocation", 2, values=[0, 1, 5], cvar=0.5, seed=0)
-    chances = agent.probabilities()
-    assert chances.standard_error == pytest.approx(0.5 / 40_000**0.5, rel=0.6)
-    assert abs(chances[0] - 0.5) < 4 * 0.5 / 40_000**0.5
+    probabilities = agent.probabilities()
+    assert probabilities.standard_error == pytest.approx(0.5 / 40_000**0.5, rel=0.6)
+    assert abs(probabilities[0] - 0.5) < 4 * 0.5 / 40_000**0.5
     agent.select()  # which fixes the shares until the next reward
     assert agent.probabilities().standard_error == 0

@@ -26,7 +26,7 @@ LIVE = [
 
 
 def serve(settings, reloads):
-    """Go through a service's day, and give every choice and chance."""
+    """Go through a service's day, and give every choice and probability."""
     agent = make_agent(settings, ["a", "b", 3], seed=1, horizon=200, batch=5)
     rng, log = np.random.default_rng(0), []
     for step in range(36):
@@ -36,12 +36,14 @@ def serve(settings, reloads):
             agent.remove_arm(agent.arms[1])
         offered = agent.arms[step % 2 :: 2] if step % 5 > 2 else None
         agent = load_agent(agent.to_json()) if reloads else agent
-        chances, arm = agent.probabilities(20, arms=offered), agent.select(offered)
-        assert [*chances] == agent.arms
-        assert sum(chances[one] for one in offered or agent.arms) == pytest.approx(1)
+        probabilities, arm = agent.probabilities(20, arms=offered), agent.select(offered)
+        assert [*probabilities] == agent.arms
+        assert sum(probabilities[one] for one in offered or agent.arms) == pytest.approx(1)
         assert arm in (offered or agent.arms)
-        assert chances[arm] > 0 or chances.standard_error
-        log.append((arm, pytest.approx(dict(chances), abs=1e-9) if reloads else dict(chances)))
+        assert probabilities[arm] > 0 or probabilities.standard_error
+        log.append(
+            (arm, pytest.approx(dict(probabilities), abs=1e-9) if reloads else dict(probabilities))
+        )
         if step % 4:
             agent.update(arm, rng.integers(2))
     return log, agent.arms
@@ -115,7 +117,7 @@ def test_a_newcomer_has_its_price_under_the_lowest():
     assert agent.posteriors["a"] == Beta(2, 4)
 
 
-def test_the_chances_among_some_arms_are_those_of_these_arms_alone():
+def test_the_probabilities_among_some_arms_are_those_of_these_arms_alone():
     agent, pair = make_agent("thompson", [*"abc"], seed=0), make_agent("thompson", [*"ab"], seed=0)
     for one in (agent, pair):
         one.update("a", successes=3, failures=4)
@@ -198,7 +200,7 @@ def test_whole_numbers_stay_numbers():
 @pytest.mark.parametrize(
     ("seed", "loads"), [pytest.param(None, 10_000, marks=pytest.mark.slow), (None, 300), (5, 300)]
 )
-def test_the_choices_of_an_agent_loaded_afresh_match_its_chances(seed, loads, monkeypatch):
+def test_the_choices_of_an_agent_loaded_afresh_match_its_probabilities(seed, loads, monkeypatch):
     entropy, real = np.random.SeedSequence(0), np.random.SFC64  # so that the test repeats
 
     def generator(seed):
@@ -210,7 +212,7 @@ def test_the_choices_of_an_agent_loaded_afresh_match_its_chances(seed, loads, mo
         agent.update("calm", successes=14, failures=186),
         agent.update("bold", successes=15, failures=185),
     )
-    text, chance = agent.to_json(), agent.probabilities()["calm"]
+    text, probability = agent.to_json(), agent.probabilities()["calm"]
     choices = Counter(load_agent(text, reseed=seed is not None).select() for _ in range(loads))
-    assert stats.binomtest(choices["calm"], loads, chance).pvalue > 1e-4
+    assert stats.binomtest(choices["calm"], loads, probability).pvalue > 1e-4
     assert json.loads(load_agent(text, reseed=True).to_json())["stream"] is None

@@ -40,8 +40,10 @@ def test_weights_and_means_agree_with_integration(shared):
     assert (*belief.weights, belief.mean) == approx((*weights, mean))
     table = posterior({"s": [3, 1], "n": [4, 5]}, successes="s", trials="n", prior=mixture(shared))
     assert table["mean"][0] == approx(mean)
-    chances = agent.probabilities()
-    assert table.prob_best[0] == approx(chances[0], abs=SIGMAS * chances.standard_error + 1e-7)
+    probabilities = agent.probabilities()
+    assert table.prob_best[0] == approx(
+        probabilities[0], abs=SIGMAS * probabilities.standard_error + 1e-7
+    )
 
 
 def test_weights_stay_finite_at_huge_counts():
@@ -58,7 +60,7 @@ def test_weights_stay_finite_at_huge_counts():
 
 
 @pytest.mark.slow
-def test_one_component_has_the_law_of_that_component():
+def test_one_component_has_the_distribution_of_that_component():
     agents = ({"type": "thompson", "prior": one} for one in ([2, 5], {"mixture": [[2, 5]]}))
     assert sigmas(*by_agent(run(config(*agents, runs=20_000)))) < SIGMAS
 

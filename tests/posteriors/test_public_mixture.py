@@ -28,11 +28,11 @@ def test_it_agrees_with_scipy():
     assert COIN.density(0.3) == approx(density(0.3))
     assert COIN.cdf(0.3) == approx(integrate.quad(density, 0, 0.3)[0])
     assert COIN.variance == approx(integral(lambda rate: (rate - COIN.mean) ** 2))
-    chance = integral(lambda rate: stats.binom.pmf(4, 6, rate))
-    assert COIN.predictive(4, 2) == approx(chance)
-    assert COIN.log_marginal_likelihood(successes=4, failures=2) == approx(np.log(chance))
+    probability = integral(lambda rate: stats.binom.pmf(4, 6, rate))
+    assert COIN.predictive(4, 2) == approx(probability)
+    assert COIN.log_marginal_likelihood(successes=4, failures=2) == approx(np.log(probability))
     after = COIN.update(successes=4, failures=2)
-    assert after.density(0.7) == approx(density(0.7) * stats.binom.pmf(4, 6, 0.7) / chance)
+    assert after.density(0.7) == approx(density(0.7) * stats.binom.pmf(4, 6, 0.7) / probability)
     assert stats.kstest(COIN.sample(5000, rng=0), COIN.cdf).pvalue > 1e-4
     assert np.shape(COIN.sample(rng=0)) == ()
 

@@ -28,7 +28,7 @@ def students_of_identical_rewards(rng):
 
 @pytest.mark.parametrize("case", [priced_betas, students_of_identical_rewards])
 @pytest.mark.slow
-def test_chances_and_margins_are_those_of_draws(case):
+def test_probabilities_and_margins_are_those_of_draws(case):
     beliefs, draws = case(np.random.default_rng(0))
     best_arm, margins = (
         Quadrature.create(beliefs),

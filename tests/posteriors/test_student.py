@@ -15,8 +15,8 @@ def test_the_reference_prior_gives_the_classical_interval():
     table = posterior(log, arm="arm", reward="r")
     one, other = (stats.t(len(own) - 1, np.mean(own), stats.sem(own)) for own in REWARDS)
     assert (table.low[0], table.high[0]) == approx(one.interval(0.95))
-    chance = integrate.quad(lambda x: other.pdf(x) * one.sf(x), -np.inf, np.inf)[0]
-    assert table.prob_best[0] == approx(chance, abs=1e-6)
+    probability = integrate.quad(lambda x: other.pdf(x) * one.sf(x), -np.inf, np.inf)[0]
+    assert table.prob_best[0] == approx(probability, abs=1e-6)
     agent = make_agent(
         {"type": "thompson", "posterior": "student", "prior": "jeffreys"}, 1, sd=1, seed=0
     )

@@ -72,7 +72,8 @@ def test_until_settled_spends_least_on_clear_losers():
 
 @pytest.mark.slow
 def test_until_settled_holds_its_error_rate_among_equal_agents():
-    """Two agents of one law. Short runs with large gaps make the bound as tight as it gets."""
+    """Two agents of one distribution. Short runs with large gaps make the bound as tight as it
+    gets."""
     agents = {"type": "uniform"}, {"type": "epsilon_greedy", "epsilon": 1}
     experiment = config(
         *agents, environment=[1, 0], horizon=1, runs=2000, until="settled", confidence=0.8

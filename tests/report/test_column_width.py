@@ -7,8 +7,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from bandit_sim.report.plots.drawing import lay_out, sheets
-from bandit_sim.report.plots.panels import SHEETS
+from bandit_sim.report.plots.drawing import find_plots, lay_out
+from bandit_sim.report.plots.panels import MAKERS
 from bandit_sim.report.plots.style import house_style
 from tests.report.studies import STUDIES
 
@@ -69,11 +69,11 @@ def faults(figure, least_share=0.5):
 
 def in_a_column(study, name, **settings):
     view = STUDIES[study]()._view(COLUMN | settings)
-    return lay_out(sheets(view, [name])[name], view.settings)
+    return lay_out(find_plots(view, [name])[name], view.settings)
 
 
 def test_every_kind_of_plot_is_tried():
-    assert {name for names in WHERE.values() for name in names.split()} == set(SHEETS)
+    assert {name for names in WHERE.values() for name in names.split()} == set(MAKERS)
 
 
 @pytest.mark.slow

@@ -10,8 +10,8 @@ from bandit_sim import InputError, run
 from bandit_sim.base.text import distinct
 from bandit_sim.report import files
 from bandit_sim.report.plots.beliefs import densities
-from bandit_sim.report.plots.drawing import lay_out, sheets
-from bandit_sim.report.plots.panels import SHEETS
+from bandit_sim.report.plots.drawing import find_plots, lay_out
+from bandit_sim.report.plots.panels import MAKERS
 from bandit_sim.report.plots.style import Pens, house_style, render
 from bandit_sim.studies.execution import evaluator
 from tests.helpers import config, job_of, refusal, store
@@ -24,7 +24,7 @@ def test_a_figure_for_print():
     figures = PRINT | {"agents": [*"dba"], "colors": {"b": "#123456"}, "labels": {"a": "Ours"}}
     view = run(config(*AGENTS, figures=figures))._view({})
     with house_style(8, 3.25):
-        figure = lay_out(sheets(view)["regret"], view.settings)
+        figure = lay_out(find_plots(view)["regret"], view.settings)
         box = re.search(rb"/MediaBox \[ 0 0 (\S+) (\S+)", render(figure, "pdf"))
         render(figure, "png")
     assert (float(box[1]), float(box[2])) == pytest.approx((3.25 * 72, 2.2 * 72))
@@ -53,7 +53,7 @@ def test_panels_show_the_same_agents_and_say_what_they_omit():
         "agents.greedy.prior.mean": [0.1, 0.3, 0.5, 0.7, 0.9],
         "agents.greedy.prior.strength": [1, 4, 16],
     }
-    found = sheets(run(config("greedy", sweep=sweep))._view({}))
+    found = find_plots(run(config("greedy", sweep=sweep))._view({}))
     first, second = ([one.label for one in panel.series] for panel in found["regret"].panels)
     assert first == second
     assert found["regret"].notes == ["7 of 15 agents, from best to worst"]
@@ -82,7 +82,7 @@ def test_bad_settings():
 def test_heat_maps_share_their_colours():
     sweep = {"horizon": [10, 50], "environment.means": [[0.9, 0.1], [0.6, 0.4]]}
     view = run(config("thompson", "uniform", sweep=sweep))._view({})
-    figure = lay_out(sheets(view)["sweep"], view.settings)
+    figure = lay_out(find_plots(view)["sweep"], view.settings)
     first, second = (image for ax in figure.axes for image in ax.images)
     assert first.get_clim() == second.get_clim()
     assert first.get_array().max() < first.get_clim()[1]
@@ -90,12 +90,12 @@ def test_heat_maps_share_their_colours():
 
 def test_a_panel_with_equal_arms_says_so():
     sweep = {"environment.means": {"alike": [0.5, 0.5], "apart": [0.6, 0.4]}}
-    panels = sheets(run(config("uniform", sweep=sweep))._view({}))["regret"].panels
+    panels = find_plots(run(config("uniform", sweep=sweep))._view({}))["regret"].panels
     assert ["equal arms" in panel.title for panel in panels] == [True, False]
 
 
 def test_every_kind_of_plot_goes_to_the_folder_and_the_page():
-    assert {*SHEETS} == {*files.PLOTS}
+    assert {*MAKERS} == {*files.PLOTS}
 
 
 def test_a_heat_map_repeats_no_agent_that_its_axis_does_not_touch():

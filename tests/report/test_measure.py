@@ -137,7 +137,7 @@ def test_a_replay_is_judged_by_its_reward_rate_alone():
     ],
 )
 def test_the_bound_of_each_kind_of_measure(column, bound):
-    chances = [[0.4, 0.6], [0.8, 0.2]]
-    world = {"type": "categorical", "values": [2, 3], "probabilities": chances}
+    probabilities = [[0.4, 0.6], [0.8, 0.2]]
+    world = {"type": "categorical", "values": [2, 3], "probabilities": probabilities}
     results = run(config(environment=world, stop=STOP, measure=column, runs=1), compiled=False)
     assert results._study.series[0].most_apart == approx(bound)

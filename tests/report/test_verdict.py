@@ -22,7 +22,7 @@ def test_a_fair_bet_seldom_wins_however_skewed_and_however_often_one_looks():
     assert 0 < np.mean(found) <= 0.1
 
 
-def test_the_runs_said_to_be_needed_give_about_four_chances_in_five():
+def test_the_runs_said_to_be_needed_give_about_four_probabilities_in_five():
     rng = np.random.default_rng(0)
     needed = round(comparisons.runs_needed(rng.normal(0.01, 0.1, 10**6), 1, 0.025))
     settled = [comparisons.is_positive(rng.normal(0.01, 0.1, needed), 1, 0.025) for _ in range(500)]

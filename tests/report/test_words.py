@@ -13,7 +13,7 @@ from scipy import stats
 
 from bandit_sim import run, tune
 from bandit_sim.report.page import page
-from bandit_sim.report.plots.panels import SHEETS
+from bandit_sim.report.plots.panels import MAKERS
 from bandit_sim.report.sections import SECTIONS, PlotEntry
 from bandit_sim.studies.config.figures import PLOTS
 from tests.helpers import ROOT, config, refusal
@@ -115,7 +115,7 @@ def test_the_lists_of_plots_agree():
     on_the_page = {
         one.name for parts in SECTIONS.values() for one in parts if isinstance(one, PlotEntry)
     }
-    assert set(PLOTS) == set(SHEETS) == on_the_page | {"answer"}
+    assert set(PLOTS) == set(MAKERS) == on_the_page | {"answer"}
     assert "did you mean `regret`" in refusal(config(figures={"plots": ["regrets"]}))
 
 

@@ -125,6 +125,20 @@ SHOWN_WITH = {  # these change nothing in the plainest config
     "mode": ["categorical"],
 }
 CASES |= {f"audited: {name}": [name, *SHOWN_WITH.get(name, [])] for name in features.FEATURES}
+# These are compiled too. Between them they have every part.
+COMPILED = """
+    a mixture for newcomers; abrupt; audited: amounts; audited: chernoff; audited: failure;
+    audited: final_look; audited: geometric delay; audited: keep_rewards;
+    audited: large held batch; audited: lowest; audited: mixture; audited: mle; audited: oracle;
+    audited: slots; audited: superior; audited: two levels; bayes_ucb; categorical;
+    changing prices; continuous; cvar mixture; design; epsilon_greedy; exact, drawn;
+    exact, initial_pulls; exact, lowest; exact, no posterior; exact, prices; exact, prior;
+    exact, prob_best; exact, reshape; exp3; explore_then_commit; gittins; held; ids; imed;
+    kl_ucb; knowledge_gradient; late batches under a rule; masked subsample; mixture; moss;
+    nonparametric_thompson; normal looks; optimal; reshape under a rule; sampled looks;
+    small batches; softmax; student window; top_two_thompson; track_and_stop; ucb_tuned; uniform
+"""
+COMPILED = [case.strip() for case in COMPILED.split(";")]
 
 
 def source_of(case):

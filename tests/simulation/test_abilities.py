@@ -66,7 +66,7 @@ def test_a_refusal_names_the_two_settings(study, words):
 
 @pytest.mark.parametrize("agent", ["thompson", "moss", "exp3", "allocation"])
 @pytest.mark.slow
-def test_a_masked_subsample_has_the_law_of_a_renumbered_one(agent):
+def test_a_masked_subsample_has_the_distribution_of_a_renumbered_one(agent):
     """Prices of 1 change nothing, but that the arms are no longer taken to be alike."""
     plain = config({"type": agent, "subsample": 2}, environment=[0.9, 0.1, 0.5, 0.3], runs=4000)
     priced = plain | {"environment": plain["environment"] | {"prices": [1] * 4}}

@@ -1,4 +1,4 @@
-"""A batch that is played at once has the law of its steps, whatever goes with it."""
+"""A batch that is played at once has the distribution of its steps, whatever goes with it."""
 
 from itertools import product
 
@@ -37,7 +37,7 @@ def study(design, *agents, **keys):
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::bandit_sim.DataWarning")
 @pytest.mark.parametrize("design", DESIGNS)
-def test_a_batch_at_once_has_the_law_of_its_steps(design):
+def test_a_batch_at_once_has_the_distribution_of_its_steps(design):
     direct, planted = {"sampler": "direct"}, {"reshape": 0.7}
     agents = [{"type": "thompson"} | keys for keys in ({}, direct, planted)]
     experiment = study(design, *agents, runs=15_000)

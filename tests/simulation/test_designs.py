@@ -9,7 +9,7 @@ from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.differences import Differences, SampledDifferences
 from bandit_sim.posteriors.best_arm.quadrature import Panels
 from bandit_sim.posteriors.families.beta import BetaArms
-from tests.helpers import SIGMAS, by_agent, chance_of_best, config, refusal, sigmas
+from tests.helpers import SIGMAS, by_agent, config, probability_of_best, refusal, sigmas
 
 PRIORS = [[2, 6], [5, 5], [30, 20]]
 
@@ -18,21 +18,28 @@ PRIORS = [[2, 6], [5, 5], [30, 20]]
     "arms",
     [[(30, 70), (25, 60), (300, 680)], [(0.5, 3), (2, 9), (1, 1)], [(1e5, 3e5), (3, 7), (9, 20)]],
 )
-def test_the_chances_behind_the_margins(arms):
+def test_the_probabilities_behind_the_margins(arms):
     beliefs, is_open = BetaArms(np.array(arms, float)[:, ::-1].copy()), Mask.create(3)
-    margins, laws = (
+    margins, distributions = (
         Differences(beliefs, is_open, Panels.create()),
         [stats.beta(*arm) for arm in arms],
     )
     levels = (np.arange(100_000) + 0.5) / 100_000
-    points = [law.ppf(levels) for law in laws]
+    points = [distribution.ppf(levels) for distribution in distributions]
     for margin in (-0.05, 0, 0.1):
-        lead = laws[1].sf(points[0] + margin).mean()
+        lead = distributions[1].sf(points[0] + margin).mean()
         assert margins.lead(1, 0, margin, None) == approx(lead, abs=1e-5)
         assert margins.lead(0, 1, -margin, None) == approx(1 - lead, abs=1e-5)
     within = sum(
-        np.prod([law.cdf(x + 0.1) - law.cdf(x) for law in laws if law is not own], axis=0).mean()
-        for own, x in zip(laws, points, strict=True)
+        np.prod(
+            [
+                distribution.cdf(x + 0.1) - distribution.cdf(x)
+                for distribution in distributions
+                if distribution is not own
+            ],
+            axis=0,
+        ).mean()
+        for own, x in zip(distributions, points, strict=True)
     )
     assert margins.within(0.1, None) == approx(within, abs=2e-5)
     assert margins.at_most_within(0.1, within - 1e-4, None) == approx(within, abs=2e-5)
@@ -51,7 +58,7 @@ def shares(**settings):
 
 
 def test_shares():
-    p = chance_of_best(PRIORS)
+    p = probability_of_best(PRIORS)
     assert shares() == approx(p)
     assert shares(power=0.5) == approx(p**0.5 / (p**0.5).sum())
     assert shares(rule="exploration") == approx(p * (1 - p) / (p @ (1 - p)))
@@ -66,12 +73,12 @@ def test_an_exact_split_is_within_one_pull():
     with pytest.warns(DataWarning, match="never learn"):
         results = run(config(agent, feedback={"batch": 50}, stop=stop, runs=30), compiled=False)
     pulls = results.stops.pulls.to_numpy().reshape(30, 3)
-    assert (abs(pulls - 50 * chance_of_best(PRIORS)) < 1).all()
+    assert (abs(pulls - 50 * probability_of_best(PRIORS)) < 1).all()
     assert results.stops.successes.sum() == results.runs.reward.sum()
 
 
 @pytest.mark.slow
-def test_allocation_and_thompson_have_one_law_even_as_arms_are_dropped():
+def test_allocation_and_thompson_have_one_distribution_even_as_arms_are_dropped():
     stop = {"drop_below": 0.1, "every": 20}
     keys = {"feedback": {"batch": 10}, "horizon": 80, "runs": 3000, "stop": stop}
     results = run(config("allocation", "thompson", **keys))
@@ -174,7 +181,7 @@ def test_a_floor_by_arm_protects_a_control():
 
 
 def test_the_power_rises_from_batch_to_batch():
-    """No reward arrives, so the chances of being best stay at 1/4 and 3/4."""
+    """No reward arrives, so the probabilities of being best stay at 1/4 and 3/4."""
     prior = {"per_arm": [[1, 1], [3, 1]]}
     agent = {"type": "allocation", "power": {"from": 0, "to": 4}, "split": "exact", "prior": prior}
     keys = {"environment": [0.5, 0.5], "feedback": {"batch": 200, "delay": 800}, "horizon": 800}

@@ -45,7 +45,7 @@ def test_the_default_normal_prior_is_flat(means, sd):
     assert results.arms.pulls_mean[0] < 2  # until it is tried, the other arm wins half the draws
 
 
-def test_a_huge_concentration_keeps_its_law():
+def test_a_huge_concentration_keeps_its_distribution():
     """With the middle value all but certain, a draw is its top Gamma less its bottom one."""
     rows = [[0, 0, 1], [0, 1, 0]]
     arms = {"type": "categorical", "values": [-3, 1, 5], "probabilities": rows}
@@ -74,18 +74,18 @@ def test_a_huge_concentration_keeps_its_law():
         for one, two in (((2, 3), (3, 3)), ((3, 20), (200, 100)), ((100, 200), (20, 3)))
     ],
 )
-def test_an_upset_is_found_quickly_and_with_its_own_law(posterior, laws):
+def test_an_upset_is_found_quickly_and_with_its_own_distribution(posterior, distributions):
     with np.errstate(over="ignore"):
         rng = Stream.seeded()
         scores = np.array([posterior.propose_win(0, 1, rng) for _ in range(4000)])
     is_beta, kept = isinstance(posterior, BetaArms), scores[~np.isnan(scores)]
     x = np.linspace(*((0, 1) if is_beta else (-8, 12)), 20_001)
-    density = laws[0].pdf(x) * laws[1].cdf(x)
-    chance = integrate.trapezoid(density, x)
-    accepted = chance / np.exp(posterior.log_win_bound(0, 1))
+    density = distributions[0].pdf(x) * distributions[1].cdf(x)
+    probability = integrate.trapezoid(density, x)
+    accepted = probability / np.exp(posterior.log_win_bound(0, 1))
     assert accepted > 0.2
     assert sigmas(~np.isnan(scores), accepted) < SIGMAS
-    mean = integrate.trapezoid(x * density, x) / chance
+    mean = integrate.trapezoid(x * density, x) / probability
     assert sigmas(kept / (1 + kept) if is_beta else kept, mean) < SIGMAS
 
 

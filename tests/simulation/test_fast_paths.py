@@ -126,7 +126,7 @@ def test_stirlings_bound_on_an_upset_is_within_its_slack(a, b, c, d):
 
 @pytest.mark.parametrize(("planted", "fits"), [(0, True), (1, False)])
 @pytest.mark.slow
-def test_the_lazy_nonparametric_sampler_has_the_plain_law(planted, fits, monkeypatch):
+def test_the_lazy_nonparametric_sampler_has_the_plain_distribution(planted, fits, monkeypatch):
     rng, propose = np.random.default_rng(0), LazyNonparametric._propose
     rewards = [rng.uniform(0, 1, 30), rng.uniform(0.3, 0.45, 20), np.array([0.3] * 9)]
     agent = LazyNonparametric.create(3, 60, 1.0)
@@ -139,9 +139,9 @@ def test_the_lazy_nonparametric_sampler_has_the_plain_law(planted, fits, monkeyp
         lambda self, arm, x, tilt, bound, rng: propose(self, arm, x, tilt, bound + planted, rng),
     )
     draws = [rng.dirichlet(np.ones(len(own) + 1), 10**6) @ [*own, 1] for own in rewards]
-    chances, stream = np.bincount(np.argmax(draws, axis=0)) / 10**6, PythonStream.of(0)
+    probabilities, stream = np.bincount(np.argmax(draws, axis=0)) / 10**6, PythonStream.of(0)
     counts = np.bincount([agent.select(stream) for _ in range(40_000)], minlength=3)
-    assert frequencies_fit(counts, chances) == fits
+    assert frequencies_fit(counts, probabilities) == fits
 
 
 @given(st.floats(1e-6, 1 - 1e-6), st.floats(-0.2, 0.2))

@@ -8,7 +8,7 @@ from pytest import approx  # noqa: PT013
 from scipy import stats
 
 from bandit_sim import Beta, compiled, make_agent, register_agent, run, trace
-from tests.helpers import SIGMAS, by_agent, chance_of_best, config, refusal, sigmas
+from tests.helpers import SIGMAS, by_agent, config, probability_of_best, refusal, sigmas
 
 LATE = {"values": [0, 100], "probabilities": [0.2, 0.8]}
 SHARP = {"type": "thompson", "reshape": 0.25}
@@ -33,8 +33,10 @@ def test_a_rule_reads_the_true_posterior_whatever_is_drawn_from():
     study = config(SHARP, environment=[0.5, 0.5], stop={"prob_best": 0.9, "looks": [50]}, runs=25)
     results = run(study, compiled=False)
     for number, arms in results.stops.groupby("run"):
-        chance = chance_of_best(np.c_[arms.successes + 1, arms.pulls - arms.successes + 1]).max()
-        assert (chance >= 0.9) == (results.runs.stop_step[number] == 50)
+        probability = probability_of_best(
+            np.c_[arms.successes + 1, arms.pulls - arms.successes + 1]
+        ).max()
+        assert (probability >= 0.9) == (results.runs.stop_step[number] == 50)
     assert 0 < results.summary.stop_rate[0] < 0.5
 
 
@@ -45,7 +47,7 @@ def test_coverage_and_a_live_agent_have_the_true_posterior():
     agent = make_agent(SHARP, 2, seed=0)
     agent.update(0, successes=3, failures=1)
     assert agent.posteriors[0] == Beta(4, 2)
-    assert agent.probabilities()[0] == approx(chance_of_best([[16, 8], [4, 4]])[0])
+    assert agent.probabilities()[0] == approx(probability_of_best([[16, 8], [4, 4]])[0])
 
 
 @pytest.mark.slow

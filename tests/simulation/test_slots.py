@@ -54,7 +54,7 @@ def test_one_slot_is_the_same_as_none(cascade):
 
 
 @cache
-def chance_of_order(betas):
+def probability_of_order(betas):
     """That three Betas' draws fall in this order."""
     high, middle, low = betas
 
@@ -81,7 +81,7 @@ def exact_regret(betas, steps, cascade):
         return rate * after(won, () if cascade else arms[1:]) + (1 - rate) * after(lost, arms[1:])
 
     return sum(
-        chance_of_order(tuple(betas[arm] for arm in order))
+        probability_of_order(tuple(betas[arm] for arm in order))
         * (worth([0, 2]) - worth(order[:2]) + after(betas, order[:2]))
         for order in permutations(range(3) if steps else ())
         if order
@@ -108,27 +108,27 @@ def fixed_lists(steps, sampler="lazy", compiled=True):
     return lists.filter(like="arm_in_slot").to_numpy(), np.argsort(-draws)[:, :3]
 
 
-def agree_in_law(lists, reference):
+def agree_in_distribution(lists, reference):
     counts = [np.bincount(one @ [36, 6, 1], None, 216) for one in (lists, reference)]
     table = np.array(counts)[:, counts[1] > 500]
     return stats.chi2_contingency(table).pvalue > 1e-5
 
 
 @pytest.mark.slow
-def test_lazy_lists_have_the_law_of_the_highest_draws():
-    assert agree_in_law(*fixed_lists(50_000))
+def test_lazy_lists_have_the_distribution_of_the_highest_draws():
+    assert agree_in_distribution(*fixed_lists(50_000))
 
 
 def test_they_have_it_when_the_last_slot_often_falls_below_the_threshold(monkeypatch):
     """Any threshold is exact. The first slot's usually passes this one, and the last's does not."""
     aim = BetaTails.aim
     monkeypatch.setattr(BetaTails, "aim", lambda self, score: aim(self, 1.3))
-    assert agree_in_law(*fixed_lists(3000, compiled=False))
+    assert agree_in_distribution(*fixed_lists(3000, compiled=False))
 
 
 def test_that_shows_sleepers_that_are_never_drawn(monkeypatch):
     monkeypatch.setattr(LazyThompson, "_wake_sleepers", lambda self, rng: self.slots.clear())
-    assert not agree_in_law(*fixed_lists(3000, compiled=False))
+    assert not agree_in_distribution(*fixed_lists(3000, compiled=False))
 
 
 @pytest.mark.slow
@@ -236,9 +236,9 @@ def test_select_many_ranks_one_draw_and_counts_its_pulls():
         Counter(tuple(agent.select_many(3)) for _ in range(600)),
         [*permutations(range(3))],
     )
-    chances = [chance_of_order(tuple(betas[arm] for arm in order)) for order in orders]
-    assert sum(chances) == approx(1)
-    assert frequencies_fit([seen[order] for order in orders], chances)
+    probabilities = [probability_of_order(tuple(betas[arm] for arm in order)) for order in orders]
+    assert sum(probabilities) == approx(1)
+    assert frequencies_fit([seen[order] for order in orders], probabilities)
     first = make_agent({"type": "greedy", "initial_pulls": 1}, 6, seed=0)
     assert sorted(arm for _ in range(3) for arm in first.select_many(2)) == [*range(6)]
 

@@ -10,7 +10,7 @@ from scipy import stats
 
 from bandit_sim import run, trace
 from bandit_sim.report.formatting import percent
-from tests.helpers import SIGMAS, by_agent, chance_of_best, config, refusal, sigmas, write
+from tests.helpers import SIGMAS, by_agent, config, probability_of_best, refusal, sigmas, write
 
 WINS, TRIALS = np.array([3, 5, 1]), np.array([12, 14, 3])
 PER_ARM = {"per_arm": np.column_stack([WINS + 2, TRIALS - WINS + 3]).tolist()}
@@ -48,7 +48,7 @@ def test_it_agrees_with_exact_evaluation_and_with_a_sum_by_hand():
     (sampled,) = by_agent(regret(12, runs=40_000))
     assert sigmas(sampled, regret(12, method="exact").summary.regret_mean[0]) < SIGMAS
     gaps = (WINS / TRIALS).max() - WINS / TRIALS
-    first = chance_of_best(PER_ARM["per_arm"]) @ gaps
+    first = probability_of_best(PER_ARM["per_arm"]) @ gaps
     assert regret(1, method="exact").summary.regret_mean[0] == approx(first)
 
 

@@ -21,7 +21,7 @@ EVENTS = "arm,click\nA,1\nB,0\nA,0\nB,0\nA,1\nB,1\n"
 ARMS = "x,Kettles,4200,160\nx,Toasters,3900,171\nx,Mixers,1500,52\n"
 
 
-def chances(text, name="t.csv", **options):
+def probabilities(text, name="t.csv", **options):
     table = posterior(name if text is None else write(name, text), **options)
     return dict(zip(table.label, table.prob_best.round(5), strict=True))
 
@@ -39,7 +39,7 @@ def chances(text, name="t.csv", **options):
 )
 def test_totals_are_left_out_wherever_they_stand(rows, label):
     with pytest.warns(DataWarning, match="left out a row of totals"):
-        found = chances("Report\nstatus,ad,views,clicks\n" + rows, **CLICKS, label=label)
+        found = probabilities("Report\nstatus,ad,views,clicks\n" + rows, **CLICKS, label=label)
     assert [*found.values()][1] == 0.85478
     assert len(found) == 3
 
@@ -48,12 +48,15 @@ def test_a_pivot_table():
     rows = "Spring,a,4200,160\nSpring,b,3900,171\nSpring Total,,8100,331\nAutumn,c,1500,52\n"
     rows += "Autumn,d,1400,70\nAutumn Total,,2900,122\nGrand Total,,11000,453\n"
     with pytest.warns(DataWarning, match=r"t\.csv:4: left out a row of totals \(and 2 more"):
-        assert chances("c,ad,views,clicks\n" + rows, **CLICKS, label="ad")["d"] == 0.82649
+        assert probabilities("c,ad,views,clicks\n" + rows, **CLICKS, label="ad")["d"] == 0.82649
 
 
 @pytest.mark.parametrize("row", ["x,Total Recall,900,40", "x,Grills,5400,223", ",Grills,5400,223"])
 def test_a_word_or_a_sum_or_a_blank_removes_no_row(row):
-    assert len(chances(f"s,ad,views,clicks\n{ARMS}{row}\nx,z,900,41\n", **CLICKS, label="ad")) == 5
+    assert (
+        len(probabilities(f"s,ad,views,clicks\n{ARMS}{row}\nx,z,900,41\n", **CLICKS, label="ad"))
+        == 5
+    )
 
 
 def test_where_may_ask_for_the_totals():
@@ -64,7 +67,7 @@ def test_where_may_ask_for_the_totals():
 def test_a_missing_label_is_no_arm():
     text = '"","arm","click"\n"1","A",1\n"2","B",0\n"3",NA,1\n"4",,1\n'
     with pytest.warns(DataWarning, match=r"t\.csv:4: left out a row whose `arm` is blank or NA"):
-        assert [*chances(text, **LOG)] == ["A", "B"]
+        assert [*probabilities(text, **LOG)] == ["A", "B"]
 
 
 @pytest.mark.parametrize("kind", ["xlsx", "parquet", "frame"])
@@ -89,9 +92,9 @@ def test_a_typed_date_is_ordered():
 def test_packed_logs(name):
     frame = pd.read_csv(write("log.csv", EVENTS))
     frame.to_parquet(name) if "parquet" in name else frame.to_csv(name, index=False)
-    assert chances(None, name, **LOG)["A"] == 0.75714
+    assert probabilities(None, name, **LOG)["A"] == 0.75714
     with pytest.raises(InputError, match=f"{name}: cannot read it"):
-        chances(EVENTS, name, **LOG)
+        probabilities(EVENTS, name, **LOG)
 
 
 def test_packed_files_have_limits(monkeypatch):
@@ -119,7 +122,7 @@ def test_the_body_of_a_large_file_is_read_like_its_head(monkeypatch, last, words
     )
     assert posterior(write("t.csv", text), **LOG).trials.tolist() == [3, 3, 2]
     with pytest.raises(InputError, match=words):
-        chances(text + last, **LOG)
+        probabilities(text + last, **LOG)
 
 
 DATED = "arm,click,date\nA,1,6/3/2019\nB,0,6/9/2019\nA,0,6/20/2019\nB,1,6/22/2019\nA,0,7/2/2019\n"
@@ -127,7 +130,7 @@ DATED = "arm,click,date\nA,1,6/3/2019\nB,0,6/9/2019\nA,0,6/20/2019\nB,1,6/22/201
 
 @pytest.mark.parametrize("day", ["6/20/2019", "2019-06-20", "Jun 20, 2019"])
 def test_where_orders_dates(day):
-    assert chances(DATED + "B,0,7/4/2019\n", **LOG, where=f"date >= {day}")["B"] == 0.8
+    assert probabilities(DATED + "B,0,7/4/2019\n", **LOG, where=f"date >= {day}")["B"] == 0.8
 
 
 @pytest.mark.parametrize(
@@ -141,23 +144,23 @@ def test_where_orders_dates(day):
 )
 def test_where_refuses_what_it_cannot_order(where, row, words):
     with pytest.raises(InputError, match=words):
-        chances("\n".join([*DATED.splitlines()[:3], row]), **LOG, where=where)
+        probabilities("\n".join([*DATED.splitlines()[:3], row]), **LOG, where=where)
 
 
 def test_a_dropped_row_need_not_be_valid():
     text = "c,views,clicks\ncontrol,7000,600\npaused,,\nbroken,?,-1\ntest,3000,280\n"
-    found = chances(text, **CLICKS, label="c", where=["views > 0", "c != broken"])
+    found = probabilities(text, **CLICKS, label="c", where=["views > 0", "c != broken"])
     assert found["test"] == 0.89293
 
 
 def test_row_names_without_a_heading():
     text = '"y" "n"\n"1" 0 20\n"2" 2 19\n"3" 9 24\n"4" 5 22\n"5" 16 52\n'
-    assert chances(text, "t.txt", successes="y", trials="n")["arm 2"] == 0.66715
+    assert probabilities(text, "t.txt", successes="y", trials="n")["arm 2"] == 0.66715
 
 
 def test_lines_in_quotes():
     with pytest.raises(InputError, match="the whole line is one cell; remove the quotes"):
-        chances("".join(f'"{line}"\n' for line in EVENTS.split()), **LOG)
+        probabilities("".join(f'"{line}"\n' for line in EVENTS.split()), **LOG)
 
 
 @pytest.mark.parametrize("unit", ["", " stars"])
@@ -171,7 +174,7 @@ def test_columns_named_by_numbers_are_worth_those(unit):
 
 def test_fractional_conversions():
     with pytest.warns(DataWarning, match="fractional"):
-        found = chances("views,clicks\n160,7.43\n171,9.57\n", **CLICKS)
+        found = probabilities("views,clicks\n160,7.43\n171,9.57\n", **CLICKS)
     assert found["arm 1"] == 0.64473
 
 
@@ -199,10 +202,10 @@ SHAPES = {
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_shapes_serve_posterior_and_table_alike(shape, cli):
-    text, keys, chance, means = SHAPES[shape]
+    text, keys, probability, means = SHAPES[shape]
     options = [f"--{key}" if value is True else f"--{key}={value}" for key, value in keys.items()]
     rows = json.loads(cli("posterior", write("t.csv", text), *options, "--json").out)
-    assert rows[-1]["prob_best"] == approx(chance, abs=1e-5)
+    assert rows[-1]["prob_best"] == approx(probability, abs=1e-5)
     table = {"type": "table", "file": "t.csv", "truth": "observed", **keys}
     assert run(config(environment=table)).arms.true_mean.tolist() == approx(means)
 
@@ -220,13 +223,13 @@ def test_shapes_serve_fit_alike():
 def test_wide_columns_may_be_named_and_uneven():
     text = "user,a,b\n1,1,0\n2,0,\n3,1,1\n4,1,\n"
     with pytest.raises(InputError, match="`user` does not hold rewards"):
-        chances(text, wide=True)
+        probabilities(text, wide=True)
     assert posterior("t.csv", wide=True, arm="a,b").trials.tolist() == [4, 2]
 
 
 def test_a_rate_in_per_cent_is_not_guessed():
     with pytest.raises(InputError, match="may be a percentage"):
-        chances("n,CTR (%)\n1000,0.5\n1000,0.7\n", rate="CTR (%)", trials="n")
+        probabilities("n,CTR (%)\n1000,0.5\n1000,0.7\n", rate="CTR (%)", trials="n")
 
 
 @pytest.mark.filterwarnings("ignore::bandit_sim.DataWarning")

@@ -18,7 +18,7 @@ DAYS = "running-days.csv --arm arm --successes s --trials n"
 PAIR = "two-counts.csv --label ad --counts clicks,misses"
 READERS = "event-rows.csv --arm variant --reward event --scores opened=0,subscribed=1"
 
-# The options; an arm, and its chance of being best or its posterior; and any warning.
+# The options; an arm, and its probability of being best or its posterior; and any warning.
 RESULTS = [
     (f"region-na.csv --label region {SALES}", "EU", 0.566, None),
     (f"double-control.csv --label arm {SALES}", "c", 0.639, None),
@@ -121,8 +121,8 @@ def test_results(cli, line, label, expected, warning):
 def test_refusals(cli, line, words):
     message = cli(*arguments(line), status=2).err
     assert words in message
-    assert "save it again" not in message
-    assert "correct it" not in message
+    assert message.count("\n") == 1
+    assert len(message) < 600
 
 
 @pytest.mark.parametrize(("line", "answer"), QUESTIONS)

@@ -1,8 +1,9 @@
 """Rewards of which only the successes are ever reported, as with conversions.
 
 Every pull of age t counts as G(t) trials. An arm's failures are its trials less its successes, but
-never fewer than 0. With `pending: failure`, G is 1. With `weighted` it is the chance that a success
-would have arrived by now (Vernade, Cappé and Perchet, 2017), so it stops rising at the deadline.
+never fewer than 0. With `pending: failure`, G is 1. With `weighted` it is the probability that a
+success would have arrived by now (Vernade, Cappé and Perchet, 2017), so it stops rising at the
+deadline.
 
 G is a sum of jumps and of geometric terms w (1 - q^(t + 1)). A pull waits in the queue for each
 jump. For a term, it is enough to keep the sum of w q^(t + 1) over an arm's pulls, which shrinks by
@@ -47,7 +48,9 @@ class Conversions(NamedTuple):
             self.backlog.counts.expired += 1
         self._put_back(pull)
         for term in range(self.remainders.shape[1]):
-            self.remainders[arm, term] += self.weighting.weights[self.delays.law_of(arm), term]
+            self.remainders[arm, term] += self.weighting.weights[
+                self.delays.distribution_of(arm), term
+            ]
         if self.remainders.shape[1] and self.backlog.slots.ends_step():
             self._age_by_a_step()
         if self.backlog.ends_batch(self.batch):
@@ -69,18 +72,18 @@ class Conversions(NamedTuple):
 
     def _put_back(self, pull: Waiting) -> None:
         """Let the pull in hand wait for its success, its next jump or the end of its terms."""
-        law = self.delays.law_of(pull.arm)
-        age = min(self.weighting.ages[law, pull.stage], self.weighting.ends[law])
+        distribution = self.delays.distribution_of(pull.arm)
+        age = min(self.weighting.ages[distribution, pull.stage], self.weighting.ends[distribution])
         pull.due = min(pull.arrives, pull.step + age)
         if pull.due < NEVER:
             self.queue.put_back()
 
     def _age_by_a_step(self) -> None:
         for arm in range(len(self.untold)):
-            law, gained = self.delays.law_of(arm), 0.0
+            distribution, gained = self.delays.distribution_of(arm), 0.0
             for term in range(self.remainders.shape[1]):
                 remainder = self.remainders[arm, term]
-                part = remainder * self.weighting.shares[law, term]
+                part = remainder * self.weighting.shares[distribution, term]
                 self.remainders[arm, term] = remainder - part if remainder > _NEGLIGIBLE else 0.0
                 gained += part
             self.untold[arm] += gained
@@ -95,7 +98,11 @@ class Conversions(NamedTuple):
                 self._tell(arm)
 
     def _settle(self, pull: Waiting, now: int) -> None:
-        arm, law, reached = pull.arm, self.delays.law_of(pull.arm), self.weighting.reached
+        arm, distribution, reached = (
+            pull.arm,
+            self.delays.distribution_of(pull.arm),
+            self.weighting.reached,
+        )
         if pull.due == pull.arrives:
             self.untold[arm] -= 1
             self._tell(arm)
@@ -103,19 +110,24 @@ class Conversions(NamedTuple):
             self.agent.add(arm, pull.reward, 1.0)
             pull.arrives = NEVER
             self._put_back(pull)
-        elif pull.due == pull.step + self.weighting.ends[law]:
-            self._end_terms(arm, now - pull.step, self.weighting.ends[law])
+        elif pull.due == pull.step + self.weighting.ends[distribution]:
+            self._end_terms(arm, now - pull.step, self.weighting.ends[distribution])
         else:
-            self.untold[arm] += reached[law, pull.stage + 1] - reached[law, pull.stage]
+            self.untold[arm] += (
+                reached[distribution, pull.stage + 1] - reached[distribution, pull.stage]
+            )
             self._tell(arm)
             pull.stage += 1
             self._put_back(pull)
 
     def _end_terms(self, arm: int, age: int, final_age: int) -> None:
         """Take a pull of this age out of the remainders, and leave it as it was at `final_age`."""
-        law = self.delays.law_of(arm)
+        distribution = self.delays.distribution_of(arm)
         for term in range(self.remainders.shape[1]):
-            weight, rate = self.weighting.weights[law, term], self.weighting.rates[law, term]
+            weight, rate = (
+                self.weighting.weights[distribution, term],
+                self.weighting.rates[distribution, term],
+            )
             remainder = weight * math.exp(-rate * (age + 1))
             self.remainders[arm, term] -= remainder
             self.untold[arm] -= weight * math.exp(-rate * (final_age + 1)) - remainder

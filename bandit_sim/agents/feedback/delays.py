@@ -1,4 +1,5 @@
-"""The laws that a delay may have, and the tables by which the loop draws and weighs them."""
+"""The distributions that a delay may have, and the tables by which the loop draws and weighs
+them."""
 
 import math
 from collections.abc import Sequence
@@ -23,38 +24,42 @@ _LONGEST = 1e15  # delay, which is far past any horizon
 
 @compiled
 class Weighting(NamedTuple):
-    """G, with a row for each law of the delays."""
+    """G, with a row for each distribution of the delays."""
 
-    ages: Ints  # [law, jump], rising, and ending in NEVER
+    ages: Ints  # [distribution, jump], rising, and ending in NEVER
     reached: Floats  # the sum of the jumps before each of those
-    weights: Floats  # [law, term]
+    weights: Floats  # [distribution, term]
     rates: Floats  # -log q
     shares: Floats  # 1 - q
-    ends: Ints  # by law: the age at which the terms stop rising, or NEVER
+    ends: Ints  # by distribution: the age at which the terms stop rising, or NEVER
 
 
 @compiled
 class Delays(NamedTuple):
-    """Each arm has its own stream, so that its n-th pull has the same delay under any agent."""
+    """Draws delays. Each arm has its own stream, so its n-th pull has the same delay under any
+    agent."""
 
     streams: Words  # by the environment's number for an arm
     numbers: Ints  # those numbers, by the agent's, which differ in a subsample
-    laws: Ints  # by the environment's number: the arm's row in what follows
+    distributions: Ints  # by the environment's number: the arm's row in what follows
     kinds: Ints
     rates: Floats  # a geometric's -log(1 - p), or a Pareto's exponent
-    values: Ints  # [law, place]
+    values: Ints  # [distribution, place]
     probabilities: Floats
 
-    def law_of(self, arm: int) -> int:
-        return self.laws[self.numbers[arm]]
+    def distribution_of(self, arm: int) -> int:
+        return self.distributions[self.numbers[arm]]
 
     def draw(self, arm: int) -> int:
-        law, rng = self.law_of(arm), Stream(self.streams[self.numbers[arm]])
-        if self.kinds[law] == LISTED:
-            return self.values[law, rng.choice(self.probabilities[law])]
-        wait = rng.exponential() / self.rates[law]
+        distribution, rng = self.distribution_of(arm), Stream(self.streams[self.numbers[arm]])
+        if self.kinds[distribution] == LISTED:
+            return self.values[distribution, rng.choice(self.probabilities[distribution])]
+        wait = rng.exponential() / self.rates[distribution]
         return int(
-            min(math.expm1(min(wait, 50.0)) if self.kinds[law] == PARETO else wait, _LONGEST)
+            min(
+                math.expm1(min(wait, 50.0)) if self.kinds[distribution] == PARETO else wait,
+                _LONGEST,
+            )
         )
 
 
@@ -69,7 +74,7 @@ class DelayDistribution(NamedTuple):
     probabilities: tuple[float, ...] = (1.0,)
 
     def beyond(self, ages: Floats) -> Floats:
-        """Give the chance of a delay longer than each of these."""
+        """Give the probability that a delay is longer than each age."""
         if self.kind == LISTED:
             return (ages[:, None] < np.array(self.values)) @ np.array(self.probabilities)
         return np.exp(-self.rate * (ages + 1 if self.kind == GEOMETRIC else np.log(ages + 2)))
@@ -116,7 +121,8 @@ class RandomDelay(Settings):
     probabilities: Listed[Probability] | None = None
     """Of those values. By default they are equally likely."""
     pareto: Annotated[Real, Field(ge=0.01, le=10)] | None = None
-    """Or at least k steps with the chance (k + 1)^-pareto. From 1 down, the mean is infinite."""
+    """Or at least k steps with the probability (k + 1)^-pareto. From 1 down, the mean is
+    infinite."""
     per_arm: ByArm[Delay] | None = None
     """Or a delay for each arm: a number of steps, or any of those forms."""
 
@@ -132,12 +138,12 @@ class RandomDelay(Settings):
             raise mistake(f"sums to {total:.7g}; make it 1 (a third may be 1/3)", "probabilities")
 
 
-def laws_of(delay: int | RandomDelay) -> list[DelayDistribution]:
-    """Give the one law of all the arms, or else that of each."""
+def distributions_of(delay: int | RandomDelay) -> list[DelayDistribution]:
+    """Give the one distribution of all the arms, or else that of each."""
     if isinstance(delay, int):
         return [DelayDistribution(LISTED, values=(delay,))]
     if delay.per_arm:
-        return [law for one in delay.per_arm for law in laws_of(one)]
+        return [distribution for one in delay.per_arm for distribution in distributions_of(one)]
     if delay.pareto:
         return [DelayDistribution(PARETO, delay.pareto)]
     if delay.values is None:
@@ -156,44 +162,58 @@ def laws_of(delay: int | RandomDelay) -> list[DelayDistribution]:
     ]
 
 
-def most_pending(laws: Sequence[DelayDistribution], horizon: int, deadline: int) -> int:
+def most_pending(distributions: Sequence[DelayDistribution], horizon: int, deadline: int) -> int:
     """Bound how many rewards are on their way at once. Whatever the agent does, that number is
     at most a sum of independent events with this mean, so by Bernstein's inequality it passes the
-    bound with a chance below 1e-30 at each step."""
+    bound with a probability below 1e-30 at each step."""
     edges = np.unique(np.geomspace(1, min(horizon, deadline) + 1, 400).round()) - 1
-    chances = np.max([law.beyond(edges) for law in set(laws)], axis=0)
-    mean = np.diff(edges) @ chances[:-1]
+    probabilities = np.max(
+        [distribution.beyond(edges) for distribution in set(distributions)], axis=0
+    )
+    mean = np.diff(edges) @ probabilities[:-1]
     return math.ceil(mean + 12 * math.sqrt(mean) + 50)
 
 
-def delays_of(laws: Sequence[DelayDistribution], streams: Words, numbers: Ints) -> Delays:
-    rows = {law: row for row, law in enumerate(dict.fromkeys(laws))}
+def delays_of(distributions: Sequence[DelayDistribution], streams: Words, numbers: Ints) -> Delays:
+    rows = {distribution: row for row, distribution in enumerate(dict.fromkeys(distributions))}
     return Delays(
         streams=streams,
         numbers=numbers,
-        laws=constant(np.broadcast_to([rows[law] for law in laws], len(streams))),
-        kinds=constant(np.array([law.kind for law in rows])),
-        rates=constant(np.array([law.rate for law in rows], float)),
-        values=_padded([law.values for law in rows], "edge").astype(np.int64),
-        probabilities=_padded([law.probabilities for law in rows], "constant"),
+        distributions=constant(
+            np.broadcast_to([rows[distribution] for distribution in distributions], len(streams))
+        ),
+        kinds=constant(np.array([distribution.kind for distribution in rows])),
+        rates=constant(np.array([distribution.rate for distribution in rows], float)),
+        values=_padded([distribution.values for distribution in rows], "edge").astype(np.int64),
+        probabilities=_padded([distribution.probabilities for distribution in rows], "constant"),
     )
 
 
-def weighting_of(laws: Sequence[DelayDistribution], horizon: int, deadline: int) -> Weighting:
-    """Tabulate the chance that a delay is over by each age, up to the deadline."""
+def weighting_of(
+    distributions: Sequence[DelayDistribution], horizon: int, deadline: int
+) -> Weighting:
+    """Tabulate the probability that a delay is over by each age, up to the deadline."""
     ages, reached = [], []
-    for law in laws:
-        jumps = sum(value <= deadline for value in law.values) if law.kind == LISTED else 0
-        ages.append([*law.values[:jumps], NEVER])
-        reached.append(np.cumsum([0, *law.probabilities[:jumps]]))
-    weights, rates = zip(*(law.terms(horizon) for law in laws), strict=True)
+    for distribution in distributions:
+        jumps = (
+            sum(value <= deadline for value in distribution.values)
+            if distribution.kind == LISTED
+            else 0
+        )
+        ages.append([*distribution.values[:jumps], NEVER])
+        reached.append(np.cumsum([0, *distribution.probabilities[:jumps]]))
+    weights, rates = zip(
+        *(distribution.terms(horizon) for distribution in distributions), strict=True
+    )
     return Weighting(
         ages=_padded(ages, "edge").astype(np.int64),
         reached=_padded(reached, "edge"),
         weights=_padded(weights, "constant"),
         rates=_padded(rates, "constant"),
         shares=-np.expm1(-_padded(rates, "constant")),
-        ends=np.array([NEVER if law.kind == LISTED else deadline for law in laws]),
+        ends=np.array(
+            [NEVER if distribution.kind == LISTED else deadline for distribution in distributions]
+        ),
     )
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bandit_sim.agents.parts.probabilities import Chances
+from bandit_sim.agents.parts.probabilities import ChoiceProbabilities
 from bandit_sim.agents.protocol import Agent
 from bandit_sim.engine.compiler import compiled, forwarding
 from bandit_sim.engine.open_arms import OpenArms
@@ -33,10 +33,10 @@ class Held(NamedTuple):
             self.hold.arm, self.hold.chosen = self.agent.select(rng), True
         return self.hold.arm
 
-    def probabilities(self, chances: Chances) -> int:
+    def probabilities(self, out: ChoiceProbabilities) -> int:
         if self._is_holding():
-            return chances.only(self.hold.arm)
-        return self.agent.probabilities(chances)
+            return out.only(self.hold.arm)
+        return self.agent.probabilities(out)
 
     def pulled(self, arm: int) -> None:
         self.hold.steps_left -= self.slots.ends_step()

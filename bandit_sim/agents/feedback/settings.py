@@ -13,7 +13,7 @@ from bandit_sim.agents.feedback.delays import (
     Delay,
     DelayDistribution,
     delays_of,
-    laws_of,
+    distributions_of,
     most_pending,
     weighting_of,
 )
@@ -40,7 +40,8 @@ class Feedback(Settings):
     as {mean: 200}."""
     pending: Choice[Literal["hidden", "failure", "weighted"]] = "hidden"
     """What a pull counts as until its reward arrives: nothing; a failure, which a success later
-    corrects; or the share of a trial that is the chance that a success would be known by now."""
+    corrects; or the share of a trial that is the probability that a success would be known by
+    now."""
     deadline: Whole | None = None
     """A reward with a longer delay than this is never seen."""
     batch: Count = 1
@@ -53,8 +54,8 @@ class Feedback(Settings):
             raise mistake("is shorter than every delay, so no reward is seen; raise it", "deadline")
 
     def check_arms(self, arms: int) -> None:
-        if getattr(self.delay, "per_arm", None) and len(self._laws) != arms:
-            problem = f"has {len(self._laws)} delays for {arms} arms; give one each"
+        if getattr(self.delay, "per_arm", None) and len(self._distributions) != arms:
+            problem = f"has {len(self._distributions)} delays for {arms} arms; give one each"
             raise mistake(problem, "delay", "per_arm")
 
     def check_problem(self, problem: Problem) -> None:
@@ -62,8 +63,8 @@ class Feedback(Settings):
             raise mistake("with `pending`, a prior needs concentrations of 1e-6 or more", "prior")
 
     @cached_property
-    def _laws(self) -> list[DelayDistribution]:
-        return laws_of(self.delay)
+    def _distributions(self) -> list[DelayDistribution]:
+        return distributions_of(self.delay)
 
     @property
     def _deadline(self) -> int:
@@ -71,7 +72,7 @@ class Feedback(Settings):
 
     @property
     def _shortest(self) -> int:
-        return min(law.values[0] for law in self._laws)
+        return min(distribution.values[0] for distribution in self._distributions)
 
     @property
     def corrects(self) -> bool:
@@ -85,8 +86,8 @@ class Feedback(Settings):
 
     @property
     def _delays_differ(self) -> bool:
-        law, *others = set(self._laws)
-        return bool(others) or law.kind != LISTED or len(law.values) > 1
+        distribution, *others = set(self._distributions)
+        return bool(others) or distribution.kind != LISTED or len(distribution.values) > 1
 
     @property
     def is_late(self) -> bool:
@@ -113,14 +114,15 @@ class Feedback(Settings):
         return self.draws_delays or (problem.step.slots > 1 and (self.is_late or self.batch > 1))
 
     def capacity(self, problem: Problem) -> int:
-        """Count the pulls that there must be room for at once."""
+        """Count the most pulls that may be waiting at once."""
         horizon = problem.horizon
         if not self.has_queue(problem):
             return 1 << min(self._shortest + self.batch, horizon).bit_length()
-        most = most_pending(self._laws, horizon, self._deadline) + self.batch
+        most = most_pending(self._distributions, horizon, self._deadline) + self.batch
         if self.pending == "weighted":  # every pull waits for its last jump, or for the deadline
             ends = (
-                law.values[-1] if law.kind == LISTED else self.deadline or 0 for law in self._laws
+                distribution.values[-1] if distribution.kind == LISTED else self.deadline or 0
+                for distribution in self._distributions
             )
             most += min(max(ends), self._deadline)
         return (min(most, horizon) + 1) * problem.step.slots
@@ -141,7 +143,7 @@ class Feedback(Settings):
         backlog, size = Backlog.create(problem.arms, slots), self.capacity(problem)
         watches = backlog.watches() if self.is_late else {}
         if self.has_queue(problem):
-            delays = delays_of(self._laws, streams, numbers)
+            delays = delays_of(self._distributions, streams, numbers)
             parts = agent, backlog, Queue.create(size), delays, self._deadline, self.batch
             return self._conversions(parts, problem) if self.corrects else Hidden(*parts), watches
         if self.is_late or self.batch > 1 or always:
@@ -153,16 +155,16 @@ class Feedback(Settings):
         return agent, watches
 
     def delay_counts(self, agent: Any, problem: Problem, slots: Slots) -> tuple[Any, Watches]:
-        """Do the same for an agent whose batches are played at once."""
+        """Wrap an agent whose batches are played at once, so that its rewards come late."""
         backlog, waits = Backlog.create(problem.arms, slots), (self._shortest, self.batch)
         delayed = DelayedCounts.create(agent, backlog, problem.prices, *waits, problem.horizon)
         return delayed, backlog.watches() if self.is_late else {}
 
     def _conversions(self, parts: Any, problem: Problem) -> Conversions:
-        laws = [*dict.fromkeys(self._laws)]
+        distributions = [*dict.fromkeys(self._distributions)]
         if self.pending == "failure":  # as if every failure were reported at once
-            laws = [DelayDistribution(LISTED)] * len(laws)
-        weighting = weighting_of(laws, problem.horizon, self._deadline)
+            distributions = [DelayDistribution(LISTED)] * len(distributions)
+        weighting = weighting_of(distributions, problem.horizon, self._deadline)
         remainders = np.zeros((problem.arms, weighting.weights.shape[1]))
         return Conversions._make([*parts, weighting, remainders, *np.zeros((2, problem.arms))])
 

@@ -4,8 +4,8 @@ The others are drawn, and the best of them has a shortfall x from the upper boun
 if S, the sum of w (shortfall - x) over its rewards, is positive, where the w are exponential. For t
 > 0, their density times e^(tS) is an envelope there. It is again a product of exponentials, of mass
 m, the product of 1 / (1 - t (shortfall - x)). The leader's sums of shortfalls and of their squares
-bound that by some M. So with chance M, propose from the envelope, and let the leader lose with
-chance (m / M) e^(-tS) if S > 0. That is exactly the chance that it loses.
+bound that by some M. So with probability M, propose from the envelope, and let the leader lose with
+probability (m / M) e^(-tS) if S > 0. That is exactly the probability that it loses.
 """
 
 import math

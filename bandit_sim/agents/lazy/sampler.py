@@ -1,4 +1,5 @@
-"""The lazy sampler. docs/mathematics.md has the argument that its law is Thompson sampling's.
+"""The lazy sampler. docs/mathematics.md has the argument that its distribution is Thompson
+sampling's.
 
 Only the highest draw matters, and it is nearly always above a threshold chosen from the past.
 An arm that seldom passes the threshold sleeps for a geometric number of steps, and on waking
@@ -8,9 +9,6 @@ the sleepers are drawn, conditioned on lying below. A safe leader has a *streak*
 steps are tossed at once, against a bound that holds whatever its next rewards are.
 
 A list of several arms needs only a threshold below the draw in its last slot. It has no streaks.
-
-Breaking ties between draws. A Beta's or a Dirichlet's own scores never tie, but a sharp belief
-about a price or a Normal mean can round them to the same number.
 """
 
 import math
@@ -204,7 +202,8 @@ class LazyThompson(NamedTuple):
 
     @out_of_line
     def _begin_streak(self, rng: Stream) -> None:
-        """It lasts until an alarm or a plan is due, or up to the first coin below the bound."""
+        """Begin a streak, which ends at the next alarm or plan, or at the first coin below the
+        bound."""
         step, shortest = self.state.step, 8 + len(self.mean_sleep) // 16
         end = min(self.calendar.earliest() - 1, self._deadline())
         if end - step < shortest or self.state.budget <= 0:
@@ -301,12 +300,12 @@ class LazyThompson(NamedTuple):
 
 
 @compiled
-def _scale_of_wait(chance: float) -> float:
-    """Give -1 / log(1 - chance), to 12 digits. The whole part of an exponential of that mean is a
-    geometric wait for this chance. `log1p` would take three times as long."""
-    if chance > 1e-4:
-        return -1 / math.log(1 - chance)
-    return 1 / max(chance * (1 + chance * (1 / 2 + chance / 3)), 1e-300)
+def _scale_of_wait(probability: float) -> float:
+    """Give -1 / log(1 - probability), to 12 digits. The whole part of an exponential of that mean
+    is a geometric wait for this probability. `log1p` would take three times as long."""
+    if probability > 1e-4:
+        return -1 / math.log(1 - probability)
+    return 1 / max(probability * (1 + probability * (1 / 2 + probability / 3)), 1e-300)
 
 
 class _Tie(State):
@@ -317,7 +316,9 @@ class _Tie(State):
 @compiled
 @forwarding("size", "holds")
 class FairTies(NamedTuple):
-    """Wraps a single slot. A list breaks its own ties."""
+    """Breaks ties in a single slot, as a list does for itself. A Beta's or a Dirichlet's own scores
+    never tie, but a sharp belief about a price or a Normal mean can round them to the same
+    number."""
 
     slots: Slots
     tie: _Tie

@@ -1,9 +1,9 @@
 """Envelopes for the tails of posteriors beyond one threshold.
 
 An arm's *far tail* is the side of the threshold away from its mean. An envelope lies above the
-density there, and has a known mass. Proposing from the envelope with a chance equal to that
-mass, and accepting with chance density / envelope, yields a draw in the tail with exactly the
-tail's probability, and with exactly the right law.
+density there, and has a known mass. Proposing from the envelope with a probability equal to that
+mass, and accepting with probability density / envelope, yields a draw in the tail with exactly the
+tail's probability, and with exactly the right distribution.
 """
 
 import math
@@ -21,7 +21,8 @@ _NAN_OR_ONE = np.array([math.nan, 1.0])
 
 class Tails(Protocol):
     def aim(self, threshold: float) -> float:
-        """Fit every envelope to a threshold on the scores, or to one near it, and return that."""
+        """Fit every envelope to this threshold on the scores, or to one near it. Return the one
+        used."""
 
     def mass(self, arm: int, side: float) -> float:
         """Give the envelope's mass on this side. It bounds the tail, and may be infinite."""

@@ -5,7 +5,7 @@ from typing import Annotated, Any, NamedTuple, Protocol, cast
 
 import numpy as np
 
-from bandit_sim.agents.parts.probabilities import EXACT, Chances
+from bandit_sim.agents.parts.probabilities import EXACT, ChoiceProbabilities
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import SKIPPING, Agent, Chooser, agent_part
 from bandit_sim.base.arrays import Floats, Ints
@@ -40,9 +40,9 @@ class Showing(NamedTuple):
         self._score()
         return self.agent.select(rng)
 
-    def probabilities(self, chances: Chances) -> int:
+    def probabilities(self, out: ChoiceProbabilities) -> int:
         self._score()
-        return self.agent.probabilities(chances)
+        return self.agent.probabilities(out)
 
     def update(self, arm: int, reward: float) -> None:
         self.seen.rewards += 1
@@ -110,11 +110,11 @@ class Scan(NamedTuple):
         self._find_winners()
         return self.winners[rng.integers(self.state.tied) if self.state.tied > 1 else 0]
 
-    def probabilities(self, chances: Chances) -> int:
+    def probabilities(self, out: ChoiceProbabilities) -> int:
         self._find_winners()
-        chances.only(-1)
+        out.only(-1)
         for place in range(self.state.tied):
-            chances.by_arm[self.winners[place]] = 1 / self.state.tied
+            out.by_arm[self.winners[place]] = 1 / self.state.tied
         return EXACT
 
     def add(self, arm: int, reward: float, times: float) -> None:
@@ -174,7 +174,7 @@ class _TournamentState(State):
 
 @agent_part
 class Tournament(NamedTuple):
-    """Serves an index that changes only when its arm is pulled. A step costs log(arms).
+    """Finds the highest index in log(arms) time, if an index changes only when its arm is pulled.
 
     Node n has children 2n and 2n + 1, and holds the best score below it and how many arms have
     that score. The leaves, from node `arms` on, are the arms.
@@ -202,10 +202,10 @@ class Tournament(NamedTuple):
                 node, pick = node + 1, pick - on_left
         return node - arms
 
-    def probabilities(self, chances: Chances) -> int:
+    def probabilities(self, out: ChoiceProbabilities) -> int:
         if not self.state.filled:
             self._enter_all()
-        return chances.among_highest(self.best[len(self.best) // 2 :])
+        return out.among_highest(self.best[len(self.best) // 2 :])
 
     def add(self, arm: int, reward: float, times: float) -> None:
         self.scorer.add(arm, reward, times)

@@ -1,7 +1,7 @@
-"""Where an agent writes each arm's chance at its next `select`.
+"""Where an agent writes each arm's probability at its next `select`.
 
-Every agent that the builder gives has `probabilities(chances)`. That leaves its choices as they
-would have been, and says how far to trust what it wrote.
+Every agent that the builder gives has `probabilities(probabilities)`. That leaves its choices as
+they would have been, and says how far to trust what it wrote.
 """
 
 import math
@@ -13,7 +13,7 @@ from bandit_sim.base.arrays import Floats
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.best_arm.methods import BestArmChances
+from bandit_sim.posteriors.best_arm.methods import BestArmProbabilities
 
 EXACT = 0  # to within a quadrature's error
 SAMPLED = 1  # right on average, but with Monte Carlo error, which a second call would show
@@ -21,11 +21,11 @@ UNKNOWN = 2  # no formula serves, and nothing was written
 
 
 @compiled
-class Chances(NamedTuple):
-    """Each method writes `by_arm`, and gives one of those three."""
+class ChoiceProbabilities(NamedTuple):
+    """Each method fills `by_arm`, and returns EXACT, SAMPLED or UNKNOWN."""
 
     by_arm: Floats
-    best_arm: BestArmChances  # of the agent's posterior
+    best_arm: BestArmProbabilities  # of the agent's posterior
     knows_best_arm: bool  # whether that has no error
     open_arms: OpenArms
     rng: Stream
@@ -34,11 +34,11 @@ class Chances(NamedTuple):
     def create(
         cls,
         arms: int,
-        best_arm: BestArmChances,
+        best_arm: BestArmProbabilities,
         knows_best_arm: bool,
         open_arms: OpenArms,
         rng: Stream,
-    ) -> "Chances":
+    ) -> "ChoiceProbabilities":
         return cls(np.zeros(arms), best_arm, knows_best_arm, open_arms, rng)
 
     def of_being_best(self) -> int:
@@ -47,9 +47,9 @@ class Chances(NamedTuple):
         self.best_arm.compute(self.rng)
         return self.copy(self.best_arm.probabilities)
 
-    def copy(self, chances: Floats) -> int:
+    def copy(self, probabilities: Floats) -> int:
         for arm in range(len(self.by_arm)):
-            self.by_arm[arm] = chances[arm]
+            self.by_arm[arm] = probabilities[arm]
         return EXACT
 
     def only(self, chosen: int) -> int:
@@ -58,7 +58,8 @@ class Chances(NamedTuple):
         return EXACT
 
     def among_highest(self, scores: Floats) -> int:
-        """Share the chances among the open arms of highest score. `scores` may be `by_arm`."""
+        """Share the probabilities among the open arms of highest score. `scores` may be
+        `by_arm`."""
         best, tied = -math.inf, 0
         for arm in range(len(scores)):
             if self.open_arms.is_open(arm):
@@ -70,7 +71,7 @@ class Chances(NamedTuple):
         return EXACT
 
     def explore(self, share: float) -> int:
-        """Spread this share of the chances evenly over the open arms."""
+        """Spread this share of the probabilities evenly over the open arms."""
         each = share / self.open_arms.how_many()
         for arm in range(len(self.by_arm)):
             self.by_arm[arm] = (1 - share) * self.by_arm[arm] + each * self.open_arms.is_open(arm)

@@ -4,7 +4,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.parts.probabilities import Chances
+from bandit_sim.agents.parts.probabilities import ChoiceProbabilities
 from bandit_sim.base.arrays import Ints
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.open_arms import OpenArms
@@ -45,11 +45,11 @@ class Rounds(NamedTuple):
             self.places[other], self.places[arm] = place, first
             self.progress.pulled += 1
 
-    def probabilities(self, chances: Chances) -> int:
+    def probabilities(self, out: ChoiceProbabilities) -> int:
         first = self.first_due()
         for arm in range(len(self.order)):
-            chances.by_arm[arm] = self.places[arm] >= first
-        return chances.among_highest(chances.by_arm)
+            out.by_arm[arm] = self.places[arm] >= first
+        return out.among_highest(out.by_arm)
 
     def first_due(self) -> int:
         """Give the place from which arms are still due, or 0 if it is time for a new round."""

@@ -5,7 +5,11 @@ from functools import reduce
 from typing import NamedTuple, Protocol
 
 from bandit_sim.agents.stopping.chernoff import ChernoffRule, PullTotals
-from bandit_sim.agents.stopping.screening import room_of_chance, room_of_mean, screened
+from bandit_sim.agents.stopping.screening import (
+    safe_distance_of_mean,
+    safe_distance_of_probability,
+    screened,
+)
 from bandit_sim.agents.stopping.settings import (
     BEST,
     EQUIVALENT,
@@ -21,7 +25,7 @@ from bandit_sim.engine.open_arms import Mask
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.differences import Differences, SampledDifferences
-from bandit_sim.posteriors.best_arm.methods import BestArmChances, differences_of
+from bandit_sim.posteriors.best_arm.methods import BestArmProbabilities, differences_of
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.protocol import Beliefs
 
@@ -36,9 +40,9 @@ class Rule(Protocol):
 
 @compiled
 class Ranking(NamedTuple):
-    """The rules that go by the chances of being best."""
+    """The rules that go by the probabilities of being best."""
 
-    best_arm: BestArmChances
+    best_arm: BestArmProbabilities
     beliefs: Beliefs
     mask: Mask
     control: int
@@ -48,36 +52,36 @@ class Ranking(NamedTuple):
 
     @out_of_line
     def look(self, merits: Floats, rng: Stream) -> int:
-        chances, losses = self.best_arm.probabilities, self.best_arm.losses
+        probabilities, losses = self.best_arm.probabilities, self.best_arm.losses
         self.best_arm.compute(rng)
         while self.drop_below and self._drop():
             self.best_arm.compute(rng)
         is_sure = is_cheap = False
         for arm in range(len(merits)):
-            is_sure |= chances[arm] >= self.prob_best
+            is_sure |= probabilities[arm] >= self.prob_best
             is_cheap |= losses[arm] <= self.expected_loss
         for arm in range(len(merits)):
-            merits[arm] = chances[arm] if is_sure else -losses[arm]
+            merits[arm] = probabilities[arm] if is_sure else -losses[arm]
         if self.drop_below and self.mask.how_many() == 1:
             return FUTILE if self.control >= 0 else BEST
         return BEST if is_sure or is_cheap else GO_ON
 
     @out_of_line
-    def room(self) -> float:
+    def safe_distance(self) -> float:
         """By Efron and Stein's inequality, a loss varies no more than the sum of all the arms."""
         highest, lowest, cheapest, variance = 0.0, 1.0, math.inf, 0.0
         for arm in range(len(self.mask.flags)):
             if self.mask.is_open(arm):
-                chance = self.best_arm.probabilities[arm]
-                highest = max(highest, chance)
-                lowest = lowest if arm == self.control else min(lowest, chance)
+                probability = self.best_arm.probabilities[arm]
+                highest = max(highest, probability)
+                lowest = lowest if arm == self.control else min(lowest, probability)
                 cheapest = min(cheapest, self.best_arm.losses[arm])
                 variance += self.beliefs.variance(arm)
         sd = math.sqrt(variance)
         return min(
-            room_of_chance(1 - highest, 1 - self.prob_best),
-            room_of_chance(lowest, self.drop_below) if self.drop_below else math.inf,
-            room_of_mean(cheapest, sd, self.expected_loss, 1e-7 + 1e-5 * sd),
+            safe_distance_of_probability(1 - highest, 1 - self.prob_best),
+            safe_distance_of_probability(lowest, self.drop_below) if self.drop_below else math.inf,
+            safe_distance_of_mean(cheapest, sd, self.expected_loss, 1e-7 + 1e-5 * sd),
         )
 
     def _drop(self) -> bool:
@@ -96,7 +100,7 @@ class Threshold(NamedTuple):
 
 
 class _Closest(State):
-    """The chances that came nearest to deciding, at the latest look."""
+    """The probabilities that came nearest to deciding, at the latest look."""
 
     highest: float
     lowest: float
@@ -135,10 +139,10 @@ class AgainstControl(NamedTuple):
             merits[arm] = arm == self.control
         return FUTILE if mask.how_many() == 1 else GO_ON
 
-    def room(self) -> float:
+    def safe_distance(self) -> float:
         return min(
-            room_of_chance(1 - self.closest.highest, 1 - self.superior.prob),
-            room_of_chance(self.closest.lowest, 1 - self.futility.prob),
+            safe_distance_of_probability(1 - self.closest.highest, 1 - self.superior.prob),
+            safe_distance_of_probability(self.closest.lowest, 1 - self.futility.prob),
         )
 
 
@@ -157,8 +161,8 @@ class Equivalence(NamedTuple):
         self.closest.highest = self.differences.at_most_within(self.margin, self.prob, rng)
         return EQUIVALENT if self.closest.highest >= self.prob else GO_ON
 
-    def room(self) -> float:
-        return room_of_chance(1 - self.closest.highest, 1 - self.prob)
+    def safe_distance(self) -> float:
+        return safe_distance_of_probability(1 - self.closest.highest, 1 - self.prob)
 
 
 @compiled
@@ -172,7 +176,7 @@ class InTurn(NamedTuple):
 
 
 def _reachable(threshold: float) -> float:
-    """Lower a threshold by a hair. Small counts give chances of exactly 0.8 or 0.95, and the
+    """Lower a threshold by a hair. Small counts give probabilities of exactly 0.8 or 0.95, and the
     processor's rounding must not decide whether those reach it."""
     return threshold - _ROUNDING * (1 - threshold)
 
@@ -181,7 +185,7 @@ def make_rule(
     stop: Stop,
     beliefs: Beliefs,
     model: Model,
-    best_arm: BestArmChances,
+    best_arm: BestArmProbabilities,
     mask: Mask,
     control: int,
     counts: PullTotals | None = None,

@@ -5,10 +5,10 @@ If some f >= 0 has mean m and standard deviation s under the first, then by Cauc
 
     its mean under the second is at least (m cos t - s sin t)^2 / m.
 
-Every rule waits for such a mean to fall to some floor: an expected loss, a chance, or 1 less a
-chance. So a look that goes on also shows how far the posterior must turn before any look could
-decide otherwise. That is its *room*. The *distance* -log(cos t), which is Bhattacharyya's, is a sum
-over the arms, and has a bound that takes a few operations for each.
+Every rule waits for such a mean to fall to some floor: an expected loss, a probability, or 1 less a
+probability. So a look that goes on also shows how far the posterior must turn before any look could
+decide otherwise. That is its *safe distance*. The *distance* -log(cos t), which is Bhattacharyya's,
+is a sum over the arms, and has a bound that takes a few operations for each.
 """
 
 import math
@@ -27,11 +27,11 @@ from bandit_sim.posteriors.families.beta import BetaArms
 from bandit_sim.posteriors.families.normal import NormalArms
 from bandit_sim.posteriors.models import Model
 
-_ERROR = 1e-5  # allowed for in a chance, which is well above any quadrature's
+_ERROR = 1e-5  # allowed for in a probability, which is well above any quadrature's
 
 
 @compiled
-def room_of_mean(mean: float, sd: float, floor: float, error: float) -> float:
+def safe_distance_of_mean(mean: float, sd: float, floor: float, error: float) -> float:
     """Give the distance within which a mean is sure to stay above a floor. `sd` may be too high."""
     mean, floor = mean - error, floor + error
     if floor < 0:
@@ -44,8 +44,10 @@ def room_of_mean(mean: float, sd: float, floor: float, error: float) -> float:
 
 @compiled
 @out_of_line
-def room_of_chance(chance: float, floor: float) -> float:
-    return room_of_mean(chance, math.sqrt(max(chance * (1 - chance), 0.0) + _ERROR), floor, _ERROR)
+def safe_distance_of_probability(probability: float, floor: float) -> float:
+    return safe_distance_of_mean(
+        probability, math.sqrt(max(probability * (1 - probability), 0.0) + _ERROR), floor, _ERROR
+    )
 
 
 @compiled
@@ -67,7 +69,7 @@ class BetaDistance(NamedTuple):
 
 @compiled
 class NormalDistance(NamedTuple):
-    """This is the exact distance, with log(1 + x) taken as x."""
+    """Bhattacharyya's distance between two Normals, with log(1 + x) bounded by x."""
 
     beliefs: NormalArms
 
@@ -82,12 +84,12 @@ class NormalDistance(NamedTuple):
 class ScreenedRule(Protocol):
     def look(self, merits: Floats, rng: Stream) -> int: ...
 
-    def room(self) -> float:
+    def safe_distance(self) -> float:
         """Say how far the posterior must move from the latest look, before a look could decide."""
 
 
 class _LastLook(State):
-    room: float
+    safe_distance: float
     changes: int  # of the open arms
 
 
@@ -104,12 +106,12 @@ class Screened(NamedTuple):
         for arm in range(len(self.shapes)):
             one, other = self.distance.shape(arm)
             moved += self.distance.between(self.shapes[arm, 0], self.shapes[arm, 1], one, other)
-        if moved < self.last.room and self.last.changes == self.mask.changes():
+        if moved < self.last.safe_distance and self.last.changes == self.mask.changes():
             return GO_ON
         decision = self.rule.look(merits, rng)
         for arm in range(len(self.shapes)):
             self.shapes[arm, 0], self.shapes[arm, 1] = self.distance.shape(arm)
-        self.last.room = self.rule.room() if decision == GO_ON else 0.0
+        self.last.safe_distance = self.rule.safe_distance() if decision == GO_ON else 0.0
         self.last.changes = self.mask.changes()
         return decision
 

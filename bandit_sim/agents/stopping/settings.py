@@ -51,7 +51,7 @@ class Chernoff(Settings):
     """Chernoff's rule, at step t among K arms. A bare number is its `error`."""
 
     error: Fraction
-    """The most that the chance of a wrong winner may be, however often it looks."""
+    """The most that the probability of a wrong winner may be, however often it looks."""
     threshold: Choice[Literal["proved", "heuristic"]] = "proved"
     """`proved` is ln(2 t (K - 1) / error). `heuristic` is ln((ln t + 1) / error), which stops
     sooner, and has no guarantee."""
@@ -81,14 +81,15 @@ class Stop(Settings):
     that the agent's prior leads to. Any that are given are tried at each look, in this order."""
 
     drop_below: Fraction | None = None
-    """Drop each arm whose chance of being best is below this, and weigh the rest again. A lone
+    """Drop each arm whose probability of being best is below this, and weigh the rest again. A lone
     survivor wins."""
     prob_best: Fraction | None = None
     """Stop when some arm is best with at least this probability."""
     expected_loss: Positive | None = None
     """Stop when choosing the leader is expected to lose at most this much reward a step."""
     chernoff: _Chernoff | None = None
-    """Stop when the counts show that the leader is best, with at most this chance of an error."""
+    """Stop when the counts show that the leader is best, with at most this probability of an
+    error."""
     superior: Margin | None = None
     """{margin, prob}: stop when some arm beats the `control` by more than the margin."""
     futility: Margin | None = None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.parts.probabilities import Chances
+from bandit_sim.agents.parts.probabilities import ChoiceProbabilities
 from bandit_sim.agents.protocol import CHOOSING, SKIPPING, Agent, LateAgent, Learner
 from bandit_sim.agents.stopping.rules import Rule
 from bandit_sim.agents.stopping.settings import GO_ON, Stop
@@ -24,7 +24,7 @@ class _Clock(State):
     step: int
     next_look: int
     looks: int  # of those listed, how many are past
-    calm_look: int  # the step of the latest look that dropped no arm
+    last_look_without_drop: int  # the step of the latest look that dropped no arm
 
 
 class Outcome(State):
@@ -76,7 +76,7 @@ class Stopping(NamedTuple):
             dropped_at=np.zeros(arms, np.int64),
             gaps=np.zeros(arms),
             means=np.zeros(arms),
-            clock=_Clock.create(next_look=stop.look_steps[0], calm_look=-1),
+            clock=_Clock.create(next_look=stop.look_steps[0], last_look_without_drop=-1),
             outcome=Outcome.create(),
             rng=rng,
         )
@@ -94,10 +94,10 @@ class Stopping(NamedTuple):
     def select(self, rng: Stream) -> int:
         return self.outcome.arm if self.outcome.step else self.agent.select(rng)
 
-    def probabilities(self, chances: Chances) -> int:
+    def probabilities(self, out: ChoiceProbabilities) -> int:
         if self.outcome.step:
-            return chances.only(self.outcome.arm)
-        return self.agent.probabilities(chances)
+            return out.only(self.outcome.arm)
+        return self.agent.probabilities(out)
 
     def pulled(self, arm: int) -> None:
         if not self.outcome.step:
@@ -116,7 +116,7 @@ class Stopping(NamedTuple):
     def steps_at_once(self, learnt_at: int) -> int:
         """A look must be made, unless one since the last rewards came has left all as it was."""
         most = self.agent.steps_at_once(learnt_at)
-        if self.clock.calm_look >= learnt_at:
+        if self.clock.last_look_without_drop >= learnt_at:
             return most
         return min(most, self.clock.next_look - self.clock.step)
 
@@ -143,11 +143,11 @@ class Stopping(NamedTuple):
 
     def look(self) -> None:
         changes = self.mask.changes()
-        self._date_the_open_arms(self.clock.step)
+        self._set_drop_step(self.clock.step)
         decision = self.rule.look(self.merits, self.rng)
-        self._date_the_open_arms(0)  # so that only those just dropped keep this step
+        self._set_drop_step(0)  # so that only those just dropped keep this step
         if self.mask.changes() == changes:
-            self.clock.calm_look = self.clock.step
+            self.clock.last_look_without_drop = self.clock.step
         if decision != GO_ON:
             outcome, kept = self.outcome, self.mask.highest(self.merits, self.rng)
             outcome.step, outcome.decision, outcome.arm = self.clock.step, decision, kept
@@ -155,7 +155,7 @@ class Stopping(NamedTuple):
                 self.gaps[arm] = self.environment.gap(arm)
                 self.means[arm] = self.environment.means[arm]
 
-    def _date_the_open_arms(self, step: int) -> None:
+    def _set_drop_step(self, step: int) -> None:
         for arm in range(len(self.dropped_at)):
             if self.mask.is_open(arm):
                 self.dropped_at[arm] = step

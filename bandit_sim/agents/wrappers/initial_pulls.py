@@ -4,7 +4,7 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.parts.probabilities import Chances
+from bandit_sim.agents.parts.probabilities import ChoiceProbabilities
 from bandit_sim.agents.parts.rounds import Rounds
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import Agent
@@ -49,10 +49,10 @@ class InitialPulls(NamedTuple):
             return self.slots.fill_with_highest(self.owed, rng)
         return self.rounds.select(rng)
 
-    def probabilities(self, chances: Chances) -> int:
+    def probabilities(self, out: ChoiceProbabilities) -> int:
         if self._owes_pulls():
-            return chances.among_highest(self.owed)
-        return self.agent.probabilities(chances)
+            return out.among_highest(self.owed)
+        return self.agent.probabilities(out)
 
     def pulled(self, arm: int) -> None:
         if self.owed[arm] > 0:

@@ -4,7 +4,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.parts.probabilities import Chances
+from bandit_sim.agents.parts.probabilities import ChoiceProbabilities
 from bandit_sim.agents.parts.rounds import Rounds
 from bandit_sim.agents.protocol import Agent
 from bandit_sim.base.arrays import Ints
@@ -76,9 +76,9 @@ class Renumbered(NamedTuple):
         if self.subsample.mask.is_open(arm):
             self.agent.add(self.subsample.rounds.places[arm], reward, times)
 
-    def probabilities(self, chances: Chances) -> int:
-        """It allocates, so only Python may call it."""
+    def probabilities(self, out: ChoiceProbabilities) -> int:
+        """This method allocates, so compiled code cannot call it."""
         own = np.zeros(len(self.subsample.picked))
-        trust = self.agent.probabilities(chances._replace(by_arm=own))
-        chances.copy(np.bincount(self.subsample.picked, own, len(chances.by_arm)).astype(float))
+        trust = self.agent.probabilities(out._replace(by_arm=own))
+        out.copy(np.bincount(self.subsample.picked, own, len(out.by_arm)).astype(float))
         return trust

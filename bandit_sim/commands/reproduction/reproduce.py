@@ -49,7 +49,7 @@ class Reproduction:
     def run(
         self, out: Path, workers: int | None, overwrite: bool, formats: Iterable[str] = ()
     ) -> Reproduced:
-        """Its folder is an ordinary results folder, with `published.csv` and `published.png`."""
+        """Run it into an ordinary results folder, and add `published.csv` and `published.png`."""
         kinds = check_formats(formats)
         start, folder = time.perf_counter(), Folder(out / self.name)
         with run_plan(self.plan, folder, Execution(self.plugins, overwrite, workers)) as results:

@@ -164,7 +164,7 @@ def _tuned_name(space: Space) -> str:
 
 
 def _final_plan(space: Space, best: Values) -> StudyPlan:
-    """Its `figures` are the config's, less any that name what the search has replaced."""
+    """Plan the final runs. Entries of `figures` that name what the search replaced are dropped."""
     config = _with_best(space, best, _is_beside(space)).changed(space.settings.test)
     plan = make_plan(config, space.environments)
     if not (figures := space.figures):

@@ -1,11 +1,11 @@
 """Paired comparisons on common random numbers. docs/mathematics.md has the error rates.
 
-Showing that a mean is above 0 by betting on it (Waudby-Smith and Ramdas, 2024).
+A mean is shown to be above 0 by betting on it (Waudby-Smith and Ramdas, 2024).
 
 A gambler stakes a fixed share of their wealth on each difference, which is at least -bound. If the
 true mean is 0 or less the game is no better than fair, so by Ville's inequality the wealth *ever*
-reaches 1 / error with chance at most `error`. That holds for any number of runs, however skewed
-they are, and however often one looks. The wealth is split among seven shares.
+reaches 1 / error with probability at most `error`. That holds for any number of runs, however
+skewed they are, and however often one looks. The wealth is split among seven shares.
 """
 
 import math
@@ -47,7 +47,8 @@ def is_positive(differences: Floats, bound: float, error: float) -> bool:
 
 
 def runs_needed(differences: Floats, bound: float, error: float) -> float:
-    """Estimate the runs that give `is_positive` an 80% chance, if further runs are like these."""
+    """Estimate the runs that give `is_positive` an 80% probability, if further runs are like
+    these."""
     if not differences.sum() > 0:
         return math.inf
     mean, sd = _log_gains(differences, bound)
@@ -63,8 +64,8 @@ def is_positive_barring_rare_runs(differences: Floats, bound: float, error: floa
 
     Let q be the point with that share below it. If the claim is false, max(difference, q) has a
     mean of 0 or less, so any stake that survives a loss of q makes a game no better than fair. A
-    bolder stake goes bust at the first run at or below q, and N is such that there is one but for
-    a small chance. So wealth is split among stakes of all sizes, and those that go bust count 0.
+    bolder stake goes bust at the first run at or below q, and N is such that there is one but for a
+    small probability. So wealth is split among stakes of all sizes, and those that go bust count 0.
     """
     if not differences.sum() > 0 or rarity(len(differences), error) < 2:
         return False
@@ -235,7 +236,7 @@ class Comparison:
 
     @property
     def runs_to_settle(self) -> float:
-        """The runs that give `is_settled` an 80% chance, if further runs are like these."""
+        """The runs that give `is_settled` an 80% probability, if further runs are like these."""
         needed = runs_needed(self.differences, self.bound, self.error / 2)
         if self.data_variance > 0:
             room = (self.difference / self._critical) ** 2 - self.data_variance

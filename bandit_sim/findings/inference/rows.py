@@ -21,8 +21,10 @@ _RESAMPLES = 400
 
 
 def row_of(study: Study, label: str) -> ByScenario:
-    """Its scenarios are in an order that does not depend on the config's."""
-    return sorted((one for one in study.series if one.label == label), key=lambda one: one.setting)
+    """List an agent's series, in an order that does not depend on the config's."""
+    return sorted(
+        (one for one in study.series if one.label == label), key=lambda one: one.scenario_name
+    )
 
 
 def has_column(row: ByScenario, name: str) -> bool:

@@ -57,7 +57,7 @@ class Series:
         return self.naming.agent(self.entry.agent, self.entry.swept)
 
     @property
-    def setting(self) -> str:
+    def scenario_name(self) -> str:
         """The scenario's swept keys and their values, as readers see them."""
         return self.naming.setting(self.scenario.swept)
 
@@ -215,7 +215,7 @@ class Study:
         self.groups = list(groups.values())  # by scenario
         # The same without references, in an order that does not depend on the config's.
         rivals = ([one for one in group if not one.entry.is_reference] for group in self.groups)
-        self.rivals = sorted(filter(None, rivals), key=lambda group: group[0].setting)
+        self.rivals = sorted(filter(None, rivals), key=lambda group: group[0].scenario_name)
         self._done: dict[object, Any] = {}
         self.keys = [key for axis in manifest.sweep for key in axis]
 

@@ -1,1 +1,1 @@
-"""Each arm's chance of being best, or of leading another. `methods.py` is the way in."""
+"""Each arm's probability of being best, or of leading another. `methods.py` is the way in."""

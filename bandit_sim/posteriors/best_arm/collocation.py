@@ -1,10 +1,8 @@
-"""The chances of being best for Betas, from their densities alone.
+"""The probabilities of being best for Betas, from their densities alone.
 
 A Beta's distribution function grows costly with its counts. Here each is instead the integral of
 the density, carried leftwards from panel to panel by Gauss-Legendre collocation. The absolute error
 is about 1e-8, as for `Quadrature`, which serves parameters below 0.5 (with prices, 1) or above 1e6.
-
-The densities of Betas, on a line that the arms share, for `Collocation` to sweep.
 
 No peak can be missed: the logit of a Beta is log-concave, with a known mode and width, and no panel
 is wider than a few sds of any arm that has mass in it.
@@ -32,7 +30,7 @@ _NEGLIGIBLE = 22.0  # fall in a log density
 
 @compiled
 class OnLogits(NamedTuple):
-    """The line is the logit of the rate."""
+    """Beta densities, as functions of the rate's logit."""
 
     posterior: BetaPosterior
     log_constants: Floats  # by arm, of its density
@@ -86,8 +84,8 @@ class OnLogits(NamedTuple):
 
 @compiled
 class OnWorths(NamedTuple):
-    """The line is a priced arm's worth. Each arm's panels are those of its own logit, so they
-    narrow towards the ends of its range, where its density is not smooth."""
+    """Densities of priced arms, as functions of their worth. Each arm's panels are those of its own
+    logit, so they narrow towards the ends of its range, where its density is not smooth."""
 
     logits: OnLogits
     priced: Priced
@@ -133,7 +131,7 @@ _RIGHTWARDS = np.ascontiguousarray(
 class _Nodes(NamedTuple):
     points: Floats
     worths: Floats
-    below: Floats  # the chance that all arms are
+    below: Floats  # the probability that all arms are
     above: Floats  # one arm's mass
 
 
@@ -179,7 +177,8 @@ class Collocation(NamedTuple):
             self.losses[arm] = max(best - self.general.posterior.mean(arm), 0.0)
 
     def _sweep(self) -> float:
-        """Fill in the chances, and give the expected best worth, or NaN if this method fails."""
+        """Fill in the probabilities, and give the expected best worth, or NaN if this method
+        fails."""
         right, best = -math.inf, 0.0
         for arm in range(len(self.ends)):
             self.ends[arm], self.swept[arm], self.probabilities[arm] = -math.inf, 0.0, 0.0
@@ -204,7 +203,8 @@ class Collocation(NamedTuple):
 
     @in_vector_lanes
     def _panel(self, left: float, right: float) -> tuple[float, float]:
-        """Give a panel's part of the expected best worth, and the chance that all lie below it."""
+        """Give a panel's part of the expected best worth, and the probability that all lie below
+        it."""
         points, worths, below, above = self.nodes
         half, unswept, best = (right - left) / 2, 1.0, 0.0
         for node in range(_DEGREE):

@@ -1,4 +1,4 @@
-"""The chances that one arm leads another by a margin, and that all lie within one.
+"""The probabilities that one arm leads another by a margin, and that all lie within one.
 
     P(arm - control > m) = ∫ f[control](x) (1 - F[arm](x + m))
     P(span < m) = the sum over i of ∫ f[i](x) times the product over j ≠ i of F[j](x + m) - F[j](x)
@@ -34,11 +34,11 @@ class Differences(NamedTuple):
         return self._expect(control, arm, margin)
 
     def within(self, margin: float, rng: Stream) -> float:
-        chance = 0.0
+        probability = 0.0
         for lowest in range(self.beliefs.arms()):
             if self.open_arms.is_open(lowest):
-                chance += self._expect(lowest, -1, margin)
-        return chance
+                probability += self._expect(lowest, -1, margin)
+        return probability
 
     def at_most_within(self, margin: float, prob: float, rng: Stream) -> float:
         """Give `within`, or a bound on it that is below `prob`. The two arms that lie furthest
@@ -53,17 +53,17 @@ class Differences(NamedTuple):
         return bound if bound < prob else self.within(margin, rng)
 
     def _given(self, own: int, point: float, rival: int, margin: float) -> float:
-        """Give the chance that the rival leads one arm's point by the margin. With no rival, give
-        the chance that all other arms lie within the margin above it."""
+        """Give the probability that the rival leads one arm's point by the margin. With no rival,
+        give the probability that all other arms lie within the margin above it."""
         raised = self.beliefs.point_at(self.beliefs.mean_at(point) + margin) if margin else point
         if rival >= 0:
             return self.beliefs.distribution(rival, raised)[1]
-        chance = 1.0
+        probability = 1.0
         for arm in range(self.beliefs.arms()):
-            if self.open_arms.is_open(arm) and arm != own and chance > 1e-12:
+            if self.open_arms.is_open(arm) and arm != own and probability > 1e-12:
                 below = self.beliefs.distribution(arm, point)[0]
-                chance *= self.beliefs.distribution(arm, raised)[0] - below
-        return chance
+                probability *= self.beliefs.distribution(arm, raised)[0] - below
+        return probability
 
     @out_of_line
     def _expect(self, own: int, rival: int, margin: float) -> float:
@@ -93,7 +93,8 @@ class Differences(NamedTuple):
 @compiled
 @forwarding("within", "at_most_within")
 class ByBestOfTwo(NamedTuple):
-    """With no margin, a lead is the chance of being the best of two, which Betas give quickly."""
+    """With no margin, a lead is the probability of being the best of two, which Betas give
+    quickly."""
 
     differences: Differences
     pair: Mask

@@ -1,4 +1,4 @@
-"""Choosing how to find the chances of being best, and of leading. docs/performance.md has the
+"""Choosing how to find the probabilities of being best, and of leading. docs/performance.md has the
 speed of each method, and docs/mathematics.md its error."""
 
 from typing import Any, NamedTuple, Protocol, cast
@@ -41,8 +41,8 @@ BETAS = Ability.BETA, Ability.CONJUGATE
 PLAIN_BETAS = *BETAS, Ability.OF_THE_MEAN
 
 
-class BestArmChances(Protocol):
-    """Each arm's chance of being best, and its expected loss against the best."""
+class BestArmProbabilities(Protocol):
+    """Each arm's probability of being best, and its expected loss against the best."""
 
     @property
     def probabilities(self) -> Floats: ...
@@ -55,11 +55,14 @@ class BestArmChances(Protocol):
 
 
 def is_sampled(model: Model) -> bool:
-    """Say whether the model is beyond quadrature, so that its chances come from random draws."""
+    """Say whether the model is beyond quadrature, so that its probabilities come from random
+    draws."""
     return not model.can(Ability.INDEPENDENT, Ability.DISTRIBUTION)
 
 
-def best_arm_of(beliefs: Beliefs, model: Model, among: OpenArms | None = None) -> BestArmChances:
+def best_arm_of(
+    beliefs: Beliefs, model: Model, among: OpenArms | None = None
+) -> BestArmProbabilities:
     arms, among = beliefs.arms(), among if isinstance(among, Mask) else None
     masked = cast(Beliefs, Masked(beliefs, among)) if among else beliefs
     if is_sampled(model):
@@ -70,8 +73,8 @@ def best_arm_of(beliefs: Beliefs, model: Model, among: OpenArms | None = None) -
 
 
 def tabulated_best_arm(prior: Beliefs, model: Model, rewards: int, with_losses: bool) -> Any:
-    """Serve a caller that will ask about every state within so many rewards. It also has
-    `moments_of_best`."""
+    """Choose the method for exact evaluation, which asks about every state within so many rewards.
+    The method also has `moments_of_best`."""
     if model.can(*PLAIN_BETAS):
         return BetaTables.create(cast(BetaPosterior, prior), rewards, with_losses)
     return Quadrature.create(prior)

@@ -1,4 +1,4 @@
-"""Each arm's chance of being best, and the expected best mean, by adaptive quadrature.
+"""Each arm's probability of being best, and the expected best mean, by adaptive quadrature.
 
 With F and f the arms' distribution functions and densities, and H the product of all F,
 
@@ -178,7 +178,7 @@ class Quadrature(NamedTuple):
 
     @out_of_line
     def _share_out(self, mass: float) -> tuple[float, float, float]:
-        """Do the same for a panel that is too narrow to integrate, and has this mass."""
+        """Add the part of a panel that is too narrow to integrate, and has this mass."""
         low, high, total = self.panels.point(0.0), self.panels.point(1.0), 1e-300
         for arm in range(len(self.share)):
             before = self.posterior.distribution(arm, low)[0]

@@ -1,4 +1,4 @@
-"""Each arm's chance of being best by Monte Carlo, for beliefs that quadrature cannot serve."""
+"""Each arm's probability of being best by Monte Carlo, for beliefs that quadrature cannot serve."""
 
 import math
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.protocol import Beliefs
 
-DRAWS = 4000  # a chance then has a standard error of 0.008 at most, and of 0.0034 at 0.95
+DRAWS = 4000  # a probability then has a standard error of 0.008 at most, and of 0.0034 at 0.95
 
 
 @compiled

@@ -1,4 +1,4 @@
-"""Each arm's chance of being best, its expected loss, and its credible interval."""
+"""Each arm's probability of being best, its expected loss, and its credible interval."""
 
 import math
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The chances of being best for Betas that have seen only a few rewards, from tables.
+"""The probabilities of being best for Betas that have seen only a few rewards, from tables.
 
 Every posterior that an arm can reach has its density and distribution function tabulated once, on
 nodes evenly spaced in t, where logit = 2 sinh(t). The integrands are analytic and die away doubly
@@ -109,7 +109,8 @@ class BetaTables(NamedTuple):
         return cls(prior, tables, with_losses, *by_arm, np.zeros(len(tables.rates)))
 
     def compute(self, rng: Stream) -> None:
-        """The leader gets what the others leave, so that their small chances keep their digits."""
+        """The leader gets what the others leave, so that their small probabilities keep their
+        digits."""
         leader, most, rest = 0, -1.0, 1.0
         for arm in range(len(self.rows)):
             a, b = self.posterior.parameters(arm)
@@ -119,7 +120,7 @@ class BetaTables(NamedTuple):
             leader, most = arm if a / b > most else leader, max(most, a / b)
         for arm in range(len(self.rows)):
             if arm != leader:
-                self.probabilities[arm] = self._chance(arm)
+                self.probabilities[arm] = self._probability(arm)
                 rest -= self.probabilities[arm]
         self.probabilities[leader] = rest
         if self.with_losses:
@@ -127,7 +128,7 @@ class BetaTables(NamedTuple):
             for arm in range(len(self.rows)):
                 self.losses[arm] = best - self.posterior.mean(arm)
 
-    def _chance(self, arm: int) -> float:
+    def _probability(self, arm: int) -> float:
         masses, below = self.tables.masses[self.rows[arm]], self.tables.below
         if len(self.rows) == 2:
             return dot(masses, below[self.rows[1 - arm]])
@@ -136,7 +137,7 @@ class BetaTables(NamedTuple):
         return dot(self.scratch, below[self.rows[last]])
 
     def _weigh(self, arm: int, left_out: int) -> None:
-        """The arm's masses, times the chance that the others but one lie below."""
+        """The arm's masses, times the probability that the others but one lie below."""
         masses = self.tables.masses[self.rows[arm]]
         for node in range(len(masses)):
             self.scratch[node] = masses[node]

@@ -30,7 +30,7 @@ _FAR = 600.0  # the logit past which odds would soon leave the range of a float
 
 @compiled
 class BetaArms(NamedTuple):
-    """The score of a rate is its odds, and the line is the logit."""
+    """A Beta for each arm. A `Score` is a rate's odds, and a `Point` is its logit."""
 
     state: Floats
 
@@ -114,12 +114,13 @@ class BetaArms(NamedTuple):
         return logit_of(mean)
 
     def log_win_bound(self, arm: int, leader: int) -> float:
-        """The log of a bound on the chance that `arm` draws higher than `leader`."""
+        """The log of a bound on the probability that `arm` draws higher than `leader`."""
         (a, b), (c, d) = self.parameters(arm), self.parameters(leader)
         return log_win_bound(a, b, c, d)
 
     def propose_win(self, arm: int, leader: int, rng: Stream) -> float:
-        """With chance P(it beats the leader) / bound, give its score in that event, or else NaN."""
+        """With probability P(it beats the leader) / bound, give its score in that event, or else
+        NaN."""
         (a, b), (c, d) = self.parameters(arm), self.parameters(leader)
         logit = propose_win(a, b, c, d, rng)
         return logit if math.isnan(logit) else score_of_logit(logit)
@@ -214,7 +215,7 @@ def _log_mass(a: float, b: float, c: float, d: float, tilt: float) -> float:
 @compiled
 @out_of_line
 def propose_win(a: float, b: float, c: float, d: float, rng: Stream) -> float:
-    """With chance P(the first wins) / bound, give its logit in that event, or else NaN."""
+    """With probability P(the first wins) / bound, give its logit in that event, or else NaN."""
     tilt = _meeting_tilt(a, b, c, d)
     (rough, slack), coin = _by_stirling(a, b, c, d, tilt), rng.exponential()
     if coin < slack < _MOST_SLACK and coin < rough - _log_mass(a, b, c, d, tilt):

@@ -20,7 +20,7 @@ from bandit_sim.posteriors.protocol import Conjugate
 
 Number = TypeVar("Number", float, Floats)
 
-_CAREFUL_BELOW = 0.5  # concentration; at 0.5, two draws round to one value with chance 1e-16
+_CAREFUL_BELOW = 0.5  # concentration; at 0.5, two draws round to one value with probability 1e-16
 _CAREFUL_ABOVE = 1e9  # a draw then lies within about 1e-9 of one value
 _NEAR = 1e-7  # distance from a grid value within which a careful score is stretched
 
@@ -33,7 +33,7 @@ def _needs_care(state: Floats) -> bool:
 class DirichletArms(NamedTuple):
     """An arm's mean reward is the sum of values[j] * p[j], with p from its Dirichlet.
 
-    That mean has no closed-form distribution. The methods on the line approximate it by the
+    That mean has no closed-form distribution. The methods that take a `Point` approximate it by the
     Beta of the same mean and variance; draws, means and modes are exact.
     """
 

@@ -41,7 +41,7 @@ class Marginals(NamedTuple):
 
 
 class MixedMarginals(NamedTuple):
-    """The same questions, for a mixture along a last axis."""
+    """The `Marginals` of mixtures, whose components lie along a last axis."""
 
     parts: Marginals
     weights: Floats

@@ -24,7 +24,7 @@ _TANGENT_FROM = 0.4  # sds
 
 @compiled
 class NormalArms(NamedTuple):
-    """Scores and points on the line are plain means."""
+    """A Normal for each arm. A `Score` and a `Point` are both plain means."""
 
     state: Floats
     noise: float  # the standard deviation of a reward
@@ -100,13 +100,14 @@ class NormalArms(NamedTuple):
         return (self.mean(leader) - self.mean(arm)) / spread, spread
 
     def log_win_bound(self, arm: int, leader: int) -> float:
-        """The log of a bound on the chance that `arm` draws higher than `leader`: the mass of the
-        tangent exponential to the density of their difference, where that is below 1."""
+        """The log of a bound on the probability that `arm` draws higher than `leader`: the mass of
+        the tangent exponential to the density of their difference, where that is below 1."""
         z, _ = self._lead(arm, leader)
         return -z * z / 2 - math.log(z * math.sqrt(2 * math.pi)) if z > _TANGENT_FROM else 0.0
 
     def propose_win(self, arm: int, leader: int, rng: Stream) -> float:
-        """With chance P(it beats the leader) / bound, give its score in that event, or else NaN."""
+        """With probability P(it beats the leader) / bound, give its score in that event, or else
+        NaN."""
         z, spread = self._lead(arm, leader)
         if z > _TANGENT_FROM:
             excess = rng.exponential() / z

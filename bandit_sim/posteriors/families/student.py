@@ -29,7 +29,7 @@ _SHARP = 1e-12  # the least, in units of the noise or of the mean, whichever is 
 
 @compiled
 class StudentArms(NamedTuple):
-    """Scores and points on the line are plain means."""
+    """Student's t for each arm. A `Score` and a `Point` are both plain means."""
 
     state: Floats
     noise: float  # only to say what is flat and what is sharp
@@ -50,7 +50,7 @@ class StudentArms(NamedTuple):
         self.add(arm, reward, 1.0)
 
     def add(self, arm: int, reward: float, times: float) -> None:
-        """This is Welford's update. A window takes a reward back with `times` of -1."""
+        """Apply Welford's update. A window takes a reward back with `times` of -1."""
         own, deviation = self.state[arm], reward - self.state[arm, MEAN]
         own[COUNT] += times
         own[DEGREES] += times

@@ -66,7 +66,9 @@ def _of_agents(answer: Finding, here: list[Series]) -> Chart | None:
     for one in sorted(
         here, key=lambda one: named.index(one.label) if one.label in named else len(named)
     ):
-        name = one.name + " (reference)" * one.entry.is_reference + f", {one.setting}" * is_apart
+        name = (
+            one.name + " (reference)" * one.entry.is_reference + f", {one.scenario_name}" * is_apart
+        )
         by_name.setdefault(name, []).append(one)
     chosen = {
         Kind.KEEP: [answer.rival],
@@ -86,7 +88,7 @@ def _of_agents(answer: Finding, here: list[Series]) -> Chart | None:
         for name, row in [*by_name.items()][:_MOST_BARS]
     ]
     place = (
-        here[0].setting
+        here[0].scenario_name
         if len(answer.scenarios) == 1
         else "mean over the scenarios" * (not is_apart)
     )
@@ -99,7 +101,7 @@ def _of_targets(study: Study, targets: list[Finding]) -> Chart:
     bars = []
     for target in targets:
         series = next(one for one in study.series if one.entry.scenario in target.scenarios)
-        place = series.setting * (len(target.scenarios) == 1)
+        place = series.scenario_name * (len(target.scenarios) == 1)
         name = ", ".join(filter(None, [_axis(series, target.measure), place]))
         bars.append(Bar(name, target.estimate.value, True, target.values[0]))
     is_share = all(criteria.is_share(one.measure) for one in targets)
@@ -117,7 +119,7 @@ def _of_wait(series: Series) -> Chart:
         for wait in waits
     ]
     under = "; ".join(
-        filter(None, [f"probability of a decision, under {series.name}", series.setting])
+        filter(None, [f"probability of a decision, under {series.name}", series.scenario_name])
     )
     return Chart(under, bars, is_share=True)
 

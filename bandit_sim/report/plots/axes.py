@@ -20,7 +20,7 @@ def panel_inches(ax: Axes) -> float:
 
 
 def panel_letters(ax: Axes) -> int:
-    """About how many letters fit across that."""
+    """About how many letters fit across the panel."""
     return letters_across(panel_inches(ax))
 
 

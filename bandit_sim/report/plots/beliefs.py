@@ -176,8 +176,8 @@ def posterior_figure(panels: Sequence[tuple[str, Model, pd.DataFrame]], mass: fl
     """A panel for each prior, with the arms that are likeliest to be best under any. With a
     control, each has a second panel of the lifts."""
     _, model, table = panels[0]
-    chances = np.max([own.prob_best + own.chosen for _, _, own in panels], axis=0)
-    arms = np.sort(np.argsort(-chances, kind="stable")[: len(COLOURS)])
+    probabilities = np.max([own.prob_best + own.chosen for _, _, own in panels], axis=0)
+    arms = np.sort(np.argsort(-probabilities, kind="stable")[: len(COLOURS)])
     names = table.label.iloc[arms]
     names = names.where(
         ~names.duplicated(keep=False), names + " (arm " + names.index.astype(str) + ")"

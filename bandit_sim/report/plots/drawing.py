@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from bandit_sim.base.errors import InputError, suggest
 from bandit_sim.posteriors.density_plots import axes_or_new
 from bandit_sim.report.plots import fitting
-from bandit_sim.report.plots.panels import SHEETS
+from bandit_sim.report.plots.panels import MAKERS
 from bandit_sim.report.plots.style import NARROW, Pens, house_style, new_figure, render
 from bandit_sim.report.plots.view import Plot, View
 from bandit_sim.studies.config.figures import PLOTS, FigureSettings
@@ -20,32 +20,32 @@ _ROW = 0.25  # inches: the least that a row and its name can have
 _ROWS_THAT_FIT = 6  # in any height that is asked for
 
 
-def sheets(view: View, names: Iterable[str] = SHEETS) -> dict[str, Plot]:
+def find_plots(view: View, names: Iterable[str] = MAKERS) -> dict[str, Plot]:
     """Give those of these figures that this study has, by name."""
-    found = {name: make(view) for name, make in SHEETS.items() if name in names}
+    found = {name: make(view) for name, make in MAKERS.items() if name in names}
     formulas = view.naming.formulas
     return {name: one._replace(formulas=formulas) for name, one in found.items() if one.panels}
 
 
-def lay_out(sheet: Plot, settings: FigureSettings) -> Figure:
-    count = len(sheet.panels)
-    width = settings.width or sheet.width or (7.2 if count == 1 else 9.6)
+def lay_out(plot: Plot, settings: FigureSettings) -> Figure:
+    count = len(plot.panels)
+    width = settings.width or plot.width or (7.2 if count == 1 else 9.6)
     columns = 1 if width < NARROW else min(count, 2)
     rows = -(-count // columns)
-    notes = f"({'; '.join(sheet.notes)})" if sheet.notes else ""
+    notes = f"({'; '.join(plot.notes)})" if plot.notes else ""
     title, headings = (
-        f"{sheet.title * settings.titles} {notes}".strip(),
-        [one.title for one in sheet.panels],
+        f"{plot.title * settings.titles} {notes}".strip(),
+        [one.title for one in plot.panels],
     )
     if count == 1 and not settings.titles:  # one line says what is shown, if that is not all
         title, headings = "", [f"{headings[0]} {notes}".strip() if notes else ""]
     is_strong = settings.titles and width >= NARROW
-    figure = new_figure(width, _height(sheet, settings, width, rows), title, is_strong)
-    pens = Pens(naming=Naming(formulas=sheet.formulas))
-    for text in figure.texts if sheet.formulas or width < NARROW else ():
+    figure = new_figure(width, _height(plot, settings, width, rows), title, is_strong)
+    pens = Pens(naming=Naming(formulas=plot.formulas))
+    for text in figure.texts if plot.formulas or width < NARROW else ():
         text.set_text(pens.text(title))
     axes = [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
-    for ax, panel, heading in zip(axes, sheet.panels, headings, strict=True):
+    for ax, panel, heading in zip(axes, plot.panels, headings, strict=True):
         panel.draw(ax)
         ax.set_title(pens.text(heading))
     if settings.width or settings.height or settings.font_size:
@@ -59,27 +59,29 @@ def lay_out(sheet: Plot, settings: FigureSettings) -> Figure:
     return figure
 
 
-def _height(sheet: Plot, settings: FigureSettings, width: float, rows: int) -> float:
+def _height(plot: Plot, settings: FigureSettings, width: float, rows: int) -> float:
     if settings.height:
-        needed = 0.7 + _ROW * sheet.rows if sheet.rows > _ROWS_THAT_FIT else 0
+        needed = 0.7 + _ROW * plot.rows if plot.rows > _ROWS_THAT_FIT else 0
         return rows * max(settings.height, needed)
-    is_alone = len(sheet.panels) == 1
+    is_alone = len(plot.panels) == 1
     each = min(3.9 if is_alone else 3.2, 0.75 * width)
-    if sheet.rows:
+    if plot.rows:
         row = 0.45 if width < NARROW else 0.36
-        each = (0.95 + row * sheet.rows + 0.3 * (not is_alone)) * rcParams["font.size"] / 9.5
-    return 0.35 * bool(sheet.title) + rows * each
+        each = (0.95 + row * plot.rows + 0.3 * (not is_alone)) * rcParams["font.size"] / 9.5
+    return 0.35 * bool(plot.title) + rows * each
 
 
 def draw_on(ax: Axes | None, view: View, name: str, panel: int) -> Axes:
-    if not (found := sheets(view, [name])):
-        raise InputError(f"these results have no figure `{name}`; {suggest(name, sheets(view))}")
-    sheet = found[name]
-    if not 0 <= panel < len(sheet.panels):
-        raise InputError(f"no panel {panel}; this figure has {len(sheet.panels)}, from 0")
+    if not (found := find_plots(view, [name])):
+        raise InputError(
+            f"these results have no figure `{name}`; {suggest(name, find_plots(view))}"
+        )
+    plot = found[name]
+    if not 0 <= panel < len(plot.panels):
+        raise InputError(f"no panel {panel}; this figure has {len(plot.panels)}, from 0")
     own: Axes = axes_or_new(ax)
-    sheet.panels[panel].draw(own)
-    words = [sheet.panels[panel].title, *sheet.notes] if view.settings.titles or sheet.notes else []
+    plot.panels[panel].draw(own)
+    words = [plot.panels[panel].title, *plot.notes] if view.settings.titles or plot.notes else []
     if any(words):
         own.set_title(view.pens.text("; ".join(filter(None, words))), fontsize="medium")
     fitting.fit_own_axes(own)
@@ -117,5 +119,5 @@ def draw_plots(
         return {kind: render(figure, kind) for kind in formats}
 
     with house_style(view.settings.font_size, view.settings.width):
-        wanted = sheets(view, names)
+        wanted = find_plots(view, names)
         return dict(zip(wanted, forked_map(draw, list(wanted), processes), strict=True))

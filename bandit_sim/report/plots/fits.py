@@ -23,10 +23,10 @@ def fit_figure(fit: Fit, counts: Floats, columns: list[str] | None) -> Figure:
     figure = new_figure(9, 0.4 + 3.2 * rows, f"{name}, fitted to {len(counts):,} rows")
     rng, trials = np.random.default_rng(0), counts.sum(axis=1).astype(np.int64)
     sizes = rng.choice(trials, _SIMULATED)
-    chances = Dirichlet(fit.concentration).sample(_SIMULATED, rng)
+    probabilities = Dirichlet(fit.concentration).sample(_SIMULATED, rng)
     for place, (outcome, column) in enumerate(shown.items()):
         ax, own = figure.add_subplot(rows, 2, place + 1), fit.concentration[outcome]
-        predicted = rng.binomial(sizes, chances[:, outcome]) / sizes
+        predicted = rng.binomial(sizes, probabilities[:, outcome]) / sizes
         prior = Beta(own, np.delete(fit.concentration, outcome).sum())
         _rates(ax, counts[:, outcome] / trials, predicted, prior)
         ax.set_xlabel(f"rate of {label_text(column)}")

@@ -48,7 +48,7 @@ def fit_text(text: Text, room: float) -> None:
 
 
 def fit_labels_roughly(ax: Axes) -> None:
-    """This needs no layout, and suits a figure of the usual size."""
+    """Fit the labels without laying the figure out, which is enough at the usual size."""
     share = 0.7 if len(ax.get_yticks()) else 0.95
     for text in (*_titles(ax), ax.xaxis.label):
         fit_text(text, share * panel_inches(ax) * ax.figure.dpi)

@@ -68,7 +68,7 @@ def _targets(
             np.reshape(flat, [*map(len, part.ticks)]),
             COLOURS[-2 * number % len(COLOURS)],
         )
-        where = f" ({pens.naming.setting_in_words(target.swept)})" if target.swept else ""
+        where = f" ({pens.naming.scenario_in_words(target.swept)})" if target.swept else ""
         label = pens.text(f"{_words(target.measure)} of {target.value:g}{where}")
         dashes: Any = DASHES[number % len(DASHES)]
         if len(part.keys) == 1:

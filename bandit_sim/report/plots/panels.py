@@ -19,7 +19,7 @@ from bandit_sim.report.plots import (
     waiting,
 )
 from bandit_sim.report.plots.style import Pens
-from bandit_sim.report.plots.sweeps import budget_sheet, sweep_sheet
+from bandit_sim.report.plots.sweeps import budget_plot, sweep_plot
 from bandit_sim.report.plots.view import NOTHING, Panel, Plot, View, evenly_spaced, omitted
 
 _MOST_FOLLOWED, _MOST_PRIORS = 6, 60
@@ -31,7 +31,7 @@ def _by_scenario(
     needs: str,
     by_row: bool = False,
 ) -> Callable[[View], Plot]:
-    def sheet(view: View) -> Plot:
+    def plot(view: View) -> Plot:
         groups = [[one for one in group if needs in one.block] for group in view.groups]
         panels = [
             Panel(_heading(view, group), partial(draw, group=group, pens=view.pens), tuple(group))  # type: ignore[call-arg]
@@ -41,12 +41,12 @@ def _by_scenario(
         rows = max(map(len, groups), default=0) if by_row else 0
         return Plot(title, panels, view.scenario_notes + view.agent_notes, rows)
 
-    return sheet
+    return plot
 
 
 def _heading(view: View, group: list[Series]) -> str:
     note = "equal arms, so no regret" if has_equal_arms(group) else ""
-    return "; ".join(filter(None, [view.setting(group[0]), note]))
+    return "; ".join(filter(None, [view.scenario_name(group[0]), note]))
 
 
 def _best_arm(view: View) -> Plot:
@@ -62,7 +62,10 @@ def _comparisons(view: View) -> Plot:
     }
     by_group = [[pairs[one] for one in group if one in pairs] for group in view.groups]
     panels = [
-        Panel(view.setting(own[0].series), partial(outcomes.differences, pairs=own, pens=view.pens))
+        Panel(
+            view.scenario_name(own[0].series),
+            partial(outcomes.differences, pairs=own, pens=view.pens),
+        )
         for own in by_group
         if own
     ]
@@ -95,7 +98,11 @@ def _waiting(view: View) -> Plot:
         draws: list[Callable[..., None]] = [waiting.decided]
         draws += [partial(waiting.endings, names=names)] if group[0].wins is not None else []
         panels += [
-            Panel(view.setting(group[0]), partial(draw, group=group, pens=view.pens), tuple(group))
+            Panel(
+                view.scenario_name(group[0]),
+                partial(draw, group=group, pens=view.pens),
+                tuple(group),
+            )
             for draw in draws
         ]
     notes = view.scenario_notes + view.agent_notes
@@ -117,7 +124,7 @@ def _priors(view: View) -> Plot:
     notes += view.first_scenario_notes
     rows = len(shown) if len(shown) > beliefs.MOST_DENSITIES else 0
     return Plot(
-        "Priors of an arm's mean reward", [Panel(view.setting(group[0]), draw)], notes, rows
+        "Priors of an arm's mean reward", [Panel(view.scenario_name(group[0]), draw)], notes, rows
     )
 
 
@@ -130,7 +137,7 @@ def _by_agent(title: str, draw: Callable[..., None], needs: str, view: View) -> 
     )
     panels = [
         Panel(
-            "; ".join(filter(None, [view.pens.name(one.label), view.setting(one)])),
+            "; ".join(filter(None, [view.pens.name(one.label), view.scenario_name(one)])),
             partial(draw, series=one, pens=view.pens),
             (one,),
         )
@@ -141,13 +148,13 @@ def _by_agent(title: str, draw: Callable[..., None], needs: str, view: View) -> 
 
 def _posteriors(view: View) -> Plot:
     title = "Posteriors in run 0: means and 90% intervals"
-    sheet = _by_agent(title, beliefs.intervals_by_step, "first.trace", view)
-    for series in sheet.panels[0].series if sheet.panels else ():
+    plot = _by_agent(title, beliefs.intervals_by_step, "first.trace", view)
+    for series in plot.panels[0].series if plot.panels else ():
         shown = len(series.block["first.trace_arms"])
-        sheet.notes.extend(
+        plot.notes.extend(
             omitted(shown, series.scenario.arms, "arms: the best and the most pulled")
         )
-    return sheet
+    return plot
 
 
 def _published(view: View) -> Plot:
@@ -156,8 +163,8 @@ def _published(view: View) -> Plot:
     paper, found = view.study.manifest.paper, view.study.remember(checks)
     if not (paper and found):
         return NOTHING
-    sheet = SHEETS[paper.figure](view) if paper.figure else NOTHING
-    marks = [published.marks(view.study, panel.series, view.pens) for panel in sheet.panels]
+    plot = MAKERS[paper.figure](view) if paper.figure else NOTHING
+    marks = [published.marks(view.study, panel.series, view.pens) for panel in plot.panels]
     if not any(marks):
         draw_misses = partial(published.misses, checks=found)
         return Plot("Measured beside published values", [Panel("", draw_misses)], [])
@@ -166,11 +173,11 @@ def _published(view: View) -> Plot:
         panel.draw(ax)
         published.diamonds(ax, own)
 
-    return sheet._replace(
-        title=f"{sheet.title.partition(', with')[0]}; diamonds are published values",
+    return plot._replace(
+        title=f"{plot.title.partition(', with')[0]}; diamonds are published values",
         panels=[
             panel._replace(draw=partial(draw, panel, own))
-            for panel, own in zip(sheet.panels, marks, strict=True)
+            for panel, own in zip(plot.panels, marks, strict=True)
         ],
     )
 
@@ -183,14 +190,14 @@ def _answer(view: View) -> Plot:
     return Plot("", [Panel("", draw)], [], len(chart.bars), width=4.6)
 
 
-SHEETS: dict[str, Callable[[View], Plot]] = {
+MAKERS: dict[str, Callable[[View], Plot]] = {
     "answer": _answer,
     "waiting": _waiting,
     "landscape": _landscape,
-    "budget": budget_sheet,
-    "sweep": partial(sweep_sheet, "sweep"),
-    "sweep_stop_step": partial(sweep_sheet, "sweep_stop_step"),
-    "sweep_errors": partial(sweep_sheet, "sweep_errors"),
+    "budget": budget_plot,
+    "sweep": partial(sweep_plot, "sweep"),
+    "sweep_stop_step": partial(sweep_plot, "sweep_stop_step"),
+    "sweep_errors": partial(sweep_plot, "sweep_errors"),
     "reward": _by_scenario("Reward in the replay", curves.reward, "run.reward_rate"),
     "regret": _by_scenario("Cumulative regret", curves.regret, "curve.regret"),
     "tasks": _by_scenario(

@@ -142,7 +142,7 @@ def heat_map(
     scale: Normalize,
     pens: Pens,
 ) -> None:
-    """A narrow one does without its colour bar, if its cells have room for their figures."""
+    """Draw a heat map. A narrow one has no colour bar, if its cells can show their figures."""
     image = ax.imshow(values, cmap="cividis", norm=scale, origin="lower", aspect="auto")
     ax.grid(False)
     _ticks(ax.yaxis, up, pens)
@@ -195,7 +195,7 @@ _MOST_MAPS, _MOST_LINES = 12, 14
 _Map = tuple[str, Axis, Axis, np.ndarray]  # a heading, the axes up and across, and the values
 
 
-def sweep_sheet(name: str, view: View) -> Plot:
+def sweep_plot(name: str, view: View) -> Plot:
     axes = [axis for axis in view.study.manifest.sweep if size(axis) > 1]
     quantity = quantity_of(name, view.rows) if view.groups else None
     if not (axes and quantity):
@@ -217,10 +217,10 @@ def sweep_sheet(name: str, view: View) -> Plot:
     return Plot(quantity.name.capitalize(), panels, omitted(len(panels), len(maps), "heat maps"))
 
 
-def budget_sheet(view: View) -> Plot:
+def budget_plot(view: View) -> Plot:
     """Draw error against budget, where the horizon is swept."""
     is_swept = any("horizon" in axis for axis in view.study.manifest.sweep)
-    return sweep_sheet("budget", view) if is_swept else NOTHING
+    return sweep_plot("budget", view) if is_swept else NOTHING
 
 
 def _lines(view: View, axis: Axis, by_agent: dict[str, Rows], quantity: Quantity) -> Plot:
@@ -252,7 +252,7 @@ def _maps(
         for cell in np.ndindex(grid.shape[:-2]):
             picks = zip(own, cell, strict=False)
             swept = {key: axis[key][at] for axis, at in picks for key in axis}
-            heading = "; ".join(filter(None, [name, view.naming.setting_in_words(swept)]))
+            heading = "; ".join(filter(None, [name, view.naming.scenario_in_words(swept)]))
             yield heading, own[-2], own[-1], grid[cell]
     for touched, rows in strips.items():
         names, values = zip(*rows[::-1], strict=True)

@@ -69,8 +69,8 @@ class View:
         self.first_scenario_notes = omitted(1, len(study.groups), "scenarios")
         self.agent_notes = omitted(len(shown), len(self.chosen), "agents, from best to worst")
 
-    def setting(self, series: Series) -> str:
-        return self.naming.setting_in_words(series.scenario.swept)
+    def scenario_name(self, series: Series) -> str:
+        return self.naming.scenario_in_words(series.scenario.swept)
 
     def _usual_labels(self, every: list[Series]) -> list[str]:
         """Choose among too many agents: any that is not swept, and others from best to worst."""

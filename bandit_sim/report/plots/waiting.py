@@ -26,7 +26,7 @@ def decided(ax: Axes, group: list[Series], pens: Pens) -> None:
             ax.plot(wait, PLANNED_SHARE, "o", color=pens.colour(label), mec="k", zorder=3)
     if any(waits.values()):
         ax.plot([], [], "o", color=GREY, mec="k", label="wait to plan for")
-    ax.set(xlabel=pens.text(f"more {pens.naming.units.step}"), ylabel="chance of a decision")
+    ax.set(xlabel=pens.text(f"more {pens.naming.units.step}"), ylabel="probability of a decision")
 
 
 def endings(ax: Axes, group: list[Series], pens: Pens, names: list[str]) -> None:

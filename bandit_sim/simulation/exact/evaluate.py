@@ -1,12 +1,10 @@
-"""A job's block, from the law of its runs.
+"""A job's block, from the distribution of its runs.
 
 It has one "run", whose measures are their expectations. A column of the summary that is not such a
 mean is stored as `exact.NAME`.
 
-From the ways in which a run can end to the table of measures.
-
-Each way becomes one row of a record, with a probability. The measures then read it as they would
-a simulated run.
+Each way in which a run can end becomes one row of a record, with a probability. The measures then
+read it as they would a simulated run.
 """
 
 from collections.abc import Iterable
@@ -43,20 +41,21 @@ class Ending(NamedTuple):
         return self.pulls + (step - self.step) * (np.arange(self.pulls.shape[1]) == self.arm)
 
 
-def laws_of_measures(
+def distributions_of_measures(
     endings: Iterable[Ending], job: Job, truth: Fixed | DrawnRates
 ) -> dict[str, ExactDistribution]:
-    """A row's rewards, and its gaps if the arms are drawn, are only means. So the law of a measure
-    of those has the right mean, but too little spread."""
+    """A row's rewards, and its gaps if the arms are drawn, are only means. So the distribution of a
+    measure of those has the right mean, but too little spread."""
     pieces: dict[str, list[ExactDistribution]] = {}
     for ending in endings:
         record, masses = _record(ending, job, truth)
         for measure in table.MEASURES:
             if measure.can_be_exact and record.has(*measure.needs):
-                law = ExactDistribution.of(np.array(measure.by_run(record), float), masses)
-                pieces.setdefault(measure.name, []).append(law)
+                distribution = ExactDistribution.of(np.array(measure.by_run(record), float), masses)
+                pieces.setdefault(measure.name, []).append(distribution)
     return {
-        name: ExactDistribution.of(*np.concatenate(laws, axis=1)) for name, laws in pieces.items()
+        name: ExactDistribution.of(*np.concatenate(distributions, axis=1))
+        for name, distributions in pieces.items()
     }
 
 
@@ -146,15 +145,15 @@ def _after_endings(endings: list[Ending], checkpoints: Ints) -> Floats:
 
 def _measures(endings: list[Ending], job: Job, truth: Fixed | DrawnRates) -> Block:
     block, horizon = Block(), job.problem.horizon
-    for name, law in laws_of_measures(endings, job, truth).items():
-        block[f"run.{name}"] = np.array([law.mean])
+    for name, distribution in distributions_of_measures(endings, job, truth).items():
+        block[f"run.{name}"] = np.array([distribution.mean])
         if name == "regret" and isinstance(truth, DrawnRates):
             square = sum(_squared_regret(one, horizon) for one in endings)
-            block["exact.regret_sd"] = np.sqrt(np.maximum(square - law.mean**2, 0.0))
+            block["exact.regret_sd"] = np.sqrt(np.maximum(square - distribution.mean**2, 0.0))
             continue
         for column in measure_named(name).columns:
-            if column.of_law:
-                block[f"exact.{column.name}"] = np.array(column.of_law(law))
+            if column.of_distribution:
+                block[f"exact.{column.name}"] = np.array(column.of_distribution(distribution))
     if job.stop:
         block["sum.stops"] = np.zeros(horizon + 1)
         for one in endings:

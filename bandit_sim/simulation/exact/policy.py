@@ -1,9 +1,7 @@
 """An agent, put into each state in turn, and asked what it would do there.
 
-The states after one number of steps.
-
-A state is each arm's pulls and successes. Those that share their pulls make a *slab*, within which
-the first arm's successes run fastest.
+A *layer* holds the states after one number of steps. A state is each arm's pulls and successes.
+Those that share their pulls make a *slab*, within which the first arm's successes run fastest.
 """
 
 from dataclasses import dataclass
@@ -12,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bandit_sim.agents.parts.probabilities import Chances
+from bandit_sim.agents.parts.probabilities import ChoiceProbabilities
 from bandit_sim.agents.protocol import Agent
 from bandit_sim.agents.stopping.rules import Rule, make_rule
 from bandit_sim.agents.stopping.settings import GO_ON
@@ -98,7 +96,7 @@ class Restarting(NamedTuple):
 
 @compiled
 class _Unused(NamedTuple):
-    """Stands in for a table of the chances of being best, and for a rule."""
+    """Stands in for a table of the probabilities of being best, and for a rule."""
 
     probabilities: Floats
     losses: Floats
@@ -113,7 +111,7 @@ class _Unused(NamedTuple):
 @compiled
 class Policy(NamedTuple):
     learner: Restarting
-    chances: Chances
+    probabilities: ChoiceProbabilities
     rule: Rule
     beliefs: Beliefs
     has_posterior: bool  # if not, the most pulled arm is the one recommended
@@ -132,12 +130,13 @@ class Policy(NamedTuple):
             own = tabulated_best_arm(true, model, problem.horizon, bool(stop.expected_loss))
             rule = make_rule(stop, true, model, own, built.mask, job.control)
         learner = Restarting(agent, arena, prices, job.agent.first_pulls(problem))
-        chances = built.chances(rng, best_arm)
-        return cls(learner, chances, rule, posterior, "posterior" in built.watches)
+        probabilities = built.probabilities(rng, best_arm)
+        return cls(learner, probabilities, rule, posterior, "posterior" in built.watches)
 
 
 class Rates(NamedTuple):
-    """An arm's chance of a success is (alpha + weight successes) / (strength + weight pulls)."""
+    """An arm's probability of a success is (alpha + weight successes) / (strength + weight
+    pulls)."""
 
     alpha: Floats
     strength: Floats
@@ -154,13 +153,13 @@ def push(
     policy: Policy, rates: Rates, slabs: Slabs, targets: Ints, now: Floats, following: Floats
 ) -> None:
     """Add to `following` where each state's probability goes."""
-    shares, successes, arms = policy.chances.by_arm, slabs.successes, len(slabs.successes)
+    shares, successes, arms = policy.probabilities.by_arm, slabs.successes, len(slabs.successes)
     for slab in range(len(slabs.pulls)):
         pulls = slabs.pulls[slab]
         for state in range(slabs.starts[slab], slabs.starts[slab + 1]):
             if now[state] > NEGLIGIBLE:
                 policy.learner.enter(slabs, slab)
-                policy.learner.agent.probabilities(policy.chances)
+                policy.learner.agent.probabilities(policy.probabilities)
                 stride, earlier = 1, 0  # the part of the state's place that is of earlier arms
                 for arm in range(arms):
                     earlier += stride * successes[arm]
@@ -177,7 +176,7 @@ def push(
 
 def choose(policy: Policy, by_rule: bool, slabs: Slabs, now: Floats, chosen: Floats) -> None:
     """Move the probability of each state that ends here to `chosen`, by the arm that is kept."""
-    merits = policy.chances.by_arm
+    merits = policy.probabilities.by_arm
     for slab in range(len(slabs.pulls)):
         for state in range(slabs.starts[slab], slabs.starts[slab + 1]):
             if now[state] > NEGLIGIBLE:
@@ -185,8 +184,8 @@ def choose(policy: Policy, by_rule: bool, slabs: Slabs, now: Floats, chosen: Flo
                 for arm in range(len(merits)):
                     mean = policy.beliefs.mean(arm)
                     merits[arm] = mean if policy.has_posterior else slabs.pulls[slab, arm]
-                if not by_rule or policy.rule.look(merits, policy.chances.rng) != GO_ON:
-                    policy.chances.among_highest(merits)
+                if not by_rule or policy.rule.look(merits, policy.probabilities.rng) != GO_ON:
+                    policy.probabilities.among_highest(merits)
                     for arm in range(len(merits)):
                         chosen[arm, state] = now[state] * merits[arm]
                     now[state] = 0.0

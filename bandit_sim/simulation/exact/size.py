@@ -40,7 +40,8 @@ def last_states(arms: int, horizon: int) -> int:
 
 
 def _ranking_models(job: Job) -> list[Model]:
-    """List the models, of the agent and of the truth, whose chances of being best are needed."""
+    """List the models, of the agent and of the truth, whose probabilities of being best are
+    needed."""
     own, true = job.problem.model, job.scenario.bandit.drawn_model
     models = [own] if job.agent.uses_best_arm else []
     if job.stop and not (models and own.reshape == 1):

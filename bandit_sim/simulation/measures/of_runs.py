@@ -33,20 +33,24 @@ def _loss(record: Record, arms: Ints) -> Floats:
     return np.take_along_axis(record["gaps"], arms, 1).sum(axis=1)
 
 
-# It is found once it has had this many pulls within this many steps, and is still best.
+# A newcomer is found once it has had this many pulls within this many steps, and is still best.
 FOUND_PULLS, FOUND_WITHIN = 15, 20
 
 
-def good_newcomers(record: Record, name: str = "good") -> Floats:
+def good_newcomers(record: Record) -> Floats:
+    return _finds(record, "good")
+
+
+def _finds(record: Record, name: str) -> Floats:
     return record["finds"][name][:, 0].astype(float)
 
 
 def newcomer_wait(record: Record) -> Floats:
-    return _ratio(count(record, "waited"), count(record, "found"))
+    return _ratio(_finds(record, "waited"), _finds(record, "found"))
 
 
 def never_found(record: Record) -> Floats:
-    return 1 - _ratio(count(record, "found"), good_newcomers(record))
+    return 1 - _ratio(_finds(record, "found"), good_newcomers(record))
 
 
 def _ratio(tops: Floats, bottoms: Floats) -> Floats:

@@ -68,7 +68,7 @@ class Statistic(NamedTuple):
     error_name: str | None = None  # if the standard error has a column too
     best: Literal["lowest", "highest"] | None = None  # if not as for its measure
     is_centre: bool = False  # whether it tends to the measure's expectation
-    of_law: Callable[[ExactDistribution], float] | None = (
+    of_distribution: Callable[[ExactDistribution], float] | None = (
         None  # for exact evaluation, if it is no centre
     )
     words: str = ""  # what a sentence calls it, if it is no `Criterion`
@@ -133,7 +133,7 @@ def sd(name: str) -> Statistic:
         "The standard deviation over runs",
         estimate,
         best="lowest",
-        of_law=ExactDistribution.sd,
+        of_distribution=ExactDistribution.sd,
     )
 
 
@@ -142,7 +142,11 @@ def quantile(name: str, level: float, shown: Shown | None = None) -> Statistic:
         return float(np.quantile(sample.values, level))
 
     return Statistic(
-        name, f"The {level:.0%} point", estimate, shown, of_law=lambda law: law.quantile(level)
+        name,
+        f"The {level:.0%} point",
+        estimate,
+        shown,
+        of_distribution=lambda distribution: distribution.quantile(level),
     )
 
 
@@ -153,7 +157,7 @@ def worst(name: str, shown: Shown) -> Statistic:
         meaning,
         lambda sample: worst_twentieth(sample.values),
         shown,
-        of_law=ExactDistribution.worst_twentieth,
+        of_distribution=ExactDistribution.worst_twentieth,
     )
 
 
@@ -166,7 +170,7 @@ def reached_by(name: str, level: float, shown: Shown) -> Statistic:
         f"The {level:.0%} point over all runs; blank if too few stop",
         estimate,
         shown,
-        of_law=lambda law: law.quantile(level),
+        of_distribution=lambda distribution: distribution.quantile(level),
     )
 
 
@@ -182,7 +186,7 @@ def share(
         lambda sample: holds(sample.values).mean(),
         shown,
         error,
-        of_law=lambda law: law.masses @ holds(law.values),
+        of_distribution=lambda distribution: distribution.masses @ holds(distribution.values),
     )
 
 

@@ -173,9 +173,11 @@ MEASURES = (
         needs=("gaps",),
         columns=(
             stat.mean("right_choice_rate", Shown("risks", "right choice", "percent")),
-            stat.share("wrong_choice_rate", "1 less that", lambda right: 1 - right)._replace(
-                best="lowest"
-            ),
+            stat.share(
+                "wrong_choice_rate",
+                "The share of runs that recommend a worse arm",
+                lambda right: 1 - right,
+            )._replace(best="lowest"),
         ),
         best="highest",
         is_in_runs=False,

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from bandit_sim.agents.parts.probabilities import Chances
+from bandit_sim.agents.parts.probabilities import ChoiceProbabilities
 from bandit_sim.agents.protocol import Agent, LateAgent
 from bandit_sim.base.arrays import Floats, Ints
 from bandit_sim.engine.arena import constant
@@ -38,22 +38,22 @@ class _Choice(State):
 
 
 @compiled
-class ByChances(NamedTuple):
-    """The pulls are multinomial in the agent's chances."""
+class ByProbabilities(NamedTuple):
+    """The pulls are multinomial in the agent's probabilities."""
 
     agent: Agent
-    chances: Chances
+    probabilities: ChoiceProbabilities
     choice: _Choice
 
     @classmethod
-    def create(cls, agent: Any, chances: Chances) -> "ByChances":
-        return cls(agent, chances, _Choice.create())
+    def create(cls, agent: Any, probabilities: ChoiceProbabilities) -> "ByProbabilities":
+        return cls(agent, probabilities, _Choice.create())
 
     def split(self, counts: Ints, pulls: int, is_new_batch: bool, rng: Stream) -> None:
-        if is_new_batch or self.choice.changes != self.chances.open_arms.changes():
-            self.agent.probabilities(self.chances)
-            self.choice.changes = self.chances.open_arms.changes()
-        shares, rest, last = self.chances.by_arm, 0.0, 0
+        if is_new_batch or self.choice.changes != self.probabilities.open_arms.changes():
+            self.agent.probabilities(self.probabilities)
+            self.choice.changes = self.probabilities.open_arms.changes()
+        shares, rest, last = self.probabilities.by_arm, 0.0, 0
         for arm in range(len(shares)):
             rest += shares[arm]
             last = arm if shares[arm] > 0 else last
@@ -76,7 +76,7 @@ class ByDraws(NamedTuple):
 
 @compiled
 class ByLazyDraws(NamedTuple):
-    """Does the same, but takes the lazy sampler's streaks at once."""
+    """Makes a choice for each pull, but takes the lazy sampler's streaks at once."""
 
     agent: Agent
 

@@ -14,7 +14,7 @@ from bandit_sim.environments.slotted import Slotted
 
 @compiled
 class ByLists(NamedTuple):
-    """In a cascade, the arms below the first success are not pulled."""
+    """Plays one list a step. In a cascade, the arms below the first success are not pulled."""
 
     environment: Slotted
     agent: SteppingAgent

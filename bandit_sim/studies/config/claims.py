@@ -154,10 +154,10 @@ def _exact(published: Published, job: Job) -> float:
         return summarise_arms(by_arm).prob_best[published.arm or 0]
     if published.measure == "first_chance":
         built = build_agent(agent, job.problem, rng := Stream.seeded())
-        chances = built.chances(rng)
+        probabilities = built.probabilities(rng)
         with np.errstate(all="ignore"):
-            built.agent.probabilities(chances)
-        return chances.by_arm[published.arm or 0]
+            built.agent.probabilities(probabilities)
+        return probabilities.by_arm[published.arm or 0]
     if isinstance(agent, GittinsSettings):
         alpha, beta = alpha_beta(prior[0])
         return gittins_index(alpha, beta, agent.discount or 1.0)

@@ -1,11 +1,9 @@
 """Evaluating jobs for ranges of runs. Blocks that the store holds are never computed again.
 
-Where one block of runs ends and the next begins.
-
-The boundaries depend on the size of the problem alone: not on the agent, the number of runs or
-the workers. So sums over blocks come out the same to the bit, and a longer study can use a shorter
-one's blocks. They fall on round numbers, and grow with the study, which keeps their number down.
-Changing them changes which stored blocks can be reused.
+The `ladder` says where blocks end. Those boundaries depend on the size of the problem alone: not on
+the agent, the number of runs or the workers. So sums over blocks come out the same to the bit, and
+a longer study can use a shorter one's blocks. They fall on round numbers, and grow with the study,
+which keeps their number down. Changing them changes which stored blocks can be reused.
 """
 
 import sys

@@ -17,7 +17,7 @@ from bandit_sim.engine.protocols import Environment, SteppingAgent, Watches
 from bandit_sim.engine.slots import Slots
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.best_arm.methods import BestArmChances, best_arm_of
+from bandit_sim.posteriors.best_arm.methods import BestArmProbabilities, best_arm_of
 from bandit_sim.posteriors.protocol import BetaPosterior, upper_point
 
 
@@ -31,7 +31,7 @@ class Plugin(SteppingAgent, Protocol):
 
 class PosteriorUse(State):
     updates: int
-    chances_after: int  # how many updates those of being best allow for
+    probabilities_after: int  # how many updates those of being best allow for
 
 
 @compiled
@@ -44,7 +44,7 @@ class UsersPosterior(NamedTuple):
     values: Floats  # of a Beta's or a Dirichlet's outcomes, rising
     state: Floats  # their concentrations, by arm
     has_distribution: bool
-    best_arm: BestArmChances
+    best_arm: BestArmProbabilities
     use: PosteriorUse
     draws: Floats  # by arm: the score of its latest draw
 
@@ -70,7 +70,7 @@ class UsersPosterior(NamedTuple):
             has_distribution,
             best_arm,
         )
-        return cls(*beliefs, PosteriorUse.create(chances_after=-1), draws)
+        return cls(*beliefs, PosteriorUse.create(probabilities_after=-1), draws)
 
     def update(self, arm: int, reward: float) -> None:
         if not (self.low <= reward <= self.high and math.isfinite(1.0 * reward)):
@@ -114,9 +114,9 @@ class UsersPosterior(NamedTuple):
         return self.concentration(arm, outcome) / total
 
     def prob_best(self, arm: int, rng: Stream) -> float:
-        if self.use.chances_after < self.use.updates:
+        if self.use.probabilities_after < self.use.updates:
             self.best_arm.compute(rng)
-            self.use.chances_after = self.use.updates
+            self.use.probabilities_after = self.use.updates
         return self.best_arm.probabilities[self._checked(arm)]
 
     def _need_distribution(self) -> None:
@@ -197,7 +197,8 @@ class RecommendingUsersAgent(NamedTuple):
 
 @compiled
 class UsersEnvironment(NamedTuple):
-    """Holds it to what it said it would pay, since posteriors rely on that."""
+    """Checks that a user's environment pays only what it declared, since posteriors rely on
+    that."""
 
     means: Floats  # its own array, or a copy if it has since replaced that
     environment: Environment

@@ -1,8 +1,7 @@
 """A results folder, which is written a whole file at a time, by one process at a time.
 
-Telling the files that we wrote in a folder from the user's. Only ours are replaced or deleted.
-
-A hidden list has the SHA-256 and the name of each. A file that has been edited since is the user's.
+Only the files that we wrote are replaced or deleted. A hidden list has the SHA-256 and the name of
+each. A file that has been edited since is the user's.
 """
 
 import hashlib
