@@ -41,8 +41,7 @@ from bandit_sim.posteriors.families.student import StudentFamily
 from bandit_sim.report import published
 from bandit_sim.report.formatting import duration
 from bandit_sim.simulation.measures.table import MEASURES
-from bandit_sim.simulation.plan import NEEDS
-from bandit_sim.simulation.plan import Path as Way
+from bandit_sim.simulation.plan import NEEDS, JobPath
 from bandit_sim.studies.config.figures import FigureSettings, Units
 from bandit_sim.studies.config.paper import Paper, Published, Quick
 from bandit_sim.studies.config.settings import StudySettings
@@ -82,8 +81,8 @@ agents also play *streaks* at once: the steps that are sure to go to one arm.
 | Path | Needs | Ruled out by |
 |---|---|---|"""
 PATH_NEEDS = {
-    "A batch at once, from 20 pulls and one for each arm": NEEDS[Way.BATCHES],
-    "All after a stop at once": NEEDS[Way.AFTER_STOP],
+    "A batch at once, from 20 pulls and one for each arm": NEEDS[JobPath.BATCHES],
+    "All after a stop at once": NEEDS[JobPath.AFTER_STOP],
     "Lazy draws, for `thompson`": AGENTS["thompson"].own_shortcut.all_needs,
     "Lazy indices, for the UCB agents": LAZY_INDICES.all_needs,
 }

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
@@ -24,7 +25,6 @@ from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.priors.forms import FitSource, model_of
 from bandit_sim.posteriors.rewards import BINARY, Rewards
 from bandit_sim.posteriors.worth import Worth
-from bandit_sim.simulation.plan import Path
 from bandit_sim.tables.counts import Counts, read_counts
 from bandit_sim.tables.logs import Events, read_log
 

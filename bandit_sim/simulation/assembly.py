@@ -20,7 +20,7 @@ from bandit_sim.posteriors.mixture_model import OracleModel
 from bandit_sim.simulation.builder import Built, build_agent, under_rule
 from bandit_sim.simulation.job import Job
 from bandit_sim.simulation.measures.table import Measure
-from bandit_sim.simulation.plan import Path, Split
+from bandit_sim.simulation.plan import JobPath, Split
 from bandit_sim.simulation.players.batches import (
     Batches,
     ByDraws,
@@ -136,7 +136,7 @@ def _changes(environment: Environment, built: Built, streams: Streams, ledger: L
 
 
 def has_measure(job: Job, measure: Measure) -> bool:
-    if job.plan.path is Path.EXACT and not measure.can_be_exact:
+    if job.plan.path is JobPath.EXACT and not measure.can_be_exact:
         return False
     return set(measure.needs) <= assemble(job, job.scenario.bandit.environment).watches.keys()
 
@@ -153,10 +153,10 @@ def _player(
     job: Job, environment: Environment, built: Built, streams: Streams, ledger: Ledger
 ) -> Player:
     agent, prices = built.agent, job.problem.prices
-    if job.plan.path is Path.STREAKS:
+    if job.plan.path is JobPath.STREAKS:
         return Streaks(environment, agent, streams, ledger, prices)
     player: Any = Stepwise(environment, agent, streams, ledger)
-    if job.plan.path is Path.BATCHES:
+    if job.plan.path is JobPath.BATCHES:
         splitter = _splitter(job, built, streams)
         plan = prices, job.scenario.feedback.batch, job.scenario.checkpoints
         player = Batches.create(environment, agent, splitter, streams, ledger, *plan)
@@ -164,7 +164,7 @@ def _player(
         player = ByLists(
             cast(Slotted, environment), agent, lists, streams, ledger, np.zeros(lists.size())
         )
-    if job.stop and job.plan.path is not Path.STEPS:
+    if job.stop and job.plan.path is not JobPath.STEPS:
         return AfterStop(
             environment, player, cast(Stopping, agent).outcome, streams, ledger, prices
         )

@@ -26,7 +26,7 @@ from bandit_sim.engine.protocols import Environment, Watches, watches_of
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.methods import BestArmProbabilities, best_arm_of
 from bandit_sim.posteriors.protocol import Posterior
-from bandit_sim.simulation.plan import JobPlan, Path
+from bandit_sim.simulation.plan import JobPath, JobPlan
 
 _NO_STREAMS = np.zeros((0, 4), np.uint64)
 
@@ -93,7 +93,7 @@ def build_agent(
     if stop and stop.chernoff:
         agent = Observed(agent, counting := mirrored(tally, problem))
         _tell_earlier_rewards(counting, problem)
-    if feedback and plan and plan.path is Path.BATCHES:
+    if feedback and plan and plan.path is JobPath.BATCHES:
         agent, of_delays = feedback.delay_counts(agent, problem, kit.slots)
         watches |= of_delays
     elif feedback:

@@ -16,7 +16,7 @@ _PULLS_A_QUADRATURE = 100  # by arm: in a smaller batch, single draws are the qu
 _BERNOULLI = Ability.STEADY_RATES, Ability.ONE_ARM_A_STEP
 
 
-class Path(Enum):
+class JobPath(Enum):
     """A way to evaluate a job, in order of preference."""
 
     EXACT = "exact"
@@ -26,12 +26,12 @@ class Path(Enum):
     STEPS = "step by step"
 
 
-NEEDS: dict[Path, tuple[Ability, ...]] = {
-    Path.BATCHES: (*_BERNOULLI, Ability.BATCHES, Ability.BETA, Ability.CONJUGATE),
-    Path.STREAKS: (*_BERNOULLI, Ability.STREAKS),
-    Path.AFTER_STOP: _BERNOULLI,
+NEEDS: dict[JobPath, tuple[Ability, ...]] = {
+    JobPath.BATCHES: (*_BERNOULLI, Ability.BATCHES, Ability.BETA, Ability.CONJUGATE),
+    JobPath.STREAKS: (*_BERNOULLI, Ability.STREAKS),
+    JobPath.AFTER_STOP: _BERNOULLI,
 }
-_ONLY_WITH = {Path.BATCHES: known.BATCH, Path.AFTER_STOP: known.STOP}
+_ONLY_WITH = {JobPath.BATCHES: known.BATCH, JobPath.AFTER_STOP: known.STOP}
 
 
 class Split(Enum):
@@ -44,7 +44,7 @@ class Split(Enum):
 
 @dataclass(frozen=True)
 class JobPlan:
-    path: Path
+    path: JobPath
     split: Split | None  # if the path is `BATCHES`
     shortcut: Shortcut | None  # the agent's, if it takes it
     ruled_out: Mapping[str, Sequence[Feature]]  # by the name of each faster way: its obstacles
@@ -54,9 +54,9 @@ def plan_job(
     features: Sequence[Feature], agent: AgentSettings, feedback: Feedback, arms: int
 ) -> JobPlan:
     if known.EXACT in features:
-        return JobPlan(Path.EXACT, None, None, {})
+        return JobPlan(JobPath.EXACT, None, None, {})
     path, ruled_out = _fastest_path(features, agent.own_shortcut)
-    split = _split(agent, feedback, arms) if path is Path.BATCHES else None
+    split = _split(agent, feedback, arms) if path is JobPath.BATCHES else None
     shortcut = (
         None if split is Split.BY_PROBABILITIES else agent.own_shortcut
     )  # which makes no choices
@@ -67,17 +67,17 @@ def plan_job(
 
 def _fastest_path(
     features: Sequence[Feature], shortcut: Shortcut | None
-) -> tuple[Path, dict[str, list[Feature]]]:
+) -> tuple[JobPath, dict[str, list[Feature]]]:
     ruled_out: dict[str, list[Feature]] = {}
     for path, needs in NEEDS.items():
         if path in _ONLY_WITH and _ONLY_WITH[path] not in features:
             continue
-        if path is Path.STREAKS and shortcut:  # which is what finds them
+        if path is JobPath.STREAKS and shortcut:  # which is what finds them
             needs = *needs, *shortcut.all_needs, *(shortcut.streaks_need or ())
         if not (found := obstacles(features, needs)):
             return path, ruled_out
         ruled_out[path.value] = found
-    return Path.STEPS, ruled_out
+    return JobPath.STEPS, ruled_out
 
 
 def _split(agent: AgentSettings, feedback: Feedback, arms: int) -> Split:

@@ -18,7 +18,7 @@ from bandit_sim.engine.protocols import Watches
 from bandit_sim.simulation.assembly import Assembly, assemble
 from bandit_sim.simulation.job import Job
 from bandit_sim.simulation.measures.record import Record
-from bandit_sim.simulation.plan import Path
+from bandit_sim.simulation.plan import JobPath
 
 # The watches that have a history
 _FOLLOWED: tuple[str, ...] = ("means", "posterior", "status", "draws", "identities")
@@ -150,7 +150,7 @@ def uncompiled(job: Job) -> dict[str, tuple[Any, ...]]:
     """If the job's loop could be in the cache and is not, give its name there, with arguments that
     play no runs."""
     environment = job.scenario.bandit.environment
-    if job.plan.path is Path.EXACT or not (job.agent.is_compiled and can_compile(environment)):
+    if job.plan.path is JobPath.EXACT or not (job.agent.is_compiled and can_compile(environment)):
         return {}
     play, starts = Play(job, True, Control.create(), None), {"status": Status.array_of(0)[:, None]}
     arguments = play.arguments(play.stage, np.zeros(0, np.int64), starts)

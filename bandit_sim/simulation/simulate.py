@@ -20,7 +20,7 @@ from bandit_sim.simulation.measures.measuring import (
     of_tasks,
 )
 from bandit_sim.simulation.measures.record import Record
-from bandit_sim.simulation.plan import Path
+from bandit_sim.simulation.plan import JobPath
 from bandit_sim.simulation.playing import Play
 
 _ARMS_AT_ONCE = 100_000  # times tasks and runs, that are measured together; curves count as 50
@@ -111,6 +111,6 @@ def compute_block(
     """Give the measurements of these runs, or an empty block if they were called off."""
     control = Control.create() if control is None else control
     with blamed_on(job):
-        if job.plan.path is Path.EXACT:
+        if job.plan.path is JobPath.EXACT:
             return evaluate(job, control)
         return simulate(job, runs, compiled, control)

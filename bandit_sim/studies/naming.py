@@ -1,6 +1,6 @@
 """What readers see things called: a config's `figures.labels` and `units`, or else plain words.
 
-Names here are for people. What finds or tells apart an agent is its label, in `storage/manifest.py`.
+Names here are for people. An agent is identified by its label, in `storage/manifest.py`.
 """
 
 import re

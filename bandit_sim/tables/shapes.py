@@ -77,7 +77,7 @@ def _is_number(column: Column, mark: str) -> bool:
 
 def _ask_of_units(table: Table, others: dict[str, Column], arms: Ints) -> None:
     """A visitor who was given an arm keeps it, so all that visitor's rows have one arm. A column
-    whose name says nothing must show that beyond probability, and be no time or measurement."""
+    whose name says nothing must show that beyond chance, and be no time or measurement."""
     for name, column in others.items():
         known = np.flatnonzero(~column.holds(MISSING))
         units = pd.Series(arms[known]).groupby(column.codes[known]).agg(["size", "nunique"])
@@ -112,7 +112,7 @@ def _may_be_counts(numbers: Floats) -> bool:
 
 def ask_of_running_totals(table: Table, arms: Ints, counts: Floats) -> None:
     """Running totals never fall, in any column, and they grow by much. A few rows may rise by
-    probability, so the fewer the rows, the more they must grow."""
+    chance, so the fewer the rows, the more they must grow."""
     order = np.argsort(arms, kind="stable")
     is_step = np.diff(arms[order]) == 0
     if is_step.sum() < 4 or np.bincount(arms).max() < 3:

@@ -7,7 +7,7 @@ from bandit_sim import run, trace
 from bandit_sim.base.abilities import Ability, can
 from bandit_sim.engine.streams import Stream
 from bandit_sim.simulation.builder import build_agent
-from bandit_sim.simulation.plan import Path
+from bandit_sim.simulation.plan import JobPath
 from tests.helpers import (
     EVERY_AGENT,
     SIGMAS,
@@ -104,5 +104,5 @@ def test_a_closed_arm_is_never_chosen_however_good(agent):
 def test_it_has_the_methods_of_the_abilities_that_it_declares(agent):
     job = job_of(config(agent, horizon=20 if agent["type"] == "optimal" else 5000))
     part = agent_of(job)
-    assert hasattr(part, "add_to_streak") == (job.plan.path is Path.STREAKS)
+    assert hasattr(part, "add_to_streak") == (job.plan.path is JobPath.STREAKS)
     assert hasattr(built(agent).agent, "add") or not can(job.features, Ability.COUNTS)

@@ -21,7 +21,7 @@ from bandit_sim.posteriors.best_arm.summary import summarise_arms
 from bandit_sim.posteriors.families.beta import BetaFamily
 from bandit_sim.posteriors.families.dirichlet import DirichletFamily
 from bandit_sim.posteriors.models import Model
-from bandit_sim.simulation.plan import Path
+from bandit_sim.simulation.plan import JobPath
 from bandit_sim.simulation.players.streaks import Streaks
 from tests.agents.shrunk import Shrunk
 from tests.helpers import SIGMAS, by_agent, close_path, config, frequencies_fit, sigmas
@@ -198,7 +198,7 @@ def test_playing_streaks_at_once_changes_no_run(agent, worth, monkeypatch):
     monkeypatch.setattr(Streaks, "play", lambda *given: plays.append(play(*given)))
     at_once = run(experiment, compiled=False).runs
     assert 0 < len(plays) < 3000
-    close_path(monkeypatch, Path.STREAKS)
+    close_path(monkeypatch, JobPath.STREAKS)
     assert_frame_equal(run(experiment, compiled=False).runs, at_once, rtol=1e-9)
 
 

@@ -57,7 +57,9 @@ def test_most_looks_are_ruled_out_and_too_much_room_changes_a_decision(monkeypat
     right = stop_steps()
     assert len(looks) < right.sum() / 2
     monkeypatch.setattr(
-        rules, "room_of_chance", lambda *given: 30 * safe_distance_of_probability(*given)
+        rules,
+        "safe_distance_of_probability",
+        lambda *given: 30 * safe_distance_of_probability(*given),
     )
     assert not stop_steps().equals(right)
     monkeypatch.setattr(screening.Screened, "look", lambda own, *given: own.rule.look(*given))
@@ -98,7 +100,7 @@ def test_no_mean_falls_to_its_floor_within_the_room(one, other, values):
     assert safe_distance_of_mean(mean, sd, other @ values, 1e-9) <= distance + 1e-9
 
 
-@pytest.mark.parametrize(("chance", "floor"), [(0.5, 0.05), (0.1, 0.05), (0.9, 0.2)])
+@pytest.mark.parametrize(("probability", "floor"), [(0.5, 0.05), (0.1, 0.05), (0.9, 0.2)])
 def test_the_room_of_a_probability_is_all_that_there_is(probability, floor):
     overlap = np.sqrt(probability * floor) + np.sqrt((1 - probability) * (1 - floor))
     assert 0.99 < safe_distance_of_probability(probability, floor) / -np.log(overlap) < 1

@@ -85,7 +85,7 @@ def test_an_agents_feature_under_late_feedback(pair, audited):
     audited(completed(pair), runs=8)
 
 
-@pytest.mark.parametrize("law", ["geometric delay", "listed delays", "delays by arm"])
+@pytest.mark.parametrize("distribution", ["geometric delay", "listed delays", "delays by arm"])
 def test_a_deadline_that_passes_within_a_batch(distribution, audited):
     audited(completed([distribution, "weighted", "deadline", "batch", "turnover"]))
 

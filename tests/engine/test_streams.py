@@ -62,7 +62,8 @@ def test_neighbouring_seeds_runs_and_purposes_are_unrelated():
 
 
 @pytest.mark.parametrize(
-    ("kind", "law"), [(UNIFORM, stats.uniform), (NORMAL, stats.norm), (EXPONENTIAL, stats.expon)]
+    ("kind", "distribution"),
+    [(UNIFORM, stats.uniform), (NORMAL, stats.norm), (EXPONENTIAL, stats.expon)],
 )
 def test_basic_samplers(kind, distribution):
     assert follows(draws(kind), distribution)

@@ -10,7 +10,7 @@ import pytest
 from bandit_sim import InputError, compiled, load_agent, make_agent, register_agent, run, trace
 from bandit_sim.agents import AGENTS
 from bandit_sim.simulation.assembly import assemble
-from bandit_sim.simulation.plan import Path
+from bandit_sim.simulation.plan import JobPath
 from tests.audit import cover
 from tests.audit.features import config_of
 from tests.helpers import ROOT, SIGMAS, by_agent, config, job_of, refusal, sigmas, write
@@ -22,20 +22,20 @@ RULE = {"prob_best": 0.9, "every": 10}
 @pytest.mark.parametrize(
     ("study", "path"),
     [
-        (config(), Path.STREAKS),
-        (config({"type": "thompson", "initial_pulls": 2}), Path.STREAKS),
-        (config({"type": "thompson", "window": 9}), Path.STEPS),
-        (config("greedy", feedback={"batch": 20}), Path.BATCHES),
-        (config("greedy", feedback={"batch": 19}), Path.STEPS),
-        (config(feedback={"batch": 20, "delay": 1}), Path.BATCHES),
-        (config(feedback={"batch": 20, "delay": {"mean": 1}}), Path.STEPS),
-        (config(feedback={"batch": 20}, environment=[0.5] * 21), Path.STEPS),
-        (config("exp3", feedback={"batch": 20}), Path.STEPS),
-        (config(stop=RULE, feedback={"batch": 20}), Path.BATCHES),
-        (config(stop=RULE, environment=PRICED), Path.AFTER_STOP),
-        (config(environment=PRICED | {"best": "lowest"}), Path.STREAKS),
-        (config({"type": "thompson", "posterior": "normal"}), Path.STEPS),
-        (config(method="exact", horizon=5, environment=PRICED), Path.EXACT),
+        (config(), JobPath.STREAKS),
+        (config({"type": "thompson", "initial_pulls": 2}), JobPath.STREAKS),
+        (config({"type": "thompson", "window": 9}), JobPath.STEPS),
+        (config("greedy", feedback={"batch": 20}), JobPath.BATCHES),
+        (config("greedy", feedback={"batch": 19}), JobPath.STEPS),
+        (config(feedback={"batch": 20, "delay": 1}), JobPath.BATCHES),
+        (config(feedback={"batch": 20, "delay": {"mean": 1}}), JobPath.STEPS),
+        (config(feedback={"batch": 20}, environment=[0.5] * 21), JobPath.STEPS),
+        (config("exp3", feedback={"batch": 20}), JobPath.STEPS),
+        (config(stop=RULE, feedback={"batch": 20}), JobPath.BATCHES),
+        (config(stop=RULE, environment=PRICED), JobPath.AFTER_STOP),
+        (config(environment=PRICED | {"best": "lowest"}), JobPath.STREAKS),
+        (config({"type": "thompson", "posterior": "normal"}), JobPath.STEPS),
+        (config(method="exact", horizon=5, environment=PRICED), JobPath.EXACT),
     ],
 )
 def test_the_path_that_a_job_takes(study, path):
@@ -207,8 +207,8 @@ def test_every_plan_explains_itself_and_takes_no_shortcut_where_arms_close():
         job = job_of(config_of(names))
         plan, lineup = job.plan, job.problem.lineup
         assert all(plan.ruled_out.values()), names
-        assert (Path.STREAKS.value in plan.ruled_out) == (
-            plan.path in (Path.STEPS, Path.AFTER_STOP)
+        assert (JobPath.STREAKS.value in plan.ruled_out) == (
+            plan.path in (JobPath.STEPS, JobPath.AFTER_STOP)
         )
         is_plain = not (lineup.is_masked or lineup.has_newcomers or job.scenario.feedback.corrects)
         assert is_plain or not plan.shortcut, names

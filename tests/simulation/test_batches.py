@@ -7,7 +7,7 @@ import pytest
 
 from bandit_sim import run, trace
 from bandit_sim.agents.feedback.fixed import DelayedCounts
-from bandit_sim.simulation.plan import Path
+from bandit_sim.simulation.plan import JobPath
 from bandit_sim.simulation.players.batches import Batches
 from tests.helpers import SIGMAS, by_agent, close_path, config, job_of, sigmas, write
 
@@ -41,7 +41,7 @@ def test_a_batch_at_once_has_the_distribution_of_its_steps(design):
     direct, planted = {"sampler": "direct"}, {"reshape": 0.7}
     agents = [{"type": "thompson"} | keys for keys in ({}, direct, planted)]
     experiment = study(design, *agents, runs=15_000)
-    assert job_of(experiment).plan.path is Path.BATCHES
+    assert job_of(experiment).plan.path is JobPath.BATCHES
     results = run(experiment)
     fast, plain, biased = by_agent(results)
     assert sigmas(fast, plain) < SIGMAS < sigmas(biased, plain)
@@ -80,7 +80,7 @@ def by_one_arm_a_batch(delay, looks):
 @pytest.mark.parametrize(("delay", "looks"), [*product([13], LOOKS), (0, {}), (40, {}), (999, {})])
 def test_deliveries_and_looks_fall_on_the_same_steps(delay, looks, monkeypatch):
     at_once = by_one_arm_a_batch(delay, looks)
-    close_path(monkeypatch, Path.BATCHES)
+    close_path(monkeypatch, JobPath.BATCHES)
     assert at_once == by_one_arm_a_batch(delay, looks)
 
 

@@ -61,7 +61,7 @@ def test_a_huge_concentration_keeps_its_distribution():
 
 
 @pytest.mark.parametrize(
-    ("posterior", "laws"),
+    ("posterior", "distributions"),
     [
         (
             NormalArms(np.array([[1.0, 0], [4, 4 * lead]]), 1.0, np.ones(2)),

@@ -25,7 +25,7 @@ from bandit_sim.posteriors.families import beta
 from bandit_sim.posteriors.families.beta import BetaFamily
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.worth import Worth
-from bandit_sim.simulation.plan import JobPlan, Path
+from bandit_sim.simulation.plan import JobPath, JobPlan
 from bandit_sim.simulation.simulate import compute_block
 from tests.helpers import agent_of, config, frequencies_fit, job_of, name_of
 
@@ -36,7 +36,7 @@ RISING += [{"type": "ucb1", "form": "chapelle_li"}, {"type": "kl_ucb", "plus": T
 def same_pulls(agent, compiled, **keys):
     job = job_of(config(agent, **keys))
     plain = replace(job)
-    vars(plain)["plan"] = JobPlan(Path.STEPS, None, None, {})
+    vars(plain)["plan"] = JobPlan(JobPath.STEPS, None, None, {})
     assert job.plan.shortcut
     fast, slow = (
         compute_block(one, range(20 if compiled else 2), compiled) for one in (job, plain)

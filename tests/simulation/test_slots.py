@@ -149,7 +149,7 @@ def test_lazy_and_direct_lists_have_one_regret(world):
 def test_ties_fall_in_every_order():
     lists, rng, seen = Lists.create(AllArms(5), StepShape(3)), Stream.seeded(), Counter()
     for _ in range(1200):
-        lists.highest(np.array([1, -np.inf, 2, 1, 1]), rng)
+        lists.fill_with_highest(np.array([1, -np.inf, 2, 1, 1]), rng)
         seen[tuple(lists.arms)] += 1
     assert {*seen} == {(2, *rest) for rest in permutations([0, 3, 4], 2)}
     assert frequencies_fit([*seen.values()], [1 / 6] * 6)

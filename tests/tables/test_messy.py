@@ -121,7 +121,7 @@ def test_results(cli, line, label, expected, warning):
 def test_refusals(cli, line, words):
     message = cli(*arguments(line), status=2).err
     assert words in message
-    assert message.count("\n") == 1
+    assert all(fault.startswith(str(arguments(line)[1])) for fault in message.splitlines())
     assert len(message) < 600
 
 

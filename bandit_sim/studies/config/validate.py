@@ -14,7 +14,7 @@ from bandit_sim.simulation.assembly import has_measure
 from bandit_sim.simulation.exact.size import check_priors
 from bandit_sim.simulation.job import Job, Scenario
 from bandit_sim.simulation.measures.criteria import criterion_named
-from bandit_sim.simulation.plan import Path
+from bandit_sim.simulation.plan import JobPath
 from bandit_sim.studies.config.paths import get
 from bandit_sim.studies.config.settings import StudySettings
 from bandit_sim.studies.config.source import Config
@@ -126,7 +126,7 @@ class _Validator:
                 if place is not None:
                     scenario = self.scenarios[place]
                     job = Job.create(scenario.scenario, agent)
-                    if job.plan.path is Path.EXACT:
+                    if job.plan.path is JobPath.EXACT:
                         check_priors(job)
                     found += _lacks_the_measure(job)
                     jobs.append(PlannedJob(job, scenario.runs, place, position, own, {}))

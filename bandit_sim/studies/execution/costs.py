@@ -21,7 +21,7 @@ from bandit_sim.engine.compiler import can_compile
 from bandit_sim.posteriors.best_arm.methods import BETAS
 from bandit_sim.simulation.exact import size
 from bandit_sim.simulation.job import Job
-from bandit_sim.simulation.plan import Path
+from bandit_sim.simulation.plan import JobPath
 
 PROCESS_BYTES = 300e6  # Python and the libraries
 _BLOCK_BYTES = 30e6
@@ -97,7 +97,7 @@ _ENVIRONMENT_RUN: dict[str, Callable[[Any, Problem], float]] = {  # by the name 
 
 
 def run_seconds(job: Job) -> float:
-    if job.plan.path is Path.EXACT:
+    if job.plan.path is JobPath.EXACT:
         return size.seconds(job)
     scenario, problem, environment = job.scenario, job.problem, job.scenario.bandit.environment
     is_lazy = job.agent.type == "thompson" and job.plan.shortcut
@@ -108,7 +108,7 @@ def run_seconds(job: Job) -> float:
         choice = (scans or choice) + 60 * problem.step.slots
     if scenario.feedback.draw == "batch":
         choice /= problem.batch
-    elif job.plan.path is Path.BATCHES:
+    elif job.plan.path is JobPath.BATCHES:
         choice = min(choice, _quadrature(problem) / problem.batch)
     step = 4 + choice + 60 * scenario.feedback.draws_delays
     if not (job.agent.is_compiled and can_compile(environment)):
@@ -143,7 +143,7 @@ def worker_needs(job: Job) -> dict[str, float]:
     a_pull = 168 if scenario.feedback.has_queue(problem) else 48
     feedback = a_pull * scenario.feedback.capacity(problem)
     environment = 2 * writable_bytes(scenario.bandit.environment)
-    exact = size.memory_bytes(job) if job.plan.path is Path.EXACT else 0
+    exact = size.memory_bytes(job) if job.plan.path is JobPath.EXACT else 0
     record = problem.arms * (360 + 72 * problem.model.prior.shape[1])
     return {
         "agents": agent,

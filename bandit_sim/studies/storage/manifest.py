@@ -64,9 +64,7 @@ class ScenarioEntry(_Record):
     worth: WorthEntry = WorthEntry.model_construct()
     caution: str = ""  # why a replay may fall short
     truth: str = ""  # a sentence on what is taken to be true of a table
-    arms_look_alike: bool = (
-        False  # whether the spread of a prior fitted to it may be probability alone
-    )
+    arms_look_alike: bool = False  # whether the spread of a prior fitted to it may be chance alone
     is_warm: bool = False  # whether runs go on from a table's counts
     truth_is: Literal["fixed", "drawn", "changing"] = "fixed"  # said of the true means
     reward_span: float | None = None  # of the rewards and 0, if they are bounded

@@ -73,7 +73,7 @@ class Beliefs:
         return values, kept[:, None] * (pulled[:, None] == np.arange(self.arms))
 
     @cached_property
-    def key_settings(self):
+    def identity(self):
         """Beliefs that share it cannot be told apart, now or later."""
         forgets = "window" in self.agent or self.agent.get("discount", 1) < 1
         return self.seen[-self.agent.get("window", 0) :] if forgets else tuple(sorted(self.seen))
