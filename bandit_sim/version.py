@@ -4,4 +4,4 @@ __version__ = "2.0.0"
 
 # Stored runs are reused only under the version that made them. Raise it with any change to what a
 # job stores or to its key; the golden runs in tests/simulation fail until you do.
-NUMBERS_VERSION = 6
+NUMBERS_VERSION = 7

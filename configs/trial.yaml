@@ -1,4 +1,4 @@
-# The design of calibrate.yaml at its threshold, beside equal shares at theirs. The rates are made up.
+# Each design has the threshold that calibrate.yaml finds for it. The rates are made up.
 title: A three-arm trial
 units: {reward: recoveries, step: patients}
 horizon: 600
@@ -11,11 +11,16 @@ agents:
     type: allocation
     power: 0.5
     floor: 0.1
-    stop: {prob_best: 0.942, looks: [200, 400, 600]}
+    stop: {prob_best: 0.9414, looks: [200, 400, 600]}
+  - name: stratified
+    type: allocation
+    power: 0.5
+    floor: 0.1
+    stop: {prob_best: 0.9461, looks: [200, 400, 600], stratified: true}
   - name: equal
     type: allocation
     rule: equal
-    stop: {prob_best: 0.952, looks: [200, 400, 600]}
+    stop: {prob_best: 0.9527, looks: [200, 400, 600]}
 sweep:
   environment.means:
     none better: [[0.3, 0.3, 0.3], [0.3, 0.3, 0.3], [0.3, 0.3, 0.3]]

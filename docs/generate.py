@@ -23,7 +23,7 @@ from bandit_sim.agents import AGENTS
 from bandit_sim.agents.feedback.delays import RandomDelay
 from bandit_sim.agents.feedback.settings import Feedback
 from bandit_sim.agents.lazy.indices import LAZY_INDICES
-from bandit_sim.agents.stopping.settings import Chernoff, Stop
+from bandit_sim.agents.stopping.settings import Chernoff, Margin, Stop
 from bandit_sim.base import features as known
 from bandit_sim.base.abilities import Ability, Feature, clashes, obstacles
 from bandit_sim.cli import execute
@@ -34,6 +34,7 @@ from bandit_sim.commands.reproduction.power import FAULTS, catches
 from bandit_sim.commands.reproduction.reproduce import Reproduction
 from bandit_sim.commands.tuning.settings import Target, Tune
 from bandit_sim.environments import ENVIRONMENTS
+from bandit_sim.environments.season import Season
 from bandit_sim.posteriors.families.beta import BetaFamily
 from bandit_sim.posteriors.families.dirichlet import DirichletFamily
 from bandit_sim.posteriors.families.normal import NormalFamily
@@ -131,7 +132,9 @@ def reference():
                 ("feedback", Feedback),
                 ("a random delay", RandomDelay),
                 ("stop", Stop),
+                ("superior, futility and equivalence", Margin),
                 ("chernoff", Chernoff),
+                ("season", Season),
                 ("units", Units),
                 ("figures", FigureSettings),
             )

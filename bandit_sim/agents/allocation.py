@@ -18,7 +18,7 @@ from bandit_sim.base.settings import (
     Choice,
     NonNegative,
     Probability,
-    SameOrByArm,
+    SameOrEach,
     Whole,
     mapping_or,
     mistake,
@@ -256,7 +256,7 @@ class AllocationSettings(BayesianSettings):
     power: _Power = 1.0
     """Raise them to this power first. Below 1 they are more even. The posterior is not altered.
     With {from: 0, to: 0.5}, it moves in a line over the horizon, a batch at a time."""
-    floor: SameOrByArm[Probability] = 0.0
+    floor: SameOrEach[Probability] = 0.0
     """The least share of an arm, or a list with that of each. The others shrink in proportion."""
     split: Choice[Literal["random", "exact"]] = "random"
     """Assign each pull at random, or give each arm its share of every batch, to within one."""

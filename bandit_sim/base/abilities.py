@@ -23,7 +23,8 @@ class Ability(Enum):
     LISTED = "rewards", "rewards with listed values, such as ratings"
 
     SIMULATED = "environment", "simulated arms, and not a log"
-    STEADY_RATES = "environment", "Bernoulli arms whose rates stand still in a run"
+    BERNOULLI = "environment", "Bernoulli arms"
+    STEADY_RATES = "environment", "Bernoulli arms whose rates stand still, but for a `season`"
     KNOWN_RATES = "environment", "Bernoulli arms that are fixed, or drawn from one Beta prior each"
     PLAIN_PAY = "environment", "arms that are worth their mean reward, with the highest best"
 

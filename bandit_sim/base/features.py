@@ -30,6 +30,7 @@ CVAR = Feature(
 DENOISED = Feature("`truth: posterior`")
 CHANGING = Feature("`abrupt` or `drift`")
 DRIFT = Feature("`drift`", needs=(Ability.ONE_ARM_A_STEP,))
+SEASON = Feature("`season`", lacks={Ability.KNOWN_RATES}, needs=(Ability.BERNOULLI,), key="season")
 TURNOVER = Feature(
     "`turnover`",
     lacks={Ability.STEADY_RATES, Ability.KNOWN_RATES, Ability.SAME_ARMS},
@@ -168,10 +169,9 @@ STOP = Feature(
     key="stop",
 )
 DROP_BELOW = Feature("`drop_below`", lacks={Ability.SHORTCUT}, needs=(Ability.OPEN_ARMS,))
-SUPERIOR = Feature("`superior`", excludes=_EVERY_ARM)
-FUTILITY = Feature(
-    "`futility`", lacks={Ability.SHORTCUT}, needs=(Ability.OPEN_ARMS,), excludes=_EVERY_ARM
-)
+CONTROL = Feature("a `control`", excludes=_EVERY_ARM)
+SUPERIOR = Feature("`superior`")
+FUTILITY = Feature("`futility`", lacks={Ability.SHORTCUT}, needs=(Ability.OPEN_ARMS,))
 EQUIVALENCE = Feature("`equivalence`")
 CHERNOFF = Feature(  # with any of these, its bound on the error would not hold
     "`chernoff`",
@@ -179,10 +179,24 @@ CHERNOFF = Feature(  # with any of these, its bound on the error would not hold
     excludes={
         CVAR: "arms that are ranked by the mean of what they pay",
         PENDING: "rewards that are never taken back",
-        CHANGING: "true means that stand still",
+        **dict.fromkeys((CHANGING, SEASON), "true means that stand still"),
         **_EVERY_ARM,
         **dict.fromkeys((DROP_BELOW, FUTILITY), "every arm to stay in the test"),
     },
+)
+CONTINUE = Feature("`otherwise: continue`")
+STRATIFIED = Feature(
+    "`stratified`",
+    needs=(Ability.OUTCOMES,),
+    excludes={
+        **dict.fromkeys((RANDOM_DELAY, PENDING), "rewards that arrive in the order of their pulls"),
+        HELD_BATCH: "more than one arm in a batch",
+        ORACLE: "a prior that is the same in every run",
+        CHERNOFF: "every rule to read the posterior",
+    },
+)
+ODD_DELAY = Feature(  # one delivery then has rewards of two strata
+    "`stratified`, with a `delay` that is not a whole number of batches", lacks={Ability.BATCHES}
 )
 
 # Exact evaluation
@@ -197,9 +211,10 @@ EXACT = Feature(
         **_ONE_TASK,
         **_EVERY_ARM,
         **dict.fromkeys(
-            (DROP_BELOW, SUPERIOR, FUTILITY, EQUIVALENCE, CHERNOFF),
-            "any stopping rule to be `prob_best` or `expected_loss`",
+            (DROP_BELOW, SUPERIOR, FUTILITY, EQUIVALENCE, CHERNOFF, STRATIFIED),
+            "any stopping rule to be a plain `prob_best` or `expected_loss`",
         ),
+        **dict.fromkeys((CONTROL, CONTINUE), "an undecided test to keep its leader"),
     },
     key="method",
 )

@@ -304,7 +304,7 @@ Listed = Annotated[list[T], BeforeValidator(_repeats)]
 OneOrMore = Annotated[
     list[T], BeforeValidator(listed), Field(json_schema_extra={ONE_OR_MORE: True})
 ]
-SameOrByArm = Annotated[T | ByArm[T], WrapValidator(_one_branch)]
+SameOrEach = Annotated[T | ByArm[T], WrapValidator(_one_branch)]
 Pair = Annotated[list[T], Field(min_length=2, max_length=2)]
 Choice = Annotated[T, BeforeValidator(keyword)]
 

@@ -42,6 +42,12 @@ def posterior(
     label: Annotated[
         str | None, t.option(t.COUNTS, "COLUMN", "The arms' names, where a row is an arm.")
     ] = None,
+    period: Annotated[
+        str | None, Option(metavar="COLUMN", help="Compare the arms within each day or week.")
+    ] = None,
+    propensity: Annotated[
+        str | None, Option(metavar="COLUMN", help="Weigh by 1 over the probability of the arm.")
+    ] = None,
     control: Annotated[
         str | None, Option(metavar="ARM", help="Give each arm's lift over this one.")
     ] = None,
@@ -72,6 +78,8 @@ def posterior(
         file,
         values=o.read_list(values),
         label=label,
+        period=period,
+        propensity=propensity,
         control=control,
         best=best,
         price=price,

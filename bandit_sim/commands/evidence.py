@@ -19,14 +19,17 @@ from bandit_sim.base.errors import DataWarning, InputError, shorten
 from bandit_sim.base.settings import Real, Text, mistake
 from bandit_sim.environments.categorical import check_values
 from bandit_sim.environments.valued import WorthSettings
+from bandit_sim.posteriors.effective_counts import adjusted, ask_of_pooling
 from bandit_sim.posteriors.families.base import Family
 from bandit_sim.posteriors.families.student import EXPONENTS, StudentFamily
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.priors.forms import FitSource, model_of
 from bandit_sim.posteriors.rewards import BINARY, Rewards
 from bandit_sim.posteriors.worth import Worth
-from bandit_sim.tables.counts import Counts, read_counts
+from bandit_sim.tables.counts import Counts, read_counts, refusal_of_amounts
 from bandit_sim.tables.logs import Events, read_log
+from bandit_sim.tables.periods import NO_ADJUSTMENT, Adjustment
+from bandit_sim.tables.sources import ComparedSource
 
 _FEW_EVENTS, _FEW_SALES = 30, 10
 _FEW_A_VALUE = 2.5  # so that, for a rate, under 5 successes are few
@@ -37,8 +40,6 @@ class _Source(FitSource, WorthSettings):
     label: Text | None = None
     price: Text | None = None
     values: Annotated[list[Real], Field(min_length=2, max_length=limits.OUTCOMES)] | None = None
-
-    ranks_outcomes: ClassVar[bool] = True
 
     def check(self) -> None:
         super().check()
@@ -51,13 +52,13 @@ class _Source(FitSource, WorthSettings):
                 check_values(list(values), key)
 
 
-class _SourceOfFit(_Source):
-    ranks_outcomes: ClassVar[bool] = False
+class _ComparedSource(ComparedSource, _Source):
+    ranks_outcomes: ClassVar[bool] = True
 
 
 class Evidence(NamedTuple):
     labels: list[str]
-    trials: Floats
+    trials: Floats  # which are effective ones, if there are `trials_made`
     family: Family
     sums: Floats  # by arm: the count of each of the family's values, or a Normal's state
     worth: Worth
@@ -67,6 +68,7 @@ class Evidence(NamedTuple):
     are_numbers: bool = False  # whether the table itself holds the arms' names as numbers
     has_names: bool = True  # if not, arms go by their numbers
     is_sd_in_doubt: bool = False  # whether some arm has too few amounts to show their spread
+    trials_made: Floats | None = None
 
     @property
     def arms(self) -> list[str] | list[int]:
@@ -79,11 +81,11 @@ class Evidence(NamedTuple):
         cls, settings: Mapping[str, Any], frame: pd.DataFrame | None, is_for_fit: bool = False
     ) -> "Evidence":
         """Read a table. For a fit, arms that have no trials are left out."""
-        kind = _SourceOfFit if is_for_fit else _Source
+        kind = _Source if is_for_fit else _ComparedSource
         source = kind.model_validate(_with_values(given(**settings))).of(frame)
         if source.is_log:
             return _of_log(source)
-        read = read_counts(source, source.label, source.price)
+        read = read_counts(source, source.label, source.price, _adjustment(source))
         if is_for_fit and (has_trials := read.counts.sum(axis=1) > 0).any():
             read = read.leave_out(~has_trials, "with no trials")
         return _of_counts(source, read)
@@ -155,16 +157,23 @@ def _with_values(settings: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def _adjustment(source: _Source) -> Adjustment:
+    return source.adjustment if isinstance(source, ComparedSource) else NO_ADJUSTMENT
+
+
 def _of_counts(source: _Source, read: Counts, rewards: Rewards | None = None) -> Evidence:
     arms = len(read.counts)
     if arms > limits.ARMS:
         raise InputError(f"{source.file}: the limit is {limits.ARMS:,} arms; filter with `where`")
+    if isinstance(source, ComparedSource):
+        read = adjusted(read, source)
     if rewards is None:
         rewards = Rewards.among(read.values, source.counts or ()) if read.values else BINARY
     names = read.table.columns.get(str(source.label or source.arm))
     return Evidence(
         labels=read.labels or [f"arm {arm}" for arm in range(arms)],
-        trials=read.counts.sum(axis=1).round(),
+        trials=read.counts.sum(axis=1).round(6),
+        trials_made=read.trials if read.cells else None,
         family=rewards.family,
         sums=read.counts,
         worth=source.worth(rewards, arms, read.prices),
@@ -176,7 +185,8 @@ def _of_counts(source: _Source, read: Counts, rewards: Rewards | None = None) ->
 
 
 def _of_log(source: _Source) -> Evidence:
-    log = read_log(source, source.price)
+    by = _adjustment(source)
+    log = read_log(source, source.price, by=by)
     if source.values and not (is_listed := np.isin(log.rewards, source.values)).all():
         column = source.reward or log.labels[log.arms[is_listed.argmin()]]
         is_elsewhere = source.wide & (log.arms != log.arms[is_listed.argmin()])
@@ -184,8 +194,12 @@ def _of_log(source: _Source) -> Evidence:
     listed = sorted(set(source.values or ()))
     rewards = Rewards.among(listed) if listed else Rewards.of_sample(log.rewards, log.weights)
     if rewards.family.has_outcomes:
-        read = Counts.of_events(log, rewards.family.values)
+        read = Counts.of_events(log, rewards.family.values, by)
         return _of_counts(source, read.of_tests(source.shares), rewards)
+    if any(by):
+        raise refusal_of_amounts(by)
+    if isinstance(source, ComparedSource):
+        ask_of_pooling(source, log.table, log.arms)
     trials, worth = log.sums(), source.worth(rewards, len(log.labels))
     means = log.sums(log.rewards) / trials
     squares = log.sums((log.rewards - means[log.arms]) ** 2)

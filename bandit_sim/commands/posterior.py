@@ -91,7 +91,8 @@ def posterior(
         draws, seed: For Monte Carlo, which only three or more reward values need.
         plot: A .png, .svg or .pdf file to draw the densities in.
         **table: The settings of a `table` environment that say how to read it, such as `successes`
-            and `trials`, or `counts`, or for a log `arm` and `reward`.
+            and `trials`, or `counts`, or for a log `arm` and `reward`. With `period` or
+            `propensity`, the posteriors rest on each arm's `effective_trials`.
 
     >>> import pandas as pd
     >>> counts = pd.DataFrame({"clicks": [1, 0], "views": [1, 1]})
@@ -143,13 +144,14 @@ def _table(
 ) -> pd.DataFrame:
     means, worths = model.marginals(model.prior).mean(), model.worths(model.prior)
     how = options.mass, options.draws, options.seed
-    summary = summarise_arms(model, *how)
+    summary, made = summarise_arms(model, *how), evidence.trials_made
     return pd.DataFrame(
         {
             "prior": prior,
             "arm": range(len(means)),
             "label": evidence.labels,
-            "trials": evidence.trials.astype(int),
+            "trials": (evidence.trials if made is None else made).round().astype(int),
+            **({} if made is None else {"effective_trials": evidence.trials}),
             "posterior": [model.describe(row) for row in model.prior],
             "mean": means,
             "mode": _modes(model) if model.family.has_outcomes else means,

@@ -16,9 +16,10 @@ class Hook:
     def at_start(self, rng: Stream) -> None:
         """The environment has drawn its means. `rng` is the agent's stream."""
 
-    def between_steps(self, rng: Stream) -> None:
-        """This does not follow the last step, so whatever is judged at the end of a step is judged
-        by the means of that step. `rng` is the stream of the arm last pulled."""
+    def between_steps(self, steps: int, rng: Stream) -> None:
+        """So many steps have been played. This does not follow the last, so whatever is judged at
+        the end of a step is judged by the means of that step. `rng` is the stream of the arm last
+        pulled."""
 
     def at_end(self, rng: Stream) -> None:
         """`rng` is the stream for what happens around the agent."""
@@ -42,9 +43,9 @@ class _Both(NamedTuple):
         self.first.at_start(rng)
         self.second.at_start(rng)
 
-    def between_steps(self, rng: Stream) -> None:
-        self.first.between_steps(rng)
-        self.second.between_steps(rng)
+    def between_steps(self, steps: int, rng: Stream) -> None:
+        self.first.between_steps(steps, rng)
+        self.second.between_steps(steps, rng)
 
     def at_end(self, rng: Stream) -> None:
         self.first.at_end(rng)

@@ -51,6 +51,7 @@ class Status(State):
 class Ledger(NamedTuple):
     checkpoints: Ints
     late_step: int
+    season_length: int
     totals: Totals
     status: Status
     curves: NDArray[Any]  # the totals at each checkpoint
@@ -59,10 +60,11 @@ class Ledger(NamedTuple):
     gaps: Floats  # at the end
 
     @classmethod
-    def create(cls, arms: int, checkpoints: Ints) -> "Ledger":
+    def create(cls, arms: int, checkpoints: Ints, season_length: int) -> "Ledger":
         return cls(
             checkpoints=constant(checkpoints),
             late_step=late_step(int(checkpoints[-1])),
+            season_length=season_length,
             totals=Totals.create(),
             status=Status.create(),
             curves=Totals.array_of(len(checkpoints)),
@@ -91,6 +93,10 @@ class Ledger(NamedTuple):
 
     def steps_to(self, checkpoint: int) -> int:
         return 0 if self.status.ended else self.checkpoints[checkpoint] - self.totals.steps
+
+    def steps_left_in_season(self) -> int:
+        """No more steps than these can be played at once, since the rates may then change."""
+        return self.season_length - self.totals.steps % self.season_length
 
     def mark(self, checkpoint: int) -> None:
         self.curves[checkpoint] = self.totals

@@ -161,7 +161,7 @@ def play_runs(
                 if control.cancelled:
                     return
                 if ledger.totals.steps > 0:
-                    hooks.between_steps(streams.of_arm(ledger.status.last_arm))
+                    hooks.between_steps(ledger.totals.steps, streams.of_arm(ledger.status.last_arm))
                 player.play(ledger.steps_to(checkpoint))
             ledger.mark(checkpoint)
             control.steps_done = ledger.totals.steps

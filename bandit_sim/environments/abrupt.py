@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from bandit_sim.base import features as known
+from bandit_sim.base.abilities import Ability
 from bandit_sim.base.arrays import Floats, Ints
 from bandit_sim.base.settings import ByArm, Count, OneOrMore, Probability, mistake
 from bandit_sim.engine.arena import constant
@@ -18,7 +19,6 @@ from bandit_sim.posteriors.rewards import BINARY
 
 
 class _Now(State):
-    step: int
     period: int
 
 
@@ -44,9 +44,8 @@ class Abrupt(NamedTuple):
     def hooks(self) -> list[Any]:
         return [self]
 
-    def between_steps(self, rng: Stream) -> None:
-        self.now.step += 1
-        if self.now.step == self.last_steps[self.now.period]:
+    def between_steps(self, steps: int, rng: Stream) -> None:
+        if steps == self.last_steps[self.now.period]:
             self.now.period += 1
             self.start(rng)
 
@@ -69,6 +68,7 @@ class AbruptSettings(ValuedSettings):
         gaps = Gaps.create(len(self.means[0]))
         periods = constant(np.array(self.means))
         last_steps = constant(np.array([*self.changes, -1]))
+        bounds = RegretBounds(listed_gaps(periods))
         environment = Abrupt(gaps.means, gaps, periods, last_steps, _Now.create())
-        bandit = Bandit(environment, BINARY, RegretBounds(listed_gaps(periods)))
+        bandit = Bandit(environment, BINARY, bounds, abilities={Ability.BERNOULLI})
         return bandit.using({known.CHANGING: np.ptp(periods, axis=0).any()})

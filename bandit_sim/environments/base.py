@@ -10,6 +10,7 @@ import numpy as np
 
 from bandit_sim.base.abilities import Ability, Feature, can, in_use
 from bandit_sim.base.arrays import Floats, Ints
+from bandit_sim.base.limits import NEVER
 from bandit_sim.base.settings import Settings
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.protocols import Environment
@@ -75,6 +76,7 @@ class Bandit:
     drawn: Drawn | None = None  # if each run has its own means
     worth: Worth = Worth()  # noqa: RUF009
     step: StepShape = StepShape()  # noqa: RUF009
+    season_length: int = NEVER
     labels: tuple[str, ...] = ()
     table: TableFacts | None = None
     earlier: Earlier | None = None  # the rewards that agents and rules begin with

@@ -79,7 +79,7 @@ class BernoulliSettings(RateSettings):
 
 def bernoulli_bandit(environment: Bernoulli) -> Bandit:
     probabilities = environment.probabilities
-    abilities: set[Ability] = {Ability.STEADY_RATES, Ability.PLAIN_PAY}
+    abilities: set[Ability] = {Ability.BERNOULLI, Ability.STEADY_RATES, Ability.PLAIN_PAY}
     if isinstance(probabilities, FixedProbabilities | DirichletProbabilities):
         abilities.add(Ability.KNOWN_RATES)
     if isinstance(probabilities, DirichletProbabilities | MixtureProbabilities):

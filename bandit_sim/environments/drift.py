@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple, cast
 
 from bandit_sim.base import features as known
+from bandit_sim.base.abilities import Ability
 from bandit_sim.base.arrays import Floats
 from bandit_sim.base.settings import ArmCount, Probability
 from bandit_sim.engine.hooks import hook
@@ -38,7 +39,7 @@ class Drift(NamedTuple):
     def hooks(self) -> list[Any]:
         return [self]
 
-    def between_steps(self, rng: Stream) -> None:
+    def between_steps(self, steps: int, rng: Stream) -> None:
         self.start(rng)
 
 
@@ -58,4 +59,5 @@ class DriftSettings(DrawableSettings):
         fading = discounted(BetaArms(prior.copy()), 1 - self.rate, BINARY.family.fading(prior))
         belief = cast(BetaPosterior, fading)
         drift, bounds = Drift(gaps.means, gaps, belief), RegretBounds(any_gap(BINARY))
-        return Bandit(drift, BINARY, bounds, Drawn(), settings=(known.CHANGING, known.DRIFT))
+        bandit = Bandit(drift, BINARY, bounds, Drawn(), abilities={Ability.BERNOULLI})
+        return bandit.using({known.CHANGING: True, known.DRIFT: True})

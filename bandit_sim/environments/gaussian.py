@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bandit_sim.base.arrays import Floats, alpha_beta
-from bandit_sim.base.settings import ByArm, Pair, Positive, Real, SameOrByArm, mistake
+from bandit_sim.base.settings import ByArm, Pair, Positive, Real, SameOrEach, mistake
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.special import normal_cdf, normal_density
@@ -76,7 +76,7 @@ class GaussianSettings(RedrawableSettings):
     """What they are drawn from, as {mean: 0, sd: 1} (the default) or a Beta such as [1, 1]."""
     means: ByArm[Real] | None = None
     """Each arm's mean, before any clipping."""
-    sd: SameOrByArm[Positive] = 1.0
+    sd: SameOrEach[Positive] = 1.0
     """The standard deviation of the noise, or a list with each arm's. Normal posteriors know it
     (up to half the `clip`)."""
     clip: Pair[Real] | None = None

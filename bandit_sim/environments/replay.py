@@ -34,6 +34,7 @@ from bandit_sim.environments.base import (
 from bandit_sim.environments.valued import WorthSettings
 from bandit_sim.posteriors.rewards import Rewards
 from bandit_sim.tables.logs import Events, read_log
+from bandit_sim.tables.periods import Adjustment, read_propensities
 from bandit_sim.tables.sources import TableSource
 
 _WASTEFUL = 0.15  # share of events kept
@@ -119,7 +120,7 @@ class ReplaySettings(TableSource, WorthSettings, EnvironmentSettings):
 
     def build(self) -> Bandit:
         with under("file"):
-            log = read_log(self, self.price, propensity=self.propensity).one_by_one()
+            log = read_log(self, self.price, by=Adjustment(propensity=self.propensity)).one_by_one()
         keep, waste = self._thinning(log)
         arm, labels, reward, prices, read = log.arms, log.labels, log.rewards, log.prices, log.read
         del log
@@ -163,11 +164,7 @@ class ReplaySettings(TableSource, WorthSettings, EnvironmentSettings):
         shown = np.bincount(log.arms)
         if self.propensity:
             with under("file"):
-                (probability,) = log.table.numbers(self.propensity)
-                problem = "is not a probability, from 1e-30 to 1; correct it"
-                log.table.require(
-                    self.propensity, (probability > 1e-30) & (probability <= 1), problem
-                )
+                probability = read_propensities(log.table, self.propensity)
             _check_propensities(log.arms, probability, log.labels)
         else:
             shares = self._shares(shown, log.labels)

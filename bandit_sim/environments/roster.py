@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from bandit_sim.base.arrays import Floats, Ints
+from bandit_sim.base.limits import NEVER
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import out_of_line
 from bandit_sim.engine.hooks import hook, hooks_of
@@ -16,11 +17,9 @@ from bandit_sim.environments.base import Redrawable
 
 ABSENT = 0  # the identity of an arm that is not there
 ABSENT_GAP = 1e300
-_NEVER = 1 << 61  # a step
 
 
 class _Progress(State):
-    step: int  # steps that have been played
     next_change: int  # the step after which the schedule next has one
     changes: int
     latest_identity: int
@@ -53,7 +52,7 @@ class Roster(NamedTuple):
             means=environment.means,
             means_move=bool(hooks_of(environment)),
             arrives=constant(np.array(arrives)),
-            leaves=constant(np.array([_NEVER if step is None else step for step in leaves])),
+            leaves=constant(np.array([NEVER if step is None else step for step in leaves])),
             turnover=turnover,
             identities=np.zeros(len(arrives), np.int64),
             progress=_Progress.create(),
@@ -77,7 +76,7 @@ class Roster(NamedTuple):
         for place in range(len(self.rng.state)):
             self.rng.state[place] = rng.word()
         self.progress.seed = self.rng.integers(1 << 53)
-        self._follow_schedule()
+        self._follow_schedule(0)
         self.find_best()
 
     def gap(self, arm: int) -> float:
@@ -94,17 +93,16 @@ class Roster(NamedTuple):
         turnover = [Turnover(self, cast(Redrawable, self.environment))] if self.turnover else []
         return [*hooks_of(self.environment), self, *turnover]
 
-    def between_steps(self, rng: Stream) -> None:
+    def between_steps(self, steps: int, rng: Stream) -> None:
         changes = self.progress.changes
-        self.progress.step += 1
-        if self.progress.step == self.progress.next_change:
-            self._follow_schedule()
+        if steps == self.progress.next_change:
+            self._follow_schedule(steps)
         if self.means_move or self.progress.changes != changes:
             self.find_best()
 
     @out_of_line
-    def _follow_schedule(self) -> None:
-        step, next_change = self.progress.step, _NEVER
+    def _follow_schedule(self, step: int) -> None:
+        next_change = NEVER
         for arm in range(len(self.means)):
             if self.arrives[arm] == step:
                 self.admit(arm)
@@ -132,7 +130,7 @@ class Turnover(NamedTuple):
     roster: Roster
     environment: Redrawable  # the roster's
 
-    def between_steps(self, rng: Stream) -> None:
+    def between_steps(self, steps: int, rng: Stream) -> None:
         if self.roster.rng.random() < self.roster.turnover:
             self._replace_one()
 

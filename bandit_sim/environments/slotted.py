@@ -46,7 +46,7 @@ class Slotted(NamedTuple):
         inner = hooks_of(self.environment)
         return [*inner, self] if inner else []
 
-    def between_steps(self, rng: Stream) -> None:
+    def between_steps(self, steps: int, rng: Stream) -> None:
         self.refresh()
 
     def refresh(self) -> None:

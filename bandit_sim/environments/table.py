@@ -31,11 +31,12 @@ from bandit_sim.environments.table_truth import (
     under_stated_prior,
 )
 from bandit_sim.environments.valued import ValuedSettings
+from bandit_sim.posteriors.effective_counts import adjusted
 from bandit_sim.posteriors.priors.forms import Prior, identity_of
 from bandit_sim.posteriors.rewards import BINARY, Earlier, Rewards
 from bandit_sim.posteriors.worth import Worth
-from bandit_sim.tables.counts import Counts, read_counts
-from bandit_sim.tables.sources import CountSource
+from bandit_sim.tables.counts import Counts, read_counts, refusal_of_amounts
+from bandit_sim.tables.sources import ComparedSource
 
 
 class _Drawn(State):
@@ -62,7 +63,7 @@ class GroupProbabilities(NamedTuple):
                 self.table[arm, outcome] = self.groups[group, arm, outcome]
 
 
-class TableSettings(CountSource, ValuedSettings):
+class TableSettings(ComparedSource, ValuedSettings):
     """One arm a row, paying at the rates that its counts suggest."""
 
     truth: Choice[Literal["observed", "posterior"]] = "posterior"
@@ -106,6 +107,8 @@ class TableSettings(CountSource, ValuedSettings):
         counts, groups = read.counts, read.groups
         outcomes = Rewards.among(read.values, self.counts or ()) if read.values else BINARY
         rewards, values = self._rewards(read, outcomes), np.array(outcomes.family.values, float)
+        if read.cells and not rewards.family.has_outcomes:
+            raise refusal_of_amounts(self.adjustment)
         noise = self._noise(read, values)
         by_size = [counts[None]] if groups is None else _tests_by_size(counts, groups)
         facts = TableFacts(read.read, "observed", noise.share, noise.arms_look_alike)
@@ -121,14 +124,14 @@ class TableSettings(CountSource, ValuedSettings):
             bandit.using({known.WARM_START: self.warm_start}),
             table=facts,
             earlier=Earlier(counts, values) if self.warm_start else None,
-            key=digest(counts, values, groups, read.prices, rewards.family.name),
+            key=digest(_as_read(read), values, groups, read.prices, rewards.family.name),
         )
         worth = Worth(prices=() if read.prices is None else tuple(read.prices.tolist()))
         return bandit if self.group else replace(bandit, labels=tuple(read.labels), worth=worth)
 
     def key_settings(self, bandit: Bandit) -> dict[str, Any]:
         """How the table is read counts only by the data that it led to."""
-        of_reading = {*CountSource.model_fields, "label", "price"}
+        of_reading = {*ComparedSource.model_fields, "label", "price"}
         settings = super().key_settings(bandit) | {
             "prior": identity_of(self.prior, bandit.rewards.family)
         }
@@ -136,11 +139,12 @@ class TableSettings(CountSource, ValuedSettings):
 
     def _counts(self) -> Counts:
         with under("file"):
-            read = read_counts(self, self.label, self.price)
+            read = read_counts(self, self.label, self.price, self.adjustment)
             problem = "leaves the row with no trials, so no rate; remove it, or use `where`"
             if self.truth == "observed" and self.count_columns:
                 has_trials = read.counts.sum(axis=1) > 0
                 read.table.require(self.count_columns[-1], has_trials[read.arms], problem)
+        read = adjusted(read, self)
         if read.values:
             check_values(read.values, "counts" if self.counts else "reward")
         if read.groups is None and (arms := len(read.counts)) > limits.ARMS:
@@ -219,6 +223,11 @@ class TableSettings(CountSource, ValuedSettings):
             tests += len(rows)
         whole = (drawn or Drawn())._replace(tests=tests)
         return replace(bandits[-1], drawn=whole, sizes=tuple(bandits) if len(bandits) > 1 else ())
+
+
+def _as_read(read: Counts) -> Any:
+    """Effective counts enter a key by what they are worked out from."""
+    return [*read.cells[:4], *map(bool, read.cells.by)] if read.cells else read.counts
 
 
 def _paying(probabilities: TrueProbabilities, rewards: Rewards) -> Bandit:

@@ -38,6 +38,7 @@ from bandit_sim.environments.base import (
     any_gap,
 )
 from bandit_sim.environments.roster import Roster
+from bandit_sim.environments.season import Season
 from bandit_sim.environments.slotted import Slotted
 from bandit_sim.posteriors.rewards import Rewards
 from bandit_sim.posteriors.worth import Worth, lower_tail_mean
@@ -94,7 +95,7 @@ class Valued(NamedTuple):
         inner = hooks_of(self.environment)
         return [*inner, self] if inner else []
 
-    def between_steps(self, rng: Stream) -> None:
+    def between_steps(self, steps: int, rng: Stream) -> None:
         self.refresh()
 
     def refresh(self) -> None:
@@ -140,6 +141,8 @@ class ValuedSettings(WorthSettings, EnvironmentSettings):
     """For each arm, the step after which it is there; 0 for one that is there from the start."""
     leaves: ByArm[Whole | None] | None = None
     """For each arm, the last step at which it is there; `null` for one that stays."""
+    season: Season | None = None
+    """For Bernoulli arms: a pattern over time, as in {odds: [1, 1.3], length: 1000}."""
     slots: ArmCount = 1
     """Play a list of this many different arms at each step. Regret is against the best list."""
     cascade: bool = False
@@ -159,7 +162,9 @@ class ValuedSettings(WorthSettings, EnvironmentSettings):
         return self.model_dump(mode="json", exclude={"names", "arms"}, exclude_defaults=True)
 
     def build(self) -> Bandit:
-        bandit = self._with_slots(self._with_roster(self._with_worth(self.plain())))
+        bandit = self._as_simulated(self.plain())
+        bandit = self.season.applied_to(bandit) if self.season else bandit
+        bandit = self._with_slots(self._with_roster(self._with_worth(bandit)))
         bandit = replace(bandit, key=digest(self.key_settings(bandit), bandit.arms, bandit.key))
         if self.names is None:
             return bandit
@@ -205,10 +210,13 @@ class ValuedSettings(WorthSettings, EnvironmentSettings):
             bounds=RegretBounds(bound or bandit.bounds.gap),
         )
 
-    def _with_worth(self, bandit: Bandit) -> Bandit:
-        sizes = tuple(map(self._with_worth, bandit.sizes))
+    def _as_simulated(self, bandit: Bandit) -> Bandit:
+        sizes = tuple(map(self._as_simulated, bandit.sizes))
         abilities = {*bandit.abilities, Ability.SIMULATED}
-        bandit = replace(bandit, sizes=sizes, type=self.type, abilities=abilities)
+        return replace(bandit, sizes=sizes, type=self.type, abilities=abilities)
+
+    def _with_worth(self, bandit: Bandit) -> Bandit:
+        bandit = replace(bandit, sizes=tuple(map(self._with_worth, bandit.sizes)))
         prices = np.array(bandit.worth.prices) if bandit.worth.prices else None
         worth = self.worth(bandit.rewards, bandit.arms, prices)
         if worth == Worth():

@@ -34,7 +34,7 @@ class LiveEnvironment:
         self._numbers = Arms(range(bandit.arms))
         self._names = Arms(bandit.labels) if bandit.labels else self._numbers
         self._part: Any = copy_parts(bandit.environment)
-        self._streams, self._last_arm = Streams.create(bandit.arms), -1
+        self._streams, self._last_arm, self._steps = Streams.create(bandit.arms), 0, 0
         with np.errstate(all="ignore"):
             self._streams.seed(seed, run, 0)
             self._part.start(self._streams.environment)
@@ -55,9 +55,10 @@ class LiveEnvironment:
     def pull(self, arm: Arm) -> float:
         place = self._place(arm)
         with np.errstate(all="ignore"):
-            for change in hooks_of(self._part) if self._last_arm >= 0 else ():
-                change.between_steps(self._streams.of_arm(self._last_arm))
+            for change in hooks_of(self._part) if self._steps else ():
+                change.between_steps(self._steps, self._streams.of_arm(self._last_arm))
             reward, self._last_arm = self._part.pull(place, self._streams.of_arm(place)), place
+        self._steps += 1
         if reward == EXHAUSTED:
             raise RunError("the log has run out")
         return float(reward)

@@ -56,7 +56,7 @@ SECTIONS: dict[str, tuple[TableEntry | PlotEntry, ...]] = {
             "Shares of all runs, with exact {confidence} intervals. Power: a true winner is "
             "declared. A false winner is a worse arm, any arm among equals, or one that does not "
             "beat the control as claimed. Each rate holds only for the true means beside it. The "
-            "size counts a run that never stops at the horizon.",
+            "size counts a run that never stops at its last look.",
         ),
         PlotEntry("decisions", "The shares of true winners, false winners and other ends"),
         PlotEntry("sweep_errors", "False winners against the swept keys"),
@@ -65,7 +65,7 @@ SECTIONS: dict[str, tuple[TableEntry | PlotEntry, ...]] = {
             "stopping",
             "Stopping",
             "The winner's bias is its posterior mean less its true mean, over the runs that "
-            "declare one. After a stop, the chosen arm is pulled up to the horizon, and regret "
+            "declare one. The arm that a test keeps is pulled up to the horizon, and regret "
             "counts that too.",
         ),
         PlotEntry("stopping", "The share of runs that have stopped, by step"),

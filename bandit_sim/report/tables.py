@@ -11,6 +11,7 @@ from bandit_sim.findings.inference.comparisons import against_baseline
 from bandit_sim.findings.inference.series import Series, Study
 from bandit_sim.findings.inference.standings import standings
 from bandit_sim.simulation.measures import table as measures
+from bandit_sim.simulation.measures.blocks import SHARES_BY_ARM
 from bandit_sim.studies.storage.manifest import setting_text
 
 SummaryRow = dict[str, Any]
@@ -70,13 +71,21 @@ def arms(study: Study) -> pd.DataFrame:
     def row(series: Series) -> SummaryRow:
         scenario = series.scenario
         worth = {"worth": series.worths} if scenario.worth.words else {}
-        return worth | {
-            "arm": np.arange(scenario.arms),
-            "label": np.array(arm_labels(series), object),
-            "true_mean": series.by_arm("means"),
-            "pulls_mean": series.by_arm("pulls"),
-            "final_share": series.by_arm("last"),
+        shares = {
+            name: series.by_arm(own)
+            for name, own in SHARES_BY_ARM.items()
+            if f"sum.{own}" in series.block
         }
+        return (
+            worth
+            | shares
+            | {
+                "arm": np.arange(scenario.arms),
+                "label": np.array(arm_labels(series), object),
+                "true_mean": series.by_arm("means"),
+                "pulls_mean": series.by_arm("pulls"),
+            }
+        )
 
     least = "arm", "label", "true_mean", "pulls_mean", "final_share"
     return _table(study, [(series, row(series)) for series in study.series], least)

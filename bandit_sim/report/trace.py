@@ -16,7 +16,7 @@ import pandas as pd
 from bandit_sim.base.abilities import Ability
 from bandit_sim.base.arrays import Flags, Floats, Ints
 from bandit_sim.posteriors.models import Model
-from bandit_sim.simulation.measures.of_runs import outcome, stopped
+from bandit_sim.simulation.measures.of_runs import keeps_an_arm, outcome
 from bandit_sim.simulation.measures.record import Record
 
 _EFFORT = (
@@ -174,7 +174,7 @@ class Trace:
         """By row: whether the agent was asked, and no wrapper pulled for it."""
         is_asked = (self.steps > self.first_steps) & (not self.is_thinned)
         is_asked &= ((self.steps - 1) % self.hold == 0) | (self.steps == self.first_steps + 1)
-        if self.record.has("stop") and stopped(self.record)[0]:
+        if self.record.has("stop") and keeps_an_arm(self.record)[0]:
             is_asked &= self.steps <= outcome(self.record, "step")[0]
         return is_asked
 

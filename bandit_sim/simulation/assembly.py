@@ -71,9 +71,9 @@ class Clearing(NamedTuple):
     scores: Floats
 
     def at_start(self, rng: Stream) -> None:
-        self.between_steps(rng)
+        self.between_steps(0, rng)
 
-    def between_steps(self, rng: Stream) -> None:
+    def between_steps(self, steps: int, rng: Stream) -> None:
         for arm in range(len(self.draws)):
             self.draws[arm] = self.scores[arm] = math.nan
 
@@ -90,7 +90,8 @@ def assemble(job: Job, environment: Environment, steps: Ints | None = None) -> A
     scenario, arms = job.scenario, job.problem.arms
     is_traced = steps is not None and len(steps) == scenario.horizon
     streams = Streams.create(arms, scenario.feedback.has_queue(job.problem))
-    ledger = Ledger.create(arms, scenario.checkpoints if steps is None else steps)
+    kept = scenario.checkpoints if steps is None else steps
+    ledger = Ledger.create(arms, kept, scenario.bandit.season_length)
     built = build_agent(
         job.agent,
         job.problem,

@@ -2,7 +2,7 @@
 alike. docs/architecture.md says why the wrappers lie in this order."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -11,10 +11,11 @@ from bandit_sim.agents.feedback.settings import Feedback
 from bandit_sim.agents.parts.probabilities import ChoiceProbabilities
 from bandit_sim.agents.parts.tally import Tally
 from bandit_sim.agents.problem import Kit, Problem
-from bandit_sim.agents.protocol import LateAgent
+from bandit_sim.agents.protocol import Agent, LateAgent
 from bandit_sim.agents.stopping.chernoff import PullTotals
-from bandit_sim.agents.stopping.rules import make_rule
+from bandit_sim.agents.stopping.rules import InTurn, Otherwise, make_rule
 from bandit_sim.agents.stopping.settings import Stop
+from bandit_sim.agents.stopping.stratified import Stratified, StratifiedPosterior
 from bandit_sim.agents.stopping.wrappers import FinalLook, Observed, Stopping
 from bandit_sim.agents.wrappers.initial_pulls import InitialPulls
 from bandit_sim.agents.wrappers.rewards import mirrored, on_the_posteriors_scale
@@ -42,6 +43,7 @@ class Built(NamedTuple):
     watches: Watches
     recommends: bool  # whether the agent has `recommend`
     tally: Tally  # of the rewards that have arrived, if a rule reads that
+    stratified: StratifiedPosterior | None  # if a rule reads that
 
     def probabilities(
         self, rng: Stream, best_arm: BestArmProbabilities | None = None
@@ -78,9 +80,12 @@ def build_agent(
         watches |= posterior.watches()
     if not settings.keeps_posterior:
         watches.pop("posterior_use", None)
-    rule_posterior = posterior
+    stratified = StratifiedPosterior.create(problem) if stop and stop.stratified else None
+    rule_posterior = stratified.beliefs if stratified else posterior
     if settings.keeps_posterior:
-        if stop and not settings.follows_bayes_rule():
+        if stratified:
+            agent = Observed(agent, stratified)
+        elif stop and not settings.follows_bayes_rule():
             rule_posterior = replace(problem.model, reshape=1.0).start(problem.arms)
             watches["rule_posterior"] = rule_posterior.watches()["posterior"]
             agent = Observed(agent, rule_posterior)
@@ -89,7 +94,8 @@ def build_agent(
         agent = mirrored(agent, problem)
         _tell_earlier_rewards(agent, problem)
         if stop:
-            agent = Observed(agent, on_the_posteriors_scale(posterior, problem, rng))
+            observer = Observed(cast(Agent, posterior), stratified) if stratified else posterior
+            agent = Observed(agent, on_the_posteriors_scale(observer, problem, rng))
     if stop and stop.chernoff:
         agent = Observed(agent, counting := mirrored(tally, problem))
         _tell_earlier_rewards(counting, problem)
@@ -107,9 +113,8 @@ def build_agent(
         agent = InitialPulls.create(agent, pulls, problem, kit)
     if subsample and is_renumbered:
         agent, watches["renumbered"] = Renumbered(agent, subsample), subsample.picked
-    return Built(
-        agent, posterior, rule_posterior, problem, kit, mask, subsample, watches, recommends, tally
-    )
+    parts = posterior, rule_posterior, problem, kit, mask, subsample
+    return Built(agent, *parts, watches, recommends, tally, stratified)
 
 
 def _tell_earlier_rewards(agent: Any, problem: Problem) -> None:
@@ -127,9 +132,12 @@ def under_rule(
     posterior, problem = built.rule_posterior, built.problem
     best_arm = best_arm_of(posterior, problem.model, built.kit.open_arms)
     counts = PullTotals(built.tally.pulls, built.tally.total)
-    rule = make_rule(
-        stop, posterior, problem.model, best_arm, built.mask, control, counts, screens=True
-    )
-    stopping = Stopping.create(built.agent, stop, rule, environment, built.mask, rng)
-    agent: Any = FinalLook(stopping, built.agent, problem.horizon) if stop.final_look else stopping
+    rule = make_rule(stop, problem, posterior, best_arm, built.mask, control, counts, screens=True)
+    last_look = stop.last_look(horizon := problem.horizon)
+    if stop.otherwise != "continue":
+        rule = InTurn(rule, Otherwise(posterior, control if stop.keeps_control else -1, last_look))
+    if built.stratified:
+        rule = Stratified(rule, built.stratified)
+    stopping = Stopping.create(built.agent, stop, horizon, rule, environment, built.mask, rng)
+    agent: Any = FinalLook(stopping, built.agent, horizon) if last_look > horizon else stopping
     return built._replace(agent=agent, watches=built.watches | stopping.watches())

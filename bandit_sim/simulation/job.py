@@ -72,7 +72,7 @@ class Job:
     def create(cls, scenario: Scenario, agent: AgentSettings) -> "Job":
         """Raises `Mistakes` if the agent cannot serve the scenario."""
         bandit = scenario.bandit
-        stop = _rule_of(agent, scenario)
+        stop = agent.stop or scenario.stop
         told = _with_true_prior(agent, bandit.prior)
         problem = told.problem(
             bandit.arms,
@@ -97,9 +97,9 @@ class Job:
             job._check_rule(stop)
         return job
 
-    @cached_property
+    @property
     def stop(self) -> Stop | None:
-        return _rule_of(self.agent, self.scenario)
+        return self.agent.stop or self.scenario.stop
 
     @property
     def control(self) -> int:
@@ -110,6 +110,8 @@ class Job:
     @cached_property
     def features(self) -> list[Feature]:
         of_rule = self.stop.features if self.stop else []
+        if known.STRATIFIED in of_rule and not self.scenario.feedback.delays_whole_batches:
+            of_rule.append(known.ODD_DELAY)
         return [*self.agent.features(self.problem), *self.scenario.features, *of_rule]
 
     @cached_property
@@ -117,9 +119,11 @@ class Job:
         return plan_job(self.features, self.agent, self.scenario.feedback, self.problem.arms)
 
     def _check_rule(self, stop: Stop) -> None:
-        bandit = self.scenario.bandit
+        problem = self.problem
         with under("stop"):
-            stop.check_against(self.scenario.horizon, bandit.arms, bandit.labels)
+            stop.check_against(
+                problem.horizon, problem.arms, self.scenario.bandit.labels, problem.batch
+            )
 
     def record(self, runs: Ints, finals: Watches) -> Record:
         """Put what some runs left beside all else that a measure may read."""
@@ -178,8 +182,3 @@ def _with_true_prior(agent: AgentSettings, true: Any) -> AgentSettings:
     if true is not None and own == ORACLE and agent.keeps_posterior:
         return agent.model_copy(update={"prior": as_oracle(true)})
     return agent
-
-
-def _rule_of(agent: AgentSettings, scenario: Scenario) -> Stop | None:
-    with under("stop"):
-        return stop.over(scenario.horizon) if (stop := agent.stop or scenario.stop) else None

@@ -113,6 +113,11 @@ class Column(NamedTuple):
         """Read each row under this decimal mark. A cell that is no number gives NaN."""
         return self._numbers(mark)[self.codes]
 
+    def begins_with_number(self, mark: str) -> bool:
+        """Judge by the first cell, since to try every word is slow."""
+        first = self.codes[:1]
+        return not np.isnan(Column(0 * first, self.texts[first], self.typed[first]).numbers(mark))
+
     def _matches(self, words: Collection[str], mark: str) -> Flags:
         numbers = self._numbers(mark)
         found = np.isin(numbers, [read_number(word) for word in words])

@@ -11,7 +11,7 @@ import pandas as pd
 from bandit_sim.base import limits
 from bandit_sim.base.arrays import Flags, Floats, Ints, by_outcome
 from bandit_sim.base.errors import InputError, shorten
-from bandit_sim.base.settings import mistake
+from bandit_sim.base.settings import Mistakes, mistake
 from bandit_sim.tables import shapes, totals
 from bandit_sim.tables.account import counted, option
 from bandit_sim.tables.arms import (
@@ -25,6 +25,7 @@ from bandit_sim.tables.arms import (
 )
 from bandit_sim.tables.columns import Column
 from bandit_sim.tables.logs import Events, read_log
+from bandit_sim.tables.periods import NO_ADJUSTMENT, Adjustment, Cells
 from bandit_sim.tables.sources import CountSource
 from bandit_sim.tables.table import Table
 
@@ -38,12 +39,25 @@ class Counts(NamedTuple):
     table: Table
     arms: Ints  # of each of the table's rows
     noun: str = "trial"  # what is counted
+    cells: Cells | None = None  # if a period or a propensity is allowed for
 
     @classmethod
-    def of_events(cls, log: Events, values: Sequence[float]) -> "Counts":
+    def of_events(cls, log: Events, values: Sequence[float], by: Adjustment) -> "Counts":
+        """The values must be increasing."""
         counts = np.column_stack([log.sums(log.rewards == value) for value in values])
         listed = None if list(values) == [0, 1] else tuple(values)
-        return cls(counts, listed, log.labels, log.prices, None, log.table, log.arms, "event")
+        read = cls(counts, listed, log.labels, log.prices, None, log.table, log.arms, "event")
+        if not any(by):
+            return read
+        outcomes = np.searchsorted(values, log.rewards), len(values)
+        return read._replace(cells=Cells.of_events(log.table, by, log.arms, *outcomes, log.weights))
+
+    @property
+    def trials(self) -> Floats:
+        """By arm: those that were made, even where `counts` are effective ones."""
+        if self.cells is None:
+            return self.counts.sum(axis=1)
+        return np.bincount(self.cells.arms, self.cells.trials).astype(float)
 
     @property
     def tests(self) -> Ints:
@@ -62,6 +76,7 @@ class Counts(NamedTuple):
             groups=None if self.groups is None else self.groups[kept],
             table=self.table.leave_out(rows, reason),
             arms=np.searchsorted(kept, self.arms[~rows]),
+            cells=self.cells and self.cells.keep(~arms[self.cells.arms]),
         )
 
     def of_tests(self, shares: Sequence[float] | None) -> "Counts":
@@ -78,29 +93,54 @@ class Counts(NamedTuple):
     @property
     def read(self) -> str:
         """Say in one line what was read."""
-        amount = f"{counted(self.counts.sum(), self.noun)} on {counted(len(self.counts), 'arm')}"
+        amount = f"{counted(self.trials.sum(), self.noun)} on {counted(len(self.counts), 'arm')}"
         if self.groups is not None:
             amount += f" in {counted(len(np.unique(self.groups)), 'test')}"
+        if self.cells:
+            amount += f", worth {self.counts.sum():,.0f} when {self.cells.words}"
         return self.table.account.words(amount)
 
 
-def read_counts(source: CountSource, label: str | None = None, price: str | None = None) -> Counts:
-    read = _count_events(source, price) if source.is_log else _read_rows(source, label, price)
-    return read.of_tests(source.shares)
+def read_counts(
+    source: CountSource,
+    label: str | None = None,
+    price: str | None = None,
+    by: Adjustment = NO_ADJUSTMENT,
+) -> Counts:
+    if not source.is_log:
+        return _read_rows(source, label, price, by).of_tests(source.shares)
+    return _count_events(source, read_log(source, price, source.group, by), by)
 
 
-def _count_events(source: CountSource, price: str | None) -> Counts:
-    log = read_log(source, price, source.group)
+def read_cells(source: CountSource, by: Adjustment) -> tuple[Counts, bool]:
+    """Read just enough to see whether an adjustment matters, and say whether the rewards are
+    amounts. Those count only as high or low."""
+    if not source.is_log:
+        return read_counts(source, by=by), False
+    log = read_log(source, None, source.group, by)
+    if are_amounts := len(pd.unique(log.rewards)) > limits.RATINGS:
+        log = log._replace(rewards=(log.rewards > np.median(log.rewards)).astype(float))
+    return _count_events(source, log, by), are_amounts
+
+
+def _count_events(source: CountSource, log: Events, by: Adjustment) -> Counts:
     values = np.sort(pd.unique(log.rewards))
+    if any(by) and len(values) > limits.RATINGS:
+        raise refusal_of_amounts(by)
     if len(values) > limits.OUTCOMES:
         raise mistake(f"takes over {limits.OUTCOMES:,} values; round it first", "reward")
     listed = [0, 1] if np.isin(values, (0, 1)).all() else values.tolist()
     if not source.group:
-        return Counts.of_events(log, listed)
+        return Counts.of_events(log, listed, by).of_tests(source.shares)
     groups = log.table.groups(source.group)
     arms = _within(groups, log.arms)
-    read = Counts.of_events(log._replace(arms=arms, labels=[]), listed)
-    return read._replace(groups=first_of_each(arms, groups))
+    read = Counts.of_events(log._replace(arms=arms, labels=[]), listed, by)
+    return read._replace(groups=first_of_each(arms, groups)).of_tests(source.shares)
+
+
+def refusal_of_amounts(by: Adjustment) -> Mistakes:
+    problem = "serves rates and ratings, but these rewards are amounts; remove it"
+    return mistake(problem, "period" if by.period else "propensity")
 
 
 def _within(groups: Ints | None, arms: Ints) -> Ints:
@@ -110,17 +150,19 @@ def _within(groups: Ints | None, arms: Ints) -> Ints:
     return np.unique(groups * (arms.max() + 1) + arms, return_inverse=True)[1]
 
 
-def _read_rows(source: CountSource, label: str | None, price: str | None) -> Counts:
+def _read_rows(source: CountSource, label: str | None, price: str | None, by: Adjustment) -> Counts:
     name = source.arm if isinstance(source.arm, str) else label
     if source.cumulative and not name:
         raise mistake("needs `arm`, the column that says whose total a row is", "cumulative")
-    table = _rows_of_counts(source, name, price)
+    table = _rows_of_counts(source, name, [price, source.group, *by])
     counts = _numbers(source, table)
     groups = table.groups(source.group) if source.group else None
     labels = labels_of(table, name)
     namesakes = _within(groups, pd.factorize(np.array(labels, object))[0]) if labels else None
     arms = np.arange(len(table))
-    if namesakes is not None and source.cumulative:
+    if namesakes is not None and source.cumulative and any(by):
+        counts, arms = _increments(source, table, namesakes, counts), namesakes
+    elif namesakes is not None and source.cumulative:
         is_last = _last_rows(source, table, namesakes, counts)
         table = table.leave_out(~is_last, "of earlier running totals")
         counts, arms = counts[is_last], namesakes[is_last]
@@ -142,12 +184,12 @@ def _read_rows(source: CountSource, label: str | None, price: str | None) -> Cou
         groups=None if groups is None else groups[firsts],
         table=table,
         arms=arms,
+        cells=Cells.of_rows(table, by, arms, counts) if any(by) else None,
     )
 
 
-def _rows_of_counts(source: CountSource, name: str | None, price: str | None) -> Table:
+def _rows_of_counts(source: CountSource, name: str | None, others: list[str | None]) -> Table:
     columns = source.count_columns
-    others = [price, source.group]
     table, kept = source.read(columns, source.group or name, [name, *others], bool(source.counts))
     is_total = totals.among_counts(table, kept, columns[1:] if source.rate else columns, name)
     table = chosen_rows(table, kept, is_total)
@@ -197,6 +239,16 @@ def _last_rows(source: CountSource, table: Table, arms: Ints, counts: Floats) ->
     )
     table.require(source.count_columns[-1], ~(steps < -1e-6), problem)
     return by_arm.cumcount(ascending=False).to_numpy() == 0
+
+
+def _increments(source: CountSource, table: Table, arms: Ints, counts: Floats) -> Floats:
+    """Give what each row adds to its arm's running totals."""
+    is_last = _last_rows(source, table, arms, counts)
+    falls = is_last[first_of_each(arms, np.arange(len(arms)))].all()
+    added = counts - pd.DataFrame(counts).groupby(arms).shift(-1 if falls else 1, fill_value=0)
+    problem = "leaves its period with fewer than no successes or failures; correct it"
+    table.require(source.count_columns[0], (added.to_numpy() > -1e-6).all(axis=1), problem)
+    return added.to_numpy().clip(0)
 
 
 def _numbers(source: CountSource, table: Table) -> Floats:

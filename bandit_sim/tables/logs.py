@@ -21,6 +21,7 @@ from bandit_sim.tables.arms import (
     read_prices,
 )
 from bandit_sim.tables.columns import BLANK, MERGED, MISSING, NO_OUTCOME, UNSAVED
+from bandit_sim.tables.periods import NO_ADJUSTMENT, Adjustment
 from bandit_sim.tables.sources import TableSource
 from bandit_sim.tables.table import Table
 
@@ -65,14 +66,14 @@ def read_log(
     source: TableSource,
     price: str | None = None,
     group: str | None = None,
-    propensity: str | None = None,
+    by: Adjustment = NO_ADJUSTMENT,
 ) -> Events:
-    others = [source.frequency, source.unit, group, propensity]
+    others = [source.frequency, source.unit, group, *by]
     events = _read_wide(source, others) if source.wide else _read_long(source, [*others, price])
     if source.frequency:
         events = events._replace(weights=_frequencies(source.frequency, events.table))
-    elif not (source.unit or source.wide or source.as_is or propensity):
-        shapes.ask_of_events(events.table, events.arms, events.rewards)
+    elif not (source.unit or source.wide or source.as_is):
+        shapes.ask_of_events(events.table, events.arms, events.rewards, [*filter(None, by)])
     if price:
         events = _as_sales(events, price, str(source.reward))
     elif not source.scores:

@@ -29,35 +29,41 @@ _CODES = (9, 77, 88, 97, 98, 99, 777, 888, 998, 999, 9999, 99999, -9, -99, -999,
 _COMPANIONS = (8, -1, -2, -7, -8)  # which are codes only beside one of those
 
 
-def ask_of_events(table: Table, arms: Ints, rewards: Floats) -> None:
-    """Ask whether a row is truly one event, if another column shows it to be many, or a part."""
+def ask_of_events(table: Table, arms: Ints, rewards: Floats, segments: list[str]) -> None:
+    """Ask whether a row is truly one event, if another column shows it to be many, or a part.
+    `segments` are the columns in use that tell an arm's rows apart."""
     if others := table.others():
         rows = len(next(iter(others.values())).codes)
-        _ask_of_frequencies(table, others, arms[:rows], rewards[:rows])
+        parts = np.column_stack(
+            [arms[:rows], *(table.columns[one].codes[:rows] for one in segments)]
+        )
+        _ask_of_frequencies(table, others, parts, rewards[:rows])
         _ask_of_units(table, others, arms[:rows])
 
 
 def _ask_of_frequencies(
-    table: Table, others: dict[str, Column], arms: Ints, rewards: Floats
+    table: Table, others: dict[str, Column], parts: Ints, rewards: Floats
 ) -> None:
     """In a table of frequencies no row repeats another, and most have a twin that differs only in
     its reward and its count. A log with few rewards would have repeats wherever it has twins."""
-    rows, mark = len(arms), table.decimals[0]
+    rows, mark = len(parts), table.decimals[0]
     numbers = {
-        name: column.numbers(mark) for name, column in others.items() if _is_number(column, mark)
+        name: column.numbers(mark)
+        for name, column in others.items()
+        if column.begins_with_number(mark)
     }
     segments = {
         name: column.codes
         for name, column in others.items()
         if len(pd.unique(column.codes)) <= rows * 0.6
-        and not (numbers.get(name, 0 * arms) % 1 > 0).any()
+        and not (numbers.get(name, 0 * rewards) % 1 > 0).any()
     }
     for name, counts in numbers.items():
         if rows < 3 or not name or not _may_be_counts(counts):
             continue
         is_named = bool(_COUNTING.fullmatch(name))
         keys = [codes for key, codes in segments.items() if key != name]
-        frame = pd.DataFrame(dict(enumerate([rewards, arms, *keys])))
+        frame = pd.DataFrame(dict(enumerate([rewards, *parts.T, *keys])))
         twins = frame.drop(columns=0).duplicated(keep=False).mean()
         are_few = len(np.unique(rewards)) <= rows * (0.8 if is_named else 0.5)
         is_plain = is_named or rows > 4 or counts.max() > 120  # or it might be four people's ages
@@ -67,12 +73,6 @@ def _ask_of_frequencies(
             seen = f"`{shorten(name)}` seems to say how many events a row stands for"
             reading = f"it does, add {option('frequency', shorten(name))}"
             table.ask(table.lines[0], seen, reading, "each row is one event")
-
-
-def _is_number(column: Column, mark: str) -> bool:
-    """Judge by the first cell, since to try every word is slow."""
-    first = column.codes[:1]
-    return not np.isnan(Column(0 * first, column.texts[first], column.typed[first]).numbers(mark))
 
 
 def _ask_of_units(table: Table, others: dict[str, Column], arms: Ints) -> None:

@@ -37,6 +37,7 @@ from bandit_sim.tables.account import option
 from bandit_sim.tables.columns import BLANK, NO_OUTCOME
 from bandit_sim.tables.files import open_sheet
 from bandit_sim.tables.frames import frame_sheet
+from bandit_sim.tables.periods import Adjustment
 from bandit_sim.tables.reading import TableRequest, read_table
 from bandit_sim.tables.sheets import Sheet, Wanted
 from bandit_sim.tables.table import Table
@@ -313,3 +314,26 @@ class CountSource(TableSource):
         if isinstance(self.tests, str):
             return _HALVES[self.tests]
         return None if self.tests is None else tuple(self.tests)
+
+
+class ComparedSource(CountSource):
+    """The counts of arms that are to be compared with each other."""
+
+    period: Text | None = None
+    """The column of the day, week or other period. Arms are then compared within each."""
+    propensity: Text | None = None
+    """The column of the probability that the row's arm had of being shown. Its events are weighted
+    by 1 over that."""
+
+    def check(self) -> None:
+        super().check()
+        named = [str(one).lower() for one in (self.arm, self.reward, *self.count_columns)]
+        for key, column in self.adjustment._asdict().items():
+            if column and (self.wide or not self.arm):
+                raise mistake("needs `arm`, the column that says whose a row is", key)
+            if column and column.lower() in named:
+                raise mistake("the same column is named twice; name different ones", key)
+
+    @property
+    def adjustment(self) -> Adjustment:
+        return Adjustment(self.period, self.propensity)

@@ -22,7 +22,9 @@ paper:
       ours: 9536
       our_se: 97
       differs: &text >-
-        No reading that was tried fits the whole row. The true prior, Beta(4, 4), fits up to a batch
+        The likely cause is that their items are replaced at the start of a batch, and ours at any step.
+        An independent simulation of that gives 23,829 and 64,601 at batches of 316 and 1,000, and
+        is 4 to 11% high in all six cells. Other readings fit less well. The true prior, Beta(4, 4), fits up to a batch
         of 32, but gives 21,000 at 1,000. Jeffreys' prior gives 9,700 at 1 and 42,000 at 1,000. One
         draw a batch gives 14,300 at 32 and 157,000 at 1,000.
     - {scenario: 1, printed: 9199, our_se: 95}

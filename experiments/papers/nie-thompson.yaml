@@ -1,4 +1,4 @@
-title: "Tables 2 and 3: the bias of Thompson sampling's sample means"
+title: "The supplement's Table 7: the bias of Thompson sampling's sample means"
 runs: 20000
 environment: {type: gaussian, sd: 1}
 agents:
@@ -26,3 +26,6 @@ paper:
       differs: >-
         The other three columns agree, and so do all eight of the greedy agents. An independent
         simulation of the sample mean's bias gives -0.231, so the posterior mean is not the cause.
+        Their bias and their squared error here are both 0.475 of that simulation's. Their script adds
+        up whichever job files exist, and divides by the full number of runs, so missing jobs would
+        explain it. That is an inference.

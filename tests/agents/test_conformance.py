@@ -55,8 +55,8 @@ def test_beats_uniform_on_an_easy_problem(agent):
 
 @pytest.mark.slow
 def test_a_trace_adds_up_to_its_run(agent):
-    experiment = config(agent, horizon=25)
-    row, steps = run(experiment).runs.iloc[3], trace(experiment, run=3)
+    experiment, is_plain = config(agent, horizon=25), len(agent) == 1
+    row, steps = run(experiment).runs.iloc[3], trace(experiment, run=3, compiled=is_plain)
     assert (steps.regret.sum(), steps.reward.sum()) == pytest.approx((row.regret, row.reward))
 
 

@@ -118,5 +118,5 @@ RATINGS = {"type": "categorical", "values": [1, 2, 3], "arms": 3}
 def test_final_regret_matches_the_direct_sampler(agent, environment):
     agents = {"type": "thompson"} | agent, DIRECT | agent
     experiment = config(*agents, environment=environment, horizon=2000, runs=6000)
-    assert job_of(experiment).draws_lazily
+    assert job_of(experiment).plan.shortcut
     assert same_distribution(*by_agent(run(experiment)))

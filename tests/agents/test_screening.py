@@ -14,6 +14,7 @@ from bandit_sim.agents.stopping.screening import (
     safe_distance_of_mean,
     safe_distance_of_probability,
 )
+from bandit_sim.engine.arena import copy_parts
 from tests.helpers import config
 
 RATES = {"type": "bernoulli", "means": [0.4, 0.5, 0.45]}
@@ -39,11 +40,19 @@ def decisions(design, **keys):
     return results.runs.to_csv(), results.stops.to_csv()
 
 
+def blind(*parts):
+    """A screen whose distance is NaN rules out no look, and needs no compiling of its own."""
+    screen = screening.screened(*parts)
+    beliefs = copy_parts(screen.distance.beliefs)
+    beliefs.watches()["posterior"][...] = np.nan
+    return screen._replace(distance=screen.distance._replace(beliefs=beliefs))
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("design", DESIGNS)
 def test_the_decisions_are_the_same(design, monkeypatch):
     screened = decisions(design)
-    monkeypatch.setattr(rules, "screened", lambda rule, *_: rule)
+    monkeypatch.setattr(rules, "screened", blind)
     assert screened == decisions(design)
 
 

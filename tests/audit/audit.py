@@ -43,7 +43,13 @@ def audit(config, products_draws):
     if world.cvar and not world.tests:  # see `_merits`
         arms = None if "tasks" in config else arms.drop(columns="worth")
     if arms is not None:
-        _agree(arms, tables.arms([task for run in runs for task in run]))
+        expected = tables.arms([task for run in runs for task in run])
+        if "superior_most" in expected:
+            reported = arms.superior_rate.to_numpy()
+            expected["superior_rate"] = reported.clip(
+                expected.superior_least, expected.superior_most
+            )
+        _agree(arms, expected)
     if "tasks" in config:
         _agree(results.tasks, _by_task(runs, rows, results.tasks))
 
@@ -113,11 +119,11 @@ def _merits(config, world, steps, number):
     with np.errstate(all="ignore"):
         streams.seed(0, number, 0)
         arms.start(streams.environment)
-        for _ in means:
+        for step in range(len(means)):
             whole = arms.environment if "identity_0" in steps else arms
             merits.append([-whole.gap(arm) for arm in range(means.shape[1])])
             for change in hooks_of(arms):
-                change.between_steps(None)
+                change.between_steps(step + 1, None)
     return np.array(merits)
 
 

@@ -29,19 +29,21 @@ def allowed_pairs_outside(sets):
 
 
 def _can_be_followed(names):
-    """The reference tries every way to round a batch's rewards, which may be too many. And it
-    cannot know the CVaR of arms that are drawn for a later task."""
+    """The reference tries every way to round a batch's rewards, which may be too many, or fall in
+    two strata. And it cannot know the CVaR of arms that are drawn for a later task."""
     is_large = {"large batch", "large held batch"} & set(names)
     is_rounded = {"beta", "clip", "beta posterior", "dirichlet posterior"} & set(names)
     is_untraced = {"cvar", "tasks"} <= set(names) and any(  # see `_merits` in audit.py
         name.startswith(("drawn", "denoised", "two levels")) for name in names
     )
-    return not is_untraced and not (is_large and is_rounded and {"discount", "window"} & set(names))
+    forgets = {"discount", "window"} & set(names)
+    is_mixed_up = "stratified" in names and (forgets or "delay" in names)
+    return not is_untraced and not (is_rounded and ((is_large and forgets) or is_mixed_up))
 
 
-def _grown(names, wanted, rng):
+def _grown(names, wanted, rng, most=_MOST_FEATURES):
     """Add, one at a time, the feature that makes most of the pairs that are still wanted."""
-    while len(names) < _MOST_FEATURES:
+    while len(names) < most:
         gains = {
             name: sum(tuple(sorted((name, other))) in wanted for other in names)
             for name in rng.sample(list(FEATURES), len(FEATURES))
@@ -62,9 +64,14 @@ def _grown(names, wanted, rng):
 
 
 def make():
-    """Keep the sets that are still allowed, and add what they lack."""
+    """Keep the sets that are still allowed, and add what they lack: to them first, since each
+    set takes time."""
     rng, sets = random.Random(0), [*filter(is_allowed, stored())]
     wanted = allowed_pairs_outside(sets)
+    for place, names in enumerate(sets):
+        sets[place] = _grown(names, wanted, rng, _MOST_FEATURES + 3)
+        for pair in pairs_in([sets[place]]):
+            wanted.pop(pair, None)
     while wanted:
         hosts = {"agent", "environment"}
         open_hosts = [pair for pair in wanted if {FEATURES[one].group for one in pair} == hosts]

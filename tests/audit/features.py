@@ -90,6 +90,10 @@ FEATURES = {
     "two levels": of_environment(
         "table", "rows", file=DATA / "many_tests.csv", group="test", truth=None
     ),
+    "by period": of_environment("table", "rows", file=DATA / "days.csv", arm="ad", period="day"),
+    "by propensity": of_environment(
+        "table", "rows", file=DATA / "days.csv", arm="ad", propensity="chance"
+    ),
     "denoised": of_environment("table", "truth", truth=None),
     "denoised by a prior": of_environment("table", "truth", truth="posterior", prior="LOW"),
     "denoised by a mixture": of_environment(
@@ -99,6 +103,7 @@ FEATURES = {
         "table", successes=None, trials=None, counts={"poor": 1, "fair": 2, "good": 5}
     ),
     "warm start": of_environment("table amounts", warm_start=True),
+    "season": of_environment("", season={"odds": [1, 4, 0.3], "length": 7}),
     "clip": of_environment("gaussian", clip=[0, 4]),
     "noise by arm": of_environment("gaussian", sd=[0.4, 1.2, 0.8]),
     "lowest": of_environment("", best="lowest"),
@@ -135,6 +140,12 @@ FEATURES = {
     "counted looks": of_rule("looks", every=None, looks={"count": 3}),
     "minimum": of_rule("looks", minimum=10),
     "final_look": of_rule(final_look=True),
+    "thresholds by look": of_rule("looks", every=None, looks=[3, 7, 11], EASED=(0.3, 1.3, 1)),
+    "own looks": of_rule(OWN=[4, 7, 12]),
+    "keeps the control": of_rule("otherwise", control=1, otherwise="control"),
+    "keeps the leader": of_rule("otherwise", otherwise="leader"),
+    "plays on": of_rule("otherwise", otherwise="continue"),
+    "stratified": of_rule(stratified=True),
     "own rule": Feature({"agent": {"stop": "RULE"}}, None, (RULES,)),
     **{name: Feature({"agent": {"type": name}}, "agent") for name in [*BUILT_IN, *PLUGINS]},
     "initial_pulls": of_agent("", initial_pulls=3),
@@ -245,7 +256,7 @@ def config_of(names):
     horizon = 12 if agent["type"] == "optimal" else 40
     family = "dirichlet" if "values" in world or "counts" in world else "beta"
     family = "normal" if world["type"] == "gaussian" or world.get("reward") == "paid" else family
-    stop = _filled({"every": 6} | stop, {"HORIZON": horizon}) if stop else None
+    stop = _timed(_filled({"every": 6} | stop, {"HORIZON": horizon})) if stop else None
     config = {
         "horizon": horizon,
         "runs": 3,
@@ -255,6 +266,23 @@ def config_of(names):
         "stop": {"prob_best": 0.5} if "stop" in agent else stop,
     }
     return _filled(config | top, {})
+
+
+def _timed(stop):
+    """EASED scales each threshold by look. OWN gives the first rule looks of its own."""
+    eased, own = stop.pop("EASED", None), stop.pop("OWN", None)
+    for rule in [rule for rule in RULES if rule in stop]:
+        key = {"expected_loss": "loss", "chernoff": "error"}.get(rule, "prob")
+        given = stop[rule] if isinstance(stop[rule], dict) else {key: stop[rule]}
+        if eased and key != "error":
+            level = given[key]
+            is_low = rule in ("expected_loss", "drop_below")
+            given[key] = [level * one if is_low else 1 - (1 - level) * one for one in eased]
+        if own:
+            stop[rule], own = given | {"looks": own}, None
+        elif eased and not isinstance(stop[rule], dict):
+            stop[rule] = given[key]
+    return stop
 
 
 def _filled(value, words):

@@ -1,6 +1,7 @@
 """Every feature, alone and in every pair that is allowed, does what the manual says."""
 
 import ast
+from functools import cache
 from itertools import cycle, product
 from pathlib import Path
 from typing import Literal, get_args, get_origin
@@ -31,7 +32,7 @@ NOT_AUDITED = {
     *("until", "settled"),  # tests/studies
     "measure",  # tests/report/test_measure.py
     "tune",  # tests/commands
-    *("propensity", "split", "fixed"),  # tests/environments/test_replay.py
+    *("split", "fixed"),  # and a replay's `propensity`: tests/environments/test_replay.py
     *(
         *CountSource.model_fields,
         "point",
@@ -80,9 +81,9 @@ def late_pairs():
 
 @pytest.mark.parametrize("pair", list(cases(late_pairs())))
 def test_an_agents_feature_under_late_feedback(pair, audited):
-    """An agent makes few choices here, and in a crowded set a rule may end the run first. So
-    these pairs are also audited by themselves, over more runs."""
-    audited(completed(pair), runs=8)
+    """In a crowded set a rule may end the run first, so these pairs are also audited by themselves.
+    Batches get more runs, since an agent makes few choices in each."""
+    audited(completed(pair), runs=8 if FEATURES[pair[1]].group == "batch" else 4)
 
 
 @pytest.mark.parametrize("distribution", ["geometric delay", "listed delays", "delays by arm"])
@@ -112,9 +113,14 @@ def parts(kind, configs):
             yield found[kind]
 
 
+@cache
+def audited_configs():
+    return [*map(config_of, cover.stored())]
+
+
 def unaudited(kind):
     """The keys, and the choices of their values, that no audited config has."""
-    used, missing = list(parts(kind, map(config_of, cover.stored()))), set()
+    used, missing = list(parts(kind, audited_configs())), set()
     for key, field in kind.model_fields.items():
         values = [part[key] for part in used if key in part]
         missing |= {one for one in choices(field.annotation) if one not in [field.default, *values]}

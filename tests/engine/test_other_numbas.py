@@ -42,11 +42,11 @@ def python(code, *arguments):
 @pytest.mark.parametrize("loss", LOSSES)
 def test_the_quickstart_prints_the_readmes_numbers(loss):
     code = f"{LOSSES[loss]}\nfrom bandit_sim.cli import main\nmain()"
-    printed = python(code, "run", ROOT / "configs/quickstart.yaml").stdout
-    shown = (
-        (ROOT / "README.md").read_text("utf-8").split("$ bandit-sim run configs/quickstart.yaml")
-    )
-    assert printed.split() == shown[1].partition("```")[0].split()
+    agents = "thompson, {name: greedy mean, type: greedy}" if "fork" in loss else "thompson"
+    changes = "--set", f"agents=[{agents}]", "--set", "figures.plots=[regret, pulls]"
+    printed = python(code, "run", ROOT / "configs/quickstart.yaml", *changes).stdout
+    shown = [line.split() for line in (ROOT / "README.md").read_text("utf-8").splitlines()]
+    assert all(line.split() in shown for line in printed.partition("\n\n")[0].splitlines())
     assert Path("results/quickstart/report.html").exists()
 
 

@@ -81,6 +81,12 @@ CASES = {
         stop={"drop_below": 0.1, "every": 100},
         horizon=1000,
     ),
+    "a stratified rule in a season": config(
+        environment={"type": "bernoulli", "arms": 3, "season": {"odds": [1, 3], "length": 30}},
+        feedback={"batch": 20},
+        stop={"prob_best": [0.99, 0.8], "looks": [40, 80], "stratified": True},
+        horizon=100,
+    ),
     "normal streaks": config(environment={"type": "gaussian", "means": [0, 2]}, horizon=500),
     "normal looks": config(
         environment={"type": "gaussian", "means": [0, 0.5]}, stop={"prob_best": 0.9}
@@ -121,6 +127,9 @@ SHOWN_WITH = {  # these change nothing in the plainest config
     "beta posterior": ["categorical"],
     "final_look": ["delay"],
     "keep_rewards": ["replay"],
+    "keeps the leader": ["superior"],
+    "keeps the control": ["thresholds by look"],
+    "plays on": ["thresholds by look"],
     "minimum": ["drop_below"],
     "mode": ["categorical"],
 }
@@ -130,7 +139,7 @@ COMPILED = """
     a mixture for newcomers; abrupt; audited: amounts; audited: chernoff; audited: failure;
     audited: final_look; audited: geometric delay; audited: keep_rewards;
     audited: large held batch; audited: lowest; audited: mixture; audited: mle; audited: oracle;
-    audited: slots; audited: superior; audited: two levels; bayes_ucb; categorical;
+    audited: slots; a stratified rule in a season; audited: superior; audited: two levels; bayes_ucb; categorical;
     changing prices; continuous; cvar mixture; design; epsilon_greedy; exact, drawn;
     exact, initial_pulls; exact, lowest; exact, no posterior; exact, prices; exact, prior;
     exact, prob_best; exact, reshape; exp3; explore_then_commit; gittins; held; ids; imed;

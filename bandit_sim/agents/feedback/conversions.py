@@ -14,9 +14,10 @@ import math
 from typing import NamedTuple
 
 from bandit_sim.agents.feedback.backlog import Backlog, Queue, Waiting
-from bandit_sim.agents.feedback.delays import NEVER, Delays, Weighting
+from bandit_sim.agents.feedback.delays import Delays, Weighting
 from bandit_sim.agents.protocol import CHOOSING, Agent
 from bandit_sim.base.arrays import Floats
+from bandit_sim.base.limits import NEVER
 from bandit_sim.engine.compiler import compiled, forwarding
 
 _NEGLIGIBLE = 1e-18  # of a failure; far smaller numbers are slow to multiply

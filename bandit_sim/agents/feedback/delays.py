@@ -11,12 +11,12 @@ from pydantic import Field, PlainSerializer, PlainValidator, TypeAdapter, WithJs
 
 from bandit_sim.base import limits
 from bandit_sim.base.arrays import Floats, Ints, Words
+from bandit_sim.base.limits import NEVER
 from bandit_sim.base.settings import ByArm, Listed, Probability, Real, Settings, Whole, mistake
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.streams import Stream
 
-NEVER = 1 << 61  # a step, or a delay
 LISTED, GEOMETRIC, PARETO = range(3)
 
 _LONGEST = 1e15  # delay, which is far past any horizon

@@ -103,8 +103,8 @@ class DelayedCounts(NamedTuple):
             steps.due = (steps.due + 1) % len(self.parcels)
 
     def deliver_all(self) -> None:
-        for parcel in range(len(self.parcels)):
-            self._deliver(parcel)
+        for later in range(len(self.parcels)):
+            self._deliver((self.steps.due + later) % len(self.parcels))
 
     @out_of_line
     def _deliver(self, parcel: int) -> None:

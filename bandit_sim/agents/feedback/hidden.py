@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from bandit_sim.agents.feedback.backlog import Backlog, Queue
-from bandit_sim.agents.feedback.delays import NEVER, Delays
+from bandit_sim.agents.feedback.delays import Delays
 from bandit_sim.agents.protocol import CHOOSING, Agent
+from bandit_sim.base.limits import NEVER
 from bandit_sim.engine.compiler import compiled, forwarding
 
 

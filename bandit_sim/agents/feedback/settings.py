@@ -9,7 +9,6 @@ from bandit_sim.agents.feedback.backlog import Backlog, Queue
 from bandit_sim.agents.feedback.conversions import Conversions
 from bandit_sim.agents.feedback.delays import (
     LISTED,
-    NEVER,
     Delay,
     DelayDistribution,
     delays_of,
@@ -24,6 +23,7 @@ from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.base import features as known
 from bandit_sim.base.abilities import Feature, in_use
 from bandit_sim.base.arrays import Ints, Words
+from bandit_sim.base.limits import NEVER
 from bandit_sim.base.settings import Choice, Count, Settings, Whole, mistake
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.slots import Slots
@@ -92,6 +92,10 @@ class Feedback(Settings):
     @property
     def is_late(self) -> bool:
         return self.draws_delays or self._shortest > 0
+
+    @property
+    def delays_whole_batches(self) -> bool:
+        return self._shortest % self.batch == 0
 
     @property
     def first_delivery(self) -> int:

@@ -8,6 +8,7 @@ threshold for every rival. docs/mathematics.md says what the proved threshold gu
 import math
 from typing import NamedTuple
 
+from bandit_sim.agents.stopping.looks import Threshold
 from bandit_sim.agents.stopping.settings import BEST, GO_ON
 from bandit_sim.base.arrays import Floats
 from bandit_sim.engine.compiler import compiled
@@ -25,10 +26,12 @@ class PullTotals(NamedTuple):
 class ChernoffRule(NamedTuple):
     counts: PullTotals
     mask: Mask
-    error: float
+    error: Threshold  # 0 where it does not look
     is_proved: bool
 
-    def look(self, merits: Floats, rng: Stream) -> int:
+    def look(self, step: int, merits: Floats, rng: Stream) -> int:
+        if not (error := self.error.at(step)):
+            return GO_ON
         pulls, leader, rewards_seen = self.counts.pulls, 0, 0.0
         for arm in range(len(merits)):
             if self.mask.is_open(arm) and pulls[arm] == 0:
@@ -36,7 +39,7 @@ class ChernoffRule(NamedTuple):
             merits[arm] = self.counts.totals[arm] / pulls[arm] if self.mask.is_open(arm) else -1.0
             leader = arm if merits[arm] > merits[leader] else leader
             rewards_seen += pulls[arm]
-        threshold = self._threshold(rewards_seen)
+        threshold = self._threshold(rewards_seen, error)
         for arm in range(len(merits)):
             if arm != leader and self.mask.is_open(arm):
                 totals = self.counts.totals[leader] + self.counts.totals[arm]
@@ -47,7 +50,7 @@ class ChernoffRule(NamedTuple):
                     return GO_ON
         return BEST
 
-    def _threshold(self, t: float) -> float:
+    def _threshold(self, t: float, error: float) -> float:
         if self.is_proved:
-            return math.log(2 * t * max(len(self.counts.pulls) - 1, 1) / self.error)
-        return math.log((math.log(t) + 1) / self.error)
+            return math.log(2 * t * max(len(self.counts.pulls) - 1, 1) / error)
+        return math.log((math.log(t) + 1) / error)

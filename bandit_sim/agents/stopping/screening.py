@@ -82,9 +82,9 @@ class NormalDistance(NamedTuple):
 
 
 class ScreenedRule(Protocol):
-    def look(self, merits: Floats, rng: Stream) -> int: ...
+    def look(self, step: int, merits: Floats, rng: Stream) -> int: ...
 
-    def safe_distance(self) -> float:
+    def safe_distance(self, step: int) -> float:
         """Say how far the posterior must move from the latest look, before a look could decide."""
 
 
@@ -101,17 +101,17 @@ class Screened(NamedTuple):
     shapes: Floats  # by arm: the posterior at that look
     last: _LastLook
 
-    def look(self, merits: Floats, rng: Stream) -> int:
+    def look(self, step: int, merits: Floats, rng: Stream) -> int:
         moved = 0.0
         for arm in range(len(self.shapes)):
             one, other = self.distance.shape(arm)
             moved += self.distance.between(self.shapes[arm, 0], self.shapes[arm, 1], one, other)
         if moved < self.last.safe_distance and self.last.changes == self.mask.changes():
             return GO_ON
-        decision = self.rule.look(merits, rng)
+        decision = self.rule.look(step, merits, rng)
         for arm in range(len(self.shapes)):
             self.shapes[arm, 0], self.shapes[arm, 1] = self.distance.shape(arm)
-        self.last.safe_distance = self.rule.safe_distance() if decision == GO_ON else 0.0
+        self.last.safe_distance = self.rule.safe_distance(step) if decision == GO_ON else 0.0
         self.last.changes = self.mask.changes()
         return decision
 

@@ -1,5 +1,5 @@
-"""An agent under a rule. After the stop, the chosen arm is pulled up to the horizon, and nothing
-more is learnt."""
+"""An agent under a rule. Once the test has ended on an arm, that is pulled up to the horizon, and
+nothing more is learnt."""
 
 from typing import NamedTuple
 
@@ -7,28 +7,25 @@ import numpy as np
 
 from bandit_sim.agents.parts.probabilities import ChoiceProbabilities
 from bandit_sim.agents.protocol import CHOOSING, SKIPPING, Agent, LateAgent, Learner
+from bandit_sim.agents.stopping.looks import Looks
 from bandit_sim.agents.stopping.rules import Rule
 from bandit_sim.agents.stopping.settings import GO_ON, Stop
 from bandit_sim.base.arrays import Floats, Ints
-from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled, forwarding
 from bandit_sim.engine.open_arms import Mask
 from bandit_sim.engine.protocols import Environment, Watches
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 
-_NEVER = 1 << 60  # steps
-
 
 class _Clock(State):
     step: int
     next_look: int
-    looks: int  # of those listed, how many are past
     last_look_without_drop: int  # the step of the latest look that dropped no arm
 
 
 class Outcome(State):
-    step: int  # 0 until the rule stops
+    step: int  # 0 until the test ends on an arm
     decision: int
     arm: int
 
@@ -39,11 +36,12 @@ class Stopping(NamedTuple):
     agent: LateAgent
     rule: Rule
     environment: Environment  # which is read only to record the truth at the stop
-    look_steps: Ints
-    every: int  # after the last of those
+    looks: Looks
+    last_look: int
+    is_same_at_every_look: bool
     mask: Mask
     merits: Floats
-    pulls: Ints  # by arm, up to the stop
+    pulls: Ints  # by arm, up to the end of the test
     rewards: Floats
     dropped_at: Ints
     gaps: Floats  # by arm, at the stop
@@ -57,18 +55,20 @@ class Stopping(NamedTuple):
         cls,
         agent: LateAgent,
         stop: Stop,
+        horizon: int,
         rule: Rule,
         environment: Environment,
         mask: Mask,
         rng: Stream,
     ) -> "Stopping":
-        arms = len(mask.flags)
+        arms, looks = len(mask.flags), Looks.create(*stop.all_steps(horizon))
         return cls(
             agent=agent,
             rule=rule,
             environment=environment,
-            look_steps=constant(stop.look_steps),
-            every=_NEVER if stop.looks else stop.every,
+            looks=looks,
+            last_look=stop.last_look(horizon),
+            is_same_at_every_look=stop.is_same_at_every_look,
             mask=mask,
             merits=np.zeros(arms),
             pulls=np.zeros(arms, np.int64),
@@ -76,7 +76,7 @@ class Stopping(NamedTuple):
             dropped_at=np.zeros(arms, np.int64),
             gaps=np.zeros(arms),
             means=np.zeros(arms),
-            clock=_Clock.create(next_look=stop.look_steps[0], last_look_without_drop=-1),
+            clock=_Clock.create(next_look=looks.next_from(1), last_look_without_drop=-1),
             outcome=Outcome.create(),
             rng=rng,
         )
@@ -87,6 +87,7 @@ class Stopping(NamedTuple):
             "stop_pulls": self.pulls,
             "stop_rewards": self.rewards,
             "dropped_at": self.dropped_at,
+            "stop_merits": self.merits,
             "stop_gaps": self.gaps,
             "stop_means": self.means,
         }
@@ -114,37 +115,29 @@ class Stopping(NamedTuple):
         self._count(arm, reward, int(times))
 
     def steps_at_once(self, learnt_at: int) -> int:
-        """A look must be made, unless one since the last rewards came has left all as it was."""
-        most = self.agent.steps_at_once(learnt_at)
-        if self.clock.last_look_without_drop >= learnt_at:
-            return most
-        return min(most, self.clock.next_look - self.clock.step)
+        """The last look must be made. So must any other, unless the same one has left all as it was
+        since the last rewards came."""
+        clock, until = self.clock, self.clock.next_look
+        if self.is_same_at_every_look and clock.last_look_without_drop >= learnt_at:
+            until = max(until, self.last_look)
+        return min(self.agent.steps_at_once(learnt_at), until - clock.step)
 
     def _count(self, arm: int, reward: float, steps: int) -> None:
         clock = self.clock
-        self.pulls[arm] += steps
-        self.rewards[arm] += steps * reward
+        if clock.step < self.last_look:
+            self.pulls[arm] += steps
+            self.rewards[arm] += steps * reward
         clock.step += steps
         if clock.step > clock.next_look:
-            self._plan_look(clock.step)
+            clock.next_look = self.looks.next_from(clock.step)
         if clock.step == clock.next_look:
-            self._plan_look(clock.step + 1)
-            self.look()
+            clock.next_look = self.looks.next_from(clock.step + 1)
+            self.look(clock.step)
 
-    def _plan_look(self, earliest: int) -> None:
-        clock = self.clock
-        while clock.next_look < earliest and clock.looks + 1 < len(self.look_steps):
-            clock.looks += 1
-            clock.next_look = self.look_steps[clock.looks]
-        shortfall = earliest - clock.next_look
-        if shortfall > 0:
-            looks = 1 if shortfall <= self.every else (shortfall - 1) // self.every + 1
-            clock.next_look += looks * self.every
-
-    def look(self) -> None:
+    def look(self, step: int) -> None:
         changes = self.mask.changes()
         self._set_drop_step(self.clock.step)
-        decision = self.rule.look(self.merits, self.rng)
+        decision = self.rule.look(step, self.merits, self.rng)
         self._set_drop_step(0)  # so that only those just dropped keep this step
         if self.mask.changes() == changes:
             self.clock.last_look_without_drop = self.clock.step
@@ -179,7 +172,7 @@ class FinalLook(NamedTuple):
     def _look_at_the_end(self) -> None:
         if self.stopping.clock.step == self.horizon and not self.stopping.outcome.step:
             self.late.deliver_all()
-            self.stopping.look()
+            self.stopping.look(self.horizon + 1)
 
 
 @compiled

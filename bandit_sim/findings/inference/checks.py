@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from bandit_sim.base.numerics import student_quantile
 from bandit_sim.findings.inference.series import Series, Study
+from bandit_sim.simulation.measures.blocks import SHARES_BY_ARM
 from bandit_sim.simulation.measures.table import nameable_columns
 from bandit_sim.studies.storage.manifest import Claim
 
@@ -36,10 +37,10 @@ def measure(claim: Claim, series: Series) -> Measured:
         return Measured(
             (mean[steps.index(last)] - earlier) / scale, error[steps.index(last)] / scale, runs
         )
-    if name == "final_share":
-        share = series.by_arm("last")[claim.arm or 0]
+    if name in SHARES_BY_ARM:
+        share = series.by_arm(SHARES_BY_ARM[name])[claim.arm or 0]
         return Measured(share, math.sqrt(share * (1 - share) / runs) if runs else 0.0, runs)
-    if name == "stop_step":  # a run that never stops counts as stopping at the horizon
+    if name == "stop_step":  # a run that never stops counts as stopping at its last look
         name = "sample_size"
     of, column = nameable_columns()[name]
     sample = series.sample(of, 0.95)

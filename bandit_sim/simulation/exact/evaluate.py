@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bandit_sim.agents.stopping.looks import Looks
 from bandit_sim.agents.stopping.settings import BEST
 from bandit_sim.agents.stopping.wrappers import Outcome
 from bandit_sim.base.arrays import Floats, Ints
@@ -86,11 +87,16 @@ def evaluate(job: Job, control: Control) -> Block:
     endings: list[Ending] = []
     curves, pulls, reward_variance = [], [np.zeros(arms)], np.nan
 
-    def end(step: int, by_rule: bool) -> None:
+    looks = Looks.create(*job.stop.all_steps(scenario.horizon) if job.stop else ())
+    last_look = job.stop.last_look(scenario.horizon) if job.stop else scenario.horizon
+
+    def end(step: int, look: int) -> None:
         chosen = np.zeros((arms, len(now)))
-        native(choose, policy, by_rule, layer.slabs, now, chosen)
+        native(choose, policy, look, layer.slabs, now, chosen)
         for arm, masses in enumerate(chosen):
-            endings.append(Ending(step, arm, by_rule, layer.pulls, truth.sums(layer, masses, True)))
+            endings.append(
+                Ending(step, arm, look > 0, layer.pulls, truth.sums(layer, masses, True))
+            )
 
     for step in range(1, scenario.horizon + 1):
         if control.cancelled:
@@ -108,9 +114,11 @@ def evaluate(job: Job, control: Control) -> Block:
         if is_last and not job.stop:
             rewards = layer.rewards(prices)
             reward_variance = float(now @ (rewards - now @ rewards) ** 2)
-        if job.stop and (job.stop.looks_at(step) or (job.stop.final_look and is_last)):
-            end(step, True)
-    end(scenario.horizon, False)
+        for look in (step, step + 1) if is_last else (step,):
+            if looks.next_from(look) == look:
+                end(step, look)
+            if look == last_look:
+                end(step, 0)
     regret, reward, best = np.transpose(curves) + _after_endings(endings, scenario.checkpoints)
     step_regret = np.diff(regret, prepend=0) / np.diff(scenario.checkpoints, prepend=0)
     by_step = {"regret": regret, "reward": reward, "step_regret": step_regret}

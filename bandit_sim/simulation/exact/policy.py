@@ -104,7 +104,7 @@ class _Unused(NamedTuple):
     def compute(self, rng: Stream) -> None:
         pass
 
-    def look(self, merits: Floats, rng: Stream) -> int:
+    def look(self, step: int, merits: Floats, rng: Stream) -> int:
         return GO_ON
 
 
@@ -128,7 +128,7 @@ class Policy(NamedTuple):
             best_arm = tabulated_best_arm(posterior, model, problem.horizon, with_losses=False)
         if stop:
             own = tabulated_best_arm(true, model, problem.horizon, bool(stop.expected_loss))
-            rule = make_rule(stop, true, model, own, built.mask, job.control)
+            rule = make_rule(stop, problem, true, own, built.mask, job.control)
         learner = Restarting(agent, arena, prices, job.agent.first_pulls(problem))
         probabilities = built.probabilities(rng, best_arm)
         return cls(learner, probabilities, rule, posterior, "posterior" in built.watches)
@@ -174,8 +174,9 @@ def push(
             slabs.count_on(slab)
 
 
-def choose(policy: Policy, by_rule: bool, slabs: Slabs, now: Floats, chosen: Floats) -> None:
-    """Move the probability of each state that ends here to `chosen`, by the arm that is kept."""
+def choose(policy: Policy, look: int, slabs: Slabs, now: Floats, chosen: Floats) -> None:
+    """Move the probability of each state that ends here to `chosen`, by the arm that is kept.
+    `look` is the step of the rule's look, or 0 if every state ends."""
     merits = policy.probabilities.by_arm
     for slab in range(len(slabs.pulls)):
         for state in range(slabs.starts[slab], slabs.starts[slab + 1]):
@@ -184,7 +185,7 @@ def choose(policy: Policy, by_rule: bool, slabs: Slabs, now: Floats, chosen: Flo
                 for arm in range(len(merits)):
                     mean = policy.beliefs.mean(arm)
                     merits[arm] = mean if policy.has_posterior else slabs.pulls[slab, arm]
-                if not by_rule or policy.rule.look(merits, policy.probabilities.rng) != GO_ON:
+                if not look or policy.rule.look(look, merits, policy.probabilities.rng) != GO_ON:
                     policy.probabilities.among_highest(merits)
                     for arm in range(len(merits)):
                         chosen[arm, state] = now[state] * merits[arm]

@@ -20,7 +20,9 @@ from bandit_sim.base.arrays import Floats
 
 Block = dict[str, NDArray[Any]]
 
-_BY_ARM = "sum.means", "sum.merits", "sum.pulls", "sum.last"
+# The columns of arms.csv that are shares of the runs, with the names of their sums.
+SHARES_BY_ARM = {"final_share": "last", "dropped_rate": "dropped", "superior_rate": "superior"}
+_BY_ARM = "sum.means", "sum.merits", "sum.pulls", "sum.last", "sum.dropped", "sum.superior"
 
 
 def is_exact(block: Block) -> bool:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bandit_sim.base.arrays import Floats, Ints
+from bandit_sim.base.arrays import Flags, Floats, Ints
 from bandit_sim.posteriors.mixture_model import MixtureModel
 from bandit_sim.simulation.measures import log_noise, of_runs, table
 from bandit_sim.simulation.measures.blocks import Block, moments
@@ -49,12 +49,15 @@ def _by_arm(record: Record) -> Block:
     """Arms that are drawn afresh for each run are summed by rank, best first."""
     ranked = np.argsort(record["gaps"], axis=1, kind="stable") if record.redrawn else None
 
-    def total(values: Floats | Ints) -> Floats:
+    def total(values: Floats | Ints | Flags) -> Floats:
         return (values if ranked is None else np.take_along_axis(values, ranked, 1)).sum(axis=0)
 
     is_last = record["status"]["last_arm"] == np.arange(record["pulls"].shape[1])
-    worths = {"sum.merits": total(record.merits)} if record.has("merits") else {}
-    return worths | {
+    sums = {"sum.merits": total(record.merits)} if record.has("merits") else {}
+    if record.has("stop"):
+        sums["sum.dropped"] = total(record["dropped_at"] > 0)
+        sums["sum.superior"] = total(of_runs.is_superior(record))
+    return sums | {
         "sum.means": total(record["means"]),
         "sum.pulls": total(record.pulls),
         "sum.last": total(is_last),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bandit_sim.agents.stopping.settings import BEST, SUPERIOR
+from bandit_sim.agents.stopping.settings import BEST, SUPERIOR, UNDECIDED
 from bandit_sim.base.arrays import Flags, Floats, Ints
 from bandit_sim.engine.ledger import late_step
 from bandit_sim.engine.streams import first_uniforms
@@ -61,8 +61,19 @@ def outcome(record: Record, field: str) -> Floats:
     return record["stop"][field][:, 0]
 
 
-def stopped(record: Record) -> Flags:
+def keeps_an_arm(record: Record) -> Flags:
+    """Say whether the test ended on one, by a decision or for want of one."""
     return outcome(record, "step") > 0
+
+
+def stopped(record: Record) -> Flags:
+    """Say whether the rule decided."""
+    return keeps_an_arm(record) & (outcome(record, "decision") != UNDECIDED)
+
+
+def is_superior(record: Record) -> Flags:
+    """Say, by run and arm, whether it met that rule."""
+    return (outcome(record, "decision") == SUPERIOR)[:, None] & (record["stop_merits"] > 0)
 
 
 def has_winner(record: Record) -> Flags:
@@ -77,9 +88,9 @@ def has_true_winner(record: Record) -> Flags:
     """A best arm is no true winner if all the arms are equal."""
     gaps, decision = record["stop_gaps"], outcome(record, "decision")
     gap = of_kept_arm(record, gaps)
-    is_superior = gaps[:, record.control] - gap > record.margin + 1e-12 * abs(record.margin)
+    is_ahead = gaps[:, record.control] - gap > record.margin + 1e-12 * abs(record.margin)
     is_best = (gap == 0) & gaps.any(axis=1)
-    return np.where(decision == SUPERIOR, is_superior, (decision == BEST) & is_best)
+    return np.where(decision == SUPERIOR, is_ahead, (decision == BEST) & is_best)
 
 
 def sample_size(record: Record) -> Ints:
@@ -95,7 +106,7 @@ def arms_at_stop(record: Record) -> Block:
     """Give each run and arm its pulls, reward, step of being dropped, and whether it was kept."""
     if not record.has("stop"):
         return {}
-    is_kept = stopped(record)[:, None] & (
+    is_kept = keeps_an_arm(record)[:, None] & (
         record["stop"]["arm"] == np.arange(record["pulls"].shape[1])
     )
     fields = record["stop_pulls"], record["stop_rewards"], record["dropped_at"], is_kept

@@ -79,7 +79,7 @@ def _of_the_recommended(record: Record, value: Callable[[Floats], NDArray[Any]])
     found = _at_highest(record.standing, value(record["gaps"]))
     if not record.has("stop"):
         return found
-    return np.where(stopped(record), value(_gap_at_stop(record)), found)
+    return np.where(of_runs.keeps_an_arm(record), value(_gap_at_stop(record)), found)
 
 
 def _gap_at_stop(record: Record) -> Floats:
@@ -152,7 +152,7 @@ MEASURES = (
     ),
     Measure(
         name="simple_regret",
-        meaning="The gap of the arm recommended: the one chosen at a stop, or else the "
+        meaning="The gap of the arm recommended: the one that a test keeps, or else the "
         "agent's own choice, such as the arm that it committed to, or else that of highest mean in "
         "a posterior that it updated, or else the most pulled. An arm that was dropped, or left "
         "out of a subsample, is never recommended. With `slots`, it is of the list of the highest "
@@ -204,7 +204,7 @@ MEASURES = (
     ),
     Measure(
         name="stop_step",
-        meaning="With a stopping rule: when it stopped, if it did",
+        meaning="With a stopping rule: when it decided, if it did",
         by_run=lambda record: np.where(stopped(record), outcome(record, "step"), np.nan),
         needs=("stop",),
         columns=(
@@ -272,7 +272,7 @@ MEASURES = (
     ),
     Measure(
         name="sample_size",
-        meaning="The pulls up to the stop, or all of them in a run that never stops",
+        meaning="The pulls up to the stop, or else up to the last look",
         by_run=of_runs.sample_size,
         needs=("stop",),
         columns=(

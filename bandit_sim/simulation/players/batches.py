@@ -5,9 +5,9 @@ matters. A *splitter* draws those numbers, each arm's stream pays its rewards as
 agent's wrappers are given the counts.
 
 A batch is split in *stretches*, within which the order of the pulls matters to nothing. A stretch
-ends at each of the scenario's checkpoints, and wherever a wrapper needs it to: at a look, and where
-rewards begin to wait for a later delivery. Its pulls are in random order, which is drawn only for a
-trace, and from a stream that nothing else then uses.
+ends at each checkpoint, at each change of season, and wherever a wrapper needs it to: at a look,
+and where rewards begin to wait for a later delivery. Its pulls are in random order, which is drawn
+only for a trace, and from a stream that nothing else then uses.
 """
 
 from typing import Any, NamedTuple, Protocol
@@ -163,6 +163,7 @@ class Batches(NamedTuple):
         within = steps % self.size
         stretch.left = min(self.size - within, self.checkpoints[stretch.checkpoint] - steps)
         stretch.left = min(stretch.left, self.agent.steps_at_once(steps - within))
+        stretch.left = min(stretch.left, self.ledger.steps_left_in_season())
         self.splitter.split(self.planned, stretch.left, within == 0, self.streams.agent)
         stretch.last_arm = from_urn(self.planned, stretch.left, self.streams.agent)
 

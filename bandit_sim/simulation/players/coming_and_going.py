@@ -50,12 +50,12 @@ class Search(NamedTuple):
         self.sought_since[arm] = self.ledger.totals.steps if is_good else 0
         self.finds.good += is_good
 
-    def between_steps(self, rng: Stream) -> None:
+    def between_steps(self, steps: int, rng: Stream) -> None:
         if self.sought_since[self.ledger.status.last_arm]:
             self._note_pull(self.ledger.status.last_arm)
 
     def at_end(self, rng: Stream) -> None:
-        self.between_steps(rng)
+        self.between_steps(self.ledger.totals.steps, rng)
 
     def _note_pull(self, arm: int) -> None:
         step, pulls = self.ledger.totals.steps, self.ledger.pulls[arm] - self.earlier_pulls[arm]
@@ -91,7 +91,7 @@ class ComingAndGoing(NamedTuple):
     def at_start(self, rng: Stream) -> None:
         self._catch_up(False)
 
-    def between_steps(self, rng: Stream) -> None:
+    def between_steps(self, steps: int, rng: Stream) -> None:
         if self.known.changes != self.roster.progress.changes:
             self._catch_up(True)
 

@@ -33,6 +33,7 @@ class Streaks(NamedTuple):
         self.agent.update(arm, reward)
         repeats = min(self.agent.streak_left(), most - 1)
         if repeats > 0:
+            repeats = min(repeats, self.ledger.steps_left_in_season() - 1)
             successes = rng.successes(self.environment.means[arm], repeats)
             self.agent.add_to_streak(self.prices[arm], successes)
             self.agent.add_to_streak(0.0, repeats - successes)
@@ -42,7 +43,7 @@ class Streaks(NamedTuple):
 
 @compiled
 class AfterStop(NamedTuple):
-    """Once a rule has stopped, the rest of the run is one streak."""
+    """Once a test has ended on an arm, the rest of the run is one streak."""
 
     environment: Environment
     before: Player
@@ -55,6 +56,6 @@ class AfterStop(NamedTuple):
         if not self.outcome.step:
             self.before.play(most)
             return
-        arm, pulls = self.outcome.arm, min(most, _LONGEST)
+        arm, pulls = self.outcome.arm, min(most, self.ledger.steps_left_in_season(), _LONGEST)
         successes = self.streams.of_arm(arm).successes(self.environment.means[arm], pulls)
         self.ledger.add(arm, pulls, successes * self.prices[arm], self.environment.gap(arm))

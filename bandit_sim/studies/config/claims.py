@@ -66,7 +66,7 @@ def _find(published: Published, key: str, jobs: Sequence[PlannedJob]) -> int:
 
 def _check_measure(published: Published, job: Job) -> None:
     measure, problem = published.measure, job.problem
-    known = [*nameable_columns(), "step_regret", "final_share", *EXACT]
+    known = [*nameable_columns(), "step_regret", *BY_ARM, *EXACT]
     if measure not in known:
         raise mistake(f"`{measure}` is not a measure; {suggest(measure, known)}", "measure")
     if published.step and (measure not in BY_STEP or published.step > problem.horizon):
@@ -77,7 +77,7 @@ def _check_measure(published: Published, job: Job) -> None:
     ):
         raise mistake("`since` and `per_step` are for `regret` or `reward`, at a later step")
     if (published.arm is None) == (measure in BY_ARM):
-        raise mistake("`arm` goes with `final_share`, `prob_best` and `first_chance` only")
+        raise mistake(f"`arm` goes with these measures, and only these: {', '.join(BY_ARM)}")
     if (published.arm or 0) >= problem.arms:
         raise mistake(f"arms count from 0 to {problem.arms - 1}", "arm")
     if published.less_than and measure in EXACT:
@@ -94,6 +94,8 @@ def _lacking(measure: str, job: Job) -> str | None:
         return "an `allocation` agent on all the arms"
     if measure == "gittins_index" and not (isinstance(agent, GittinsSettings) and agent.discount):
         return "a `gittins` agent with a `discount`"
+    if measure in ("dropped_rate", "superior_rate") and (job.scenario.is_exact or not job.stop):
+        return "a `stop` rule, in a simulation"
     is_listed = isinstance(bandit.environment, Bernoulli) and not (bandit.drawn or job.stop)
     if measure.startswith("optimal") and not (isinstance(agent, OptimalSettings) and is_listed):
         return "an `optimal` agent on Bernoulli arms with listed means, and no `stop`"

@@ -115,7 +115,9 @@ def _has_nothing_to_gain(facts: TableFacts | None) -> bool:
 def _truth_is(bandit: Bandit) -> Literal["fixed", "drawn", "changing"]:
     if known.CHANGING in bandit.settings or bandit.has_newcomers:
         return "changing"
-    return "drawn" if bandit.drawn else "fixed"
+    if bandit.drawn:
+        return "drawn"
+    return "changing" if known.SEASON in bandit.settings else "fixed"
 
 
 def _job_entry(planned: PlannedJob) -> JobEntry:

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, WithJsonSchema
 from bandit_sim.base.errors import shorten
 from bandit_sim.base.numbers import real
 from bandit_sim.base.settings import Choice, Count, NonNegative, Positive, Settings, Text, Whole
+from bandit_sim.simulation.measures.blocks import SHARES_BY_ARM
 
 EXACT = (
     "prob_best",
@@ -18,7 +19,7 @@ EXACT = (
     "optimal_variance",
 )
 BY_STEP = ("regret", "step_regret", "reward")
-BY_ARM = ("final_share", "prob_best", "first_chance")
+BY_ARM = (*SHARES_BY_ARM, "prob_best", "first_chance")
 
 FigureName = Literal[
     "budget",
@@ -55,9 +56,9 @@ class Published(Settings):
     less_than: Text | None = None
     """Or another agent, if the source only shows that this one's value is the lower."""
     measure: Choice[Text] = "regret"
-    """What it is a value of: a column of `summary.csv` or `runs.csv`, `step_regret`, `final_share`,
-    `prob_best`, `first_chance`, `gittins_index`,
-     `optimal_value`, `optimal_mean` or `optimal_variance`."""
+    """What it is a value of: a column of `summary.csv` or `runs.csv`, a share in `arms.csv`,
+    `step_regret`, `prob_best`, `first_chance`, `gittins_index`, `optimal_value`,
+    `optimal_mean` or `optimal_variance`."""
     agent: Text | None = None
     """As the tables name it, such as `thompson (reshape=2)`. By default the first."""
     scenario: Whole = 0
@@ -69,7 +70,7 @@ class Published(Settings):
     per_step: bool = False
     """For those two: divide by the steps."""
     arm: Whole | None = None
-    """For `final_share`, `prob_best` and `first_chance`, counting from 0."""
+    """For a share in `arms.csv`, `prob_best` and `first_chance`, counting from 0."""
     se: NonNegative | None = None
     """Its standard error, if published."""
     sd: NonNegative | None = None

@@ -104,7 +104,9 @@ class StudySettings(Settings):
         tasks = self.tasks or 1
         if self.stop:
             with under("stop"):
-                self.stop.check_against(self.horizon, bandit.arms, bandit.labels)
+                self.stop.check_against(
+                    self.horizon, bandit.arms, bandit.labels, self.feedback.batch
+                )
         with under("feedback"):
             self.feedback.check_arms(bandit.arms)
         roster = bandit.environment

@@ -126,9 +126,10 @@ def _quadrature(problem: Problem) -> float:
 
 
 def _looks(job: Job, stop: Stop) -> float:
-    looks, problem = stop.count_looks(job.problem.horizon), job.problem
-    worked_out = min(looks, 50 if problem.model.can(Ability.DISTANCE) else 1000)
-    cheap = min(looks, 10_000) * 20 * problem.arms
+    looks, problem = max(map(len, stop.all_steps(job.problem.horizon))), job.problem
+    is_screened = stop.is_same_at_every_look and problem.model.can(Ability.DISTANCE)
+    worked_out = min(looks, 50 if is_screened else 1000)
+    cheap = min(looks, 10_000) * (20 * problem.arms + 3 * stop.stratified * problem.arms**3)
     return cheap + stop.reads_posterior * worked_out * _quadrature(problem)
 
 

@@ -38,7 +38,7 @@ class Agent:
             self.elimination = identification.Elimination(settings, horizon, in_play)
         self.round, self.kept = np.ones(len(in_play), bool), None  # of `explore_then_commit`
         self.log_weights, self.chance_when_pulled = np.zeros(len(in_play)), evenly(in_play)
-        self.latest_chance = 1 / in_play.sum()
+        self.latest_chance, self.drawn = 1 / in_play.sum(), (None, None)
 
     def chances(self, beliefs, is_open):
         pulled, rewards, times = np.reshape([*self.earlier, *self.rewards], (-1, 3)).T
@@ -111,8 +111,14 @@ class Agent:
         found[self.is_open] = values
         return found
 
+    def _draws(self, count, divisor=1, **how):
+        """They are kept until the beliefs change."""
+        if self.drawn[0] is not self.beliefs:
+            self.drawn = self.beliefs, self.beliefs.reshaped(divisor).draws(count, self.rng, **how)
+        return self.drawn[1]
+
     def thompson(self):
-        draws = self.beliefs.reshaped(self.get("reshape", 1)).draws(DRAWS, self.rng)
+        draws = self._draws(DRAWS, self.get("reshape", 1))
         if self.get("optimistic"):
             draws = np.maximum(draws, self.beliefs.merit())
         return self._winners(draws)
@@ -138,7 +144,7 @@ class Agent:
             power = power["from"] + done * (power["to"] - power["from"])
         if self.get("rule") == "equal" or self.pulls < self.get("burn_in", 0):
             power = 0
-        best = self._winners(self.beliefs.draws(4 * DRAWS, self.rng, as_a_rule_reads=True))
+        best = self._winners(self._draws(4 * DRAWS, as_a_rule_reads=True))
         self.is_resolved = not power or best[self.is_open].min() > 0.01
         weights = best * (1 - best) if self.get("rule") == "exploration" else best
         weights = weights[self.is_open] ** power
@@ -208,8 +214,9 @@ class Agent:
     def gittins(self):
         discount = self.get("discount", 1)
         depth = int(np.ceil(self.steps_left)) + 1 if discount == 1 else 40
-        indices = planning.gittins_indices(self.beliefs.wins_and_losses(), depth, discount)
-        return self._highest(indices, 1e-6)
+        betas = self.beliefs.wins_and_losses()
+        indices = [planning.gittins_index(*one, depth, discount) for one in betas.tolist()]
+        return self._highest(np.array(indices), 1e-6)
 
     def optimal(self):
         betas, steps = self.beliefs.wins_and_losses()[self.is_open], self.horizon - int(self.t - 1)

@@ -56,10 +56,12 @@ class Beliefs:
 
     def reshaped(self, divisor):
         """What Thompson sampling draws from."""
+        if divisor == 1:
+            return self
         other = self.having_seen(self.seen)
-        if divisor != 1 and isinstance(self, Dirichlet):
+        if isinstance(self, Dirichlet):
             other.concentration = self.concentration / divisor
-        elif divisor != 1:
+        else:
             other.law = Law(stats.norm, self.mean(), self.law.std() * np.sqrt(divisor))
         return other
 
@@ -77,6 +79,10 @@ class Beliefs:
         """Beliefs that share it cannot be told apart, now or later."""
         forgets = "window" in self.agent or self.agent.get("discount", 1) < 1
         return self.seen[-self.agent.get("window", 0) :] if forgets else tuple(sorted(self.seen))
+
+    @cached_property
+    def traced(self):
+        return self.columns()
 
     def merit(self):
         return self.factors * self.mean()
@@ -195,7 +201,7 @@ class Dirichlet(Beliefs):
         return np.linspace(world.low, world.high, points)
 
     def roundings(self, reward):
-        if (matches := np.isclose(self.grid, reward, rtol=0, atol=1e-11)).any():
+        if (matches := np.abs(self.grid - reward) <= 1e-11).any():
             return self.grid[matches].tolist()
         above = np.searchsorted(self.grid, reward)
         return self.grid[above - 1 : above + 1].tolist()

@@ -7,19 +7,18 @@ import numpy as np
 from scipy import special
 
 
-def gittins_indices(betas, depth, discount):
+@cache
+def gittins_index(wins, losses, depth, discount):
     """The charge for a pull at which the first pull, and the best plan after it, break even."""
-    low, width = np.zeros(len(betas)), 1.0
-    for _ in range(6):
-        charges = (low[:, None] + width * np.arange(17) / 16)[..., None]
-        values = np.zeros((len(betas), 17, depth + 1))
+    low, width = 0.0, 1.0
+    for _ in range(4):
+        charges, values = low + width * np.arange(65)[:, None] / 64, np.zeros((65, depth + 1))
         for pulls in range(depth - 1, -1, -1):
-            rates = (betas[:, :1] + np.arange(pulls + 1)) / (betas.sum(axis=1)[:, None] + pulls)
-            rates = rates[:, None]
-            later = rates * values[..., 1:] + (1 - rates) * values[..., :-1]
+            rates = (wins + np.arange(pulls + 1)) / (wins + losses + pulls)
+            later = rates * values[:, 1:] + (1 - rates) * values[:, :-1]
             values = np.maximum(rates - charges + discount * later, 0)
-        width /= 16
-        low += width * ((values[..., 0] > 0).sum(axis=1) - 1)
+        width /= 64
+        low += width * ((values[:, 0] > 0).sum() - 1)
     return low
 
 

@@ -12,20 +12,54 @@ from tests.audit.reference.identification import chernoff_winner
 
 DRAWS = 20_000
 SIGMAS = 5
+RULES = [
+    "drop_below",
+    "prob_best",
+    "expected_loss",
+    "chernoff",
+    "superior",
+    "futility",
+    "equivalence",
+]
 
 
 class Ending(NamedTuple):
     is_open: tuple
     decision: str | None = None  # None to go on
     arm: int | None = None
+    superior: tuple = ()
 
 
-def looks_at(stop, step, horizon):
-    if isinstance(stop.get("looks"), dict):
-        return step in np.floor(np.linspace(0, horizon, stop["looks"]["count"] + 1) + 0.5)
-    if "looks" in stop:
-        return step in stop["looks"]
-    return step % stop.get("every", 1) == 0 and step >= stop.get("minimum", 0)
+def looks_of(stop, rule, horizon):
+    """A final look comes after the horizon."""
+    own = stop[rule].get("looks") if isinstance(stop[rule], dict) else None
+    looks = own or stop.get("looks")
+    if isinstance(looks, dict):
+        looks = np.floor(np.linspace(0, horizon, looks["count"] + 1) + 0.5)[1:].tolist()
+    if looks is None:
+        steps = range(max(stop.get("minimum", 0), 1), horizon + 1)
+        looks = [step for step in steps if step % stop.get("every", 1) == 0]
+    has_final = stop.get("final_look") and (own is None or horizon in looks)
+    return looks + [horizon + 1] * bool(has_final)
+
+
+def last_look(stop, horizon):
+    return int(max(max(looks_of(stop, rule, horizon)) for rule in RULES if rule in stop))
+
+
+def at_look(stop, step, horizon):
+    """The rules that look at this step, each with the threshold that it then has. None if none."""
+    now = {}
+    for rule in [rule for rule in RULES if rule in stop]:
+        if step in (looks := looks_of(stop, rule, horizon)):
+            given = stop[rule]
+            if rule in RULES[:3] and isinstance(given, dict):
+                given = given.get("prob") or given["loss"]
+            values = np.atleast_1d(given.get("prob", 0) if isinstance(given, dict) else given)
+            value = values[min(looks.index(step), len(values) - 1)]
+            now[rule] = given | {"prob": value} if isinstance(given, dict) else value
+    others = {key: value for key, value in stop.items() if key not in RULES}
+    return now and now | others | {"is_last": step == last_look(stop, horizon)}
 
 
 def endings(stop, beliefs, counts, is_open, rng, products_draws):
@@ -37,7 +71,7 @@ def endings(stop, beliefs, counts, is_open, rng, products_draws):
     while scripts:
         look = _Look(stop, beliefs, draws, count, scripts.pop(), scripts)
         decision, arms = look.decide(np.array(is_open), counts)
-        found |= {Ending(tuple(look.is_open), decision, arm) for arm in arms}
+        found |= {Ending(tuple(look.is_open), decision, arm, look.superior) for arm in arms}
     return found
 
 
@@ -46,7 +80,7 @@ class _Look:
 
     def __init__(self, stop, beliefs, draws, count, script, later):
         self.stop, self.beliefs, self.draws, self.count = stop, beliefs, draws, count
-        self.script, self.later, self.doubts = script, later, 0
+        self.script, self.later, self.doubts, self.superior = script, later, 0, ()
 
     def _error(self, values):
         return SIGMAS * (values.std(axis=0) / np.sqrt(self.count) + 1 / self.count * values.std())
@@ -103,7 +137,10 @@ class _Look:
             return "best", [winner]
         if rule := stop.get("superior"):
             beats = draws - draws[:, [control]] > rule["margin"]
-            if any(self.reaches(beats[:, arm], rule["prob"]) for arm in rivals()):
+            self.superior = tuple(
+                arm for arm in rivals() if self.reaches(beats[:, arm], rule["prob"])
+            )
+            if self.superior:
                 return "superior", self.leaders(beats)
         if rule := stop.get("futility"):
             fails = draws - draws[:, [control]] <= rule["margin"]
@@ -113,6 +150,12 @@ class _Look:
         if rule := stop.get("equivalence"):
             spans = np.ptp(draws[:, is_open], axis=1)
             if self.reaches(spans < rule["margin"], rule["prob"]):
-                merits = np.where(is_open, self.beliefs.merit(), -np.inf)
-                return "equivalent", np.flatnonzero(merits >= merits.max() - 1e-9).tolist()
+                return "equivalent", self.of_highest_merit()
+        otherwise = stop.get("otherwise", "leader" if control is None else "control")
+        if stop["is_last"] and otherwise != "continue":
+            return "undecided", [control] if otherwise == "control" else self.of_highest_merit()
         return None, [None]
+
+    def of_highest_merit(self):
+        merits = np.where(self.is_open, self.beliefs.merit(), -np.inf)
+        return np.flatnonzero(merits >= merits.max() - 1e-9).tolist()

@@ -88,10 +88,10 @@ def _of_newcomers(task, gaps):
 
 
 def _of_stop(task, ending, gaps):
-    size = task.stop_step or len(task.arms)
+    size = task.sample_size
     has_winner, gaps = ending.decision in ("best", "superior"), gaps[size - 1]
     row = {
-        "stop_step": task.stop_step or np.nan,
+        "stop_step": np.nan if ending.decision in (None, "undecided") else size,
         "winner": has_winner,
         "equivalent": ending.decision == "equivalent",
         "futile": ending.decision == "futile",
@@ -189,6 +189,10 @@ def arms(tasks):
                 "final_share": np.arange(count) == task.steps.arm.iloc[-1],
             }
         )
+        if task.stop:  # which arms were superior may be in doubt
+            superior = [np.isin(range(count), ending.superior) for ending in task.endings]
+            own["dropped_rate"] = task.in_play & ~np.array(task.ending.is_open)
+            own["superior_least"], own["superior_most"] = np.all(superior, 0), np.any(superior, 0)
         last = gaps_of(merits, task.there)[-1]
         order = np.argsort(last, kind="stable") if world.is_redrawn else range(count)
         rows.append(own.iloc[order].assign(arm=range(count)))
@@ -196,7 +200,7 @@ def arms(tasks):
 
 
 def stops(task):
-    size, count = task.stop_step or len(task.arms), len(task.in_play)
+    size, count = task.sample_size, len(task.in_play)
     return pd.DataFrame(
         {
             "pulls": np.bincount(task.arms[:size], None, count),

@@ -1,6 +1,6 @@
 """Following one traced task, step by step."""
 
-from itertools import combinations
+from itertools import combinations, count, takewhile
 
 import numpy as np
 
@@ -10,10 +10,17 @@ from tests.audit.reference.agents import WITHOUT_POSTERIOR, Agent, evenly
 from tests.audit.reference.evidence import Evidence
 from tests.audit.reference.identification import counts_of
 from tests.audit.reference.post import Post
+from tests.audit.reference.strata import within_strata
 
 
 def by_arm(steps, name):
-    return steps.filter(regex=rf"^{name}_\d+$").dropna(axis=1, how="all").to_numpy()
+    columns = (steps[key].to_numpy() for key in takewhile(steps.__contains__, keys(name)))
+    known = [one for one in columns if not np.isnan(one).all()]
+    return np.column_stack(known) if known else np.zeros((len(steps), 0))
+
+
+def keys(name):
+    return (f"{name}_{arm}" for arm in count())
 
 
 def told_weights(steps, shared):
@@ -61,6 +68,8 @@ class Task:
         self.beliefs.earlier_weights = weights
         self.has_posterior = bool(self.stop) or self.settings["type"] not in WITHOUT_POSTERIOR
         self.ending, self.stop_step = rules.Ending(tuple(in_play)), None
+        self.last_look = rules.last_look(self.stop, self.horizon) if self.stop else 0
+        self.seen_at_looks = set()
         self.held, self.wave = None, None
         identities = by_arm(steps, "identity")
         self.identities = identities if world.has_newcomers else np.ones(self.means.shape, int)
@@ -94,6 +103,10 @@ class Task:
     def lost(self, gaps):
         """Each step's regret."""
         return gaps[np.arange(len(gaps)), self.arms]
+
+    @property
+    def sample_size(self):
+        return self.stop_step or min(self.last_look, len(self.arms))
 
     def own_pulls(self, since=0, until=None):
         """By arm: its pulls in these rows, without those of an earlier arm of its number."""
@@ -178,7 +191,7 @@ class Task:
         return [beliefs.having_seen(seen)]
 
     def _matches(self, beliefs):
-        for name, values in beliefs.columns().items() if self.has_posterior else ():
+        for name, values in beliefs.traced.items() if self.has_posterior else ():
             if name not in self.columns:
                 self.columns[name] = by_arm(self.steps, name)
             traced = self.columns[name][self.step - 1]
@@ -193,27 +206,29 @@ class Task:
             self.post.delivered += due
         endings = {self.ending}
 
-        def look(beliefs):
+        def look(step, beliefs):
+            if not (stop := rules.at_look(self.stop, step, self.horizon)):
+                return endings
+            beliefs = [*map(self._as_a_rule_reads, beliefs)]
             going = [one for one in endings if not one.decision]
             counts = counts_of([*self.agent.warm, *self.agent.rewards], len(self.in_play))
             after = (
-                rules.endings(self.stop, one, counts, ending.is_open, self.rng, products_draws)
+                rules.endings(stop, one, counts, ending.is_open, self.rng, products_draws)
                 for one in beliefs
                 for ending in going
             )
             return set().union(*after)
 
-        is_final = self.stop.get("final_look") and self.step == self.horizon
+        is_final = self.step == self.horizon < self.last_look
         matching = [*filter(self._matches, candidates)]
-        if self.stop and rules.looks_at(self.stop, self.step, self.horizon):
-            endings = look(candidates if is_final else matching[:1])
+        endings = look(self.step, candidates if is_final else matching[:1])
         if is_final:
             stopped = {one for one in endings if one.decision} if matching else set()
             everything, due = self._deliver(candidates, np.inf)
             all_in = [*filter(self._matches, everything)]
             if self.steps.get("pending", 0 * self.steps.step).iloc[-1] == 0:
                 self.post.delivered += due if all_in else []
-            matching, endings = all_in or matching, stopped | look(all_in[:1])
+            matching, endings = all_in or matching, stopped | look(self.step + 1, all_in[:1])
         assert matching, f"the posterior should be {candidates[0].columns()}"
         self.candidates = matching if self.has_posterior else matching[:1]
         self.beliefs = matching[0]
@@ -222,11 +237,30 @@ class Task:
         if self.stop:
             self._check_decision(endings, reported)
 
+    def _as_a_rule_reads(self, beliefs):
+        """A stratum ends with each batch of pulls, and with what had arrived at each look."""
+        if not self.stop.get("stratified"):
+            return beliefs
+        self.seen_at_looks.add(len(beliefs.seen))
+        batch, grid = self.feedback["batch"], beliefs.grid
+        ends = sorted(self.seen_at_looks | {*range(batch, self.horizon * (batch > 1), batch)})
+        counts = np.zeros((len(ends) + 1, len(self.in_play), len(grid)))
+        for row, (arm, reward, _) in enumerate(beliefs.seen):
+            counts[np.searchsorted(ends, row, "right"), arm, np.searchsorted(grid, reward)] += 1
+        effective = np.ndenumerate(within_strata(counts, grid))
+        seen = tuple((arm, grid[outcome], count) for (arm, outcome), count in effective)
+        settings = {
+            key: own for key, own in beliefs.agent.items() if key not in ("window", "discount")
+        }
+        return type(beliefs)(self.world, settings, beliefs.arms, seen, beliefs.earlier_weights)
+
     def _check_decision(self, endings, reported):
         def is_reported(ending):
             is_open = tuple(self.in_play & ~(reported["dropped_at"] <= self.step))
             if reported["stop_step"] != self.step:
-                return ending == (is_open, None, None)
+                keeps = np.isnan(reported["stop_step"]) and ending.arm == reported["arm"]
+                is_undecided = ending.decision == "undecided" and keeps
+                return ending.is_open == is_open and (ending.decision is None or is_undecided)
             kinds = [kind for kind in ("futile", "equivalent") if reported[kind]]
             is_kind = ending.decision in (kinds or ("best", "superior"))
             return is_kind and (ending.is_open, ending.arm) == (is_open, reported["arm"])

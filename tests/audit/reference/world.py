@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from tests.audit.reference import strata
+
 
 def cvar(probabilities, values, share):
     """The mean of the lowest share, by Rockafellar and Uryasev's formula."""
@@ -47,17 +49,24 @@ class World:
             self.warm = table.to_numpy() if settings.get("warm_start") else 0
             self.observed = [table.to_numpy() @ self.values / table.sum(axis=1)]
             return
+        arms = pd.factorize(rows[settings["arm"]])[0] if "day" in rows else np.arange(len(rows))
         if "price" in settings:
-            self.prices = rows[settings["price"]].tolist()
+            self.prices = rows[settings["price"]].groupby(arms).first().tolist()
         counts = np.column_stack([rows.views - rows.clicks, rows.clicks])
         if "counts" in settings:
             counts = rows[list(settings["counts"])].to_numpy()
             self.values = np.array([*settings["counts"].values()], float)
             self.low, self.high = self.values.min(), self.values.max()
+        if "period" in settings:
+            by_day = np.zeros((rows.day.max(), arms.max() + 1, counts.shape[1]))
+            by_day[rows.day - 1, arms] = counts
+            counts = strata.within_strata(by_day, self.values)
+        if "day" in rows and "propensity" in settings:
+            counts = strata.by_propensity(arms, rows.chance.to_numpy(), counts, self.values)
         if settings.get("warm_start"):
             self.warm = counts
         shares = counts / counts.sum(axis=1, keepdims=True)
-        groups = rows.get(settings.get("group"), pd.Series(0, rows.index)).to_numpy()
+        groups = rows.get(settings.get("group"), pd.Series([0] * len(counts))).to_numpy()
         tests = [shares[groups == group] for group in dict.fromkeys(groups)]
         self.tests = [one for one in tests if len(one) == settings.get("arms", len(one))]
         # tests/environments/test_denoised.py has the law of the means that are drawn.
@@ -79,6 +88,10 @@ class World:
     def check_means(self, means, identities):
         """`means` has a row for each step."""
         settings = self.settings
+        if season := settings.get("season"):
+            turns = np.arange(len(means)) // season["length"] % len(season["odds"])
+            usual = means / np.array(season["odds"])[turns, None]
+            means = usual / (usual + 1 - means)
         if self.tests:
             assert self._probabilities(means[0]) is not None, "the means are not the table's"
         elif self.kind == "table":
@@ -95,7 +108,7 @@ class World:
         elif "means" in settings:
             assert np.allclose(means, settings["means"])
         is_new = (np.diff(identities, axis=0) != 0) & ("turnover" in settings)
-        moved = np.diff(means, axis=0) != 0
+        moved = np.abs(np.diff(means, axis=0)) > 1e-13
         assert self.kind in ("abrupt", "drift") or not (moved & ~is_new).any()
         assert (moved | ~(is_new & (identities[1:] > 0) & (identities[:-1] > 0))).all()
 
