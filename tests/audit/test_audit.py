@@ -32,7 +32,7 @@ NOT_AUDITED = {
     *("until", "settled"),  # tests/studies
     "measure",  # tests/report/test_measure.py
     "tune",  # tests/commands
-    *("split", "fixed"),  # and a replay's `propensity`: tests/environments/test_replay.py
+    *("propensity", "split", "fixed"),  # of a replay: tests/environments/test_replay.py
     *(
         *CountSource.model_fields,
         "point",
@@ -107,7 +107,7 @@ def parts(kind, configs):
     for config in configs:
         (agent,), world, stop = config["agents"], config["environment"], config.get("stop", {})
         found = {StudySettings: config, Feedback: config["feedback"], Stop: stop}
-        found |= {AGENTS[agent["type"]]: agent, ENVIRONMENTS[world["type"]]: world}
+        found |= {AGENTS.get(agent["type"]): agent, ENVIRONMENTS[world["type"]]: world}
         found |= {Margin: stop.get("superior"), Mixed: agent.get("prior")}
         if isinstance(found.get(kind), dict):
             yield found[kind]

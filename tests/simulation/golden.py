@@ -139,7 +139,8 @@ COMPILED = """
     a mixture for newcomers; abrupt; audited: amounts; audited: chernoff; audited: failure;
     audited: final_look; audited: geometric delay; audited: keep_rewards;
     audited: large held batch; audited: lowest; audited: mixture; audited: mle; audited: oracle;
-    audited: slots; a stratified rule in a season; audited: superior; audited: two levels; bayes_ucb; categorical;
+    audited: slots; a stratified rule in a season; audited: superior; audited: two levels;
+    bayes_ucb; categorical;
     changing prices; continuous; cvar mixture; design; epsilon_greedy; exact, drawn;
     exact, initial_pulls; exact, lowest; exact, no posterior; exact, prices; exact, prior;
     exact, prob_best; exact, reshape; exp3; explore_then_commit; gittins; held; ids; imed;

@@ -56,7 +56,7 @@ def test_the_path_that_a_job_takes(study, path):
             config(
                 {"type": "uniform", "subsample": 2}, stop={"control": 0, "superior": {"prob": 0.9}}
             ),
-            "`superior` cannot go with `subsample`",
+            "a `control` cannot go with `subsample`",
         ),
     ],
 )

@@ -30,7 +30,8 @@ class ChernoffRule(NamedTuple):
     is_proved: bool
 
     def look(self, step: int, merits: Floats, rng: Stream) -> int:
-        if not (error := self.error.at(step)):
+        error = self.error.at(step)
+        if error == 0:
             return GO_ON
         pulls, leader, rewards_seen = self.counts.pulls, 0, 0.0
         for arm in range(len(merits)):

@@ -8,7 +8,7 @@ import numpy as np
 from bandit_sim.base.arrays import Floats, Ints
 from bandit_sim.base.limits import NEVER
 from bandit_sim.engine.arena import constant
-from bandit_sim.engine.compiler import compiled
+from bandit_sim.engine.compiler import compiled, out_of_line
 
 
 @compiled
@@ -49,6 +49,7 @@ class Threshold(NamedTuple):
     values: Floats  # one for each listed look, of which the last serves any others
     unmet: float  # which it is at any other step
 
+    @out_of_line
     def at(self, step: int) -> float:
         if self.looks.next_from(step) != step:
             return self.unmet

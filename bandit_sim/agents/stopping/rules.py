@@ -171,7 +171,8 @@ class Equivalence(NamedTuple):
 
     @out_of_line
     def look(self, step: int, merits: Floats, rng: Stream) -> int:
-        if (prob := self.prob.at(step)) == math.inf:
+        prob = self.prob.at(step)
+        if prob == math.inf:
             return GO_ON
         for arm in range(len(merits)):
             merits[arm] = self.beliefs.mean(arm)

@@ -123,7 +123,7 @@ class Stop(Settings):
     stop and keep the control."""
     equivalence: Margin | None = None
     """{margin, prob}: stop with no winner when the arms that are left span less than the margin."""
-    control: Text | None = None
+    control: Annotated[Text, WithJsonSchema({"type": ["string", "integer"]})] | None = None
     """An arm's name, or its number from 0. It is never dropped."""
     every: Count = 1
     """Look at the steps that are multiples of this."""

@@ -103,10 +103,10 @@ def winner_bias(record: Record) -> Floats:
 
 
 def arms_at_stop(record: Record) -> Block:
-    """Give each run and arm its pulls, reward, step of being dropped, and whether it was kept."""
+    """Give each run and arm its pulls, reward, step of being dropped, and whether it was chosen."""
     if not record.has("stop"):
         return {}
-    is_kept = keeps_an_arm(record)[:, None] & (
+    is_kept = stopped(record)[:, None] & (
         record["stop"]["arm"] == np.arange(record["pulls"].shape[1])
     )
     fields = record["stop_pulls"], record["stop_rewards"], record["dropped_at"], is_kept

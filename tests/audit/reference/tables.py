@@ -61,7 +61,7 @@ def _of_recommendations(task, gaps):
         is_candidate = is_candidate & known if (is_candidate & known).any() else is_candidate
     standing = np.where(is_candidate, standing, -np.inf)
     if task.stop_step:
-        found = [gaps[task.stop_step - 1, task.ending.arm]]
+        found = [gaps[task.stop_step - 1, ending.arm] for ending in task.endings]
     elif task.world.slots > 1:
         lists = best_sets({*range(len(last))}, standing, task.world.slots)
         found = [task.gap_of(one, -1, gaps) for one in lists]
@@ -205,6 +205,6 @@ def stops(task):
         {
             "pulls": np.bincount(task.arms[:size], None, count),
             "successes": np.bincount(task.arms[:size], task.paid[:size], count),
-            "chosen": np.arange(count) == task.ending.arm,
+            "chosen": (np.arange(count) == task.ending.arm) & (task.ending.decision != "undecided"),
         }
     )

@@ -258,7 +258,9 @@ class Task:
         def is_reported(ending):
             is_open = tuple(self.in_play & ~(reported["dropped_at"] <= self.step))
             if reported["stop_step"] != self.step:
-                keeps = np.isnan(reported["stop_step"]) and ending.arm == reported["arm"]
+                keeps = np.isnan(reported["stop_step"]) and all(
+                    self.arms[self.step :] == ending.arm
+                )
                 is_undecided = ending.decision == "undecided" and keeps
                 return ending.is_open == is_open and (ending.decision is None or is_undecided)
             kinds = [kind for kind in ("futile", "equivalent") if reported[kind]]
