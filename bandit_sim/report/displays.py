@@ -48,7 +48,8 @@ def _across(study: Study) -> Display | None:
 _MOST_PRINTED = 30  # rows
 # In the order that they are read
 _TABLES = ("design", "stopping", "summary", "replay", "delays", "newcomers", "risks")
-_BY_RULE = {"equivalent": "equivalence", "futile": "control"}  # shown only where it is given
+# Each of these is shown only where a `stop` has all of one set of keys.
+_BY_RULE = {"equivalent": [{"equivalence"}], "futile": [{"futility"}, {"control", "drop_below"}]}
 
 
 def _cell(row: SummaryRow, column: Statistic, shown: Shown) -> str:
@@ -92,7 +93,7 @@ def _of_summary(results: list[tuple[Series, SummaryRow]]) -> dict[str, Display]:
     """A table has a line for each series with any of its measures."""
     tables: dict[str, list[tuple[Measure, Statistic, Shown]]] = {name: [] for name in _TABLES}
     rules = {rule for series, _ in results for rule in series.entry.rules}
-    idle = {name for name, rule in _BY_RULE.items() if rule not in rules}
+    idle = {name for name, sets in _BY_RULE.items() if not any(keys <= rules for keys in sets)}
     if results and not any(series.objective.shows_stuck for series, _ in results):
         idle.add("stuck")
     in_order = sorted(summary_columns().values(), key=lambda pair: pair[0].name == "events_used")

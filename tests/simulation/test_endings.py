@@ -7,10 +7,12 @@ from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 from scipy import stats
 
-from bandit_sim import run
+from bandit_sim import run, trace
 from bandit_sim.agents.stopping.looks import Looks
 from bandit_sim.base.limits import NEVER
+from bandit_sim.simulation.assembly import assemble
 from bandit_sim.simulation.plan import JobPath
+from tests.audit.reference.strata import within_strata
 from tests.helpers import SIGMAS, by_agent, close_path, config, job_of, refusal, sigmas
 
 SUPERIOR = {"control": 0, "superior": {"prob": 0.975}}
@@ -115,6 +117,34 @@ def test_strata_are_batches_of_pulls_however_late_their_rewards(delay, path, mon
     (fast,) = by_agent(run(study, compiled=False), "sample_size")
     close_path(monkeypatch, path)
     assert sigmas(fast, by_agent(run(study, compiled=False), "sample_size")[0]) < SIGMAS
+
+
+@pytest.mark.parametrize(
+    ("batch", "delay", "ends"), [(10, 3, [10, 17, 20, 30, 37]), (1, 0, [20, 40])]
+)
+@np.errstate(all="ignore")
+def test_a_stratum_ends_with_each_batch_and_at_each_look(batch, delay, ends):
+    stop = {"prob_best": 0.999999, "looks": [20, 40], "stratified": True}
+    job = job_of(config(stop=stop, feedback={"batch": batch, "delay": delay}))
+    stopping, rng = (
+        assemble(job, job.scenario.bandit.environment).player.before.agent,
+        np.random.default_rng(0),
+    )
+    counts = np.zeros((len(ends) + 1, 3, 2))
+    for step, (arm, reward) in enumerate(rng.integers([3, 2], size=(40, 2))):
+        stopping.update(arm, float(reward))
+        counts[np.searchsorted(ends, step, "right"), arm, reward] += 1
+    assert stopping.rule.posterior.state == approx(1 + within_strata(counts[:-1], np.arange(2)))
+
+
+def test_the_last_look_is_made_though_it_finds_nothing_new():
+    stop = {"control": 1, "superior": {"prob": 0.999999}, "every": 1013}
+    study = config(
+        "uniform", environment=[0, 0], stop=stop, horizon=4100, runs=2, feedback={"batch": 3000}
+    )
+    assert job_of(study).plan.path is JobPath.BATCHES
+    assert (run(study, compiled=False).runs.sample_size == 4052).all()
+    assert set(trace(study, compiled=False).arm[4052:]) == {1}
 
 
 STRATIFIED = {"prob_best": 0.9, "every": 10, "stratified": True}
