@@ -65,7 +65,7 @@ class BayesUcbSettings(BayesianSettings):
     """A fixed order, in place of 1 - 1/t."""
 
     abilities: ClassVar[Set[Ability]] = BY_POSTERIOR | RANKS
-    needs: ClassVar[tuple[Ability, ...]] = (Ability.EXACT_DISTRIBUTION,)
+    needs: ClassVar[tuple[Ability, ...]] = (Ability.DISTRIBUTION,)
     own_shortcut: ClassVar[Shortcut] = LAZY_INDICES
 
     def settings_in_use(self, problem: Problem) -> dict[Feature, object]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bandit_sim.base.arrays import Floats
+from bandit_sim.engine.arena import constant
 from bandit_sim.engine.open_arms import AllArms, Mask, OpenArms
 from bandit_sim.engine.slots import Lists, OneSlot, Slots, StepShape
 from bandit_sim.posteriors.models import Model
@@ -40,6 +41,11 @@ class Problem:
     def prices(self) -> Floats:
         """By arm: what a success pays."""
         return self.model.worth.price_by_arm(self.arms)
+
+    @property
+    def payouts(self) -> Floats:
+        """By arm and outcome: the reward, where rewards are listed."""
+        return constant(np.outer(self.prices, self.rewards.family.values))
 
     @property
     def arms_counted(self) -> int:

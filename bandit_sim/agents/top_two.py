@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Set
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
 from bandit_sim.agents.base import BY_POSTERIOR, BayesianSettings
+from bandit_sim.agents.lazy.dirichlet_duels import DirichletDuels
 from bandit_sim.agents.parts.probabilities import EXACT, UNKNOWN, ChoiceProbabilities
 from bandit_sim.agents.problem import Kit, Problem
 from bandit_sim.agents.protocol import LEARNING, Chooser, agent_part
@@ -20,9 +21,21 @@ from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.special import softmax
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
+from bandit_sim.posteriors.families.dirichlet import DirichletFamily
+from bandit_sim.posteriors.protocol import Beliefs
 
 _REDRAWS, _LIKELY = 3, 0.25  # plain redraws are tried first where a bound is above this
 _RESOLVED = 1e-4  # below this, quadrature cannot tell how the challengers share their probability
+
+
+class Duels(Protocol):
+    """Rejection sampling of an arm's draw, given that it beats the leader's."""
+
+    def log_win_bound(self, arm: int, leader: int) -> float:
+        """Give the log of a bound on the probability of that."""
+
+    def propose_win(self, arm: int, leader: int, rng: Stream) -> float:
+        """With that probability over the latest bound, give the arm's score, or else NaN."""
 
 
 class _Known(State):
@@ -35,26 +48,43 @@ class _Known(State):
     leader_b: float
 
 
+@compiled
+@forwarding("propose_win")
+class RememberedDuels(NamedTuple):
+    """Those of Betas or Normals, whose bounds are kept until an arm's two parameters change."""
+
+    posterior: Any
+    known: Memo  # by arm
+
+    def log_win_bound(self, arm: int, leader: int) -> float:
+        own = self.known[arm]
+        both = self.posterior.parameters(arm) + self.posterior.parameters(leader)
+        if both != (own.a, own.b, own.leader_a, own.leader_b):
+            own.log_bound = self.posterior.log_win_bound(arm, leader)
+            own.a, own.b, own.leader_a, own.leader_b = both
+        return own.log_bound
+
+
 @agent_part
 @forwarding(*LEARNING)
 class TopTwo(NamedTuple):
     thompson: Thompson
     leader_share: float
     bounds: Floats
-    known: Memo  # by arm
+    duels: Duels
 
     def select(self, rng: Stream) -> int:
         leader = self._draw(rng)
         open_arms = self.thompson.open_arms
         if open_arms.how_many() == 1 or rng.random() < self.leader_share:
             return leader
-        posterior: Any = self.thompson.posterior
-        if bound_challengers(posterior, open_arms, leader, self.bounds, self.known) > _LIKELY:
+        if bound_challengers(self.duels, open_arms, leader, self.bounds) > _LIKELY:
             for _ in range(_REDRAWS):
                 challenger = self._draw(rng)
                 if challenger != leader:
                     return challenger
-        return draw_challenger(posterior, open_arms, leader, self.bounds, rng)
+        posterior = self.thompson.posterior
+        return draw_challenger(posterior, self.duels, open_arms, leader, self.bounds, rng)
 
     def probabilities(self, out: ChoiceProbabilities) -> int:
         """With p the probabilities of being best, j challenges i with probability p[j] / (1 -
@@ -82,17 +112,12 @@ class TopTwo(NamedTuple):
 
 
 @compiled
-def bound_challengers(
-    posterior: Any, open_arms: OpenArms, leader: int, bounds: Floats, known: Memo
-) -> float:
+def bound_challengers(duels: Duels, open_arms: OpenArms, leader: int, bounds: Floats) -> float:
     """Fill in each arm's share of the bounds on beating the leader, and give the largest bound."""
     largest = -math.inf
     for arm in range(len(bounds)):
-        own, both = known[arm], posterior.parameters(arm) + posterior.parameters(leader)
-        if arm != leader and both != (own.a, own.b, own.leader_a, own.leader_b):
-            own.log_bound = posterior.log_win_bound(arm, leader)
-            own.a, own.b, own.leader_a, own.leader_b = both
-        bounds[arm] = own.log_bound if arm != leader and open_arms.is_open(arm) else -math.inf
+        is_rival = arm != leader and open_arms.is_open(arm)
+        bounds[arm] = duels.log_win_bound(arm, leader) if is_rival else -math.inf
         largest = max(largest, bounds[arm])
     softmax(bounds)
     return math.exp(largest)
@@ -101,7 +126,7 @@ def bound_challengers(
 @compiled
 @out_of_line
 def draw_challenger(
-    posterior: Any, open_arms: OpenArms, leader: int, bounds: Floats, rng: Stream
+    posterior: Beliefs, duels: Duels, open_arms: OpenArms, leader: int, bounds: Floats, rng: Stream
 ) -> int:
     """Give the winner of a draw, given that it is not the leader.
 
@@ -112,7 +137,7 @@ def draw_challenger(
     """
     while True:
         challenger = rng.choice(bounds)
-        score = posterior.propose_win(challenger, leader, rng)
+        score = duels.propose_win(challenger, leader, rng)
         wins = challenger != leader and not math.isnan(score)
         for arm in range(len(bounds)):
             if wins and arm not in (leader, challenger) and open_arms.is_open(arm):
@@ -132,7 +157,6 @@ class TopTwoSettings(BayesianSettings):
     needs: ClassVar[tuple[Ability, ...]] = (
         Ability.OF_THE_MEAN,
         Ability.CONJUGATE,
-        Ability.EXACT_DISTRIBUTION,
     )
     uses_best_arm: ClassVar[bool] = True
 
@@ -140,8 +164,18 @@ class TopTwoSettings(BayesianSettings):
         prior = problem.model.prior  # past these ends, rounding would upset the bounds
         if problem.model.can(Ability.BETA) and not 1e-6 <= prior.min() <= prior.max() <= 1e12:
             raise mistake("top-two sampling needs concentrations from 1e-6 to 1e12", "prior")
+        if _has_dirichlets(problem) and not problem.model.can(Ability.TAIL_BOUNDS):
+            raise mistake(
+                "top-two sampling on ratings needs concentrations from 0.5 to 1e9", "prior"
+            )
 
     def build(self, problem: Problem, kit: Kit) -> Chooser:
         thompson = Thompson.create(kit)
-        bounds, known = np.zeros(problem.arms), _Known.array_of(problem.arms).view(Memo)
-        return TopTwo(thompson, self.leader_share, bounds, known)
+        duels: Any = RememberedDuels(kit.posterior, _Known.array_of(problem.arms).view(Memo))
+        if _has_dirichlets(problem):
+            duels = DirichletDuels.create(kit.posterior)
+        return TopTwo(thompson, self.leader_share, np.zeros(problem.arms), duels)
+
+
+def _has_dirichlets(problem: Problem) -> bool:
+    return isinstance(problem.model.family, DirichletFamily)

@@ -24,7 +24,7 @@ class Ability(Enum):
 
     SIMULATED = "environment", "simulated arms, and not a log"
     BERNOULLI = "environment", "Bernoulli arms"
-    STEADY_RATES = "environment", "Bernoulli arms whose rates stand still, but for a `season`"
+    STEADY_RATES = "environment", "rates or ratings that stand still, but for a `season`"
     KNOWN_RATES = "environment", "Bernoulli arms that are fixed, or drawn from one Beta prior each"
     PLAIN_PAY = "environment", "arms that are worth their mean reward, with the highest best"
 
@@ -33,8 +33,7 @@ class Ability(Enum):
     CONJUGATE = "posterior", "one Beta, Dirichlet or Normal for each arm"
     SUMS = "posterior", "a posterior whose parameters are plain sums over all the rewards seen"
     OF_THE_MEAN = "posterior", "arms that are ranked by their mean reward"
-    DISTRIBUTION = "posterior", "each arm's distribution function, or an approximation to it"
-    EXACT_DISTRIBUTION = "posterior", "each arm's exact distribution function"
+    DISTRIBUTION = "posterior", "each arm's distribution function"
     INDEPENDENT = "posterior", "independent beliefs about the arms"
     LOCAL_UPDATES = "posterior", "an update that leaves the other arms' beliefs as they were"
     TAIL_BOUNDS = "posterior", "bounds on the tails of each arm's posterior"

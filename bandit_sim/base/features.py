@@ -18,7 +18,7 @@ CVAR = Feature(
     "`cvar`",
     lacks={
         *(Ability.STEADY_RATES, Ability.KNOWN_RATES, Ability.PLAIN_PAY, Ability.BETA),
-        *(Ability.OF_THE_MEAN, Ability.DISTRIBUTION, Ability.EXACT_DISTRIBUTION),
+        *(Ability.OF_THE_MEAN, Ability.DISTRIBUTION),
         *(Ability.TAIL_BOUNDS, Ability.DISTANCE),
     },
     needs=(Ability.LISTED, Ability.SIMULATED, Ability.BY_POSTERIOR, Ability.OUTCOMES),

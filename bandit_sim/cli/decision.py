@@ -2,6 +2,7 @@
 
 import json
 import math
+from typing import Any
 
 import pandas as pd
 
@@ -12,6 +13,7 @@ from bandit_sim.report.formatting import Display, format_number, percent
 
 _MOST_ROWS = 15
 _STANDS_OUT, _STRONG = 0.55, 0.95  # probabilities
+_CLEAR_FACTOR = 3  # a Bayes factor below this is hardly worth a mention (Kass and Raftery, 1995)
 
 
 def beliefs_json(table: pd.DataFrame) -> str:
@@ -22,9 +24,11 @@ def beliefs_json(table: pd.DataFrame) -> str:
 def describe_beliefs(table: pd.DataFrame, mass: float) -> str:
     by_prior = dict(list(_with_short_labels(table).groupby("prior", sort=False)))
     parts = [table.attrs["read"], table.attrs["assumption"]]
+    checks = table.attrs["checks"]
     for name, own in by_prior.items():
         choice = table.attrs["choices"][name]
-        lines = _one_prior(name, own, choice, mass), caution(choice, own.label.tolist())
+        lines = [_one_prior(name, own, choice, mass), caution(choice, own.label.tolist())]
+        lines += [_checked(own, checks[name])] if name in checks else []
         parts.append("\n".join(filter(None, lines)))
     if len(by_prior) > 1:
         choices = {name: own[own.chosen] for name, own in by_prior.items()}
@@ -35,7 +39,41 @@ def describe_beliefs(table: pd.DataFrame, mass: float) -> str:
         else:
             each = (f"{_names(chosen)} under {shorten(name)}" for name, chosen in choices.items())
             parts.append(f"The decision depends on the prior: {'; '.join(each)}.")
+        parts[-1] += _favoured({name: one["log_evidence"] for name, one in checks.items()})
     return "\n\n".join(filter(None, parts))
+
+
+def _checked(table: pd.DataFrame, check: dict[str, Any]) -> str:
+    """Say what the prior is worth, and whether the counts contradict it."""
+    sentences, strengths = [], table.prior_strength
+    if strengths.notna().all():
+        ends = dict.fromkeys(map(format_number, (strengths.min(), strengths.max())))
+        sentences.append(f"This prior is worth {' to '.join(ends)} trials.")
+    if conflicts := check["conflicts"]:
+        worst = table.iloc[conflicts].sort_values("prior_p_value").iloc[0]
+        more = f" and {len(conflicts) - 1:,} more" * (len(conflicts) > 1)
+        p = worst.prior_p_value
+        sentences.append(
+            f"The data contradict it, for {worst.label} "
+            f"(p {f'= {format_number(p, 2)}' if p >= 1e-4 else '< 0.0001'}){more}; "
+            "weaken it, or mix it with `uniform`."
+        )
+    return " ".join(sentences)
+
+
+def _favoured(log_evidence: dict[str, float]) -> str:
+    (second, lower), (first, higher) = sorted(log_evidence.items(), key=lambda pair: pair[1])[-2:]
+    if math.isnan(higher - lower):
+        return ""
+    first, second = distinct([first, second], 60)
+    factor = math.exp(min(higher - lower, 100))
+    if factor < _CLEAR_FACTOR:
+        return f"\nThe data fit the priors {first} and {second} about equally well."
+    times = format_number(factor, 2) if factor < 1e6 else "over a million"
+    return (
+        f"\nThe data favour the prior {first}: they are {times} times as likely under it as under "
+        f"{second}{', the next best' * (len(log_evidence) > 2)}."
+    )
 
 
 def _with_short_labels(table: pd.DataFrame) -> pd.DataFrame:

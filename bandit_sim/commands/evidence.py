@@ -23,6 +23,7 @@ from bandit_sim.posteriors.effective_counts import adjusted, ask_of_pooling
 from bandit_sim.posteriors.families.base import Family
 from bandit_sim.posteriors.families.student import EXPONENTS, StudentFamily
 from bandit_sim.posteriors.models import Model
+from bandit_sim.posteriors.priors.checks import PriorCheck
 from bandit_sim.posteriors.priors.forms import FitSource, model_of
 from bandit_sim.posteriors.rewards import BINARY, Rewards
 from bandit_sim.posteriors.worth import Worth
@@ -123,6 +124,12 @@ class Evidence(NamedTuple):
             sums = self.family.state_of(self.sums) if self.family.has_outcomes else self.sums
             model = model_of(prior, self.family, len(self.labels)).after(sums)
         return replace(model, worth=self.worth)
+
+    def check(self, prior: Any, seed: int) -> PriorCheck:
+        if not self.family.has_outcomes:
+            return PriorCheck(*np.full((3, len(self.labels)), np.nan))
+        model = model_of(prior, self.family, len(self.labels))
+        return PriorCheck.of(model, self.family.state_of(self.sums), seed)
 
     @property
     def has_too_few(self) -> Flags:

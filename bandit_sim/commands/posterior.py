@@ -73,7 +73,8 @@ def posterior(
     arm.
 
     The result's `attrs["read"]` says which rows were used, and why any were left out.
-    With no prior stated, an arm that has next to no data is never `chosen`.
+    `prior_strength`, `prior_p_value` and `log_evidence` say what each prior is worth, and how well
+    it foretold the counts. With no prior stated, an arm that has next to no data is never `chosen`.
 
     Args:
         data: A file or a DataFrame.
@@ -88,7 +89,7 @@ def posterior(
             or `reference` for continuous rewards.
         priors: Or a list of them, to compare.
         mass: Of the central credible interval.
-        draws, seed: For Monte Carlo, which only three or more reward values need.
+        draws, seed: For Monte Carlo, which only `cvar` and a lift on ratings need.
         plot: A .png, .svg or .pdf file to draw the densities in.
         **table: The settings of a `table` environment that say how to read it, such as `successes`
             and `trials`, or `counts`, or for a log `arm` and `reward`. With `period` or
@@ -113,11 +114,14 @@ def posterior(
             base = find_arm(options.control, len(labels), labels) if options.control else None
         names = given.get("priors", [given.get("prior", evidence.default_prior)])
         with under("prior"):
-            forms = zip(
-                names, options.priors or [options.prior or evidence.default_prior], strict=True
-            )
-            models = {as_yaml(name): evidence.update(form) for name, form in forms}
-    tables = {name: _table(name, model, evidence, base, options) for name, model in models.items()}
+            stated = options.priors or [options.prior or evidence.default_prior]
+            forms = dict(zip(map(as_yaml, names), stated, strict=True))
+            models = {name: evidence.update(form) for name, form in forms.items()}
+            checks = {name: evidence.check(form, options.seed) for name, form in forms.items()}
+    tables = {
+        name: _table(name, model, evidence, base, options).assign(**checks[name].columns)
+        for name, model in models.items()
+    }
     is_stated, choices = prior is not None or priors is not None, {}
     for name, own in tables.items():
         summary = own.prob_best.to_numpy(), own.expected_loss.to_numpy()
@@ -134,6 +138,7 @@ def posterior(
     found = pd.concat(tables.values(), ignore_index=True)
     assumption = evidence.assumption(models.values())
     found.attrs.update(read=evidence.account, assumption=assumption, choices=choices)
+    found.attrs["checks"] = {name: one.overall for name, one in checks.items() if is_stated}
     if not is_stated and (words := caution(choices[evidence.default_prior], evidence.labels)):
         warnings.warn(words, PriorDecides, stacklevel=2)
     return found

@@ -135,6 +135,18 @@ class Stream(NamedTuple):
             index += left >= 0
         return index
 
+    def choices(self, probabilities: Floats, draws: int, counts: Ints) -> None:
+        """Count the indices that so many calls of `choice` would give. Each pass over the same
+        numbers counts those that lie below one more of the cumulative probabilities."""
+        start = self.state[0], self.state[1], self.state[2], self.state[3]
+        total, passed = 0.0, 0
+        for index in range(len(counts) - 1):
+            self.state[0], self.state[1], self.state[2], self.state[3] = start
+            total += probabilities[index]
+            counts[index] = self.successes(total, draws) - passed
+            passed += counts[index]
+        counts[len(counts) - 1] = draws - passed
+
     def argmax(self, scores: Floats) -> int:
         """The index of the highest score, with ties broken at random."""
         winner, best, tied = 0, -math.inf, 0

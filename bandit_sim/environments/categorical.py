@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from bandit_sim.base import limits
+from bandit_sim.base.abilities import Ability
 from bandit_sim.base.arrays import Floats
 from bandit_sim.base.document import Mistake
 from bandit_sim.base.settings import ByArm, Listed, Mistakes, Probability, Real, mistake
@@ -21,6 +22,8 @@ from bandit_sim.environments.drawn import (
     TrueProbabilities,
 )
 from bandit_sim.posteriors.rewards import Rewards
+
+OF_RATINGS = frozenset({Ability.STEADY_RATES})  # the abilities
 
 
 @compiled
@@ -94,8 +97,11 @@ class CategoricalSettings(RedrawableSettings):
         rewards = Rewards.among(self.values)
         if self.probabilities is None:
             environment = Categorical.create(self.drawn(rewards.family), self.values)
-            return Bandit(environment, rewards, RegretBounds(any_gap(rewards)), Drawn())
+            return Bandit(
+                environment, rewards, RegretBounds(any_gap(rewards)), Drawn(), abilities=OF_RATINGS
+            )
         table = np.array(self.probabilities)
         fixed = FixedProbabilities(constant(table / table.sum(axis=1, keepdims=True)))
         environment = Categorical.create(fixed, self.values)
-        return Bandit(environment, rewards, RegretBounds(listed_gaps(fixed.table @ self.values)))
+        bounds = RegretBounds(listed_gaps(fixed.table @ self.values))
+        return Bandit(environment, rewards, bounds, abilities=OF_RATINGS)

@@ -46,7 +46,7 @@ class UnderMixture(NamedTuple):
     table: Floats
     counts: TrueProbabilities
     components: Floats  # [component, arm, outcome]
-    weights: Floats
+    weights: Floats  # [arm, component]
     sharing: int  # how many arms share a component: 1, or all
     probabilities: Floats  # by component
 
@@ -54,9 +54,10 @@ class UnderMixture(NamedTuple):
     def create(
         cls, counts: TrueProbabilities, components: Floats, weights: Floats, is_shared: bool
     ) -> "UnderMixture":
-        shape = counts.table.shape
-        components = constant(np.broadcast_to(components, (len(weights), *shape)))
-        sharing, probabilities = shape[0] if is_shared else 1, np.zeros(len(weights))
+        shape, count = counts.table.shape, len(components)
+        components = constant(np.broadcast_to(components, (count, *shape)))
+        weights = np.broadcast_to(weights, (shape[0], count))
+        sharing, probabilities = shape[0] if is_shared else 1, np.zeros(count)
         return cls(np.zeros(shape), counts, components, constant(weights), sharing, probabilities)
 
     def watches(self) -> Watches:
@@ -66,16 +67,15 @@ class UnderMixture(NamedTuple):
     def draw(self, rng: Stream) -> None:
         self.counts.draw(rng)
         for first in range(0, len(self.table), self.sharing):
-            picked = self._pick(first, rng) if len(self.weights) > 1 else 0
+            picked = self._pick(first, rng) if len(self.components) > 1 else 0
             for arm in range(first, first + self.sharing):
                 prior = self.components[picked, arm]
                 _draw_posterior(prior, self.counts.table[arm], self.table[arm], rng)
 
     def _pick(self, first: int, rng: Stream) -> int:
-        for one in range(len(self.weights)):
-            self.probabilities[one] = (
-                math.log(self.weights[one]) if self.weights[one] else -math.inf
-            )
+        for one in range(len(self.components)):
+            weight = self.weights[first, one]
+            self.probabilities[one] = math.log(weight) if weight else -math.inf
             for arm in range(first, first + self.sharing):
                 self.probabilities[one] += _log_evidence(
                     self.components[one, arm], self.counts.table[arm]

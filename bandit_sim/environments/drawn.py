@@ -69,7 +69,7 @@ class DrawableSettings(ValuedSettings):
         return MixtureProbabilities(
             table=np.zeros(parts[0].shape),
             concentration=constant(np.array(parts)),
-            weights=constant(mixed.shares),
+            weights=constant(np.broadcast_to(mixed.shares, (self.arms, len(parts)))),
             by_arm=mixed.shared == "none",
             outlasts_tasks=mixed.shared == "tasks",
             picked=_Picked.create(component=-1),
@@ -155,7 +155,7 @@ class _Picked(State):
 class MixtureProbabilities(NamedTuple):
     table: Floats
     concentration: Floats  # [component, arm, outcome]
-    weights: Floats
+    weights: Floats  # [arm, component]
     by_arm: bool  # whether each has its own component
     outlasts_tasks: bool
     picked: _Picked
@@ -172,6 +172,6 @@ class MixtureProbabilities(NamedTuple):
 
     def redraw(self, arm: int, rng: Stream) -> None:
         if self.by_arm or self.picked.component < 0:
-            self.picked.component = rng.choice(self.weights)
+            self.picked.component = rng.choice(self.weights[arm])
         self.components[arm] = self.picked.component
         rng.dirichlet(self.concentration[self.picked.component, arm], self.table[arm])

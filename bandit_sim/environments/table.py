@@ -19,7 +19,7 @@ from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.base import Bandit, Drawn, GapBound, TableFacts
 from bandit_sim.environments.bernoulli import Bernoulli, bernoulli_bandit
-from bandit_sim.environments.categorical import Categorical, check_values
+from bandit_sim.environments.categorical import OF_RATINGS, Categorical, check_values
 from bandit_sim.environments.drawn import FixedProbabilities, TrueProbabilities
 from bandit_sim.environments.table_truth import (
     Noise,
@@ -233,7 +233,9 @@ def _as_read(read: Counts) -> Any:
 def _paying(probabilities: TrueProbabilities, rewards: Rewards) -> Bandit:
     if rewards is BINARY:
         return bernoulli_bandit(Bernoulli.create(probabilities))
-    return Bandit(Categorical.create(probabilities, rewards.family.values), rewards)
+    return Bandit(
+        Categorical.create(probabilities, rewards.family.values), rewards, abilities=OF_RATINGS
+    )
 
 
 def _tests_by_size(counts: Floats, groups: Ints) -> list[Floats]:

@@ -42,6 +42,7 @@ class Kind(Enum):
     KEEP = auto()  # nothing clearly better was found
     TUNING_GAIN = auto()
     WORST_RATIO = auto()  # the estimate is the agent's own
+    WORST_VALUE = auto()  # likewise; its scenario is the agent's worst
     TARGET_MET = auto()  # `values` has the target
     TARGET_MISSED = auto()
     OUT_OF_REACH = auto()

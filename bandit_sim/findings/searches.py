@@ -31,6 +31,8 @@ def of_search(study: Study, search: TuningEntry) -> list[Finding]:
         return [chosen, *edge]
     original = rows.best_original(study, search)
     if not rows.has_column(original, search.measure):
+        if search.across == "worst_value" and len(tuned) > 1:
+            return [chosen, _at_worst(study, search, tuned), *edge]
         value = _estimate(study, rows.resampled(tuned, search.measure).mean(axis=0))
         own = [replace(chosen, kind=Kind.VALUE, estimate=value)]
         return [chosen, *own * (len(tuned) == 1 or leads.can_average(study)), *edge]
@@ -42,6 +44,12 @@ def of_search(study: Study, search: TuningEntry) -> list[Finding]:
 
 def _estimate(study: Study, resampled: Floats) -> Estimate:
     return Estimate.around(resampled[0], rows.margin(study, resampled))
+
+
+def _at_worst(study: Study, search: TuningEntry, row: ByScenario) -> Finding:
+    worst = rows.at_its_worst(search, row)
+    estimate = _estimate(study, rows.worst_values(search, row))
+    return Finding.about(Kind.WORST_VALUE, [worst], search.measure, estimate=estimate)
 
 
 def _gain(study: Study, search: TuningEntry, tuned: ByScenario, original: ByScenario) -> Finding:
@@ -60,6 +68,10 @@ def _gain(study: Study, search: TuningEntry, tuned: ByScenario, original: ByScen
             estimate=_estimate(study, after),
             values=(after[0], before[0]),
         )
+    elif search.across == "worst_value" and len(tuned) > 1:
+        after, before = (rows.worst_values(search, row) for row in (tuned, original))
+        change, about = _estimate(study, after - before), _at_worst(study, search, tuned)
+        about = replace(about, rival=original[0].label, values=(before[0],))
     elif leads.can_average(study) and all(
         (one.objective.column_name, one.sign) == (search.measure, own)
         for one, (own,) in zip(tuned, signs, strict=True)
@@ -85,7 +97,7 @@ def _targets(study: Study, search: TuningEntry, tuned: ByScenario) -> list[Findi
     ]
     if search.target is not None and rows.has_column(tuned, search.measure):
         highest = [tuned[rows.estimates(tuned, search.measure).argmax()]]
-        aims = [(highest if search.across == "worst" else tuned, search.measure, search.target)]
+        aims = [(tuned if search.across == "mean" else highest, search.measure, search.target)]
     found = []
     for row, measure, target in aims:
         if len(row) == 1:

@@ -3,6 +3,7 @@
 The new parts then hold what they would, had they had these arms and their rewards from the start.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from bandit_sim.agents.problem import Problem
 from bandit_sim.base.arrays import Floats
 from bandit_sim.live import statistics
-from bandit_sim.posteriors.mixture_model import MixtureModel
+from bandit_sim.posteriors.mixture_model import components_of, shares_a_component
 from bandit_sim.simulation.builder import Built
 
 # Sums over an arm's rewards: each with the statistic that counts those, and the rewards' power.
@@ -44,12 +45,15 @@ def carry_over(old: Built, new: Built, steps: int, blank: int | None = None, los
 
 def _posterior(old: Built, new: Built, blank: int | None) -> Floats:
     model, learnt = new.problem.model, old.posterior.watches()["posterior"]
+    kept, before = [place for place in range(len(learnt)) if place != blank], old.problem.model
+    has_other_components = learnt.shape[1] != model.prior.shape[1]
+    if has_other_components or (blank is not None and shares_a_component(model)):
+        seen = components_of(replace(before, prior=before.mirror(learnt))) - components_of(before)
+        counts = np.zeros((new.problem.arms, len(model.grid)))
+        counts[kept] = seen[kept, 0].clip(0)
+        return model.mirror(model.after(counts).prior)
     state = model.unpulled(learnt, new.problem.arms)
-    kept = [place for place in range(len(learnt)) if place != blank]
     state[kept] = learnt[kept]
-    if blank is not None and isinstance(model, MixtureModel) and model.shared != "none":
-        counts = model.concentrations(model.mirror(state)) - model.concentrations(model.prior)
-        state = model.mirror(model.after(counts[:, 0].clip(0)).prior)  # without its evidence
     return state
 
 

@@ -1,9 +1,7 @@
 """Each arm against a control: the difference, the ratio, and the probability of beating it.
 
-Lift by quadrature, where each belief is about one number: for a Beta, a Normal or a Student.
-
-The difference, the ratio and the probability all follow from the probability that a X - b Y is at
-most d.
+All three follow from the probability that a X - b Y is at most d, which quadrature gives for a
+Beta, a Normal or a Student. Ratings and CVaRs are sampled.
 """
 
 import math
@@ -15,31 +13,11 @@ from scipy import optimize, special
 
 from bandit_sim.base.arrays import Floats, Ints
 from bandit_sim.posteriors.best_arm.summary import default_draws
-from bandit_sim.posteriors.mixture_model import MixtureModel
+from bandit_sim.posteriors.mixture_model import components_of, shares_a_component, weights_of
 from bandit_sim.posteriors.models import Model
 
 # If the control is worth 0 or less with this probability, a lift relative to it means nothing.
 MAY_BE_NEGATIVE = 1e-3
-
-
-def weights_of(model: Model) -> Floats:
-    """Give each arm's weights of its components. A plain prior has one."""
-    if isinstance(model, MixtureModel):
-        return model.weights(model.prior)
-    return np.ones((len(model.prior), 1))
-
-
-def components_of(model: Model) -> Floats:
-    """Give the state by arm and component."""
-    return (
-        model.concentrations(model.prior)
-        if isinstance(model, MixtureModel)
-        else model.prior[:, None]
-    )
-
-
-def shares_a_component(model: Model) -> bool:
-    return isinstance(model, MixtureModel) and model.shared != "none"
 
 
 _NEGLIGIBLE = 1e-12  # weight or mass

@@ -103,14 +103,23 @@ class MixtureModel(Model):
         by_component = super()._probabilities(self.concentrations(state))
         return (self.weights(state)[..., None] * by_component).sum(axis=-2)
 
+    def _without_padding(self, state: Floats) -> Floats:
+        """Drop one arm's components that have no weight, and only copy its first."""
+        parts, concentrations = self.split(state), self.concentrations(state)
+        is_copy = (concentrations == concentrations[0]).all(axis=1) & (np.arange(len(parts)) > 0)
+        return parts[~(is_copy & (parts[:, LOG_WEIGHT] == -np.inf))].ravel()
+
     def describe(self, state: Floats) -> str:
-        weights = self.weights(state)
+        weights = self.weights(state := self._without_padding(state))
+        if len(weights) == 1:
+            return self.family.describe(self.concentrations(state)[0])
         if len(weights) > _MOST_NAMED:
             return f"a mixture of {len(weights)}, with mean {self.marginals(state).mean():.4g}"
         terms = zip(weights, map(self.family.describe, self.concentrations(state)), strict=True)
         return " + ".join(f"{weight:.3g} {name}" for weight, name in terms)
 
     def distribution(self, state: Floats) -> Any:
+        state = self._without_padding(state)
         components = tuple(map(super().distribution, self.concentrations(state)))
         return Mixture(components, tuple(self.weights(state).tolist()), self.shared)
 
@@ -148,3 +157,23 @@ def _state(concentrations: Floats, log_weights: Floats) -> Floats:
     logs = np.broadcast_to(special.log_softmax(log_weights, axis=-1), concentrations.shape[:-1])
     parts = np.dstack([concentrations, np.exp(logs), logs])
     return parts.reshape(len(parts), -1)
+
+
+def weights_of(model: Model) -> Floats:
+    """Give each arm's weights of its components. A plain prior has one."""
+    if isinstance(model, MixtureModel):
+        return model.weights(model.prior)
+    return np.ones((len(model.prior), 1))
+
+
+def components_of(model: Model) -> Floats:
+    """Give the state by arm and component."""
+    return (
+        model.concentrations(model.prior)
+        if isinstance(model, MixtureModel)
+        else model.prior[:, None]
+    )
+
+
+def shares_a_component(model: Model) -> bool:
+    return isinstance(model, MixtureModel) and model.shared != "none"

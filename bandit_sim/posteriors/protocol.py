@@ -112,7 +112,7 @@ class BetaPosterior(Conjugate, Posterior, Protocol):
 @out_of_line
 def upper_point(posterior: Beliefs, arm: int, tail: float) -> float:
     """Find the `Point` with this mass above it, by Newton's method on the log of the upper tail,
-    which is concave, kept within a bracket."""
+    kept within a bracket."""
     point, reach = posterior.centre(arm)
     point += reach * math.sqrt(-math.log(tail))
     low, high = -math.inf, math.inf
@@ -127,6 +127,8 @@ def upper_point(posterior: Beliefs, arm: int, tail: float) -> float:
             point += excess * upper / density
             if abs(excess) < 1e-5:  # the error after this step is about its square
                 break
+        if high - low < 1e-15 * max(abs(low), abs(high), 1e-3):  # the mass leaps, as floats see it
+            return high
         if not low < point < high:
             reach *= 2
             point = low + reach if high == math.inf else max(high - reach, (low + high) / 2)

@@ -23,7 +23,7 @@ from bandit_sim.posteriors.protocol import OutcomeBeliefs, Posterior
 
 
 @compiled
-@forwarding("watches", "arms", "parameters", "matched", "renew", "begin_joint_draw")
+@forwarding("watches", "arms", "parameters", "concentration", "renew", "begin_joint_draw")
 class Priced(NamedTuple):
     """Beliefs about rates, read as beliefs about floor + price * rate. The floors are 0 but in a
     mirror image. A `Point` is the logit of the worth's share of `top`, the highest price."""

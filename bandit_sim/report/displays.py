@@ -1,7 +1,8 @@
 """The tables as a person reads them: fewer columns, rounded, with headings in words."""
 
 import math
-from itertools import chain, compress, islice
+from collections.abc import Iterator
+from itertools import chain, compress, islice, repeat
 
 import numpy as np
 
@@ -36,12 +37,16 @@ def _across(study: Study) -> Display | None:
     for one in found:
         own = [one.series[at].loss for at in shown]
         cells = [with_error(sign * loss.mean(), standard_error(loss)) for loss in own]
-        rows.append([one.series[0].name, *cells, _interval(one.mean), _interval(one.worst_ratio)])
-        losses.append([*(loss.mean() for loss in own), sign * one.mean[0], one.worst_ratio[0]])
+        worst = format_number(one.worst_value)
+        rows.append(
+            [one.series[0].name, *cells, _interval(one.mean), worst, _interval(one.worst_ratio)]
+        )
+        overall = sign * one.mean[0], sign * one.worst_value, one.worst_ratio[0]
+        losses.append([*(loss.mean() for loss in own), *overall])
     ranked = np.where([[one.series[0].entry.is_reference] for one in found], np.inf, losses)
     best = np.argwhere((ranked == ranked.min(axis=0)) & np.isfinite(ranked)) + np.array([0, 1])
     return Display(
-        ["agent", *header, "worst ratio"], rows, bold=frozenset(map(tuple, best.tolist()))
+        ["agent", *header, "worst", "worst ratio"], rows, bold=frozenset(map(tuple, best.tolist()))
     )
 
 
@@ -155,10 +160,28 @@ def displays(study: Study, rows: list[SummaryRow]) -> dict[str, Display]:
         found["across"] = by_scenario
     if fitted := _fitted(study):
         found["fitted"] = fitted
+    if lines := [(one, cells) for one in study.series for cells in _priors(one)]:
+        table = _display(["prior", "worth, in trials", "its mean", "true means"], lines)
+        found["priors"] = table._replace(words=table.words + 1)
     if lines := [(one, _worst_run(one)) for one in study.series if "worst.arms" in one.block]:
         header = ["run", "regret", "most pulled", "pulls", "mean", "best arm", "pulls", "mean"]
         found["worst"] = _display([*header, "believed"], lines)
     return found
+
+
+def _priors(series: Series) -> Iterator[list[str]]:
+    means, is_ranked = series.by_arm("means"), series.scenario.redrawn
+    pairs = zip(series.entry.priors, chain(series.entry.prior_arms, repeat(None)), strict=False)
+    for prior, arm in sorted(pairs, key=lambda pair: pair[1] or 0):
+        met = means if arm is None or is_ranked else means[arm : arm + 1]
+        ends = dict.fromkeys(map(format_number, (met.min(), met.max())))
+        name = prior.name if arm is None else f"{series.arm_name(arm)}: {prior.name}"
+        strength = math.nan if prior.strength is None else prior.strength
+        yield [
+            name,
+            *map(format_number, (strength, float(prior.marginal.mean()))),
+            " to ".join(ends),
+        ]
 
 
 def _worst_run(series: Series) -> list[str]:

@@ -26,8 +26,7 @@ class TableEntry(NamedTuple):
 
 _BELIEFS = (
     " Bias: the final posterior mean less the true mean, over all arms. Coverage: how often an "
-    "arm's final 90% credible interval holds its true mean (for a Dirichlet, the interval is "
-    "approximate)."
+    "arm's final 90% credible interval holds its true mean."
 )
 SECTIONS: dict[str, tuple[TableEntry | PlotEntry, ...]] = {
     "Published and measured": (
@@ -80,6 +79,7 @@ SECTIONS: dict[str, tuple[TableEntry | PlotEntry, ...]] = {
             "intervals over the runs.",
         ),
         PlotEntry("budget", "The probability of a wrong choice against the horizon"),
+        PlotEntry("difference", "Where each agent does better than the baseline, and worse"),
         PlotEntry("sweep", "The result against the swept keys"),
     ),
     "Reward and regret": (
@@ -156,6 +156,12 @@ SECTIONS: dict[str, tuple[TableEntry | PlotEntry, ...]] = {
         PlotEntry("pulls", "Pulls per arm"),
     ),
     "Priors and posteriors": (
+        TableEntry(
+            "priors",
+            "What each prior is worth",
+            "A prior weighs as much as this many trials of an arm. The true means run from the "
+            "lowest to the highest at the end of a run, and are averaged over the runs.",
+        ),
         TableEntry("fitted", "Fitted priors", "By maximum marginal likelihood."),
         PlotEntry("priors", "The densities of the priors"),
         PlotEntry("posteriors", "The posteriors of one run over time"),

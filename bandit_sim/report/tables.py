@@ -156,8 +156,12 @@ def across(study: Study) -> pd.DataFrame:
         means = first.objective.column_name, f"{name}_low", f"{name}_high"
         ratios = "worst_ratio", "worst_ratio_low", "worst_ratio_high"
         numbers = dict(zip((*means, *ratios), (*one.mean, *one.worst_ratio), strict=True))
-        worst = setting_text(one.series[one.worst_scenario].scenario.swept)
-        rows.append({"agent": first.entry.agent, **first.entry.swept, **numbers, "worst_in": worst})
+        worst = {
+            "worst_in": setting_text(one.series[one.worst_scenario].scenario.swept),
+            "worst_value": one.worst_value,
+            "worst_value_in": setting_text(one.at_its_worst.scenario.swept),
+        }
+        rows.append({"agent": first.entry.agent, **first.entry.swept, **numbers, **worst})
     table = pd.DataFrame(rows or {"agent": [], "regret_mean": [], "worst_ratio": []})
     front = ["agent", *(key for key in study.keys if key in table)]
     return table[[*front, *(name for name in table if name not in front)]]

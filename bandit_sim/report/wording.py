@@ -337,6 +337,13 @@ class _Sentence:
             f"that was found there, against {other} for {self.rival}."
         )
 
+    def worst_value(self) -> str:
+        amount, ends = self._amount(self.finding.estimate, False)
+        text = f"At its worst, with {self.first.scenario_name}, its {self.noun} is {amount}{ends}."
+        for value in self.finding.values:
+            text += f" The worst of {self.rival} is {self._number(value)}."
+        return text
+
     def target_met(self, verb: str = "meets") -> str:
         amount, ends = self._amount(self.finding.estimate, False)
         world = ""

@@ -7,6 +7,7 @@ import numpy as np
 
 from bandit_sim.agents.protocol import Agent
 from bandit_sim.agents.stopping.wrappers import Stopping
+from bandit_sim.base.abilities import Ability
 from bandit_sim.base.arrays import Floats, Ints
 from bandit_sim.engine.hooks import Hook, hook, hooks_of, in_order
 from bandit_sim.engine.ledger import Ledger
@@ -15,6 +16,7 @@ from bandit_sim.engine.protocols import Environment, Watches, watches_of
 from bandit_sim.engine.streams import Stream
 from bandit_sim.environments.roster import Roster
 from bandit_sim.environments.slotted import Slotted
+from bandit_sim.environments.valued import Valued
 from bandit_sim.posteriors.mixture_arms import LOG_WEIGHT, WEIGHT
 from bandit_sim.posteriors.mixture_model import OracleModel
 from bandit_sim.simulation.builder import Built, build_agent, under_rule
@@ -31,6 +33,7 @@ from bandit_sim.simulation.players.batches import (
 )
 from bandit_sim.simulation.players.by_lists import ByLists
 from bandit_sim.simulation.players.coming_and_going import ComingAndGoing, Search
+from bandit_sim.simulation.players.payers import Counter, OfRates, OfRatings, Payer
 from bandit_sim.simulation.players.streaks import AfterStop, Streaks
 
 
@@ -150,16 +153,24 @@ def _splitter(job: Job, built: Built, streams: Streams) -> Splitter:
     return ByLazyDraws(built.agent) if job.plan.shortcut else ByDraws(built.agent)
 
 
+def _payer(job: Job, environment: Environment) -> Payer:
+    payouts, counter = job.problem.payouts, cast(Counter, OfRates(environment.means))
+    if Ability.BERNOULLI not in job.scenario.bandit.abilities:
+        ratings: Any = environment.environment if isinstance(environment, Valued) else environment
+        counter = OfRatings(ratings.probabilities.table)
+    return Payer(counter, payouts, np.zeros(payouts.shape[1], np.int64))
+
+
 def _player(
     job: Job, environment: Environment, built: Built, streams: Streams, ledger: Ledger
 ) -> Player:
-    agent, prices = built.agent, job.problem.prices
+    agent = built.agent
     if job.plan.path is JobPath.STREAKS:
-        return Streaks(environment, agent, streams, ledger, prices)
+        return Streaks(environment, agent, streams, ledger, job.problem.prices)
     player: Any = Stepwise(environment, agent, streams, ledger)
     if job.plan.path is JobPath.BATCHES:
         splitter = _splitter(job, built, streams)
-        plan = prices, job.scenario.feedback.batch, job.scenario.checkpoints
+        plan = _payer(job, environment), job.scenario.feedback.batch, job.scenario.checkpoints
         player = Batches.create(environment, agent, splitter, streams, ledger, *plan)
     if lists := built.kit.lists:
         player = ByLists(
@@ -167,6 +178,11 @@ def _player(
         )
     if job.stop and job.plan.path is not JobPath.STEPS:
         return AfterStop(
-            environment, player, cast(Stopping, agent).outcome, streams, ledger, prices
+            environment,
+            player,
+            cast(Stopping, agent).outcome,
+            streams,
+            ledger,
+            _payer(job, environment),
         )
     return player

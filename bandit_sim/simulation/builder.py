@@ -50,7 +50,7 @@ class Built(NamedTuple):
     ) -> ChoiceProbabilities:
         """Make the argument of the agent's `probabilities`. `best_arm` may be a quicker method."""
         model, open_arms = self.problem.model, self.kit.open_arms
-        is_known = model.can(Ability.INDEPENDENT, Ability.EXACT_DISTRIBUTION)
+        is_known = model.can(Ability.INDEPENDENT, Ability.DISTRIBUTION)
         best_arm = best_arm or best_arm_of(self.posterior, model, open_arms)
         return ChoiceProbabilities.create(len(self.mask.flags), best_arm, is_known, open_arms, rng)
 

@@ -10,10 +10,11 @@ from enum import Enum, auto
 from bandit_sim.agents.base import AgentSettings, Shortcut
 from bandit_sim.agents.feedback.settings import Feedback
 from bandit_sim.base import features as known
-from bandit_sim.base.abilities import Ability, Feature, obstacles
+from bandit_sim.base.abilities import Ability, Feature, can, obstacles
 
-_PULLS_A_QUADRATURE = 100  # by arm: in a smaller batch, single draws are the quicker
-_BERNOULLI = Ability.STEADY_RATES, Ability.ONE_ARM_A_STEP
+# Pulls by arm: in a smaller batch, single draws are quicker than a quadrature.
+_PULLS_FOR_BETAS, _PULLS_FOR_DIRICHLETS = 100, 600
+_STEADY = Ability.STEADY_RATES, Ability.ONE_ARM_A_STEP
 
 
 class JobPath(Enum):
@@ -27,9 +28,9 @@ class JobPath(Enum):
 
 
 NEEDS: dict[JobPath, tuple[Ability, ...]] = {
-    JobPath.BATCHES: (*_BERNOULLI, Ability.BATCHES, Ability.BETA, Ability.CONJUGATE),
-    JobPath.STREAKS: (*_BERNOULLI, Ability.STREAKS),
-    JobPath.AFTER_STOP: _BERNOULLI,
+    JobPath.BATCHES: (*_STEADY, Ability.BATCHES, Ability.OUTCOMES, Ability.CONJUGATE),
+    JobPath.STREAKS: (*_STEADY, Ability.BERNOULLI, Ability.STREAKS),
+    JobPath.AFTER_STOP: _STEADY,
 }
 _ONLY_WITH = {JobPath.BATCHES: known.BATCH, JobPath.AFTER_STOP: known.STOP}
 
@@ -56,10 +57,9 @@ def plan_job(
     if known.EXACT in features:
         return JobPlan(JobPath.EXACT, None, None, {})
     path, ruled_out = _fastest_path(features, agent.own_shortcut)
-    split = _split(agent, feedback, arms) if path is JobPath.BATCHES else None
-    shortcut = (
-        None if split is Split.BY_PROBABILITIES else agent.own_shortcut
-    )  # which makes no choices
+    split = _split(features, agent, feedback, arms) if path is JobPath.BATCHES else None
+    makes_choices = split is not Split.BY_PROBABILITIES
+    shortcut = agent.own_shortcut if makes_choices else None
     if shortcut and (found := obstacles(features, shortcut.all_needs)):
         ruled_out[shortcut.name], shortcut = found, None
     return JobPlan(path, split, shortcut, ruled_out)
@@ -80,8 +80,11 @@ def _fastest_path(
     return JobPath.STEPS, ruled_out
 
 
-def _split(agent: AgentSettings, feedback: Feedback, arms: int) -> Split:
+def _split(
+    features: Sequence[Feature], agent: AgentSettings, feedback: Feedback, arms: int
+) -> Split:
     if feedback.draw == "batch":
         return Split.BY_ONE_CHOICE
-    is_small = feedback.batch < _PULLS_A_QUADRATURE * arms
+    pulls = _PULLS_FOR_BETAS if can(features, Ability.BETA) else _PULLS_FOR_DIRICHLETS
+    is_small = feedback.batch < pulls * arms
     return Split.BY_DRAWS if is_small and agent.compares() == "draw" else Split.BY_PROBABILITIES

@@ -34,6 +34,9 @@ def workloads(upworthy):
         | {"every": 200, "minimum": 400, "final_look": True},
         "agents": [{"type": "allocation", "power": 0.5, "floor": 0.1, "burn_in": 200}],
     }
+    stars = [[0.1 - more, 0.1, 0.2, 0.3, 0.3 + more] for more in (0, 0.005, 0.01, 0.015)]
+    ratings = {"environment": {"type": "categorical", "values": [1, 2, 3, 4, 5]}}
+    ratings["environment"]["probabilities"] = stars
     found = {
         "A": (rates(a), 1000, 20_000),
         "F": (rates(f) | batches, 10**6, 60),
@@ -53,6 +56,9 @@ def workloads(upworthy):
         "looks, 2 equal arms": (rates([0.3] * 2) | looks, 2000, 300),
         "looks, 3 equal arms": (rates([0.3] * 3) | looks, 2000, 200),
         "trial, equal arms": (rates([0.3] * 4) | trial, 1200, 400),
+        "ratings": (ratings, 1000, 2000),
+        "ratings, 20 looks": (ratings | {"stop": {"prob_best": 0.95, "every": 100}}, 2000, 200),
+        "ratings, batches": (ratings | batches, 10**6, 40),
         "tasks": ({"environment": {"type": "bernoulli", "arms": 3}, "tasks": 1000}, 20, 4),
     }
     if upworthy:

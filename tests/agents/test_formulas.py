@@ -187,8 +187,8 @@ def test_top_two():
     odds = best / (1 - best)
     assert frequencies_fit(counts(agent.select), best * (0.3 + 0.7 * (odds.sum() - odds)))
     posterior, arms = agent.thompson.posterior, agent.thompson.open_arms
-    bound_challengers(posterior, arms, 0, agent.bounds, agent.known)
-    found = counts(lambda rng: draw_challenger(posterior, arms, 0, agent.bounds, rng))
+    bound_challengers(agent.duels, arms, 0, agent.bounds)
+    found = counts(lambda rng: draw_challenger(posterior, agent.duels, arms, 0, agent.bounds, rng))
     assert frequencies_fit(found, [0, *best[1:] / best[1:].sum()])
 
 

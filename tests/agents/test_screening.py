@@ -1,5 +1,7 @@
 """Looks that are ruled out without a quadrature would have decided nothing."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,12 +11,12 @@ from scipy import integrate, special, stats
 from bandit_sim import run
 from bandit_sim.agents.stopping import rules, screening
 from bandit_sim.agents.stopping.screening import (
-    BetaDistance,
     NormalDistance,
     safe_distance_of_mean,
     safe_distance_of_probability,
 )
 from bandit_sim.engine.arena import copy_parts
+from bandit_sim.posteriors.families.beta import BetaArms
 from tests.helpers import config
 
 RATES = {"type": "bernoulli", "means": [0.4, 0.5, 0.45]}
@@ -78,17 +80,25 @@ def test_most_looks_are_ruled_out_and_too_much_room_changes_a_decision(monkeypat
 SIZES, RATIOS = st.floats(-2, 5).map(lambda power: 10**power), st.floats(0.3, 3)
 
 
-@given(SIZES, SIZES, RATIOS, RATIOS)
-def test_the_bound_on_the_distance_between_betas_holds(a, b, more_a, more_b):
-    c, d = a * more_a, b * more_b
-    mean_log = (special.betaln(a, b) + special.betaln(c, d)) / 2
-    exact = mean_log - special.betaln((a + c) / 2, (b + d) / 2)
-    assert BetaDistance(None).between(a, b, c, d) >= exact - 1e-9
+def bound_and_distance(before, now):
+    def log_beta(concentrations):
+        return special.gammaln(concentrations).sum() - special.gammaln(concentrations.sum())
+
+    exact = (log_beta(before) + log_beta(now)) / 2 - log_beta((before + now) / 2)
+    return screening.DirichletDistance(BetaArms(now[None])).since(0, before), exact
 
 
-def test_it_is_close_for_one_more_reward():
-    exact = (special.betaln(300, 700) + special.betaln(301, 700)) / 2 - special.betaln(300.5, 700)
-    assert BetaDistance(None).between(300, 700, 301, 700) == pytest.approx(exact, rel=0.01)
+@given(st.lists(st.tuples(SIZES, RATIOS), min_size=2, max_size=6))
+def test_the_bound_on_the_distance_between_dirichlets_holds(outcomes):
+    before, ratios = np.transpose(outcomes)
+    bound, exact = bound_and_distance(before, before * ratios)
+    assert bound >= exact - 1e-8
+
+
+@pytest.mark.parametrize("before", [[300.0, 700], [300.0, 100, 600]])
+def test_it_is_close_for_one_more_reward(before):
+    bound, exact = bound_and_distance(np.array(before), np.add(before, np.eye(len(before))[0]))
+    assert bound == pytest.approx(exact, rel=0.01)
 
 
 @pytest.mark.parametrize(("mean", "sd"), [(0.5, 1), (0, 0.8), (-1, 1.2)])
@@ -96,7 +106,8 @@ def test_the_bound_on_the_distance_between_normals_holds_and_is_close(mean, sd):
     overlap = integrate.quad(
         lambda x: (stats.norm.pdf(x) * stats.norm.pdf(x, mean, sd)) ** 0.5, -20, 20
     )
-    assert 1 - 1e-9 < NormalDistance(None).between(0, 1, mean, sd) / -np.log(overlap[0]) < 1.02
+    beliefs = SimpleNamespace(parameters=lambda arm: (mean, sd))
+    assert 1 - 1e-9 < NormalDistance(beliefs).since(0, [0, 1]) / -np.log(overlap[0]) < 1.02
 
 
 SHARES = st.lists(st.floats(0.01, 1), min_size=4, max_size=4).map(lambda x: np.divide(x, sum(x)))

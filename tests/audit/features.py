@@ -155,6 +155,11 @@ FEATURES = {
     "mixture": of_agent(
         BAYESIAN, "prior", prior={"mixture": ["LOW", "HIGH"], "weights": [0.6, 0.4]}
     ),
+    "robust on one arm": of_agent(
+        BAYESIAN,
+        "prior",
+        prior={"per_arm": ["MIDDLE", {"mixture": ["LOW", "HIGH"], "weights": [0.8, 0.2]}, "HIGH"]},
+    ),
     "shared by arms": of_agent(
         BAYESIAN, "prior", prior={"mixture": ["LOW", "HIGH"], "shared": "arms"}
     ),

@@ -10,7 +10,7 @@ from pytest import approx  # noqa: PT013
 from scipy import stats
 
 from bandit_sim import DataWarning, Dirichlet, InputError, posterior
-from tests.helpers import SIGMAS, cvar, probability_of_best, write
+from tests.helpers import SIGMAS, cvar, frequencies_fit, probability_of_best, sigmas, write
 
 COLUMNS = {"successes": "s", "trials": "n"}
 OPTIONS = "--successes", "s", "--trials", "n"
@@ -63,23 +63,18 @@ def test_a_missing_mode_is_null(cli):
     assert [row["mode"] for row in json.loads(printed)] == [None, 0]
 
 
-def test_a_dirichlet_is_within_its_stated_errors():
+def test_ratings_need_no_monte_carlo():
     votes = pd.DataFrame([[5, 3, 2], [40, 30, 20], [0, 1, 0]], columns=[*"abc"])
-    table = posterior(votes, counts={"a": 0, "b": 1, "c": 5}, prior="jeffreys", draws=20_000)
-    draws = np.array(
-        [
-            Dirichlet(row + 0.5).sample(10**6, arm) @ [0, 1, 5]
-            for arm, row in enumerate(votes.values)
-        ]
-    )
-    for column, error, expected in (
-        ("prob_best", "prob_best_se", np.bincount(draws.argmax(0)) / 10**6),
-        ("expected_loss", "expected_loss_se", draws.max(0).mean() - draws.mean(1)),
-        ("low", "interval_se", np.quantile(draws, 0.025, axis=1)),
-        ("high", "interval_se", np.quantile(draws, 0.975, axis=1)),
-    ):
-        assert (abs(table[column] - expected) < SIGMAS * table[error]).all()
-        assert table[error].max() < 0.03
+    table = posterior(votes, counts={"a": 0, "b": 1, "c": 5}, prior="jeffreys")
+    rows = enumerate(votes.values)
+    draws = np.array([Dirichlet(row + 0.5).sample(10**6, arm) @ [0, 1, 5] for arm, row in rows])
+    assert frequencies_fit(np.bincount(draws.argmax(0)), table.prob_best)
+    for own, row in zip(draws, table.itertuples(), strict=True):
+        assert sigmas(draws.max(0) - own, row.expected_loss) < SIGMAS
+        assert frequencies_fit(
+            np.bincount(np.digitize(own, [row.low, row.high])), [0.025, 0.95, 0.025]
+        )
+    assert not table.filter(like="_se").to_numpy().any()
 
 
 def test_a_log_gives_what_its_counts_give():

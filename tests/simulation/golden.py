@@ -81,6 +81,8 @@ CASES = {
         stop={"drop_below": 0.1, "every": 100},
         horizon=1000,
     ),
+    "ratings in batches": config(environment=RATINGS, feedback={"batch": 1800}, horizon=4000),
+    "top two on ratings": config("top_two_thompson", environment=RATINGS, horizon=100),
     "a stratified rule in a season": config(
         environment={"type": "bernoulli", "arms": 3, "season": {"odds": [1, 3], "length": 30}},
         feedback={"batch": 20},
@@ -140,7 +142,7 @@ COMPILED = """
     audited: final_look; audited: geometric delay; audited: keep_rewards;
     audited: large held batch; audited: lowest; audited: mixture; audited: mle; audited: oracle;
     audited: slots; a stratified rule in a season; audited: superior; audited: two levels;
-    bayes_ucb; categorical;
+    bayes_ucb; categorical; ratings in batches; top two on ratings;
     changing prices; continuous; cvar mixture; design; epsilon_greedy; exact, drawn;
     exact, initial_pulls; exact, lowest; exact, no posterior; exact, prices; exact, prior;
     exact, prob_best; exact, reshape; exp3; explore_then_commit; gittins; held; ids; imed;

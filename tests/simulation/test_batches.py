@@ -15,6 +15,8 @@ ARMS = {"type": "bernoulli", "means": [0.5, 0.42]}
 THREE = {"type": "bernoulli", "means": [0.5, 0.45, 0.35]}
 WARM = {"type": "table", "file": "a.csv", "successes": "s", "trials": "n", "warm_start": True}
 WARM |= {"prior": "uniform"}
+STARS = {"type": "categorical", "values": [5, 1, 2]}
+STARS |= {"probabilities": [[0.3, 0.3, 0.4], [0.27, 0.33, 0.4]]}
 RULE = {"prob_best": 0.97, "drop_below": 0.05, "every": 130, "final_look": True}
 DESIGNS = {
     "chances": {"feedback": {"batch": 300}},
@@ -25,6 +27,8 @@ DESIGNS = {
         "feedback": {"batch": 200},
         "environment": ARMS | {"best": "lowest", "prices": [1, 1.4]},
     },
+    "ratings": {"feedback": {"batch": 1200, "delay": 100}, "environment": STARS, "horizon": 3700},
+    "ratings, by draws": {"feedback": {"batch": 40}, "environment": STARS | {"best": "lowest"}},
     "rule": {"feedback": {"batch": 300, "delay": 40}, "environment": THREE, "stop": RULE},
 }
 
@@ -98,3 +102,16 @@ def test_a_look_at_every_step_does_not_break_a_batch_up(monkeypatch):
     keys = {"feedback": {"batch": 1000}, "stop": {"prob_best": 0.999999}, "horizon": 10_000}
     run(config(environment=[0.5, 0.5], runs=1, **keys), compiled=False)
     assert len(plays) < 200
+
+
+def test_ratings_that_are_paid_at_once_are_those_of_single_steps(monkeypatch):
+    def runs():
+        priors = {"per_arm": [[2.13, 2, 2], [2, 2, 2]]}
+        keys = {"feedback": {"batch": 20, "delay": 7}, "stop": {"prob_best": 0.8, "every": 30}}
+        study = config({"type": "greedy", "prior": priors}, environment=STARS, **keys)
+        return run(study, horizon=130, runs=5, compiled=False).runs.round(9).to_csv()
+
+    at_once = runs()
+    close_path(monkeypatch, JobPath.BATCHES)
+    close_path(monkeypatch, JobPath.AFTER_STOP)
+    assert at_once == runs()

@@ -70,20 +70,20 @@ class DelayedCounts(NamedTuple):
 
     agent: Agent
     backlog: Backlog
-    prices: Floats
-    parcels: Ints  # [parcel, arm, success], as a ring
+    payouts: Floats  # by arm and outcome
+    parcels: Ints  # [parcel, arm, outcome], as a ring
     steps: _Steps
     delay: int
     batch: int
 
     @classmethod
     def create(
-        cls, agent: Any, backlog: Backlog, prices: Floats, delay: int, batch: int, horizon: int
+        cls, agent: Any, backlog: Backlog, payouts: Floats, delay: int, batch: int, horizon: int
     ) -> "DelayedCounts":
-        parcels = np.zeros((min(delay, horizon) // batch + 2, len(prices), 2), np.int64)
+        parcels = np.zeros((min(delay, horizon) // batch + 2, *payouts.shape), np.int64)
         first = (delay // batch + 1) * batch
         steps = _Steps.create(cut_off=first - delay, delivery=first)
-        return cls(agent, backlog, prices, parcels, steps, delay, batch)
+        return cls(agent, backlog, payouts, parcels, steps, delay, batch)
 
     def steps_at_once(self, learnt_at: int) -> int:
         """Count the most steps that may now be added in any order. The agent has learnt nothing
@@ -91,8 +91,10 @@ class DelayedCounts(NamedTuple):
         return self.steps.cut_off - self.backlog.counts.steps
 
     def add(self, arm: int, reward: float, times: float) -> None:
-        steps = self.steps
-        self.parcels[steps.filling, arm, int(reward > 0)] += int(times)
+        steps, outcome = self.steps, 0
+        while self.payouts[arm, outcome] != reward:
+            outcome += 1
+        self.parcels[steps.filling, arm, outcome] += int(times)
         self.backlog.send_many(arm, int(times), self.delay)
         if self.backlog.counts.steps == steps.cut_off:
             steps.cut_off += self.batch
@@ -108,10 +110,10 @@ class DelayedCounts(NamedTuple):
 
     @out_of_line
     def _deliver(self, parcel: int) -> None:
-        for arm in range(len(self.prices)):
-            for success in range(2):
-                times = self.parcels[parcel, arm, success]
+        for arm in range(len(self.payouts)):
+            for outcome in range(self.payouts.shape[1]):
+                times = self.parcels[parcel, arm, outcome]
                 if times > 0:
-                    self.parcels[parcel, arm, success] = 0
+                    self.parcels[parcel, arm, outcome] = 0
                     self.backlog.change(arm, -times)
-                    self.agent.add(arm, success * self.prices[arm], 1.0 * times)
+                    self.agent.add(arm, self.payouts[arm, outcome], 1.0 * times)

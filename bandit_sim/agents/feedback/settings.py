@@ -161,7 +161,7 @@ class Feedback(Settings):
     def delay_counts(self, agent: Any, problem: Problem, slots: Slots) -> tuple[Any, Watches]:
         """Wrap an agent whose batches are played at once, so that its rewards come late."""
         backlog, waits = Backlog.create(problem.arms, slots), (self._shortest, self.batch)
-        delayed = DelayedCounts.create(agent, backlog, problem.prices, *waits, problem.horizon)
+        delayed = DelayedCounts.create(agent, backlog, problem.payouts, *waits, problem.horizon)
         return delayed, backlog.watches() if self.is_late else {}
 
     def _conversions(self, parts: Any, problem: Problem) -> Conversions:

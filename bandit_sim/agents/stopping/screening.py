@@ -23,7 +23,7 @@ from bandit_sim.engine.compiler import compiled, out_of_line
 from bandit_sim.engine.open_arms import Mask
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.families.beta import BetaArms
+from bandit_sim.posteriors.families.dirichlet import DirichletArms
 from bandit_sim.posteriors.families.normal import NormalArms
 from bandit_sim.posteriors.models import Model
 
@@ -51,20 +51,27 @@ def safe_distance_of_probability(probability: float, floor: float) -> float:
 
 
 @compiled
-class BetaDistance(NamedTuple):
-    """The distance is the gap in Jensen's inequality for log B(a, b). So it is at most 1/8 of the
-    largest second derivative on the way, where 1/z < trigamma(z) < 1/z + 1/z^2."""
+class DirichletDistance(NamedTuple):
+    """The distance is the gap in Jensen's inequality for the log of the Beta function. So it is at
+    most 1/8 of the largest second derivative on the way, where 1/z < trigamma(z) < 1/z + 1/z^2."""
 
-    beliefs: BetaArms  # or Dirichlets
+    beliefs: DirichletArms  # or Betas
 
-    def shape(self, arm: int) -> tuple[float, float]:
-        return self.beliefs.matched(arm)
+    def note(self, arm: int, shape: Floats) -> None:
+        for outcome in range(len(shape)):
+            shape[outcome] = self.beliefs.concentration(arm, outcome)
 
-    def between(self, a: float, b: float, c: float, d: float) -> float:
-        more_a, more_b, least_a, least_b = c - a, d - b, min(a, c), min(b, d)
-        cross = more_a * b - more_b * a
-        of_mean = cross * cross / (least_a * least_b * min(a + b, c + d))
-        return (of_mean + (more_a / least_a) ** 2 + (more_b / least_b) ** 2) / 8
+    def since(self, arm: int, shape: Floats) -> float:
+        before = now = bound = 0.0
+        for outcome in range(len(shape)):
+            before, now = before + shape[outcome], now + self.beliefs.concentration(arm, outcome)
+        scale = 1 / min(before, now)
+        for outcome in range(len(shape)):
+            own = self.beliefs.concentration(arm, outcome)
+            more, least = own - shape[outcome], min(own, shape[outcome])
+            turn = (more * before - shape[outcome] * (now - before)) * scale
+            bound += (turn * turn * least + more * more) / (least * least)
+        return bound / 8
 
 
 @compiled
@@ -73,12 +80,13 @@ class NormalDistance(NamedTuple):
 
     beliefs: NormalArms
 
-    def shape(self, arm: int) -> tuple[float, float]:
-        return self.beliefs.parameters(arm)
+    def note(self, arm: int, shape: Floats) -> None:
+        shape[0], shape[1] = self.beliefs.parameters(arm)
 
-    def between(self, mean: float, sd: float, other_mean: float, other_sd: float) -> float:
-        of_mean = (mean - other_mean) ** 2 / (sd * sd + other_sd * other_sd)
-        return (of_mean + (sd - other_sd) ** 2 / (sd * other_sd)) / 4
+    def since(self, arm: int, shape: Floats) -> float:
+        mean, sd = self.beliefs.parameters(arm)
+        of_mean = (mean - shape[0]) ** 2 / (sd * sd + shape[1] * shape[1])
+        return (of_mean + (sd - shape[1]) ** 2 / (sd * shape[1])) / 4
 
 
 class ScreenedRule(Protocol):
@@ -96,7 +104,7 @@ class _LastLook(State):
 @compiled
 class Screened(NamedTuple):
     rule: ScreenedRule
-    distance: BetaDistance | NormalDistance
+    distance: DirichletDistance | NormalDistance
     mask: Mask
     shapes: Floats  # by arm: the posterior at that look
     last: _LastLook
@@ -104,13 +112,12 @@ class Screened(NamedTuple):
     def look(self, step: int, merits: Floats, rng: Stream) -> int:
         moved = 0.0
         for arm in range(len(self.shapes)):
-            one, other = self.distance.shape(arm)
-            moved += self.distance.between(self.shapes[arm, 0], self.shapes[arm, 1], one, other)
+            moved += self.distance.since(arm, self.shapes[arm])
         if moved < self.last.safe_distance and self.last.changes == self.mask.changes():
             return GO_ON
         decision = self.rule.look(step, merits, rng)
         for arm in range(len(self.shapes)):
-            self.shapes[arm, 0], self.shapes[arm, 1] = self.distance.shape(arm)
+            self.distance.note(arm, self.shapes[arm])
         self.last.safe_distance = self.rule.safe_distance(step) if decision == GO_ON else 0.0
         self.last.changes = self.mask.changes()
         return decision
@@ -120,5 +127,6 @@ def screened(rule: Any, beliefs: Any, model: Model, mask: Mask) -> Any:
     """Wrap a rule, if the posterior's family has a bound on its distance."""
     if not model.can(Ability.DISTANCE):
         return rule
-    distance = BetaDistance(beliefs) if model.can(Ability.OUTCOMES) else NormalDistance(beliefs)
-    return Screened(rule, distance, mask, np.ones((beliefs.arms(), 2)), _LastLook.create())
+    distance = DirichletDistance if model.can(Ability.OUTCOMES) else NormalDistance
+    shapes = np.ones((beliefs.arms(), len(model.grid)))
+    return Screened(rule, distance(beliefs), mask, shapes, _LastLook.create())

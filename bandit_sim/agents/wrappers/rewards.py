@@ -28,8 +28,10 @@ class Rounded(NamedTuple):
     def add(self, arm: int, reward: float, times: float) -> None:
         below, share = self._place(reward)
         raised = times if share >= 1 else self.rng.successes(share, int(times) if share else 0)
-        self.agent.add(arm, self.unit_grid[below], times - raised)
-        self.agent.add(arm, self.unit_grid[below + 1], 1.0 * raised)
+        if raised != times:
+            self.agent.add(arm, self.unit_grid[below], times - raised)
+        if raised:
+            self.agent.add(arm, self.unit_grid[below + 1], 1.0 * raised)
 
     def _place(self, reward: float) -> tuple[int, float]:
         """Give the point below, and the share of the way to the next."""

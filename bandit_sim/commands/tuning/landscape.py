@@ -147,12 +147,14 @@ class Landscape:
         return (self.space.signs * self.measures(self.pool)).min(axis=1, keepdims=True)
 
     def combined(self, measures: Floats, least_losses: Floats | None = None) -> Floats:
-        """Combine the scenarios into their mean, their largest value, or their largest ratio."""
+        """Combine the scenarios into their mean, their worst value, or their largest ratio."""
         settings = self.space.settings
         if settings.across == "mean":
             return self.space.sign * (self.space.signs * measures).mean(axis=0)
         if settings.target is not None:
             return measures.max(axis=0)
+        if settings.across == "worst_value":
+            return self.space.sign * (self.space.signs * measures).max(axis=0)
         least = self._least_losses if least_losses is None else least_losses
         return loss_ratios(np.maximum(self.space.signs * measures, least), least).max(axis=0)
 

@@ -45,9 +45,9 @@ class Tune(Settings):
     """Reach this value of the measure, in place of the best one."""
     targets: Annotated[list[Target], Field(min_length=1)] | None = None
     """Or meet several at once, one for each searched key, each in its own scenario."""
-    across: Choice[Literal["mean", "worst"]] = "mean"
-    """Over scenarios: the mean, or the largest ratio to each scenario's own best. With a target,
-    `worst` is the largest value."""
+    across: Choice[Literal["mean", "worst", "worst_value"]] = "mean"
+    """Over scenarios: the mean; `worst`, the largest ratio to each scenario's own best; or
+    `worst_value`, the measure in the worst scenario. With a target, both are the largest value."""
     agent: Text | None = None
     """Whose measure it is. By default the agent that the keys touch, or else the first."""
     test: dict[Text, Any] = Field({})

@@ -132,7 +132,7 @@ def _check_room_for_search(space: Space, folder: Folder, plugins: list[Path]) ->
 def _own_bests(space: Space, landscape: Landscape, evaluator: Evaluator) -> list[OwnBest]:
     """Give each scenario's own best the final runs too, since a worst ratio is measured by them."""
     scenarios = [one.swept for one in space.first_plan.scenarios]
-    if len(scenarios) < 2 or space.settings.has_target:
+    if len(scenarios) < 2 or space.settings.has_target or space.settings.across == "worst_value":
         return []
     (measure, column), found = nameable_columns()[space.measure], []
     for swept, place in zip(scenarios, landscape.own_bests(), strict=True):

@@ -71,12 +71,23 @@ def best_original(study: Study, search: TuningEntry) -> ByScenario:
     losses = np.array([signs(search, row)[:, 0] * estimates(row, search.measure) for row in rows])
     if search.across == "worst":
         losses = loss_ratios(losses, losses.min(axis=0)).max(axis=1, keepdims=True)
+    if search.across == "worst_value":
+        losses = losses.max(axis=1, keepdims=True)
     return rows[losses.mean(axis=1).argmin()]
 
 
 def signs(search: TuningEntry, row: ByScenario) -> Floats:
     """Give a column of the signs that make the searched measure a loss."""
     return np.array([[search.sign_in(series.scenario)] for series in row])
+
+
+def at_its_worst(search: TuningEntry, row: ByScenario) -> Series:
+    return row[(signs(search, row)[:, 0] * estimates(row, search.measure)).argmax()]
+
+
+def worst_values(search: TuningEntry, row: ByScenario) -> Floats:
+    """Give the measure in the worst scenario, and its resamples."""
+    return search.sign * (signs(search, row) * resampled(row, search.measure)).max(axis=0)
 
 
 def worst_ratios(study: Study, search: TuningEntry, row: ByScenario) -> Floats:

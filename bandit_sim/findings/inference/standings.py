@@ -17,7 +17,16 @@ class Standing:
     series: list[Series]  # by scenario
     mean: Floats
     worst_ratio: Floats  # to the best of the same scenario: an agent, or what a search found for it
-    worst_scenario: int
+    worst_scenario: int  # by that ratio
+
+    @property
+    def at_its_worst(self) -> Series:
+        """The series whose measure is worst."""
+        return max(self.series, key=lambda one: one.loss.mean())
+
+    @property
+    def worst_value(self) -> float:
+        return float(self.at_its_worst.sign * self.at_its_worst.loss.mean())
 
 
 def _rows(study: Study) -> list[list[Series]]:

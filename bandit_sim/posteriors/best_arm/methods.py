@@ -12,6 +12,7 @@ from bandit_sim.engine.open_arms import CLOSED_SCORE, AllArms, Mask, OpenArms
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.collocation import Collocation
 from bandit_sim.posteriors.best_arm.differences import ByBestOfTwo, Differences, SampledDifferences
+from bandit_sim.posteriors.best_arm.interpolation import Interpolated
 from bandit_sim.posteriors.best_arm.quadrature import Panels, Quadrature
 from bandit_sim.posteriors.best_arm.sampling import MonteCarlo
 from bandit_sim.posteriors.best_arm.tables import BetaTables
@@ -60,10 +61,16 @@ def is_sampled(model: Model) -> bool:
     return not model.can(Ability.INDEPENDENT, Ability.DISTRIBUTION)
 
 
+def _for_quadrature(beliefs: Beliefs, model: Model) -> Beliefs:
+    is_costly = len(model.grid) > 2 and not is_sampled(model)
+    return cast(Beliefs, Interpolated.create(beliefs)) if is_costly else beliefs
+
+
 def best_arm_of(
     beliefs: Beliefs, model: Model, among: OpenArms | None = None
 ) -> BestArmProbabilities:
     arms, among = beliefs.arms(), among if isinstance(among, Mask) else None
+    beliefs = _for_quadrature(beliefs, model)
     masked = cast(Beliefs, Masked(beliefs, among)) if among else beliefs
     if is_sampled(model):
         return MonteCarlo(masked, np.zeros(arms), np.zeros(arms))
@@ -83,7 +90,7 @@ def tabulated_best_arm(prior: Beliefs, model: Model, rewards: int, with_losses: 
 def differences_of(beliefs: Beliefs, model: Model, among: Mask) -> Any:
     if is_sampled(model):
         return SampledDifferences(beliefs, among)
-    differences = Differences(beliefs, among, Panels.create())
+    differences = Differences(_for_quadrature(beliefs, model), among, Panels.create())
     if not model.can(*BETAS):
         return differences
     pair = Mask.create(beliefs.arms())

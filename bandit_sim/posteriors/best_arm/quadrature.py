@@ -8,7 +8,8 @@ Over any panel these integrals sum to the rise in H, which is known exactly. A p
 until they do, so no peak is missed however narrow it is. The absolute error is about 1e-8.
 
 A peak may be too narrow for floats to resolve, as that of a Student posterior is after identical
-rewards. The rise in H over such a panel is shared out by how far each arm's F rises in it.
+rewards, or a Dirichlet's under a tiny prior. The arms that fall within such a panel are taken to be
+equally likely to lead.
 Rounding may also make F itself rough, as for a priced arm whose rate is all but certainly 0 or 1.
 No halving mends that, so the tolerance slowly grows to meet it, and the error may reach 1e-5.
 
@@ -180,10 +181,18 @@ class Quadrature(NamedTuple):
     def _share_out(self, mass: float) -> tuple[float, float, float]:
         """Add the part of a panel that is too narrow to integrate, and has this mass."""
         low, high, total = self.panels.point(0.0), self.panels.point(1.0), 1e-300
+        below = self.hazard  # by arm: the probability of lying below the panel, if not above it
         for arm in range(len(self.share)):
             before = self.posterior.distribution(arm, low)[0]
-            self.share[arm] = max(1 - before / self.posterior.distribution(arm, high)[0], 0.0)
-            total += self.share[arm]
+            below[arm] = min(before / self.posterior.distribution(arm, high)[0], 1.0)
+            self.share[arm] = 0.0
+        for node in range(len(NODES)):  # as if each arm were uniform across the panel
+            place, weight = (1 + NODES[node]) / 2, WEIGHTS[node]
+            for arm in range(len(below)):
+                weight *= below[arm] + place * (1 - below[arm])
+            for arm in range(len(below)):
+                part = weight * (1 - below[arm]) / (below[arm] + place * (1 - below[arm]))
+                self.share[arm], total = self.share[arm] + part, total + part
         for arm in range(len(self.share)):
             self.share[arm] *= mass / total
         mean = self.posterior.mean_at(high)

@@ -1,6 +1,5 @@
 """Each arm's probability of being best, its expected loss, and its credible interval."""
 
-import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -39,14 +38,11 @@ def summarise_arms(
     reward, or with prices of the rate. The rest goes by the worth."""
     if isinstance(model, MixtureModel) and model.shared != "none":
         return _by_component(model, mass, draws, seed)
-    if len(model.grid) == 2 and not model.worth.cvar:
+    if not model.worth.cvar:
         return _by_quadrature(model, mass)
-    draws = draws or default_draws(model)
-    summary = _by_sampling(model, mass, draws, seed)
-    if model.worth == Worth():
-        return summary
-    means = summarise_arms(replace(model, worth=Worth()), mass, draws, seed)
-    return summary._replace(low=means.low, high=means.high, interval_se=means.interval_se)
+    means = _by_quadrature(replace(model, worth=Worth()), mass)
+    sampled = _by_sampling(model, draws or default_draws(model), seed)
+    return means._replace(**sampled)
 
 
 def default_draws(model: Model) -> int:
@@ -75,39 +71,29 @@ def compute(best_arm: Quadrature, rng: Stream) -> None:
     best_arm.compute(rng)
 
 
-def _by_sampling(model: Model, mass: float, draws: int, seed: int) -> ArmSummary:
-    """A Dirichlet's mean reward has no closed-form distribution."""
-    arms, means = len(model.prior), model.worth.sign * model.worths(model.prior)
-    posterior, rng = model.start(arms), Stream.seeded(seed)
-    tail, leader = (1 - mass) / 2, int(means.argmax())
-    blur = math.sqrt(tail * (1 - tail) / draws)  # the standard error of a quantile's level
-    levels = np.add.outer([tail, 1 - tail], [-blur, 0, blur]).clip(0, 1)
-    places, points = np.rint(levels * (draws - 1)).astype(int), np.zeros((arms, 2, 3))
+def _by_sampling(model: Model, draws: int, seed: int) -> dict[str, Floats]:
+    """Give the fields that go by the worth. A CVaR has no distribution function."""
+    arms, rng = len(model.prior), Stream.seeded(seed)
+    posterior, leader = model.start(arms), (model.worth.sign * model.worths(model.prior)).argmax()
     best, winner, step = np.full(draws, -np.inf), np.zeros(draws, int), max(_CHUNK // draws, 1)
-    variances = np.zeros(arms)  # of a draw, where the mean is not known exactly
+    means, variances = np.zeros((2, arms))
     for first in range(0, arms, step):
         sample = np.empty((min(step, arms - first), draws))
         native(_draw, posterior, first, sample, rng)
         for arm, own in enumerate(sample, first):
             winner[own > best] = arm
             np.maximum(best, own, out=best)
-            if model.worth.cvar:
-                means[arm], variances[arm] = model.span * own.mean(), model.span**2 * own.var()
+            means[arm], variances[arm] = model.span * own.mean(), model.span**2 * own.var()
         if first <= leader < first + step:
-            leaders = sample[leader - first].copy()
-        sample.sort(axis=1)
-        points[first : first + step] = model.low + model.span * sample[:, places].clip(0, 1)
+            leaders = sample[leader - first]
     shortfall, shares = model.span * (best - leaders), np.bincount(winner, minlength=arms) / draws
     smoothed = (shares * draws + 1) / (draws + 2)  # so that a share of 0 does not look certain
-    return ArmSummary(
-        low=points[:, 0, 1],
-        high=points[:, 1, 1],
-        prob_best=shares,
-        expected_loss=means[leader] - means + shortfall.mean(),
-        interval_se=np.ptp(points, axis=2).max(axis=1) / 2,
-        prob_best_se=np.sqrt(smoothed * (1 - smoothed) / draws),
-        expected_loss_se=np.sqrt((shortfall.var() + variances + variances[leader]) / draws),
-    )
+    return {
+        "prob_best": shares,
+        "expected_loss": means[leader] - means + shortfall.mean(),
+        "prob_best_se": np.sqrt(smoothed * (1 - smoothed) / draws),
+        "expected_loss_se": np.sqrt((shortfall.var() + variances + variances[leader]) / draws),
+    }
 
 
 def _draw(posterior: Posterior, first: int, sample: Floats, rng: Stream) -> None:

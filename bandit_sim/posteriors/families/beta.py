@@ -59,9 +59,8 @@ class BetaArms(NamedTuple):
     def parameters(self, arm: int) -> tuple[float, float]:
         return self.state[arm, ALPHA], self.state[arm, BETA]
 
-    def matched(self, arm: int) -> tuple[float, float]:
-        """Give the Beta of the same mean and variance, as a Dirichlet does."""
-        return self.parameters(arm)
+    def concentration(self, arm: int, outcome: int) -> float:
+        return self.state[arm, outcome]
 
     def mean(self, arm: int) -> float:
         a, b = self.parameters(arm)
@@ -144,7 +143,7 @@ class BetaFamily(OutcomeFamily):
     name = "beta"
     abilities: ClassVar[set[Ability]] = {
         *(Ability.BETA, Ability.OUTCOMES, Ability.CONJUGATE, Ability.SUMS),
-        *(Ability.OF_THE_MEAN, Ability.DISTRIBUTION, Ability.EXACT_DISTRIBUTION),
+        *(Ability.OF_THE_MEAN, Ability.DISTRIBUTION),
         *(Ability.INDEPENDENT, Ability.LOCAL_UPDATES, Ability.TAIL_BOUNDS),
         Ability.DISTANCE,
     }

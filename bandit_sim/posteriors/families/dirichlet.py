@@ -2,27 +2,32 @@
 
 import math
 from dataclasses import replace
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, cast
 
 import numpy as np
 
 from bandit_sim.base.abilities import Ability, Feature
 from bandit_sim.base.arrays import Floats, alpha_beta
-from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.engine.compiler import compiled, native, out_of_line
 from bandit_sim.engine.protocols import Watches
 from bandit_sim.engine.special import expit, logit_distribution, logit_of
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.distributions import Dirichlet
 from bandit_sim.posteriors.families.base import OutcomeFamily
 from bandit_sim.posteriors.families.beta import logit_centre
+from bandit_sim.posteriors.families.dirichlet_mean import (
+    distribution_near,
+    gamma_sum,
+    mean_distribution,
+)
 from bandit_sim.posteriors.families.marginals import Marginals
-from bandit_sim.posteriors.protocol import Conjugate
-
-Number = TypeVar("Number", float, Floats)
+from bandit_sim.posteriors.protocol import Conjugate, upper_point
 
 _CAREFUL_BELOW = 0.5  # concentration; at 0.5, two draws round to one value with probability 1e-16
 _CAREFUL_ABOVE = 1e9  # a draw then lies within about 1e-9 of one value
 _NEAR = 1e-7  # distance from a grid value within which a careful score is stretched
+_LEAST_SIZE = 1 / 300  # of a stretched distance: no concentration puts any mass closer
+_REACH = 0.01  # and a careful point, as a share of the gap to the next value
 
 
 def _needs_care(state: Floats) -> bool:
@@ -30,11 +35,22 @@ def _needs_care(state: Floats) -> bool:
 
 
 @compiled
+def _stretched(depth: float) -> float:
+    """Give the distance that stands for exp(-depth), where both are below 1."""
+    return 1 / (1 + math.log1p(depth))
+
+
+@compiled
+def _depth(stretched: float) -> float:
+    return math.expm1(1 / max(stretched, _LEAST_SIZE) - 1)
+
+
+@compiled
 class DirichletArms(NamedTuple):
     """An arm's mean reward is the sum of values[j] * p[j], with p from its Dirichlet.
 
-    That mean has no closed-form distribution. The methods that take a `Point` approximate it by the
-    Beta of the same mean and variance; draws, means and modes are exact.
+    A `Point` is the logit of that mean. Extreme concentrations put much of the mass closer to a
+    value than floats can tell, so scores and points are then stretched around the values.
     """
 
     state: Floats  # concentrations
@@ -137,7 +153,7 @@ class DirichletArms(NamedTuple):
                 step = self.values[outcome] - self.values[top]
                 offset += step * math.exp(logs[outcome] - second)
         depth = logs[top] - second - math.log(abs(offset) / total / _NEAR)
-        size = math.exp(-depth) if depth < 0 else 1 / (1 + math.log1p(depth))
+        size = math.exp(-depth) if depth < 0 else _stretched(depth)
         return self.values[top] + math.copysign(_NEAR * size, offset)
 
     def score(self, mean: float) -> float:
@@ -152,6 +168,7 @@ class DirichletArms(NamedTuple):
         return rise
 
     def matched(self, arm: int) -> tuple[float, float]:
+        """Give the Beta of the same mean and variance, which is a rough guide to the shape."""
         high = low = spread = 0.0
         mean = self.mean(arm)
         for outcome in range(len(self.values)):
@@ -159,31 +176,96 @@ class DirichletArms(NamedTuple):
             high += share * value
             low += share * (1 - value)
             spread += share * (value - mean) * (value - mean)
-        return matched_beta(high, low, spread)
+        total = high + low
+        narrowing = high * low / (total * spread)  # 1 with two values, and more with more
+        factor = narrowing + abs(narrowing - 1) / total
+        return high * factor, low * factor
 
     def centre(self, arm: int) -> tuple[float, float]:
         a, b = self.matched(arm)
         return logit_centre(a, b)
 
     def distribution(self, arm: int, point: float) -> tuple[float, float, float]:
-        a, b = self.matched(arm)
-        return logit_distribution(a, b, point)
+        if len(self.values) == 2:
+            return logit_distribution(self.state[arm, 1], self.state[arm, 0], point)
+        x = expit(point)
+        value, reach = self._near(x)
+        if not reach:
+            return mean_distribution(self.state[arm], self.values, point)
+        size, side = max(abs(x - value) / reach, _LEAST_SIZE), math.copysign(1.0, x - value)
+        depth = _depth(size)
+        lower, upper, density = distribution_near(
+            self.state[arm], self.values, value, side, depth - math.log(reach)
+        )
+        return lower, upper, density * (1 + depth) * x * (1 - x) / (size * size * reach)
 
     def mean_at(self, point: float) -> float:
-        return expit(point)
+        x = expit(point)
+        value, reach = self._near(x)
+        if reach:
+            x = value + math.copysign(reach * math.exp(-_depth(abs(x - value) / reach)), x - value)
+        return x
 
     def point_at(self, mean: float) -> float:
+        value, reach = self._near(mean)
+        if reach and mean != value:
+            size = _stretched(math.log(reach / abs(mean - value)))
+            mean = value + math.copysign(reach * size, mean - value)
         return logit_of(mean)
 
+    def _near(self, x: float) -> tuple[float, float]:
+        """Give the inner value around which x is stretched, and how far that reaches, or else 0."""
+        for outcome in range(1, (len(self.values) - 1) * self.careful):
+            value = self.values[outcome]
+            reach = _REACH * min(value - self.values[outcome - 1], self.values[outcome + 1] - value)
+            if abs(x - value) < reach:
+                return value, reach
+        return 0.0, 0.0
 
-@compiled
-def matched_beta(high: Number, low: Number, spread: Number) -> tuple[Number, Number]:
-    """The Beta with the mean and variance of a Dirichlet's mean reward, given the sums of
-    concentration times value, times 1 - value, and times squared distance from the mean."""
-    total = high + low
-    narrowing = high * low / (total * spread)  # 1 with two values, and more with more
-    factor = narrowing + abs(narrowing - 1) / total
-    return high * factor, low * factor
+
+class DirichletMarginals(NamedTuple):
+    """The `Marginals` of Dirichlets on three or more values."""
+
+    concentrations: Floats  # with the values along a last axis
+    grid: Floats
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return float(self.grid[0]), float(self.grid[-1])
+
+    def mean(self) -> Floats:
+        return self.concentrations @ self.grid / self.concentrations.sum(axis=-1)
+
+    def cdf(self, x: Floats) -> Floats:
+        return self._each(_fill_cdf, (x - self.grid[0]) / np.ptp(self.grid))
+
+    def quantile(self, level: float) -> Floats:
+        if level < 0.5:  # an upper tail is found to more digits when it is the smaller
+            mirrored = DirichletMarginals(self.concentrations[..., ::-1], -self.grid[::-1])
+            return 0.0 - mirrored.quantile(1 - level)
+        return self.grid[0] + np.ptp(self.grid) * self._each(_fill_quantiles, level)
+
+    def _each(self, fill: Any, numbers: float | Floats) -> Floats:
+        """Pair each belief with its number, as NumPy would, for `fill` to replace the number."""
+        rows, numbers = np.broadcast_arrays(self.concentrations, np.asarray(numbers)[..., None])
+        found, values = np.array(numbers[..., 0], float, order="C"), self.grid - self.grid[0]
+        state = np.array(rows.reshape(-1, len(values)), float, order="C")
+        native(fill, DirichletArms(state, values / values[-1], False, values), found.reshape(-1))
+        return found[()]
+
+
+def _fill_cdf(beliefs: DirichletArms, means: Floats) -> None:
+    for row in range(len(means)):
+        if 0 < means[row] < 1:
+            means[row] = gamma_sum(beliefs.state[row], beliefs.values, means[row]).tails()[0]
+        elif not math.isnan(means[row]):
+            means[row] = means[row] >= 1
+
+
+def _fill_quantiles(beliefs: DirichletArms, levels: Floats) -> None:
+    for row in range(len(levels)):
+        if 0 < levels[row] < 1:
+            levels[row] = expit(upper_point(beliefs, row, 1 - levels[row]))
 
 
 class DirichletFamily(OutcomeFamily):
@@ -205,14 +287,9 @@ class DirichletFamily(OutcomeFamily):
         return DirichletArms.create(state, values)
 
     def marginals(self, state: Floats) -> Marginals:
-        """On three or more values, these are the Betas of the same mean and variance."""
-        least, span = float(self.grid[0]), float(np.ptp(self.grid))
-        if len(self.grid) == 2:
-            return Marginals(*alpha_beta(state), least, span)
-        values = (self.grid - least) / span
-        high, low = (state * values).sum(axis=-1), (state * (1 - values)).sum(axis=-1)
-        spread = (state * (values - (high / (high + low))[..., None]) ** 2).sum(axis=-1)
-        return Marginals(*matched_beta(high, low, spread), least, span)
+        if len(self.grid) > 2:
+            return cast(Marginals, DirichletMarginals(state, self.grid))
+        return Marginals(*alpha_beta(state), float(self.grid[0]), float(np.ptp(self.grid)))
 
     def describe(self, state: Floats) -> str:
         return self._notation(state)

@@ -126,7 +126,7 @@ class NormalFamily(Family):
     name = "normal"
     abilities: ClassVar[set[Ability]] = {
         *(Ability.CONJUGATE, Ability.SUMS, Ability.OF_THE_MEAN),
-        *(Ability.DISTRIBUTION, Ability.EXACT_DISTRIBUTION),
+        Ability.DISTRIBUTION,
         *(Ability.INDEPENDENT, Ability.LOCAL_UPDATES, Ability.TAIL_BOUNDS),
         Ability.DISTANCE,
     }

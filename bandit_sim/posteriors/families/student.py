@@ -113,7 +113,7 @@ class StudentFamily(Family):
     name = "student"
     abilities: ClassVar[set[Ability]] = {
         *(Ability.SUMS, Ability.OF_THE_MEAN),
-        *(Ability.DISTRIBUTION, Ability.EXACT_DISTRIBUTION),
+        Ability.DISTRIBUTION,
         *(Ability.INDEPENDENT, Ability.LOCAL_UPDATES),
     }
 

@@ -251,6 +251,18 @@ Prior = Annotated[
 class PerArm(Form):
     per_arm: ByArm[Prior]
 
+    def check(self) -> None:
+        for arm, one in enumerate(self.per_arm):
+            if isinstance(one, Mixed) and one.shared != "none":
+                problem = "one arm's mixture is not shared; remove this, or make it the whole prior"
+                raise mistake(problem, "per_arm", arm, "shared")
+
+    def check_arms(self, arms: int) -> None:
+        if len(self.per_arm) != arms:
+            raise mistake(
+                f"has {len(self.per_arm)} priors for {arms} arms; give one each", "per_arm"
+            )
+
 
 class Mixed(Form):
     mixture: Annotated[list[Prior], Field(min_length=1, max_length=limits.COMPONENTS)]
@@ -264,9 +276,7 @@ class Mixed(Form):
             raise mistake(f"these sum to {sum(self.weights):g}; make that 1", "weights")
 
     def parameters(self, family: Family) -> Floats:
-        raise mistake(
-            "a mixture cannot stand here; make it the whole prior, of Betas or Dirichlets"
-        )
+        raise mistake("a mixture cannot hold another; list all the components in one")
 
     @property
     def shares(self) -> Floats:
@@ -285,6 +295,46 @@ class Mixed(Form):
         return found
 
 
+class _MixedByArm(Mixed):
+    """A `per_arm` that holds mixtures. An arm with fewer components than the others is given copies
+    of its first, with no weight."""
+
+    @classmethod
+    def of(cls, prior: PerArm) -> "_MixedByArm":
+        own = [_parts(one) for one in prior.per_arm]
+        most = max(len(parts) for parts, _ in own)
+        by_place = zip(
+            *([*parts, *parts[:1] * (most - len(parts))] for parts, _ in own), strict=True
+        )
+        mixed = cls.model_construct(
+            mixture=[PerArm.model_construct(per_arm=one) for one in by_place]
+        )
+        mixed._shares = np.array([np.pad(shares, (0, most - len(shares))) for _, shares in own])
+        mixed._given = prior
+        return mixed
+
+    _shares: Any = None
+    _given: Any = None
+
+    @property
+    def shares(self) -> Floats:
+        """By arm and component."""
+        return self._shares
+
+    def components(self, family: Family, arms: int) -> list[Floats]:
+        self._given.check_arms(arms)
+        for arm, one in enumerate(self._given.per_arm):  # so that a mistake is shown in its place
+            with under("per_arm", arm):
+                own = _own_mixture(one)
+                own.components(family, 1) if own else _row(one, family)
+        return super().components(family, arms)
+
+
+def _parts(prior: Any) -> tuple[list[Any], Floats]:
+    mixed = _own_mixture(prior)
+    return (mixed.mixture, mixed.shares) if mixed else ([prior], np.ones(1))
+
+
 class _Revealed(Mixed):
     """An environment's mixture, for an agent that is told each arm's component."""
 
@@ -294,6 +344,12 @@ _LISTED = TypeAdapter(Listed[Concentration])
 
 
 def as_mixture(prior: Any) -> Mixed | None:
+    if isinstance(prior, PerArm) and any(map(_own_mixture, prior.per_arm)):
+        return _MixedByArm.of(prior)
+    return _own_mixture(prior)
+
+
+def _own_mixture(prior: Any) -> Mixed | None:
     if isinstance(prior, Fitted) and prior.fit.has_two_levels:
         return prior.two_levels
     return prior if isinstance(prior, Mixed) else None
@@ -327,8 +383,7 @@ def parameters(prior: Any, family: Family, arms: int) -> Floats:
     """A prior's parameters: one row for all arms, or a row for each."""
     if not isinstance(prior, PerArm):
         return _row(prior, family)[None]
-    if len(prior.per_arm) != arms:
-        raise mistake(f"has {len(prior.per_arm)} priors for {arms} arms; give one each", "per_arm")
+    prior.check_arms(arms)
     rows = []
     for arm, one in enumerate(prior.per_arm):
         with under("per_arm", arm):

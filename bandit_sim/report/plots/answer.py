@@ -16,6 +16,7 @@ from bandit_sim.report.formatting import format_number, percent
 from bandit_sim.report.plots.axes import label_rows, ordinary_numbers, percentages, row_letters
 from bandit_sim.report.plots.style import COLOURS, Pens, points
 from bandit_sim.simulation.measures import criteria
+from bandit_sim.studies.storage.manifest import TuningEntry
 
 _OTHERS = "#b9b9b9"
 _MOST_BARS = 6
@@ -49,7 +50,9 @@ def chart_of(study: Study) -> Chart | None:
     here = [one for one in study.series if one.entry.scenario in answer.scenarios]
     if answer.kind is Kind.WAIT:
         return _of_wait(next(one for one in here if one.label in answer.agents))
-    return _of_agents(answer, [one for one in here if rows.has_column([one], answer.measure)])
+    here = [one for one in here if rows.has_column([one], answer.measure)]
+    search = study.manifest.tuning
+    return _of_agents(answer, here, search if search and search.across == "worst_value" else None)
 
 
 def _axis(series: Series, measure: str) -> str:
@@ -57,7 +60,8 @@ def _axis(series: Series, measure: str) -> str:
     return wording.noun(series, measure).strip("`") + f" ({unit})" * bool(unit)
 
 
-def _of_agents(answer: Finding, here: list[Series]) -> Chart | None:
+def _of_agents(answer: Finding, here: list[Series], by_worst: TuningEntry | None) -> Chart | None:
+    """After a search for the worst case, each agent is shown in its worst scenario."""
     if not here:
         return None
     is_apart = answer.kind in _BY_SCENARIO and len(answer.scenarios) > 1
@@ -70,6 +74,8 @@ def _of_agents(answer: Finding, here: list[Series]) -> Chart | None:
             one.name + " (reference)" * one.entry.is_reference + f", {one.scenario_name}" * is_apart
         )
         by_name.setdefault(name, []).append(one)
+    if by_worst:
+        by_name = {name: [rows.at_its_worst(by_worst, row)] for name, row in by_name.items()}
     chosen = {
         Kind.KEEP: [answer.rival],
         Kind.CLOSE: named,
@@ -90,7 +96,7 @@ def _of_agents(answer: Finding, here: list[Series]) -> Chart | None:
     place = (
         here[0].scenario_name
         if len(answer.scenarios) == 1
-        else "mean over the scenarios" * (not is_apart)
+        else ("in its worst scenario" if by_worst else "mean over the scenarios") * (not is_apart)
     )
     some = f"{len(bars)} of {len(by_name):,} shown" * (len(by_name) > len(bars))
     axis = "; ".join(filter(None, [_axis(here[0], answer.measure), place, some]))

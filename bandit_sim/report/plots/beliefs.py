@@ -14,7 +14,6 @@ from bandit_sim.base.errors import shorten
 from bandit_sim.base.text import distinct
 from bandit_sim.findings.inference.series import Series
 from bandit_sim.posteriors.density_plots import binned_density
-from bandit_sim.posteriors.families.marginals import Marginals, MixedMarginals
 from bandit_sim.posteriors.models import Model
 from bandit_sim.report.formatting import percent
 from bandit_sim.report.plots.axes import is_narrow, label_rows, ordinary_numbers
@@ -101,7 +100,7 @@ def priors(
 ) -> None:
     """Densities if they are few, and otherwise intervals. Rates whose priors differ much in width
     get a logit axis."""
-    beliefs = [_marginal(shape) for shape in shapes]
+    beliefs = [shape.marginal for shape in shapes]
     names = [shape.name + (", approximately" if shape.approximate else "") for shape in shapes]
     names = distinct(names, 60)
     ends = np.array([[one.quantile(level) for level in (0.05, 0.5, 0.95)] for one in beliefs])
@@ -121,8 +120,7 @@ def priors(
         _interval_rows(ax, names, ends.clip(1e-4, 1 - 1e-4) if on_logit else ends)
     else:
         truths = [
-            (_marginal(one), _TRUE | {"label": f"true: {one.name}"})
-            for one in series.scenario.priors
+            (one.marginal, _TRUE | {"label": f"true: {one.name}"}) for one in series.scenario.priors
         ]
         draw = _logit_densities if on_logit else densities
         draw(ax, [*truths, *zip(beliefs, lines, strict=True)])
@@ -135,11 +133,6 @@ def priors(
 
 
 _TRUE = {"color": "#bbbbbb", "linewidth": 5}
-
-
-def _marginal(shape: PriorShape) -> Marginals | MixedMarginals:
-    parts = Marginals(np.array(shape.a), np.array(shape.b), shape.low or 0.0, shape.span or np.nan)
-    return MixedMarginals(parts, np.array(shape.weights)) if shape.weights else parts
 
 
 def _logit_densities(ax: Axes, beliefs: Sequence[tuple[Any, dict[str, Any]]]) -> None:
@@ -175,14 +168,14 @@ def _mark_means(ax: Axes, series: Series, on_logit: bool) -> None:
 def posterior_figure(panels: Sequence[tuple[str, Model, pd.DataFrame]], mass: float) -> Figure:
     """A panel for each prior, with the arms that are likeliest to be best under any. With a
     control, each has a second panel of the lifts."""
-    _, model, table = panels[0]
+    _, _, table = panels[0]
     probabilities = np.max([own.prob_best + own.chosen for _, _, own in panels], axis=0)
     arms = np.sort(np.argsort(-probabilities, kind="stable")[: len(COLOURS)])
     names = table.label.iloc[arms]
     names = names.where(
         ~names.duplicated(keep=False), names + " (arm " + names.index.astype(str) + ")"
     )
-    title = "Posteriors, approximated by Betas" if len(model.grid) > 2 else "Posteriors"
+    title = "Posteriors"
     if len(arms) < len(table):
         title += f": the likeliest {len(arms)} of {len(table):,} arms"
     has_control = "lift" in table

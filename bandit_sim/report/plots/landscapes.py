@@ -23,6 +23,7 @@ def landscape(ax: Axes, search: TuningEntry, part: Slice, pens: Pens) -> None:
     is_ratio = search.across == "worst" and search.target is None
     name = _words(search.measure, pens)
     name = f"worst ratio of {_words(search.measure)}" if is_ratio else name
+    name += " in the worst scenario" * (search.across == "worst_value")
     if search.has_both_directions and not is_ratio:
         name += ", negated where the lowest is best"
     tried = [[row[key.name] for row in search.candidates] for key in keys]

@@ -18,6 +18,7 @@ from bandit_sim.report.plots import (
     published,
     waiting,
 )
+from bandit_sim.report.plots.difference import difference_plot
 from bandit_sim.report.plots.style import Pens
 from bandit_sim.report.plots.sweeps import budget_plot, sweep_plot
 from bandit_sim.report.plots.view import NOTHING, Panel, Plot, View, evenly_spaced, omitted
@@ -195,6 +196,7 @@ MAKERS: dict[str, Callable[[View], Plot]] = {
     "waiting": _waiting,
     "landscape": _landscape,
     "budget": budget_plot,
+    "difference": difference_plot,
     "sweep": partial(sweep_plot, "sweep"),
     "sweep_stop_step": partial(sweep_plot, "sweep_stop_step"),
     "sweep_errors": partial(sweep_plot, "sweep_errors"),

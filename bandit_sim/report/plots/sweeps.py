@@ -144,10 +144,7 @@ def heat_map(
 ) -> None:
     """Draw a heat map. A narrow one has no colour bar, if its cells can show their figures."""
     image = ax.imshow(values, cmap="cividis", norm=scale, origin="lower", aspect="auto")
-    ax.grid(False)
-    _ticks(ax.yaxis, up, pens)
-    _ticks(ax.xaxis, across, pens)
-    ax.set(ylabel=_title(up, pens), xlabel=_title(across, pens))
+    label_map(ax, up, across, pens)
     write = percent if quantity.is_share else format_number
     longest = max(len(write(value)) for value in values.flat)
     has_figures = len(values) <= (8 if is_narrow(ax) else 12)
@@ -164,6 +161,13 @@ def heat_map(
         ordinary_numbers(bar.ax.yaxis)
         if quantity.is_share:
             percentages(bar.ax.yaxis)
+
+
+def label_map(ax: Axes, up: Axis, across: Axis, pens: Pens) -> None:
+    ax.grid(False)
+    _ticks(ax.yaxis, up, pens)
+    _ticks(ax.xaxis, across, pens)
+    ax.set(ylabel=_title(up, pens), xlabel=_title(across, pens))
 
 
 def _label(quantity: Quantity, pens: Pens) -> str:

@@ -1,4 +1,4 @@
-"""Playing a batch at once, on Bernoulli arms.
+"""Playing a batch at once, on rates or ratings.
 
 Within a batch the agent learns nothing, whatever the delay, so only the number of pulls of each arm
 matters. A *splitter* draws those numbers, each arm's stream pays its rewards as ever, and the
@@ -16,7 +16,7 @@ import numpy as np
 
 from bandit_sim.agents.parts.probabilities import ChoiceProbabilities
 from bandit_sim.agents.protocol import Agent, LateAgent
-from bandit_sim.base.arrays import Floats, Ints
+from bandit_sim.base.arrays import Ints
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.ledger import Ledger
@@ -25,6 +25,7 @@ from bandit_sim.engine.open_arms import OpenArms
 from bandit_sim.engine.protocols import Environment
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream, from_urn
+from bandit_sim.simulation.players.payers import Payer
 
 
 class Splitter(Protocol):
@@ -120,7 +121,7 @@ class Batches(NamedTuple):
     splitter: Splitter
     streams: Streams
     ledger: Ledger
-    prices: Floats
+    payer: Payer
     size: int
     checkpoints: Ints
     stretch: _Stretch
@@ -134,13 +135,13 @@ class Batches(NamedTuple):
         splitter: Splitter,
         streams: Streams,
         ledger: Ledger,
-        prices: Floats,
+        payer: Payer,
         size: int,
         checkpoints: Ints,
     ) -> "Batches":
         plan = size, constant(checkpoints), _Stretch.create()
-        planned = np.zeros(len(prices), np.int64)
-        return cls(environment, agent, splitter, streams, ledger, prices, *plan, planned)
+        planned = np.zeros(len(payer.payouts), np.int64)
+        return cls(environment, agent, splitter, streams, ledger, payer, *plan, planned)
 
     def play(self, most: int) -> None:
         stretch = self.stretch
@@ -168,11 +169,11 @@ class Batches(NamedTuple):
         stretch.last_arm = from_urn(self.planned, stretch.left, self.streams.agent)
 
     def _pull(self, arm: int, pulls: int) -> None:
-        successes = self.streams.of_arm(arm).successes(self.environment.means[arm], pulls)
-        self.ledger.add(arm, pulls, successes * self.prices[arm], self.environment.gap(arm))
+        payer = self.payer
+        reward = payer.pay(arm, pulls, self.streams.of_arm(arm))
+        self.ledger.add(arm, pulls, reward, self.environment.gap(arm))
         self.stretch.left -= pulls
         self.planned[arm] -= pulls
-        if successes < pulls:
-            self.agent.add(arm, 0.0, 1.0 * (pulls - successes))
-        if successes:
-            self.agent.add(arm, self.prices[arm], 1.0 * successes)
+        for outcome in range(len(payer.counts)):
+            if payer.counts[outcome]:
+                self.agent.add(arm, payer.payouts[arm, outcome], 1.0 * payer.counts[outcome])

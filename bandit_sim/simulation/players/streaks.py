@@ -1,4 +1,4 @@
-"""Playing at once the pulls that are sure to go to one Bernoulli arm.
+"""Playing at once the pulls that are sure to go to one arm.
 
 During a streak the agent draws nothing, and needs only the counts. The rewards come from the same
 random numbers as they would one by one, so every run is the same to the last pull.
@@ -13,6 +13,7 @@ from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.ledger import Ledger
 from bandit_sim.engine.loop import Player, Streams
 from bandit_sim.engine.protocols import Environment
+from bandit_sim.simulation.players.payers import Payer
 
 _LONGEST = 10**8  # pulls at once, so that Ctrl-C is heard
 
@@ -50,12 +51,12 @@ class AfterStop(NamedTuple):
     outcome: Outcome
     streams: Streams
     ledger: Ledger
-    prices: Floats
+    payer: Payer
 
     def play(self, most: int) -> None:
         if not self.outcome.step:
             self.before.play(most)
             return
         arm, pulls = self.outcome.arm, min(most, self.ledger.steps_left_in_season(), _LONGEST)
-        successes = self.streams.of_arm(arm).successes(self.environment.means[arm], pulls)
-        self.ledger.add(arm, pulls, successes * self.prices[arm], self.environment.gap(arm))
+        reward = self.payer.pay(arm, pulls, self.streams.of_arm(arm))
+        self.ledger.add(arm, pulls, reward, self.environment.gap(arm))

@@ -3,6 +3,7 @@
 import hashlib
 import math
 import platform
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from itertools import chain
@@ -15,8 +16,10 @@ from bandit_sim.agents.base import AgentSettings
 from bandit_sim.base import features as known
 from bandit_sim.base.arrays import Floats
 from bandit_sim.environments.base import Bandit, TableFacts
+from bandit_sim.posteriors.families.normal import COUNT
 from bandit_sim.posteriors.families.student import StudentFamily
 from bandit_sim.posteriors.models import Model
+from bandit_sim.posteriors.priors.checks import ArmPrior
 from bandit_sim.posteriors.priors.forms import ORACLE, Fitted, tables_read
 from bandit_sim.studies.config.claims import paper_entry
 from bandit_sim.studies.config.paths import input_files, relative_files
@@ -130,6 +133,9 @@ def _job_entry(planned: PlannedJob) -> JobEntry:
         depends_on=job.depends_on,
         boundaries=[0, *(block.stop for block in ladder(*planned.request))],
         priors=prior_shapes(job.problem.model) if job.agent.keeps_posterior else [],
+        prior_arms=[
+            arm if is_alone else None for arm, is_alone in _distinct_priors(job.problem.model)
+        ],
         rules=list(job.stop.as_data(defaults=False)) if job.stop else [],
         control=job.control,
         margin=job.stop.superior.margin if job.stop and job.stop.superior else 0.0,
@@ -145,26 +151,38 @@ def _is_reference(agent: AgentSettings) -> bool:
     return agent.reference
 
 
-def prior_shapes(model: Model) -> list[PriorShape]:
+def _distinct_priors(model: Model) -> list[tuple[int, bool]]:
+    """List the first arm that has each of a few priors, and whether it alone has that."""
     if isinstance(model.family, StudentFamily):  # which a stored shape cannot hold
         return []
-    rows = np.unique(model.prior, axis=0)[:_PRIORS_SHOWN]
-    rows = rows[[model.describe(row) != "flat" for row in rows]]  # which has no shape to draw
-    return [_shape(model, row) for row in rows]
+    _, arms, counts = np.unique(model.prior, return_index=True, return_counts=True, axis=0)
+    return [
+        (int(arm), count == 1 < len(model.prior))
+        for arm, count in zip(arms[:_PRIORS_SHOWN], counts, strict=False)
+        if model.describe(model.prior[arm]) != "flat"  # which has no shape to draw
+    ]
+
+
+def prior_shapes(model: Model) -> list[PriorShape]:
+    return [_shape(model, model.prior[arm]) for arm, _ in _distinct_priors(model)]
+
+
+def _strength(model: Model, state: Floats) -> float | None:
+    if not model.family.has_outcomes:
+        return None if model.family.noises else float(state[COUNT])
+    (prior,) = ArmPrior.all_of(replace(model, prior=state[None]))
+    return None if math.isnan(prior.strength) else prior.strength
 
 
 def _shape(model: Model, state: Floats) -> PriorShape:
     belief: Any = model.marginals(state)
     parts = getattr(belief, "parts", belief)
-    return PriorShape(
-        name=model.describe(state),
-        a=parts.a.tolist(),
-        b=parts.b.tolist(),
-        weights=None if parts is belief else belief.weights.tolist(),
-        low=None if parts.is_normal else parts.low,
-        span=None if parts.is_normal else parts.span,
-        approximate=len(model.grid) > 2,
-    )
+    parameters = {name: np.asarray(one).tolist() for name, one in parts._asdict().items()}
+    if not model.family.has_outcomes:
+        parameters |= {"low": None, "span": None}
+    weights = None if parts is belief else belief.weights.tolist()
+    strength = _strength(model, state)
+    return PriorShape(name=model.describe(state), weights=weights, strength=strength, **parameters)
 
 
 def _sha256(path: str) -> str:

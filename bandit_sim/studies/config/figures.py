@@ -63,8 +63,17 @@ _Colour = Annotated[str, PlainValidator(_colour), WithJsonSchema({"type": "strin
 
 PLOTS = (
     *("answer", "published", "waiting", "landscape", "decisions", "sweep_errors"),
-    *("sweep_stop_step", "stopping", "budget", "sweep", "regret", "tasks", "weights", "reward"),
-    *("comparisons", "final_regret", "worst_run", "regret_log", "regret_per_step", "best_arm"),
+    *("sweep_stop_step", "stopping", "budget", "difference", "sweep", "regret", "tasks"),
+    *(
+        "weights",
+        "reward",
+        "comparisons",
+        "final_regret",
+        "worst_run",
+        "regret_log",
+        "regret_per_step",
+        "best_arm",
+    ),
     *("pulls", "priors", "posteriors"),
 )
 

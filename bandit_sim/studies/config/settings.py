@@ -91,7 +91,10 @@ class StudySettings(Settings):
             with under("measure"):
                 criterion_named(self.measure)
         first_news = self.feedback.first_delivery
-        if first_news >= self.horizon > 1:
+        own_rules = any(get(agent, ("stop",)) for agent in self.agents if isinstance(agent, dict))
+        is_read = (self.stop or own_rules) and first_news == self.horizon  # by the last look
+        is_read = is_read or bool(self.stop and self.stop.final_look)
+        if first_news >= self.horizon > 1 and not is_read:
             warnings.warn(
                 f"feedback: no reward is known before step {first_news + 1:,}, which is past the "
                 "horizon, so agents never learn; lower `delay` or `batch`",

@@ -5,12 +5,15 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import Annotated, Any, Literal
 
+import numpy as np
 import yaml
 from pydantic import BaseModel, ConfigDict, Field
 
 from bandit_sim.base.errors import shorten
 from bandit_sim.base.text import distinct
 from bandit_sim.environments.base import GapBound
+from bandit_sim.posteriors.families.dirichlet import DirichletMarginals
+from bandit_sim.posteriors.families.marginals import Marginals, MixedMarginals
 from bandit_sim.simulation.measures.criteria import Objective
 
 FORMAT = 3
@@ -33,15 +36,28 @@ class WorthEntry(_Record):
 
 
 class PriorShape(_Record):
-    """The prior of a mean reward: low + span * Beta(a, b), or without a span Normal(a, b)."""
+    """The prior of a mean reward: low + span * Beta(a, b), or without a span Normal(a, b), or that
+    of a Dirichlet on three or more values. A mixture has parameters for each of its weights."""
 
     name: str
-    a: float | tuple[float, ...]
-    b: float | tuple[float, ...]
-    weights: tuple[float, ...] | None = None  # of a mixture, which has an a and a b for each
-    low: float | None
-    span: float | None
-    approximate: bool
+    a: float | tuple[float, ...] = ()
+    b: float | tuple[float, ...] = ()
+    low: float | None = None
+    span: float | None = None
+    concentrations: tuple[float, ...] | tuple[tuple[float, ...], ...] = ()
+    grid: tuple[float, ...] = ()
+    weights: tuple[float, ...] | None = None
+    strength: float | None = None  # in trials
+    approximate: bool = False  # whether the Beta stands for a Dirichlet, as in older folders
+
+    @property
+    def marginal(self) -> Marginals | MixedMarginals:
+        parts: Any = Marginals(
+            np.array(self.a), np.array(self.b), self.low or 0.0, self.span or np.nan
+        )
+        if self.grid:
+            parts = DirichletMarginals(np.array(self.concentrations), np.array(self.grid))
+        return MixedMarginals(parts, np.array(self.weights)) if self.weights else parts
 
 
 class ScenarioEntry(_Record):
@@ -82,6 +98,7 @@ class JobEntry(_Record):
     depends_on: dict[str, str]  # the things that the key is a hash of, by name
     boundaries: list[int]  # of its blocks of runs
     priors: list[PriorShape]  # the first few distinct ones
+    prior_arms: list[int | None] = Field(default_factory=list)  # for each, the one arm that has it
     has_more_priors: bool = False
     rules: list[str] = Field(default_factory=list)  # the keys of its `stop`
     control: int = -1  # the arm, if its rule has one

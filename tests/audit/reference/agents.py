@@ -144,7 +144,7 @@ class Agent:
             power = power["from"] + done * (power["to"] - power["from"])
         if self.get("rule") == "equal" or self.pulls < self.get("burn_in", 0):
             power = 0
-        best = self._winners(self._draws(4 * DRAWS, as_a_rule_reads=True))
+        best = self._winners(self._draws(4 * DRAWS))
         self.is_resolved = not power or best[self.is_open].min() > 0.01
         weights = best * (1 - best) if self.get("rule") == "exploration" else best
         weights = weights[self.is_open] ** power

@@ -93,7 +93,7 @@ class Beliefs:
     def sd_of_merit(self):
         return np.abs(self.factors) * self.law.std()
 
-    def draws(self, count, rng, as_a_rule_reads=False):
+    def draws(self, count, rng):
         return self.factors * self.law.rvs((count, self.arms), rng)
 
     def cdf(self, means):
@@ -209,7 +209,15 @@ class Dirichlet(Beliefs):
     @cached_property
     def mixture(self):
         is_mixture = isinstance(self.prior, dict) and "mixture" in self.prior
-        return self.prior if is_mixture else {"mixture": [self.prior]}
+        if is_mixture or "mixture" not in str(self.prior):
+            return self.prior if is_mixture else {"mixture": [self.prior]}
+        alone = {"weights": [1, 0]}
+        own = [
+            one if "mixture" in one else alone | {"mixture": [one, one]}
+            for one in self.prior["per_arm"]
+        ]
+        parts = [{"per_arm": [one["mixture"][place] for one in own]} for place in range(2)]
+        return {"mixture": parts, "weights": [one["weights"] for one in own]}
 
     @property
     def is_shared(self):
@@ -291,13 +299,6 @@ class Dirichlet(Beliefs):
         mean = self.shares @ unit
         return mean, (self.shares @ unit**2 - mean**2) / (self.concentration.sum(axis=-1) + 1)
 
-    @cached_property
-    def matched(self):
-        """The Beta with those moments, which on two values is the posterior itself."""
-        mean, variance = self.moments
-        strength = mean * (1 - mean) / variance - 1
-        return mean * strength, (1 - mean) * strength
-
     def sd_of_merit(self):
         means, variances = self.moments
         square = (self.weights * (variances + means**2)).sum(axis=1)
@@ -305,25 +306,26 @@ class Dirichlet(Beliefs):
         return np.abs(self.factors) * np.ptp(self.grid) * np.sqrt(variance)
 
     def cdf(self, means):
-        unit = np.clip((means - self.grid[0]) / np.ptp(self.grid), 0, 1)
-        return (self.weights * special.betainc(*self.matched, unit[:, None])).sum(axis=1)
+        if len(self.grid) == 2:
+            unit = np.clip((means - self.grid[0]) / np.ptp(self.grid), 0, 1)
+            own = special.betainc(*self.concentration.T[::-1], unit).T
+        else:
+            own = by_imhof(
+                self.concentration, (self.grid - means[:, None, None]) / np.ptp(self.grid)
+            )
+        return (self.weights * own).sum(axis=1)
 
     def merit_quantile(self, level):
         level = level if self.world.sign > 0 else 1 - level
-        ends = self.grid[0] + np.ptp(self.grid) * special.betaincinv(*self.matched, level)
-        low, high = ends.min(axis=1), ends.max(axis=1)
+        low, high = np.full(self.arms, self.grid[0]), np.full(self.arms, self.grid[-1])
         while (high - low).max() > 1e-9:
             is_below = self.cdf(middle := (low + high) / 2) < level
             low, high = np.where(is_below, middle, low), np.where(is_below, high, middle)
         return self.factors * low
 
-    def draws(self, count, rng, as_a_rule_reads=False):
-        """A rule reads a Dirichlet as its matched Beta, unless it has to sample."""
+    def draws(self, count, rng):
         levels = rng.random((count, 1 if self.is_shared else self.arms, 1))
         picked = np.arange(self.arms), (levels > self.weights.cumsum(axis=1)[:, :-1]).sum(axis=-1)
-        if as_a_rule_reads and not self.is_sampled:
-            unit = rng.beta(self.matched[0][picked], self.matched[1][picked])
-            return self.factors * (self.grid[0] + np.ptp(self.grid) * unit)
         gammas = rng.gamma(self.concentration[picked])
         return self._merit_of(gammas / gammas.sum(axis=-1, keepdims=True))
 
@@ -347,3 +349,12 @@ class Dirichlet(Beliefs):
         else:
             named = {f"concentration_of_{value:g}": own[at] for at, value in enumerate(self.grid)}
         return named | {"posterior_mean": self.mean()}
+
+
+def by_imhof(concentrations, offsets):
+    """The probability that the sum of offset times Gamma is negative, by Imhof's (1961) integral
+    along the real line."""
+    angles = np.exp(np.arange(-22, 16, 0.04))[:, None, None, None] * offsets
+    phase = (concentrations * np.arctan(angles)).sum(axis=-1)
+    size = np.exp(-(concentrations * np.log1p(angles**2)).sum(axis=-1) / 2)
+    return 0.5 - 0.04 / np.pi * (size * np.sin(phase)).sum(axis=0)

@@ -64,7 +64,7 @@ def at_look(stop, step, horizon):
 
 def endings(stop, beliefs, counts, is_open, rng, products_draws):
     """`products_draws` is how many draws the product makes, where it has no quadrature."""
-    draws = beliefs.draws(DRAWS, rng, as_a_rule_reads=True)
+    draws = beliefs.draws(DRAWS, rng)
     draws += 1e-13 * rng.random(draws.shape)
     count = min(DRAWS, products_draws) if beliefs.is_sampled else DRAWS
     found, scripts = set(), [[]]
