@@ -15,6 +15,7 @@ from .posteriors.distributions import Dirichlet as Dirichlet
 from .posteriors.mixtures import Mixture as Mixture
 from .report.results import Results as Results
 from .report.results import load as load
+from .studies.plugins.measures import register_measure as register_measure
 from .studies.plugins.register import register_agent as register_agent
 from .studies.plugins.register import register_environment as register_environment
 from .version import __version__ as __version__

@@ -9,6 +9,7 @@ from bandit_sim import DataWarning
 from bandit_sim.agents import AGENTS
 from bandit_sim.cli import execute
 from bandit_sim.environments import ENVIRONMENTS
+from bandit_sim.studies.plugins.measures import USERS_MEASURES
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for the workers, which have a core each
 gc.set_threshold(100_000)  # compiling makes many objects that last, and collecting them is futile
@@ -26,7 +27,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _own_folder_and_registries(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    saved = [(registry, dict(registry)) for registry in (AGENTS, ENVIRONMENTS)]
+    saved = [(registry, dict(registry)) for registry in (AGENTS, ENVIRONMENTS, USERS_MEASURES)]
     yield
     for registry, entries in saved:
         registry.clear()

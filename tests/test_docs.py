@@ -76,7 +76,11 @@ def validator():
 
 @pytest.mark.parametrize("path", CONFIGS, ids=lambda path: path.stem)
 def test_every_config_is_sound_and_fits_the_schema(path, validator):
-    plugins = [path.with_suffix(".py")] if path.stem == "plugin" else []
+    plugins = (
+        [path.with_suffix(".py")]
+        if path.with_suffix(".py").exists() and path.parent.name == "configs"
+        else []
+    )
     assert prepare(path, plugins, {}).jobs
     assert validator.is_valid(yaml.safe_load(path.read_bytes())) == (not plugins)
 

@@ -10,6 +10,7 @@ from bandit_sim.base.arrays import Floats
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.open_arms import AllArms, Mask, OpenArms
 from bandit_sim.engine.slots import Lists, OneSlot, Slots, StepShape
+from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.models import Model
 from bandit_sim.posteriors.protocol import Posterior
 from bandit_sim.posteriors.rewards import Earlier, Rewards
@@ -100,6 +101,7 @@ class Kit(NamedTuple):
     slots: Slots
     takes_shortcut: bool
     shown: Compared | None  # if the run is traced
+    own_stream: Stream  # for a plug-in
 
     @classmethod
     def create(
@@ -108,6 +110,7 @@ class Kit(NamedTuple):
         mask: Mask | None = None,
         takes_shortcut: bool = False,
         is_traced: bool = False,
+        own_stream: Stream | None = None,
     ) -> "Kit":
         arms, lineup = problem.arms, problem.lineup
         open_arms = mask if mask and lineup.is_masked else AllArms(arms)
@@ -115,8 +118,9 @@ class Kit(NamedTuple):
             Lists.create(open_arms, problem.step) if problem.step.slots > 1 else OneSlot(open_arms)
         )
         shown = Compared(np.zeros(arms), np.zeros(arms)) if is_traced else None
+        posterior = problem.model.start(arms, lineup.has_newcomers)
         return cls(
-            problem.model.start(arms, lineup.has_newcomers), open_arms, slots, takes_shortcut, shown
+            posterior, open_arms, slots, takes_shortcut, shown, own_stream or Stream.seeded()
         )
 
     @property

@@ -69,7 +69,7 @@ def run(
         workers: Threads; by default one a core. The numbers do not depend on it.
         executor: Run elsewhere: a Dask scheduler's address, a Dask client, or any
             `concurrent.futures.Executor`.
-        plugins: Files that register agents or environments.
+        plugins: Files that register agents, environments or measures.
         overwrite: Allow `out` to lose other results, or to be a folder with other files. A
             file that bandit-sim did not write is never replaced.
         formats: "svg" or "pdf", to write the plots in besides PNG.
@@ -203,6 +203,7 @@ def _with_looks(manifest: Manifest, source: Config) -> Manifest:
         figures = FigureSettings.model_validate(get(source.data, ("figures",)) or {})
         if figures.as_data() != FigureSettings(**manifest.config.get("figures", {})).as_data():
             figures.check_names(nameable(manifest))
+            figures.check_font()
             looks["figures"] = figures.as_data()
     if (units := get(source.data, ("units",))) is not None:
         with collect(found, "units"):

@@ -56,6 +56,7 @@ class Ledger(NamedTuple):
     status: Status
     curves: NDArray[Any]  # the totals at each checkpoint
     pulls: Ints  # by arm
+    rewards: Floats  # by arm
     early_pulls: Ints  # up to the late step
     gaps: Floats  # at the end
 
@@ -69,6 +70,7 @@ class Ledger(NamedTuple):
             status=Status.create(),
             curves=Totals.array_of(len(checkpoints)),
             pulls=np.zeros(arms, np.int64),
+            rewards=np.zeros(arms),
             early_pulls=np.zeros(arms, np.int64),
             gaps=np.zeros(arms),
         )
@@ -78,18 +80,26 @@ class Ledger(NamedTuple):
             "curves": self.curves,
             "status": self.status.as_array(),
             "pulls": self.pulls,
+            "rewards": self.rewards,
             "early_pulls": self.early_pulls,
             "gaps": self.gaps,
         }
 
     def add(self, arm: int, pulls: int, reward: float, gap: float) -> None:
         """Enter some pulls of one arm, which paid `reward` in all."""
+        self.add_to_arm(arm, pulls, reward)
+        self.add_steps(arm, pulls, reward, gap)
+
+    def add_to_arm(self, arm: int, pulls: int, reward: float) -> None:
         self.pulls[arm] += pulls
-        self.status.last_arm = arm
-        self.totals.steps += pulls
-        self.totals.regret += pulls * gap
+        self.rewards[arm] += reward
+
+    def add_steps(self, last_arm: int, steps: int, reward: float, gap: float) -> None:
+        self.status.last_arm = last_arm
+        self.totals.steps += steps
+        self.totals.regret += steps * gap
         self.totals.reward += reward
-        self.totals.best_pulls += pulls if gap == 0 else 0  # a branch would be mispredicted
+        self.totals.best_pulls += steps if gap == 0 else 0  # a branch would be mispredicted
 
     def steps_to(self, checkpoint: int) -> int:
         return 0 if self.status.ended else self.checkpoints[checkpoint] - self.totals.steps

@@ -14,6 +14,8 @@ from bandit_sim.engine.protocols import EXHAUSTED, Environment, SteppingAgent, W
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 
+_OWN = 1 << 31  # this purpose and the next lie between those of the arms and of their delays
+
 
 @compiled
 class Recorder(NamedTuple):
@@ -63,22 +65,28 @@ class Streams(NamedTuple):
     environment: Stream
     agent: Stream
     extra: Stream  # for what happens around an agent: rounding, and a stopping rule's ties
+    own: Stream  # a plug-in's, for use outside `select`
     arms: Words
     delays: Words  # by arm, if delays are random
 
     @classmethod
     def create(cls, arms: int, has_delays: bool = False) -> "Streams":
-        environment, agent, extra = (Stream(np.zeros(4, np.uint64)) for _ in range(3))
+        environment, agent, extra, own = (Stream(np.zeros(4, np.uint64)) for _ in range(4))
         delays = np.zeros((arms if has_delays else 0, 4), np.uint64)
-        return cls(environment, agent, extra, np.zeros((arms, 4), np.uint64), delays)
+        return cls(environment, agent, extra, own, np.zeros((arms, 4), np.uint64), delays)
 
     def seed(self, seed: int, run: int, task: int) -> None:
         first = task << 32
         self.environment.seed(seed, run, first)
         self.agent.seed(seed, run, first + 1)
         self.extra.seed(seed, run, first + 2)
+        self.own.seed(seed, run, first + _OWN)
         for arm in range(len(self.arms)):
             self.seed_arm(arm, seed, run, first + 3 + arm)
+
+    def seed_for_building(self, seed: int, run: int, task: int) -> None:
+        """A plug-in's constructor may draw too, before its run begins."""
+        self.own.state[:] = Stream.seeded(seed, run, (task << 32) + _OWN + 1).state
 
     def seed_arm(self, arm: int, seed: int, run: int, purpose: int) -> None:
         self.of_arm(arm).seed(seed, run, purpose)

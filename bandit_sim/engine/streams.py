@@ -45,6 +45,7 @@ EXPONENTIAL_EDGES, EXPONENTIAL_HEIGHTS = _layers(
 
 
 U = np.uint64
+_WARM_UP = 12  # words that are thrown away after seeding
 _FourWords = tuple[np.uint64, np.uint64, np.uint64, np.uint64]
 
 
@@ -69,8 +70,12 @@ class Stream(NamedTuple):
         self.state[1] = _mix(self.state[0] ^ U(run))
         self.state[2] = _mix(self.state[1] ^ U(purpose))
         self.state[3] = 1
-        for _ in range(12):
+        for _ in range(_WARM_UP):
             self.word()
+
+    def is_unused(self) -> bool:
+        """Whether nothing has been drawn since it was seeded."""
+        return bool(self.state[3] == 1 + _WARM_UP)
 
     def word(self) -> np.uint64:
         """64 random bits."""

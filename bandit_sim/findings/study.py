@@ -121,6 +121,8 @@ def _guessed_bound(study: Study, found: list[Finding]) -> list[Finding]:
             continue
         if span is Span.REWARDS and first.scenario.reward_span is None:
             return [Finding(Kind.GUESSED_BOUND)]
+        if span is Span.BOUNDS and not first.objective.measure.bounds:
+            return [Finding(Kind.GUESSED_BOUND)]
         if span in (Span.GAP, Span.GAPS) and bound.basis:
             return [Finding(Kind.GUESSED_BOUND)]
     return []

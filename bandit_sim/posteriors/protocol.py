@@ -80,8 +80,8 @@ class Updatable(Beliefs, Protocol):
     def update(self, arm: int, reward: float) -> None: ...
 
     def add(self, arm: int, reward: float, times: float) -> None:
-        """Update as if the reward were seen this many times. A Beta or Dirichlet that does
-        not forget also takes a fraction of a time, or a negative number to take rewards back."""
+        """Update as if the reward were seen this many times. One that does not forget also
+        takes a fraction of a time, and a Beta or Dirichlet a negative number, to take some back."""
 
 
 class Posterior(Updatable, Protocol):

@@ -1,7 +1,7 @@
 """The tables as a person reads them: fewer columns, rounded, with headings in words."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, compress, islice, repeat
 
 import numpy as np
@@ -14,45 +14,65 @@ from bandit_sim.findings.inference.standings import standings
 from bandit_sim.report.formatting import Display, format_number, percent, with_error
 from bandit_sim.report.tables import SummaryRow
 from bandit_sim.report.wording import true_means
+from bandit_sim.simulation.measures.criteria import BUILT_IN
 from bandit_sim.simulation.measures.statistics import Shown, Statistic, standard_error
-from bandit_sim.simulation.measures.table import Measure, summary_columns
+from bandit_sim.simulation.measures.table import Measure
+from bandit_sim.studies.storage.manifest import short_key
 
-_MOST_COLUMNS = 12
+MOST_SCENARIOS = 12  # in the table of agents by scenarios
 
 
-def _interval(numbers: Floats) -> str:
-    estimate, low, high = map(format_number, numbers)
+def _interval(numbers: Floats, write: Callable[[float], str] = format_number) -> str:
+    estimate, low, high = map(write, numbers)
     return f"{estimate} ({low} to {high})" if numbers.min() < numbers.max() else estimate
 
 
-def _across(study: Study) -> Display | None:
-    """Agents by scenarios, with the best of each column in bold."""
-    found = study.remember(standings)
+def _across(study: Study) -> dict[str, Display]:
+    """Agents by scenarios, and each agent over them all."""
+    found = sorted(study.remember(standings), key=lambda one: one.series[0].entry.is_reference)
     if not found:
-        return None
-    shown, sign = range(min(len(study.groups), _MOST_COLUMNS)), found[0].series[0].sign
-    header = [found[0].series[at].scenario_name for at in shown]
-    header += ["mean" if len(shown) == len(study.groups) else f"mean of all {len(study.groups):,}"]
-    rows, losses = [], []
-    for one in found:
-        own = [one.series[at].loss for at in shown]
-        cells = [with_error(sign * loss.mean(), standard_error(loss)) for loss in own]
-        worst = format_number(one.worst_value)
-        rows.append(
-            [one.series[0].name, *cells, _interval(one.mean), worst, _interval(one.worst_ratio)]
-        )
-        overall = sign * one.mean[0], sign * one.worst_value, one.worst_ratio[0]
-        losses.append([*(loss.mean() for loss in own), *overall])
-    ranked = np.where([[one.series[0].entry.is_reference] for one in found], np.inf, losses)
+        return {}
+    sign, shown = found[0].series[0].sign, [one.series[:MOST_SCENARIOS] for one in found]
+    means = [[one.loss.mean() for one in row] for row in shown]
+    cells = [[_with_its_error(one, 4) for one in row] for row in shown]
+    write = percent if found[0].series[0].objective.column.is_share else format_number
+    overall = [
+        [_interval(one.mean, write), write(one.worst_value), _interval(one.worst_ratio)]
+        for one in found
+    ]
+    losses = [[sign * one.mean[0], sign * one.worst_value, one.worst_ratio[0]] for one in found]
+    agents, header = [row[0] for row in shown], _scenario_headings(shown[0])
+    return {
+        "across": _ranked(agents, header, cells, means),
+        "overall": _ranked(agents, ["agent", "mean", "worst", "worst ratio"], overall, losses),
+    }
+
+
+def _scenario_headings(row: list[Series]) -> list[str]:
+    """A key that is swept alone is named once, over the agents."""
+    naming, (key, *others) = row[0].naming, row[0].scenario.swept
+    if others:
+        return ["agent", *(one.scenario_name for one in row)]
+    values = (naming.value(key, one.scenario.swept[key]) for one in row)
+    return [f"agent, by {naming.labels.get(key, short_key(key))}", *values]
+
+
+def _ranked(
+    agents: list[Series], header: list[str], cells: list[list[str]], losses: list[list[float]]
+) -> Display:
+    """Put each column's least loss in bold. References, which come last, do not count."""
+    is_reference = [one.entry.is_reference for one in agents]
+    ranked = np.where(np.array(is_reference)[:, None], np.inf, losses)
     best = np.argwhere((ranked == ranked.min(axis=0)) & np.isfinite(ranked)) + np.array([0, 1])
-    return Display(
-        ["agent", *header, "worst", "worst ratio"], rows, bold=frozenset(map(tuple, best.tolist()))
-    )
+    names = (one.name + " (reference)" * one.entry.is_reference for one in agents)
+    rows = [[name, *own] for name, own in zip(names, cells, strict=True)]
+    bold = frozenset(map(tuple, best.tolist()))
+    return Display(header, rows, bold=bold, references=sum(is_reference))
 
 
 _MOST_PRINTED = 30  # rows
 # In the order that they are read
-_TABLES = ("design", "stopping", "summary", "replay", "delays", "newcomers", "risks")
+_TABLES = ("own", "design", "stopping", "summary", "replay", "delays", "newcomers", "risks")
 # Each of these is shown only where a `stop` has all of one set of keys.
 _BY_RULE = {"equivalent": [{"equivalence"}], "futile": [{"futility"}, {"control", "drop_below"}]}
 
@@ -82,8 +102,8 @@ def brief(study: Study, rows: list[SummaryRow]) -> list[str]:
     found = _of_summary([pair for pair in zip(study.series, rows, strict=True) if pair[0] in kept])
     if "design" in found:
         del found["stopping"]
-    if "design" in found and "summary" in found and not any(row["regret_mean"] for row in rows):
-        del found["summary"]  # with equal arms, it is all zeros
+    if found.keys() & {"design", "measure", "own"} and not any(row["regret_mean"] for row in rows):
+        found.pop("summary", None)  # with equal arms, it is all zeros
     texts = [table.plain(study.naming).text() for name, table in found.items() if name != "risks"]
     if len(kept) < len(rows):
         texts.append(
@@ -101,7 +121,10 @@ def _of_summary(results: list[tuple[Series, SummaryRow]]) -> dict[str, Display]:
     idle = {name for name, sets in _BY_RULE.items() if not any(keys <= rules for keys in sets)}
     if results and not any(series.objective.shows_stuck for series, _ in results):
         idle.add("stuck")
-    in_order = sorted(summary_columns().values(), key=lambda pair: pair[0].name == "events_used")
+    known = results[0][0].measures.columns if results else {}
+    judged = {series.objective.measure.name for series, _ in results}
+    idle |= judged - BUILT_IN.nameable.keys() if len(judged) == 1 else set()  # it has its own table
+    in_order = sorted(known.values(), key=lambda pair: pair[0].name == "events_used")
     for measure, column in in_order:
         if column.shown and measure.name not in idle:
             tables[column.shown.table].append((measure, column, column.shown))
@@ -156,8 +179,7 @@ def displays(study: Study, rows: list[SummaryRow]) -> dict[str, Display]:
     if lines:
         table = _display(["baseline", "difference", "low", "high", "gain"], lines)
         found["comparisons"] = table._replace(words=table.words + 1)
-    if by_scenario := _across(study):
-        found["across"] = by_scenario
+    found |= _across(study)
     if fitted := _fitted(study):
         found["fitted"] = fitted
     if lines := [(one, cells) for one in study.series for cells in _priors(one)]:
@@ -216,9 +238,9 @@ def _display(header: list[str], lines: list[tuple[Series, list[str]]]) -> Displa
     return Display(["scenario", "agent", *header], rows, words=2)
 
 
-def _with_its_error(series: Series) -> str:
+def _with_its_error(series: Series, exact_digits: int = 10) -> str:
     scale, sign = (100, "%") if series.objective.column.is_share else (1, "")
     value = scale * series.sign * series.loss.mean()
     if series.scenario.is_exact:
-        return format_number(value, 10) + sign
+        return format_number(value, exact_digits) + sign
     return with_error(value, scale * standard_error(series.loss)).replace(" ±", f"{sign} ±") + sign

@@ -28,11 +28,11 @@ def with_error(value: float, error: float) -> str:
     if not 1e-7 < error < 1e12:
         return format_number(value)
     places = max(1 - math.floor(math.log10(error)), 0)
-    return f"{value:,.{places}f} ± {error:,.{places}f}"
+    return f"{value:z,.{places}f} ± {error:,.{places}f}"
 
 
 def percent(share: float) -> str:
-    return "" if math.isnan(share) else f"{100 * share:.1f}%".replace(".0%", "%")
+    return "" if math.isnan(share) else f"{100 * share:z.1f}%".replace(".0%", "%")
 
 
 def count_range(counts: Iterable[int]) -> str:
@@ -73,22 +73,18 @@ class Display(NamedTuple):
     rows: Sequence[Sequence[str]]
     words: int = 1
     bold: frozenset[tuple[int, ...]] = frozenset()  # rows and columns
+    references: int = 0  # so many last rows stand apart
 
     def plain(self, naming: Naming) -> "Display":
         """Give the same table with any formulas in ordinary letters."""
         header, *rows = ([*map(naming.plain, row)] for row in (self.header, *self.rows))
         return self._replace(header=header, rows=rows)
 
-    def marked(self, escape: Callable[[str], str], strong: str) -> list[list[str]]:
-        """Give the header and the rows in some markup."""
+    def column(self, at: int, escape: Callable[[str], str], strong: str) -> list[str]:
+        """Give a column's heading and cells in some markup."""
+        cells = (escape(printable(row[at])) for row in (self.header, *self.rows))
         return [
-            [
-                strong % escape(printable(cell))
-                if (row, column) in self.bold
-                else escape(printable(cell))
-                for column, cell in enumerate(cells)
-            ]
-            for row, cells in enumerate((self.header, *self.rows), -1)
+            strong % one if (row, at) in self.bold else one for row, one in enumerate(cells, -1)
         ]
 
     def text(self) -> str:
@@ -106,7 +102,8 @@ class Display(NamedTuple):
         def escape(cell: str) -> str:
             return (naming or Naming()).written(cell, _escape_markdown, _markdown_formula)
 
-        head, *rows = (f"| {' | '.join(row)} |\n" for row in self.marked(escape, "**%s**"))
+        columns = (self.column(at, escape, "**%s**") for at in range(len(self.header)))
+        head, *rows = (f"| {' | '.join(row)} |\n" for row in zip(*columns, strict=True))
         rule = "|" + "---|" * self.words + "--:|" * (len(self.header) - self.words) + "\n"
         return head + rule + "".join(rows)
 

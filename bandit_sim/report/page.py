@@ -66,7 +66,7 @@ def assumptions(study: Study) -> list[str]:
 
 
 _MOST_ROWS, _MOST_NOTEBOOK_ROWS = 300, 30
-_NOTEBOOK_TABLES = "measure", "design", "summary", "replay"
+_NOTEBOOK_TABLES = "measure", "own", "design", "summary", "replay"
 
 
 class _Filled(NamedTuple):
@@ -107,7 +107,7 @@ def _sections(
     zeros = set()
     if not any(one.has_regret for one in study.series):
         is_usual = all(one.objective.is_usual for one in study.series)
-        zeros = {"summary", "worst", *(("comparisons", "across") if is_usual else ())}
+        zeros = {"summary", "worst", *(("comparisons", "across", "overall") if is_usual else ())}
     for heading, parts in SECTIONS.items():
         found: list[tuple[TableEntry, Display] | PlotEntry] = []
         for part in parts:

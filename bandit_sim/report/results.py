@@ -17,6 +17,7 @@ from bandit_sim.findings.inference.series import Study
 from bandit_sim.report import published, tables, wording
 from bandit_sim.report.displays import brief, displays
 from bandit_sim.report.formatting import Display
+from bandit_sim.report.sections import about
 from bandit_sim.studies.config.figures import FigureSettings
 from bandit_sim.studies.naming import nameable
 from bandit_sim.studies.storage.folder import Folder
@@ -161,20 +162,22 @@ class Results:
     def to_markdown(self, table: str | None = None) -> str:
         """The tables for reading, as Markdown; or just one, such as "summary", or "across", which
         has agents by scenarios with the best in bold."""
-        return "\n".join(one.markdown(self._study.naming) for one in self._tables(table))
+        return "\n".join(one.markdown(self._study.naming) for one in self._tables(table).values())
 
     def to_latex(self, table: str | None = None) -> str:
-        """The same as LaTeX `tabular`s, which need no package, and fit an article's page."""
-        from bandit_sim.report.latex import latex
+        """The same as LaTeX `tabular`s, which fit an article's page. Comments say what each is,
+        and name any packages that a label's formula needs."""
+        from bandit_sim.report.latex import document
 
-        return "\n".join(latex(one, self._study.naming) for one in self._tables(table))
+        study, tables = self._study, self._tables(table).items()
+        return document({about(name, study, one): one for name, one in tables}, study.naming)
 
-    def _tables(self, name: str | None) -> list[Display]:
+    def _tables(self, name: str | None) -> dict[str, Display]:
         if name is not None and name not in self._displays:
             raise InputError(
                 f"these results have no table `{name}`; {suggest(name, self._displays)}"
             )
-        return [one for own, one in self._displays.items() if name in (None, own)]
+        return {own: one for own, one in self._displays.items() if name in (None, own)}
 
     def __repr__(self) -> str:
         parts = self._study.shortfall, *brief(self._study, self._rows), self.verdict

@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 from bandit_sim.findings.inference.series import Study
+from bandit_sim.report.displays import MOST_SCENARIOS
 from bandit_sim.report.formatting import Display, percent
+from bandit_sim.report.wording import noun
 
 
 class PlotEntry(NamedTuple):
@@ -14,14 +16,23 @@ class PlotEntry(NamedTuple):
 class TableEntry(NamedTuple):
     name: str
     heading: str
-    note: str  # with `{confidence}` for the config's
+    note: str  # with the fields that `explained` fills in
     note_on_lists: str = ""  # in its place, where a step plays several arms
 
     def explained(self, study: Study, shown: Display) -> "TableEntry":
         note = self.note_on_lists if study.has_lists and self.note_on_lists else self.note
         if "stuck" not in shown.header:
             note = note.partition(" Stuck:")[0]
-        return self._replace(note=note.format(confidence=percent(study.manifest.confidence)))
+        if study.is_exact:
+            note = note.replace(" ± one standard error", "")
+        first, scenarios = study.series[0], len(study.groups)
+        omitted = f" These are the first {MOST_SCENARIOS} of {scenarios:,} scenarios."
+        filled = note.format(
+            confidence=percent(study.manifest.confidence),
+            measure=noun(first, first.objective.column_name),
+            omitted=omitted * (scenarios > MOST_SCENARIOS),
+        )
+        return self._replace(note=filled)
 
 
 _BELIEFS = (
@@ -48,6 +59,9 @@ SECTIONS: dict[str, tuple[TableEntry | PlotEntry, ...]] = {
             "the sweep's plot follow it.",
         ),
     ),
+    "Your own measures": (
+        TableEntry("own", "Means over the runs", "A run in which a measure is NaN is left out."),
+    ),
     "Decisions and errors": (
         TableEntry(
             "design",
@@ -72,11 +86,16 @@ SECTIONS: dict[str, tuple[TableEntry | PlotEntry, ...]] = {
     "Across the scenarios": (
         TableEntry(
             "across",
+            "Agents by scenarios",
+            "The {measure} ± one standard error, with the best of each column in bold.{omitted}",
+        ),
+        TableEntry(
+            "overall",
             "Over all scenarios",
-            "Each scenario's mean ± one standard error, with the best of each column in bold. The "
-            "worst ratio is the largest, over the scenarios, to that scenario's best agent, or "
-            "after a search to the best that it found there. Brackets hold {confidence} bootstrap "
-            "intervals over the runs.",
+            "The {measure}, averaged over them and in the agent's worst. The worst ratio is the "
+            "largest, over the scenarios, to that scenario's best agent, or after a search to the "
+            "best that it found there. Brackets hold {confidence} bootstrap intervals over the "
+            "runs.",
         ),
         PlotEntry("budget", "The probability of a wrong choice against the horizon"),
         PlotEntry("difference", "Where each agent does better than the baseline, and worse"),
@@ -167,3 +186,14 @@ SECTIONS: dict[str, tuple[TableEntry | PlotEntry, ...]] = {
         PlotEntry("posteriors", "The posteriors of one run over time"),
     ),
 }
+
+
+def about(name: str, study: Study, shown: Display) -> str:
+    """Say what a table is, to a reader who has no page around it."""
+    ((section, entry),) = (
+        (section, part.explained(study, shown))
+        for section, parts in SECTIONS.items()
+        for part in parts
+        if isinstance(part, TableEntry) and part.name == name
+    )
+    return f"{name}: {entry.heading or section}. {entry.note}".strip()

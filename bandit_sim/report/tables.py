@@ -10,7 +10,6 @@ import pandas as pd
 from bandit_sim.findings.inference.comparisons import against_baseline
 from bandit_sim.findings.inference.series import Series, Study
 from bandit_sim.findings.inference.standings import standings
-from bandit_sim.simulation.measures import table as measures
 from bandit_sim.simulation.measures.blocks import SHARES_BY_ARM
 from bandit_sim.studies.storage.manifest import setting_text
 
@@ -29,8 +28,8 @@ def summarise(series: Series, confidence: float) -> SummaryRow:
         "runs": series.simulated_runs,
         "horizon": series.scenario.horizon,
     }
-    topics = {one.needs[:1] for one in measures.MEASURES if series.has(one.name)}
-    for measure in (one for one in measures.MEASURES if one.needs[:1] in topics):
+    topics = {one.needs[:1] for one in series.measures.all if series.has(one.name)}
+    for measure in (one for one in series.measures.all if one.needs[:1] in topics):
         sample = series.sample(measure, confidence) if series.has(measure.name) else None
         for column in measure.columns:
             row[column.name] = column.estimate(sample) if sample else math.nan
@@ -41,7 +40,7 @@ def summarise(series: Series, confidence: float) -> SummaryRow:
 
 def runs(study: Study) -> pd.DataFrame:
     def row(series: Series) -> SummaryRow:
-        names = ["run", *(one.name for one in measures.MEASURES if one.is_in_runs)]
+        names = ["run", *(one.name for one in series.measures.all if one.is_in_runs)]
         names = list(filter(series.has, names))
         return {name: _as_numbers(series.block[f"run.{name}"]) for name in names}
 

@@ -37,16 +37,16 @@ def caution_lines(study: Study) -> list[str]:
 
 def noun(series: Series, measure: str) -> str:
     words = criteria.noun(measure)
-    in_worth = "regret" in measure and not series.scenario.worth.is_reward
+    in_worth = criteria.counted_in(measure) == "regret" and not series.scenario.worth.is_reward
     return words.replace("regret", "CVaR regret") if in_worth else words
 
 
 def unit(series: Series, measure: str) -> str:
     """Give the user's word for what a measure is counted in, if there is one."""
-    units = series.naming.units
-    if measure.startswith(("sample_size", "stop_step")):
+    units, kind = series.naming.units, criteria.counted_in(measure)
+    if kind == "steps":
         return units.step
-    is_reward = "reward" in measure or ("regret" in measure and series.scenario.worth.is_reward)
+    is_reward = kind == "reward" or (kind == "regret" and series.scenario.worth.is_reward)
     return (units.reward or "") if is_reward else ""
 
 

@@ -87,12 +87,15 @@ class Assembly(NamedTuple):
     watches: Watches
 
 
-def assemble(job: Job, environment: Environment, steps: Ints | None = None) -> Assembly:
+def assemble(
+    job: Job, environment: Environment, steps: Ints | None = None, run: int = 0, task: int = 0
+) -> Assembly:
     """Make fresh parts around this environment, which is the job's own or a copy of it. The ledger
     is kept at these steps, which are by default the scenario's checkpoints."""
     scenario, arms = job.scenario, job.problem.arms
     is_traced = steps is not None and len(steps) == scenario.horizon
     streams = Streams.create(arms, scenario.feedback.has_queue(job.problem))
+    streams.seed_for_building(scenario.seed, run, task)
     kept = scenario.checkpoints if steps is None else steps
     ledger = Ledger.create(arms, kept, scenario.bandit.season_length)
     built = build_agent(
@@ -104,6 +107,7 @@ def assemble(job: Job, environment: Environment, steps: Ints | None = None) -> A
         streams.delays,
         job.plan,
         is_traced,
+        streams.own,
     )
     if job.stop:
         built = under_rule(built, job.stop, job.control, environment, streams.extra)

@@ -64,11 +64,13 @@ def build_agent(
     delay_streams: Words = _NO_STREAMS,
     plan: JobPlan | None = None,
     is_traced: bool = False,
+    own_stream: Stream | None = None,
 ) -> Built:
-    """`rng` rounds rewards. With `stop`, the agent is made ready for `under_rule`. With no `plan`,
-    it takes no shortcut, and so its state is just what it has learnt."""
+    """`rng` rounds rewards, and serves a plug-in that has no `own_stream`. With `stop`, the agent
+    is made ready for `under_rule`. With no `plan`, it takes no shortcut, and so its state is just
+    what it has learnt."""
     problem, mask = whole.as_played, Mask.create(whole.arms)
-    kit = Kit.create(problem, mask, bool(plan and plan.shortcut), is_traced)
+    kit = Kit.create(problem, mask, bool(plan and plan.shortcut), is_traced, own_stream or rng)
     subsample = Subsample.create(whole.lineup.in_play, mask) if whole.is_subsampled else None
     is_renumbered, posterior = problem.arms < whole.arms, kit.posterior
     agent: Any = settings.build(problem, kit)

@@ -1,6 +1,6 @@
 """A job is one agent in one scenario. It needs no config and no files, and can be sent anywhere."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -20,7 +20,8 @@ from bandit_sim.engine.protocols import Watches
 from bandit_sim.environments.base import Bandit
 from bandit_sim.posteriors.mixture_model import MixtureModel
 from bandit_sim.posteriors.priors.forms import ENVIRONMENT, ORACLE, as_oracle
-from bandit_sim.simulation.measures.criteria import Objective, criterion_named
+from bandit_sim.simulation.measures.criteria import Measures, Objective, measures_with
+from bandit_sim.simulation.measures.own import UsersMeasure
 from bandit_sim.simulation.measures.record import Record
 from bandit_sim.simulation.plan import JobPlan, plan_job
 from bandit_sim.version import NUMBERS_VERSION
@@ -39,14 +40,19 @@ class Scenario:
     tasks: int = 1
     is_exact: bool = False
     measure: str | None = None  # that agents are judged by, if not the environment's own
+    users_measures: tuple[UsersMeasure, ...] = ()
 
     @cached_property
     def checkpoints(self) -> Ints:
         return checkpoints(self.horizon, self.extra_checkpoints)
 
     @property
+    def measures(self) -> Measures:
+        return measures_with(tuple(one.declared for one in self.users_measures))
+
+    @property
     def objective(self) -> Objective:
-        criterion = criterion_named(
+        criterion = self.measures.criterion_named(
             self.measure or ("regret" if self.bandit.tells_gaps else "reward_rate")
         )
         best = criterion.best(self.bandit.worth.sign)
@@ -137,6 +143,7 @@ class Job:
             margin=superior.margin if superior else 0.0,
             finals=finals,
             is_cascade=self.problem.step.is_cascade,
+            users_measures={one.declared.name: one.by_run for one in self.scenario.users_measures},
         )
 
     @cached_property
@@ -155,6 +162,7 @@ class Job:
         rule = self.stop.as_data(defaults=False) if self.stop else {}
         if self.control >= 0:
             rule["control"] = self.control
+        own = sorted((astuple(one.declared), one.key) for one in scenario.users_measures)
         return {
             "version": str(NUMBERS_VERSION),
             "horizon": str(scenario.horizon),
@@ -167,7 +175,7 @@ class Job:
             "environment": scenario.bandit.key,
             "agent": digest(self.agent.key_settings(self.problem.model.family)),
             "plug-in": self.agent.users_code(self.problem.as_played),
-        }
+        } | ({"measures": digest(own)} if own and not scenario.is_exact else {})
 
     @cached_property
     def key(self) -> str:

@@ -61,7 +61,9 @@ class Play:
         """`steps` are those at which to keep the curves and the whole history, for a trace."""
         self.job, self.control, self.steps = job, control, steps
         self.assembly = assemble(job, job.scenario.bandit.environment, steps)
-        self.is_compiled = compiled and can_compile(self.assembly.player)
+        player = self.assembly.player
+        # Compiled parts are built once, so a constructor that draws must be run in plain Python.
+        self.is_compiled = compiled and can_compile(player) and player.streams.own.is_unused()
         self.played: list[tuple[Ints, Words]] = []  # each task's rows, and their final watches
         self.history: Recorder | None = None  # of the first of those rows
         self.loops: dict[tuple[str, ...], Callable[..., None]] = {}  # by the names of `starts`
@@ -131,9 +133,11 @@ class Play:
         """Any Python object may be a part here, so each run gets fresh ones in place of a reset."""
         by_run: list[Records] = []
         for row in range(len(runs))[rows]:
-            assembly = assemble(
-                self.job, copy_parts(self.job.scenario.bandit.environment), self.steps
+            environment, task = (
+                copy_parts(self.job.scenario.bandit.environment),
+                starts["status"]["task"][row, 0],
             )
+            assembly = assemble(self.job, environment, self.steps, int(runs[row]), int(task))
             stage = Stage(assembly, Arena.empty(), self.steps is not None)
             own = {name: values[row : row + 1] for name, values in starts.items()}
             arguments = self.arguments(stage, runs[row : row + 1], own)

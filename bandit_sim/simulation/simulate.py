@@ -29,16 +29,16 @@ _ARMS_AT_ONCE = 100_000  # times tasks and runs, that are measured together; cur
 def simulate(job: Job, runs: range, compiled: bool, control: Control) -> Block:
     """Give the measurements of these runs, or an empty block if they were called off."""
     total: Block = {}
-    numbers = np.arange(runs.start, runs.stop)
+    numbers, measures = np.arange(runs.start, runs.stop), job.scenario.measures
     together = max(_ARMS_AT_ONCE // (len(runs) * max(job.problem.arms, 50)), 1)
     for records in play_tasks(job, numbers, compiled, control, together=together):
-        blocks = [make_block(record) for record in records]
+        blocks = [make_block(record, measures) for record in records]
         if job.scenario.tasks > 1:
             for block, record in zip(blocks, records, strict=True):
-                block |= of_tasks(record, block, job.knows_the_components)
+                block |= of_tasks(record, block, measures, job.knows_the_components)
         block = interleave(blocks, job.problem.arms) if job.sizes else blocks[0]
         if job.scenario.tasks > 1:
-            block = add_tasks(total, block, len(runs), job.scenario.tasks)
+            block = add_tasks(total, block, measures, len(runs), job.scenario.tasks)
         total = block
     return {} if control.cancelled else finish(average_tasks(total))
 

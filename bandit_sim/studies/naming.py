@@ -6,6 +6,7 @@ Names here are for people. An agent is identified by its label, in `storage/mani
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Self
 
 from bandit_sim.studies.config.figures import FigureSettings, Nameable, Units
@@ -35,6 +36,8 @@ _KEY_WORDS = {  # by the end of a key, where its own words would not tell a read
     "reshape": "spread of the draws",
     "subsample": "number of arms in play",
 }
+
+_SILENT = {"left", "right", "middle", "rm", "bf", "it", "cal", "bb", "sf", "tt", "frak", "scr"}
 
 
 @dataclass(frozen=True)
@@ -89,10 +92,19 @@ class Naming:
         return self.written(text, str, plain_formula)
 
 
+@cache
 def plain_formula(formula: str) -> str:
     from pylatexenc.latex2text import LatexNodes2Text
 
-    return LatexNodes2Text().latex_to_text(formula)
+    write = LatexNodes2Text().latex_to_text
+
+    def known(found: re.Match[str]) -> str:
+        """A symbol that has no letter keeps its name."""
+        is_lost = found[1] not in _SILENT and not write(found[0] + "{a}{b}").strip("ab")
+        return f"{{{found[1]}}}" if is_lost else found[0]
+
+    formula = re.sub(r"\\[dt]frac", r"\\frac", formula)
+    return write(re.sub(r"\\([a-zA-Z]+)(?![a-zA-Z{])", known, formula))
 
 
 def nameable(manifest: Manifest) -> Nameable:

@@ -9,6 +9,7 @@ from bandit_sim import run, trace
 from bandit_sim.engine.arena import copy_parts
 from bandit_sim.engine.hooks import hooks_of
 from bandit_sim.engine.loop import Streams
+from tests.audit import own_measures
 from tests.audit.reference import tables
 from tests.audit.reference.evidence import Evidence
 from tests.audit.reference.lists import ListTask
@@ -18,10 +19,12 @@ from tests.helpers import job_of
 
 # These depend on the luck of a log, or number its tests; other tests hold them to account.
 UNAUDITED = {"agent", "run", "horizon", "label", "test", "reward_rate_low", "reward_rate_high"}
+UNAUDITED |= own_measures.COLUMNS  # which `_check_own_measures` checks
 
 
 def audit(config, products_draws):
     """Raises AssertionError if any run or table is not as the manual says."""
+    own_measures.register()
     results, world, evidence = (
         run(config, compiled=False, workers=1),
         World(config["environment"]),
@@ -60,7 +63,9 @@ def _follow_run(config, world, results, number, products_draws):
     _check_what_was_compared(config, steps)
     row, choices, weights = results.runs.iloc[number], [], None
     stops = results.stops[results.stops.run == number]
-    for _, own in steps.groupby(steps.get("task", 0 * steps.step)):
+    by_task = [own for _, own in steps.groupby(steps.get("task", 0 * steps.step))]
+    _check_own_measures(by_task, row)
+    for own in by_task:
         arms = by_arm(own, "true_mean").shape[1]
         kind, reported = ListTask if world.slots > 1 else Task, _reported(row, stops[:arms])
         tasks = follow(kind, config, world, own, reported, weights, products_draws)
@@ -85,6 +90,13 @@ def _follow_run(config, world, results, number, products_draws):
             return [one[:2] for one in picked], rows
         faults.append(fault)
     raise AssertionError(f"run {number}: {faults}")
+
+
+def _check_own_measures(by_task, row):
+    if len(by_task) > 1 and "sample_size" in row:
+        return  # the table does not tell where each task's test ended
+    found = [own_measures.of_task(own, row.get("sample_size", np.inf)) for own in by_task]
+    assert np.allclose(row[[*own_measures.NAMES]].astype(float), np.mean(found, axis=0))
 
 
 def _check_what_was_compared(config, steps):

@@ -232,12 +232,18 @@ class Plugin:
 
 
 class ScoringPlugin:
-    """Gives the same index as its score, and recommends the arm that it pulled last."""
+    """Gives the same index as its score, and recommends the arm that it pulled last. It
+    learns each reward by two updates, whose random weights add up to 1."""
 
-    def __init__(self, posterior):
-        self.posterior, self.latest = posterior, 0
+    def __init__(self, posterior, rng):
+        self.posterior, self.rng, self.latest = posterior, rng, 0
 
-    index, update = Plugin.index, Plugin.update
+    index = Plugin.index
+
+    def update(self, arm, reward):
+        first = self.rng.integers(4) / 4
+        for weight in (first, 1 - first):
+            self.posterior.update(arm, reward, weight)
 
     def score(self, arm, rng):
         return self.index(arm)

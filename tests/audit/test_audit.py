@@ -174,5 +174,5 @@ IN_BULK = ["delay", "drop_below", "futility", "final_look", "prices", "lowest", 
 @pytest.mark.parametrize("name", IN_BULK)
 def test_thompsons_batches_from_its_probabilities(name, audited, monkeypatch):
     """The audit's runs are too short for a batch that would be split so by itself."""
-    monkeypatch.setattr(plan, "_PULLS_A_QUADRATURE", 0)
+    monkeypatch.setattr(plan, "_PULLS_FOR_BETAS", 0)
     audited(completed(list({name: 0, "large batch": 0, "delay": 0})))

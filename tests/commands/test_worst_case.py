@@ -39,7 +39,7 @@ def test_the_map_shows_where_each_does_better():
 
 
 def test_the_map_marks_differences_that_are_within_their_noise():
-    results = run(STUDY | {"method": "simulation", "runs": 60}, compiled=False)
+    results = run(STUDY | {"method": "simulation", "runs": 600}, compiled=False)
     table = results.comparisons
     (dots,) = (one for one in results.plot("difference").lines if len(one.get_xdata()))
     assert 0 < len(dots.get_xdata()) == ((table.low < 0) & (table.high > 0)).sum() < 6

@@ -9,7 +9,7 @@ from scipy import stats
 
 from bandit_sim import run
 from bandit_sim.findings.inference import comparisons
-from bandit_sim.simulation.measures.criteria import criterion_named
+from bandit_sim.simulation.measures.criteria import BUILT_IN
 from tests.helpers import config
 
 KINDS = [
@@ -86,7 +86,7 @@ def many_ruinous_runs(has_rule):
 @pytest.mark.slow
 @pytest.mark.parametrize("measure", KINDS)
 def test_claims_hold_where_an_agent_has_rare_ruinous_runs(measure):
-    has_rule, criterion = measure == "sample_size_mean", criterion_named(measure)
+    has_rule, criterion = measure == "sample_size_mean", BUILT_IN.criterion_named(measure)
     study, sign = (
         ruinous(has_rule) | {"measure": measure},
         1 if criterion.best(1) == "lowest" else -1,

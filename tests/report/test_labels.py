@@ -5,14 +5,20 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont
 
-from bandit_sim import load, run, tune
-from bandit_sim.report.formatting import Display
-from bandit_sim.report.latex import SETTABLE, latex
-from bandit_sim.report.plots.style import wrapped
-from bandit_sim.studies.naming import Naming
+from bandit_sim import DataWarning, load, run, tune
+from bandit_sim.report.formatting import Display, with_error
+from bandit_sim.report.latex import document, latex
+from bandit_sim.report.latex_text import AMS_COMMANDS, COMMANDS, SETTABLE
+from bandit_sim.report.plots import drawing
+from bandit_sim.report.plots.style import house_style, wrapped
+from bandit_sim.studies.config import figures
+from bandit_sim.studies.config.figures import FigureSettings
+from bandit_sim.studies.naming import Naming, plain_formula
 from tests.helpers import ROOT, config, refusal, store, write
 
 FORMULA = r"$\mathrm{Beta}(1, 9)$"
@@ -49,7 +55,7 @@ def test_labels_reach_all_that_people_read_and_no_csv():
         assert "World=Easy" in text
         assert "Greedy (Belief=uniform)" in text  # the agent called `uniform` is another thing
         assert "Even split" in text
-        assert not re.search(r"greedy|means=|far\b", text)
+        assert not re.search(r"greedy|means=|(?<!so )far\b", text)
     assert "World=Easy" in Path("out/report.html").read_text()
     for words in ("World", "Easy", "Belief", "Even split"):
         assert f">{words}" in Path("out/sweep.svg").read_text()
@@ -125,7 +131,11 @@ def test_units_change_no_run_and_can_be_given_afterwards(cli):
 def faults_under_pdflatex(tables):
     if not shutil.which("pdflatex"):
         pytest.skip("needs pdflatex")
-    write("a.tex", f"\\documentclass{{article}}\\begin{{document}}\n{tables}\\end{{document}}\n")
+    packages = "".join(re.findall(r"\A% Needs (.*)", tables))
+    write(
+        "a.tex",
+        f"\\documentclass{{article}}{packages}\\begin{{document}}\n{tables}\\end{{document}}\n",
+    )
     command = ["pdflatex", "-draftmode", "-no-shell-escape", "-interaction=nonstopmode", "a.tex"]
     log = subprocess.run(command, capture_output=True, text=True, errors="replace").stdout
     return re.findall(r"^(?:!|Overfull).*", log, flags=re.M)
@@ -153,3 +163,93 @@ def test_awkward_tables_compile_and_fit():
     assert tables[0].count("1,234.56") == 8 * len(names)
     assert r"\varepsilon" in tables[0]
     assert len(faults_under_pdflatex(f"ε \\mbox{{{'wide ' * 40}}}")) == 2
+
+
+ODD_FORMULAS = [
+    *(r"\text{TS}", r"\mathbb{R}", r"\operatorname{TS}", r"\boldsymbol{\theta}", r"\dfrac{1}{2}"),
+    *("ε", "x_ε^é", r"\text{a_b 5\% ε}", r"\text{a_b & #}", r"\mathscr{F}", r"\mathbfit{x}", "中"),
+    *(r"\"a", r"\AA", r"\hspace{2}x", r"\genfrac{(}{)}{0}{}{a}{b}", r"\danger", "x^2'", "a&b"),
+    *(r"x^\hat{a}", r"x_\sqrt{2}", r"\left(x\right)", r"\sqrt[3]{x}", r"\left\{x\right.", r"a\/b"),
+]
+
+
+def test_every_label_that_passes_the_check_compiles():
+    paired = {"left", "right", "$"}
+    listed = sorted((COMMANDS | AMS_COMMANDS) - paired)
+    formulas = [f"${one}$" for one in [*ODD_FORMULAS, *(f"\\{name}{{a}}{{b}}" for name in listed)]]
+    passed = tuple(one for one in formulas if not figures._bad_math(one))
+    assert len(passed) > len(formulas) - 8
+    table = Display(["agent", "x"], [[one, "1"] for one in passed], bold=frozenset({(0, 0)}))
+    text = document({"A comment\n\\broken": table}, Naming(formulas=passed))
+    assert faults_under_pdflatex(text) == []
+    assert all(one in text for one in formulas[:5])
+    assert faults_under_pdflatex(text.partition("\n")[2])  # without the packages that it names
+
+
+@pytest.mark.parametrize(
+    ("formula", "plain"),
+    [(r"\dfrac{1}{2}", "1/2"), (r"\operatorname{TS}", "TS"), (r"a\danger", "adanger")],
+)
+def test_a_formula_in_plain_letters_loses_nothing(formula, plain):
+    assert plain_formula(f"${formula}$") == plain
+
+
+@pytest.fixture(scope="module")
+def papers_study():
+    priors = {f"prior {one}": [one, 18] for one in range(1, 5)}
+    agents = [{"name": name, "type": "thompson", "prior": one} for name, one in priors.items()]
+    oracle = {"name": "oracle", "type": "thompson", "prior": "environment", "reference": True}
+    worlds = {"environment.prior": {f"world {one}": [one, 9] for one in range(1, 5)}}
+    looks = {"width": 3.25, "height": 1.5, "font_size": 8, "font": "serif", "log": True}
+    environment = {"type": "bernoulli", "arms": 4}
+    return run(config(oracle, *agents, environment=environment, sweep=worlds, figures=looks))
+
+
+def test_agents_by_scenarios_is_one_table_with_references_apart(papers_study):
+    text = papers_study.to_latex("across")
+    assert text.startswith("% across: Agents by scenarios. The mean regret ± one standard error")
+    assert text.count(r"\begin{tabular}") == 1
+    assert faults_under_pdflatex(text) == []
+    _, _, ranked, references, _ = text.split("\\hline\n")
+    assert (ranked.count(r"\textbf"), references.count(r"\textbf")) == (4, 0)
+    assert "oracle (reference)" in references
+    shown = np.array(re.findall(r"([\d.]+) \$\\pm\$ ([\d.]+)", ranked), float).reshape(4, 4, 2)
+    summary = papers_study.summary.query("agent != 'oracle'")
+    expected = summary[["regret_mean", "regret_se"]].to_numpy().reshape(4, 4, 2).swapaxes(0, 1)
+    assert shown == pytest.approx(expected, abs=0.006)
+    best = np.array(re.findall(r"textbf\{([\d.]+)", ranked), float)
+    assert sorted(best) == sorted(shown[..., 0].min(axis=0))
+    assert papers_study.to_latex().count("\n% ") >= len(papers_study._displays) - 1
+
+
+def test_a_log_axis_shows_every_value(papers_study):
+    for name in ("regret", "sweep"):
+        ax = papers_study.plot(name, Figure().subplots())
+        low, high = ax.get_ylim()
+        assert ax.get_yscale() == "log"
+        assert all(low < one.get_ydata()[-1] < high for one in ax.lines)
+
+
+@pytest.mark.parametrize("name", ["answer", "final_regret"])
+def test_names_keep_off_the_bars_in_a_low_figure(papers_study, name):
+    view = papers_study._view({})
+    with house_style(8, 3.25, "serif"):
+        figure = drawing.lay_out(drawing.find_plots(view, [name])[name], view.settings)
+        figure.draw_without_rendering()
+        ax = figure.axes[0]
+        names = [*ax.texts, *ax.get_yticklabels()]
+        assert {findfont(one.get_fontproperties()).rpartition("/")[2] for one in names} == {
+            "DejaVuSerif.ttf"
+        }
+    bars = [bar.get_window_extent() for bar in ax.patches]
+    assert not any(one.get_window_extent().count_overlaps(bars) for one in names)
+
+
+def test_a_missing_font_is_refused_but_does_not_close_a_folder():
+    assert "the font `Seriff` is not installed" in refusal(config(figures={"font": "Seriff"}))
+    with pytest.warns(DataWarning, match="not installed here"), house_style(font="Seriff"):
+        assert FigureSettings(font="Seriff").font
+
+
+def test_a_rounded_zero_has_no_sign():
+    assert with_error(-1e-9, 0.002) == "0.0000 ± 0.0020"

@@ -8,13 +8,13 @@ from pytest import approx  # noqa: PT013
 
 from bandit_sim import load, run
 from bandit_sim.findings.leads import on_average
-from bandit_sim.simulation.measures.criteria import CRITERIA
+from bandit_sim.simulation.measures.criteria import BUILT_IN
 from bandit_sim.simulation.measures.table import MEASURES
 from bandit_sim.studies.execution import evaluator
 from tests.helpers import config, refusal, store
 
 STOP = {"prob_best": 0.9, "every": 10}
-COLUMNS = [one.column_name for one in CRITERIA.values() if one.name != "reward_rate"]
+COLUMNS = [one.column_name for one in BUILT_IN.criteria.values() if one.name != "reward_rate"]
 HIGHEST = {"reward_mean", "best_arm_rate", "right_choice_rate", "stop_rate", "power"}
 HIGHEST |= {"sample_reward_mean"}
 

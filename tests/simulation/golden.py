@@ -8,8 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from bandit_sim import register_measure
 from bandit_sim.agents import AGENTS
 from bandit_sim.simulation.simulate import compute_block
+from bandit_sim.studies.plugins.measures import USERS_MEASURES
 from bandit_sim.version import NUMBERS_VERSION
 from tests.audit import features
 from tests.helpers import ROOT, config, job_of
@@ -123,6 +125,7 @@ EXACT = {
 }
 for name, keys in EXACT.items():
     CASES[name] = config(environment=[0.2, 0.5], horizon=8, runs=1, method="exact") | keys
+CASES["a user's measure"] = config()
 CASES["seed"] = config(seed=7)
 CASES["checkpoints"] = config(horizon=300, checkpoints=[131])
 SHOWN_WITH = {  # these change nothing in the plainest config
@@ -156,12 +159,15 @@ COMPILED = [case.strip() for case in COMPILED.split(";")]
 def source_of(case):
     """A list stands for the plainest config that has those features of the audit."""
     source = CASES[case]
+    if source is CASES["a user's measure"]:
+        register_measure("imbalance")(lambda runs: np.ptp(runs.rewards, axis=1))
     return features.config_of(features.completed(source)) if isinstance(source, list) else source
 
 
 def measured(source, compiled=False, runs=3):
     """The job's key, and a weighted sum of each stored array, which allows for rounding."""
     job = job_of(source)
+    USERS_MEASURES.pop("imbalance", None)
     block = compute_block(job, range(runs), compiled)
     arrays = {name: np.nan_to_num(block[name].astype(float)).ravel() for name in sorted(block)}
     sums = [values @ np.sqrt(np.arange(len(values)) + 1) for values in arrays.values()]

@@ -1,10 +1,8 @@
 import numpy as np
 import pytest
 
-from bandit_sim import load, register_environment, run
-from bandit_sim.simulation.measures import statistics as stat
-from bandit_sim.simulation.measures import table
-from tests.helpers import SIGMAS, by_agent, config, sigmas, store
+from bandit_sim import register_environment, run
+from tests.helpers import SIGMAS, by_agent, config, sigmas
 
 DRAWN = {"type": "bernoulli", "arms": 5, "prior": [2, 8]}
 
@@ -35,24 +33,6 @@ def test_the_summary_describes_the_runs():
     assert (end.regret_mean, end.regret_se) == pytest.approx(expected[:2])
     gaps = 0.6 - results.arms.true_mean
     assert results.arms.pulls_mean @ gaps == pytest.approx(row.regret_mean)
-
-
-def test_a_new_measure_is_one_entry(monkeypatch, request):
-    entry = table.Measure(
-        name="arms_tried",
-        meaning="How many arms were pulled at all",
-        by_run=lambda record: (record["pulls"] > 0).sum(axis=1),
-        needs=(),
-        columns=(stat.mean("arms_tried_mean", stat.Shown("risks", "arms tried")),),
-    )
-    monkeypatch.setattr(table, "MEASURES", (*table.MEASURES, entry))
-    table.summary_columns.cache_clear()
-    request.addfinalizer(table.summary_columns.cache_clear)
-    store(config(horizon=1))
-    results = load("out")
-    assert set(results.runs.arms_tried) == {1}
-    assert results.summary.arms_tried_mean[0] == 1
-    assert "arms tried" in results.to_markdown()
 
 
 def test_only_the_environment_says_what_an_arm_is_worth():

@@ -12,7 +12,6 @@ from bandit_sim.findings.inference.checks import FAILS, Check
 from bandit_sim.findings.inference.series import Series
 from bandit_sim.simulation.assembly import has_measure
 from bandit_sim.simulation.job import Job
-from bandit_sim.simulation.measures.table import nameable_columns
 from bandit_sim.studies.config.describe import make_manifest
 from bandit_sim.studies.config.validate import PlannedJob
 from bandit_sim.studies.execution import costs
@@ -83,5 +82,5 @@ def _with_fault(planned: PlannedJob, fault: Callable[[AgentData], AgentData]) ->
 
 
 def _can_give(job: Job, measure: str) -> bool:
-    found = nameable_columns().get(measure)
+    found = job.scenario.measures.nameable.get(measure)
     return found is None or has_measure(job, found[0])

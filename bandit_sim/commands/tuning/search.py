@@ -19,7 +19,6 @@ from bandit_sim.base.arrays import Flags, Floats
 from bandit_sim.base.numerics import normal_quantile
 from bandit_sim.commands.tuning.landscape import Candidate, Landscape
 from bandit_sim.commands.tuning.space import Space, Values
-from bandit_sim.simulation.measures.table import nameable_columns
 from bandit_sim.studies.execution.evaluator import Evaluator, Request
 from bandit_sim.studies.storage.manifest import TargetEntry
 
@@ -28,7 +27,7 @@ _SUREST = 1e-9  # a smoothed share is no nearer than this to 0 or 1
 
 
 def _are_shares(space: Space) -> Flags:
-    return np.array([[nameable_columns()[aim.measure][1].is_share] for aim in space.aims])
+    return np.array([[space.measures.nameable[aim.measure][1].is_share] for aim in space.aims])
 
 
 class Targets(Landscape):
@@ -127,7 +126,7 @@ def _evaluate(
         jobs = space.jobs(values)
         requests.append([Request(jobs[aim.scenario], runs) for aim in space.aims])
     evaluator.compute(request for own in requests for request in own)
-    columns, found = [nameable_columns()[aim.measure] for aim in space.aims], []
+    columns, found = [space.measures.nameable[aim.measure] for aim in space.aims], []
     for (values, runs), own in zip(wanted, requests, strict=True):
         estimates, errors = np.zeros((2, len(own)))
         for row, ((measure, column), block) in enumerate(

@@ -7,15 +7,17 @@ from pydantic import Field
 from bandit_sim.base import limits
 from bandit_sim.base.errors import suggest
 from bandit_sim.base.settings import Choice, Count, Real, Settings, Text, mistake
-from bandit_sim.simulation.measures.table import nameable_columns
 from bandit_sim.studies.config.sweep import Range
+from bandit_sim.studies.plugins.measures import known_measures
 
 MOST_KEYS = 6
 
 
 def _check_measure(name: str | None) -> None:
-    if name and name not in nameable_columns():
-        raise mistake(f"`{name}` is not a measure; {suggest(name, nameable_columns())}", "measure")
+    if name and name not in known_measures().nameable:
+        raise mistake(
+            f"`{name}` is not a measure; {suggest(name, known_measures().nameable)}", "measure"
+        )
 
 
 class Target(Settings):

@@ -17,8 +17,6 @@ from bandit_sim.commands.tuning.settings import Tune
 from bandit_sim.posteriors.models import Model
 from bandit_sim.simulation.assembly import has_measure
 from bandit_sim.simulation.job import Job
-from bandit_sim.simulation.measures.criteria import CRITERIA
-from bandit_sim.simulation.measures.table import nameable_columns
 from bandit_sim.studies.config.figures import FigureSettings
 from bandit_sim.studies.config.paths import get, put, rebalanced, resolve
 from bandit_sim.studies.config.plan import StudyPlan, make_plan
@@ -79,6 +77,7 @@ class Space:
     def __init__(self, config: Config) -> None:
         self.config, self.environments = config, Environments()
         self.own_plan = make_plan(config, self.environments)
+        self.measures = self.own_plan.scenarios[0].scenario.measures
         with reported(config):
             if (data := get(config.data, ("tune",))) is None:
                 raise mistake("missing; add `tune: {search: {KEY: {low: ..., high: ...}}}`")
@@ -213,10 +212,12 @@ class Space:
     def _objective(self) -> tuple[list[Aim], Floats]:
         """Give the measure in each scenario, and a column of the signs that make it a loss."""
         settings, jobs = self.settings, [planned.job for planned in self.first_plan.jobs]
-        judged_by = [CRITERIA[job.scenario.objective.measure].column_name for job in jobs]
+        judged_by = [
+            self.measures.criteria[job.scenario.objective.measure].column_name for job in jobs
+        ]
         if not settings.measure and len(set(judged_by)) > 1 and self.own_plan.settings.measure:
             raise mistake("the config's `measure` is swept; name the one to tune for", "measure")
-        measure, column = nameable_columns()[settings.measure or judged_by[0]]
+        measure, column = self.measures.nameable[settings.measure or judged_by[0]]
         if not all(has_measure(job, measure) for job in jobs):
             raise mistake(f"`{column.name}` needs {measure.needs_in_words}", "measure")
         best = settings.best or column.best or measure.best
@@ -235,7 +236,7 @@ class Space:
         for number, target in enumerate(self.settings.targets or ()):
             with under("targets", number):
                 scenario = _find_scenario(target.scenario, self.first_plan)
-                measure, column = nameable_columns()[target.measure]
+                measure, column = self.measures.nameable[target.measure]
                 if not has_measure(self.first_plan.jobs[scenario].job, measure):
                     raise mistake(f"`{column.name}` needs {measure.needs_in_words}", "measure")
                 if column.is_share and not 0 < target.value < 1:

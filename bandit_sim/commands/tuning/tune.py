@@ -25,7 +25,6 @@ from bandit_sim.commands.tuning.search import Targets, search
 from bandit_sim.commands.tuning.space import Space, Values, reported, sweep_of
 from bandit_sim.report.files import check_formats, claim_files, write_files
 from bandit_sim.report.results import Results
-from bandit_sim.simulation.measures.table import nameable_columns
 from bandit_sim.studies.config.describe import make_manifest
 from bandit_sim.studies.config.paths import get, put, rebalanced
 from bandit_sim.studies.config.plan import StudyPlan, make_plan
@@ -134,7 +133,7 @@ def _own_bests(space: Space, landscape: Landscape, evaluator: Evaluator) -> list
     scenarios = [one.swept for one in space.first_plan.scenarios]
     if len(scenarios) < 2 or space.settings.has_target or space.settings.across == "worst_value":
         return []
-    (measure, column), found = nameable_columns()[space.measure], []
+    (measure, column), found = space.measures.nameable[space.measure], []
     for swept, place in zip(scenarios, landscape.own_bests(), strict=True):
         plan = _final_plan(space, values := space.values(place))
         for planned in plan.jobs:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from bandit_sim.base.numerics import student_quantile
 from bandit_sim.findings.inference.series import Series, Study
 from bandit_sim.simulation.measures.blocks import SHARES_BY_ARM
-from bandit_sim.simulation.measures.table import nameable_columns
 from bandit_sim.studies.storage.manifest import Claim
 
 AGREES, LOOSE, DIFFERS, FAILS = "agrees", "too loose", "known difference", "FAILS"
@@ -42,7 +41,7 @@ def measure(claim: Claim, series: Series) -> Measured:
         return Measured(share, math.sqrt(share * (1 - share) / runs) if runs else 0.0, runs)
     if name == "stop_step":  # a run that never stops counts as stopping at its last look
         name = "sample_size"
-    of, column = nameable_columns()[name]
+    of, column = series.measures.nameable[name]
     sample = series.sample(of, 0.95)
     return Measured(column.estimate(sample), column.error(sample), runs)
 

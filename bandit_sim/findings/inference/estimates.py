@@ -9,8 +9,6 @@ from bandit_sim.base.arrays import Floats
 from bandit_sim.base.numerics import normal_quantile, student_quantile
 from bandit_sim.findings.inference.comparisons import variance_of_total
 from bandit_sim.findings.inference.series import Series
-from bandit_sim.simulation.measures.criteria import CRITERIA
-from bandit_sim.simulation.measures.table import nameable_columns
 
 WORST_RUNS, _WORST_SHARE = "regret_worst5", 0.05
 
@@ -27,7 +25,7 @@ class Estimate(NamedTuple):
 
 def of_column(series: Series, name: str, confidence: float) -> Estimate:
     """Give a column of the summary, with its own interval if it has one, or else a Normal's."""
-    columns = nameable_columns()
+    columns = series.measures.nameable
     measure, column = columns[name]
     sample = series.sample(measure, confidence)
     value = column.estimate(sample)
@@ -56,9 +54,9 @@ def difference(own: Series, other: Series, name: str, error: float) -> Estimate:
 def _by_run(series: Series, name: str, runs: int) -> Floats:
     """Give values whose mean is the column. The mean of the worst share a of x is that of
     q + max(x - q, 0) / a, where q is their threshold (Rockafellar and Uryasev, 2000)."""
-    if criterion := CRITERIA.get(name.removesuffix("_mean")):
+    if criterion := series.measures.criteria.get(name.removesuffix("_mean")):
         return criterion.by_run(series.block)[:runs]
-    values = nameable_columns()[name][0].sample(series.block).values[:runs]
+    values = series.measures.nameable[name][0].sample(series.block).values[:runs]
     if name != WORST_RUNS:
         return values
     threshold = np.quantile(values, 1 - _WORST_SHARE, method="inverted_cdf")

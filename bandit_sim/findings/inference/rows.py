@@ -12,7 +12,6 @@ from bandit_sim.base.numerics import normal_quantile
 from bandit_sim.findings.inference.series import Series, Study
 from bandit_sim.findings.inference.standings import loss_ratios, own_best
 from bandit_sim.simulation.measures.statistics import Sample
-from bandit_sim.simulation.measures.table import nameable_columns
 from bandit_sim.studies.storage.manifest import TuningEntry
 
 ByScenario = list[Series]
@@ -28,19 +27,19 @@ def row_of(study: Study, label: str) -> ByScenario:
 
 
 def has_column(row: ByScenario, name: str) -> bool:
-    return bool(row) and all(series.has(nameable_columns()[name][0].name) for series in row)
+    return bool(row) and all(series.has(series.measures.nameable[name][0].name) for series in row)
 
 
 def estimates(row: ByScenario, name: str) -> Floats:
     """Give each scenario's value of a column of the summary."""
-    measure, column = nameable_columns()[name]
+    measure, column = row[0].measures.nameable[name]
     return np.array([column.estimate(series.sample(measure, 0.95)) for series in row])
 
 
 def resampled(row: ByScenario, name: str) -> Floats:
     """Give each scenario's value of a column, and then its bootstrap. All agents get the same
     resamples."""
-    measure, column = nameable_columns()[name]
+    measure, column = row[0].measures.nameable[name]
     found = []
     for series in row:
         if series.scenario.is_exact:

@@ -10,7 +10,7 @@ import numpy as np
 from bandit_sim.base.arrays import Floats, Ints
 from bandit_sim.environments.base import GapBound
 from bandit_sim.simulation.measures.blocks import Block
-from bandit_sim.simulation.measures.criteria import CRITERIA, Criterion, Span
+from bandit_sim.simulation.measures.criteria import BUILT_IN, Criterion, Measures, Span
 from bandit_sim.simulation.measures.log_noise import log_variance
 from bandit_sim.simulation.measures.statistics import Sample, standard_error
 from bandit_sim.simulation.measures.table import Measure
@@ -34,6 +34,7 @@ class Series:
     scenario: ScenarioEntry
     block: Block
     naming: Naming = field(default_factory=Naming)
+    measures: Measures = BUILT_IN
 
     @property
     def runs(self) -> int:
@@ -64,7 +65,7 @@ class Series:
     @property
     def objective(self) -> Criterion:
         """What agents are judged by."""
-        return CRITERIA[self.scenario.objective.measure]
+        return self.measures.criteria[self.scenario.objective.measure]
 
     @property
     def sign(self) -> int:
@@ -87,7 +88,9 @@ class Series:
     def most_apart(self) -> float:
         """The most by which two agents' losses can differ in a run."""
         steps, gap = self.scenario.horizon * self.scenario.tasks, self.gap_bound.gap
+        low, high = self.objective.measure.bounds or (self.loss.min(), self.loss.max())
         return {
+            Span.BOUNDS: high - low,  # with no bounds, what was seen is a guess
             Span.SHARE: 1.0,
             Span.GAP: gap,
             Span.GAPS: gap * steps,
@@ -207,7 +210,9 @@ class Study:
         for entry in manifest.entries:
             if block := read_runs(store, entry.key, entry.blocks):
                 scenario = manifest.scenarios[entry.scenario]
-                self.series.append(Series(entry, scenario, migrate_block(block), self.naming))
+                self.series.append(
+                    Series(entry, scenario, migrate_block(block), self.naming, manifest.measures)
+                )
         self.finished_runs = sum(series.runs for series in self.series)
         groups: dict[int, list[Series]] = {}
         for series in self.series:

@@ -14,6 +14,7 @@ import numpy as np
 from scipy import special
 
 from bandit_sim.base.arrays import Floats
+from bandit_sim.base.numerics import beta_quantile
 from bandit_sim.posteriors.distributions import log_evidence
 from bandit_sim.posteriors.mixture_model import components_of, shares_a_component, weights_of
 from bandit_sim.posteriors.models import Model
@@ -122,7 +123,7 @@ def _sobol_points(dirichlets: Floats, each: int) -> Floats:
 
     levels = qmc.Sobol(dirichlets.shape[1] - 1, rng=0).random_base2(each.bit_length() - 1)
     own, rest = dirichlets[:, None, :-1], dirichlets[:, None, :0:-1].cumsum(axis=-1)[..., ::-1]
-    taken, left = special.betaincinv(own, rest, levels), special.betaincinv(rest, own, 1 - levels)
+    taken, left = beta_quantile(own, rest, levels), beta_quantile(rest, own, 1 - levels)
     ones = np.ones((*taken.shape[:2], 1))
     points = np.dstack([taken, ones]) * np.dstack([ones, left.cumprod(axis=-1)])
     return points.reshape(-1, dirichlets.shape[1]).clip(1e-200)

@@ -62,19 +62,47 @@ def ordinary_numbers(axis: Axis) -> None:
         axis.set_major_locator(_RoomyTicks())
 
 
+def _past_its_start(ax: Axes, line: Any) -> Any:
+    """A curve's first steps would take most of a log axis, and no room across."""
+    x, y = np.asarray(line.get_data(), float)
+    is_curve = len(x) > 50 and ax.get_xscale() == "linear"
+    return y[x > x.max() / 50] if is_curve else y
+
+
+def log_of_the_measure(ax: Axes) -> None:
+    """Make the upright axis of some lines logarithmic, over at most four decades. A zero falls
+    below it. Lines that go negative keep a linear axis."""
+    values = np.concatenate([np.zeros(0), *(_past_its_start(ax, line) for line in ax.lines)])
+    if (values < 0).any() or not (values > 0).any():
+        return
+    formatter, top = ax.yaxis.get_major_formatter(), max(np.nanmax(values), ax.dataLim.y1)
+    ax.set_ylim(max(values[values > 0].min() / 1.3, top / 1e4), 1.2 * top)
+    ax.set_yscale("log")
+    ordinary_numbers(ax.yaxis)
+    if formatter(0.5).endswith("%"):
+        percentages(ax.yaxis)
+
+
 def percentages(axis: Axis) -> None:
     axis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share + 0:.6g}%"))
 
 
 def label_rows(ax: Axes, labels: list[str], pens: Pens | None = None, above: bool = False) -> None:
     """Name the rows 0, 1, ... of a horizontal plot, from the top. In a narrow panel each name goes
-    above its row, whose marks must then keep within 0.25 of it."""
+    above its row, whose marks must then keep within 0.25 of it, unless the rows are too close."""
     pens = pens or Pens()
     ax.tick_params(axis="y", length=0)
     ax.grid(False, axis="y")
     if not (above or is_narrow(ax)):
         wrap = min(panel_letters(ax) * 2 // 5, 40)
         ax.set_yticks(range(len(labels)), [pens.text(label, wrap) for label in labels])
+        ax.set_ylim(len(labels) - 0.4, -0.6)
+        return
+    place = ax.get_subplotspec()
+    height = ax.figure.bbox.height / ax.figure.dpi / (place.get_geometry()[0] if place else 1)
+    if (height - 0.5) / len(labels) < 2.4 * _row_font_size(ax) / 72:
+        names = [*map(pens.text, pens.cut(labels, row_letters(ax) * 2 // 5))]
+        ax.set_yticks(range(len(labels)), names, fontsize=_row_font_size(ax))
         ax.set_ylim(len(labels) - 0.4, -0.6)
         return
     look: dict[str, Any] = {"fontsize": _row_font_size(ax), "va": "bottom", "in_layout": False}

@@ -1,6 +1,7 @@
 """Which plots a study gets, and drawing them as files."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from matplotlib import rcParams
 from matplotlib.axes import Axes
@@ -9,22 +10,35 @@ from matplotlib.figure import Figure
 from bandit_sim.base.errors import InputError, suggest
 from bandit_sim.posteriors.density_plots import axes_or_new
 from bandit_sim.report.plots import fitting
+from bandit_sim.report.plots.axes import log_of_the_measure
 from bandit_sim.report.plots.panels import MAKERS
 from bandit_sim.report.plots.style import NARROW, Pens, house_style, new_figure, render
-from bandit_sim.report.plots.view import Plot, View
+from bandit_sim.report.plots.view import Panel, Plot, View
 from bandit_sim.studies.config.figures import PLOTS, FigureSettings
 from bandit_sim.studies.execution.forks import forked_map
 from bandit_sim.studies.naming import Naming
 
 _ROW = 0.25  # inches: the least that a row and its name can have
 _ROWS_THAT_FIT = 6  # in any height that is asked for
+_OF_THE_MEASURE = {"regret", "regret_log", "worst_run", "tasks", "sweep", "budget"}
+_OF_THE_MEASURE |= {"sweep_errors", "sweep_stop_step"}
 
 
 def find_plots(view: View, names: Iterable[str] = MAKERS) -> dict[str, Plot]:
     """Give those of these figures that this study has, by name."""
     found = {name: make(view) for name, make in MAKERS.items() if name in names}
+    if view.settings.log:
+        found |= {name: _with_log_axis(found[name]) for name in _OF_THE_MEASURE & found.keys()}
     formulas = view.naming.formulas
     return {name: one._replace(formulas=formulas) for name, one in found.items() if one.panels}
+
+
+def _with_log_axis(plot: Plot) -> Plot:
+    def draw(panel: Panel, ax: Axes) -> None:
+        panel.draw(ax)
+        log_of_the_measure(ax)
+
+    return plot._replace(panels=[one._replace(draw=partial(draw, one)) for one in plot.panels])
 
 
 def lay_out(plot: Plot, settings: FigureSettings) -> Figure:
@@ -118,6 +132,6 @@ def draw_plots(
         figure = lay_out(wanted[name], view.settings)
         return {kind: render(figure, kind) for kind in formats}
 
-    with house_style(view.settings.font_size, view.settings.width):
+    with house_style(view.settings.font_size, view.settings.width, view.settings.font):
         wanted = find_plots(view, names)
         return dict(zip(wanted, forked_map(draw, list(wanted), processes), strict=True))

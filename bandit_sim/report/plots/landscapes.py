@@ -10,7 +10,7 @@ from matplotlib.ticker import FixedLocator
 
 from bandit_sim.report.plots.axes import colour_bar, is_narrow, ordinary_numbers
 from bandit_sim.report.plots.style import COLOURS, DASHES, GREY, Pens, points
-from bandit_sim.simulation.measures.criteria import noun
+from bandit_sim.simulation.measures.criteria import counted_in, noun
 from bandit_sim.studies.storage.manifest import NEAR_BEST, SearchedKey, Slice, TuningEntry
 
 _MARKERS = "osD^vPX<"
@@ -55,7 +55,7 @@ def landscape(ax: Axes, search: TuningEntry, part: Slice, pens: Pens) -> None:
 def _words(column: str, pens: Pens | None = None) -> str:
     """Name a column of the summary, and with `pens` give its units."""
     words = noun(column).strip("`")
-    if pens and column.startswith(("regret", "reward", "simple_regret")):
+    if pens and counted_in(column) in ("regret", "reward"):
         return pens.text(pens.naming.units.after(words))
     return words
 

@@ -12,14 +12,16 @@ from typing import Any
 from matplotlib import rcParams, style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.rcsetup import cycler
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from bandit_sim.base.errors import InputError
+from bandit_sim.base.errors import DataWarning, InputError
 from bandit_sim.base.text import distinct, printable
 from bandit_sim.posteriors.density_plots import as_text
 from bandit_sim.report.formatting import PLOT_FORMATS
+from bandit_sim.studies.config.figures import has_font
 from bandit_sim.studies.naming import Naming, plain_formula
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, less the faint yellow.
@@ -70,16 +72,34 @@ LETTER = 0.56 / 72  # the mean width of one, in inches for each point of its siz
 
 
 @contextmanager
-def house_style(font_size: float | None = None, width: float | None = None) -> Iterator[None]:
+def house_style(
+    font_size: float | None = None, width: float | None = None, font: str | None = None
+) -> Iterator[None]:
     """Draw with our settings, and leave the caller's as they were."""
     is_narrow = width is not None and width < NARROW
     size = font_size or (_NARROW_FONT_SIZE if is_narrow else FONT_SIZE)
     title = size if is_narrow or font_size else 11.5
     sizes = {"font.size": size, "figure.titlesize": title, "lines.linewidth": size / 6}
     sizes |= _NARROW_SETTINGS if is_narrow else {}
-    with style.context(["default", _SETTINGS, sizes]), warnings.catch_warnings():
+    with (
+        style.context(["default", _SETTINGS, sizes, _font_settings(font)]),
+        warnings.catch_warnings(),
+    ):
         warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")
         yield
+
+
+def _font_settings(family: str | None) -> dict[str, Any]:
+    """Formulas get the same letters. Signs that the family lacks come from Matplotlib's fonts."""
+    if not family:
+        return {}
+    if not has_font(family):
+        warnings.warn(f"the font `{family}` is not installed here", DataWarning, stacklevel=1)
+        return {}
+    name = get_font(findfont(FontProperties(family=[family]))).family_name.replace("-", r"\-")
+    faces = {"rm": name, "it": f"{name}:italic", "bf": f"{name}:bold", "cal": "cmsy10"}
+    math = {f"mathtext.{face}": pattern for face, pattern in faces.items()}
+    return {"font.family": [family, "DejaVu Sans"], "mathtext.fontset": "custom", **math}
 
 
 class Pens:

@@ -22,7 +22,7 @@ from bandit_sim.report.plots.axes import (
 from bandit_sim.report.plots.style import Pens
 from bandit_sim.report.plots.view import NOTHING, Panel, Plot, View, omitted
 from bandit_sim.report.tables import SummaryRow
-from bandit_sim.simulation.measures.criteria import is_share, noun
+from bandit_sim.simulation.measures.criteria import counted_in, is_share, noun
 from bandit_sim.studies.storage.manifest import Axis
 
 _MOST_TICKS = 14
@@ -127,10 +127,10 @@ def _cell_values(axes: list[Axis], results: Rows, quantity: Quantity) -> np.ndar
     return values
 
 
-def colour_scale(values: np.ndarray) -> Normalize:
+def colour_scale(values: np.ndarray, is_log: bool = False) -> Normalize:
     known = values[np.isfinite(values)]
     low, high = (known.min(), known.max()) if known.size else (0, 1)
-    return LogNorm(low, high) if 0 < 8 * low < high else Normalize(low, high)
+    return LogNorm(low, high) if 0 < (1 if is_log else 8) * low < high else Normalize(low, high)
 
 
 def heat_map(
@@ -171,7 +171,7 @@ def label_map(ax: Axes, up: Axis, across: Axis, pens: Pens) -> None:
 
 
 def _label(quantity: Quantity, pens: Pens) -> str:
-    is_reward = "regret" in quantity.name or "reward" in quantity.name
+    is_reward = counted_in(quantity.column) in ("regret", "reward")
     return pens.text(pens.naming.units.after(quantity.name) if is_reward else quantity.name)
 
 
@@ -212,7 +212,7 @@ def sweep_plot(name: str, view: View) -> Plot:
     if len(axes) == 1:
         return _lines(view, axes[0], by_agent, quantity)
     maps = list(_maps(view, axes, by_agent, quantity))
-    scale = colour_scale(np.concatenate([values.ravel() for *_, values in maps]))
+    scale = colour_scale(np.concatenate([values.ravel() for *_, values in maps]), view.settings.log)
     draw = partial(heat_map, quantity=quantity, scale=scale, pens=view.pens)
     panels = [
         Panel(heading, partial(draw, up=up, across=across, values=values))

@@ -6,16 +6,16 @@ from bandit_sim.base.arrays import Flags, Floats, Ints
 from bandit_sim.posteriors.mixture_model import MixtureModel
 from bandit_sim.simulation.measures import log_noise, of_runs, table
 from bandit_sim.simulation.measures.blocks import Block, moments
-from bandit_sim.simulation.measures.criteria import CRITERIA
+from bandit_sim.simulation.measures.criteria import Measures
 from bandit_sim.simulation.measures.record import Record
 
 _ARMS_FOLLOWED = 6
 
 
-def make_block(record: Record) -> Block:
+def make_block(record: Record, measures: Measures) -> Block:
     """Measure some runs. Some arrays are left by run, for `finish` to sum up."""
     block: Block = {"run.run": np.array(record.runs), "first.steps": record.checkpoints}
-    for measure in table.MEASURES:
+    for measure in measures.all:
         if record.has(*measure.needs):
             block[f"run.{measure.name}"] = np.array(measure.by_run(record))
     curves = record["curves"]
@@ -92,15 +92,14 @@ def _first_run(record: Record) -> Block:
 
 
 _BY_TASK = "run.task_"  # these gain an axis of tasks
-_AVERAGED = {f"run.{one.name}" for one in table.MEASURES if not one.is_total}
 
 
-def of_tasks(record: Record, block: Block, knows_the_components: bool) -> Block:
+def of_tasks(record: Record, block: Block, measures: Measures, knows_the_components: bool) -> Block:
     """Give what is kept of this task by itself. A verdict on a grouped table needs to know what
     each test did for any measure that it may judge by."""
     names = ["regret"]
     if record.has("test"):
-        names += ["test", *(one.measure.name for one in CRITERIA.values())]
+        names += ["test", *(one.measure.name for one in measures.criteria.values())]
     own = {f"{_BY_TASK}{name}": block[f"run.{name}"] for name in names if f"run.{name}" in block}
     model = record.model
     if isinstance(model, MixtureModel) and model.outlasts_tasks and record.has("posterior"):
@@ -111,10 +110,11 @@ def of_tasks(record: Record, block: Block, knows_the_components: bool) -> Block:
     return own
 
 
-def add_tasks(total: Block, block: Block, runs: int, tasks: int) -> Block:
+def add_tasks(total: Block, block: Block, measures: Measures, runs: int, tasks: int) -> Block:
     """Add a block that has a row for each run of one task, then of the next, and so on. Totals and
     curves are summed over the tasks, in order. Other measures are summed over the tasks that have a
     value, and `average` then divides them."""
+    averaged = {f"run.{one.name}" for one in measures.all if not one.is_total}
     for name, values in block.items():
         if name.startswith("first."):
             total.setdefault(name, values)
@@ -129,7 +129,7 @@ def add_tasks(total: Block, block: Block, runs: int, tasks: int) -> Block:
                 total[name] = np.concatenate([*earlier, by_task.swapaxes(0, 1)], axis=1)
             else:
                 terms = by_task.astype(float)
-                if name in _AVERAGED:
+                if name in averaged:
                     counted = total.get(f"tasks.{name}", 0) + (~np.isnan(terms)).sum(axis=0)
                     total[f"tasks.{name}"], terms[np.isnan(terms)] = counted, 0.0
                 terms[0] += total.get(name, 0)

@@ -1,5 +1,6 @@
 """What the loop recorded of some runs, which is all that a measure may read."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -23,6 +24,7 @@ class Record:
     margin: float  # by which a superior arm must beat it
     finals: Watches  # each watch at the end of each run
     is_cascade: bool = False
+    users_measures: Mapping[str, Callable[["Record"], Floats]] = field(default_factory=dict)
     history: Watches = field(default_factory=dict)  # some of them during the first run
     history_steps: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
 
@@ -49,6 +51,11 @@ class Record:
     def pulls(self) -> Ints:
         """By run and arm: its pulls, without those of earlier arms that had its number."""
         return self["pulls"] - self["earlier_pulls"] if self.has("earlier_pulls") else self["pulls"]
+
+    @property
+    def rewards(self) -> Floats:
+        """By run and arm: what those pulls paid."""
+        return self["rewards"] - self.finals.get("earlier_rewards", 0.0)
 
     def leading_arms(self, most: int) -> list[int]:
         """List the first run's best arm and its most pulled ones, in their own order."""

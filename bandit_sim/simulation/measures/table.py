@@ -2,7 +2,6 @@
 and the tables for reading, is described in the manual, and can be named wherever a column can."""
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -38,6 +37,7 @@ class Measure(NamedTuple):
     needs: tuple[str, ...]
     columns: tuple[Statistic, ...]
     best: Literal["lowest", "highest"] | None = None
+    bounds: tuple[float, float] | None = None  # if its values have any that need no scenario
     in_rewards: bool = False  # if so, `best` is reversed where the lowest reward is best
     is_total: bool = False  # whether a run of several tasks has their sum, and not their mean
     can_be_exact: bool = True
@@ -55,7 +55,7 @@ class Measure(NamedTuple):
     @property
     def needs_in_words(self) -> str:
         words = " and ".join(_WATCHES_IN_WORDS[watch] for watch in self.needs)
-        return words if self.can_be_exact else f"{words}, in a simulation"
+        return words if self.can_be_exact else f"{words}, in " * bool(words) + "a simulation"
 
 
 def _at_highest(merit: NDArray[Any], values: NDArray[Any]) -> Floats:
@@ -381,21 +381,3 @@ MEASURES = (
 
 def measure_named(name: str) -> Measure:
     return next(measure for measure in MEASURES if measure.name == name)
-
-
-@cache
-def summary_columns() -> dict[str, tuple[Measure, Statistic]]:
-    return {column.name: (measure, column) for measure in MEASURES for column in measure.columns}
-
-
-def nameable_columns() -> dict[str, tuple[Measure, Statistic]]:
-    """Give the summary's columns and their standard errors. A measure's own name stands for its
-    first column."""
-    columns = {one.name: (one, one.columns[0]) for one in MEASURES if one.columns}
-    for measure, column in summary_columns().values():
-        if column.error_name:
-            columns[column.error_name] = (
-                measure,
-                Statistic(column.error_name, "", column.error, best="lowest"),
-            )
-    return columns | summary_columns()

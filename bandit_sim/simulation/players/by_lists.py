@@ -37,6 +37,6 @@ class ByLists(NamedTuple):
                 self.lists.begin_pull(slot, is_over)
                 self.agent.pulled(arms[slot])
                 self.agent.update(arms[slot], reward)
-                self.ledger.pulls[arms[slot]] += slot > 0  # the first is entered with the step
+                self.ledger.add_to_arm(arms[slot], 1, reward)
                 self.rewards[slot], total = reward, total + reward
-        self.ledger.add(arms[0], 1, total, self.environment.gap_of_list(arms))
+        self.ledger.add_steps(arms[0], 1, total, self.environment.gap_of_list(arms))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bandit_sim.agents.protocol import Agent
-from bandit_sim.base.arrays import Ints
+from bandit_sim.base.arrays import Floats, Ints
 from bandit_sim.engine.compiler import out_of_line
 from bandit_sim.engine.hooks import hook
 from bandit_sim.engine.ledger import Ledger
@@ -34,19 +34,25 @@ class Search(NamedTuple):
     sought_since: Ints  # by arm: the step after which it came, if it is yet to be found; or 0
     latest_pulls: Ints  # [arm, pull]: a ring of the steps of its latest pulls
     earlier_pulls: Ints  # by arm: of those that had its number before it
+    earlier_rewards: Floats
 
     @classmethod
     def create(cls, roster: Roster, ledger: Ledger) -> "Search":
         since, earlier = (np.zeros(len(roster.means), np.int64) for _ in range(2))
         latest = np.zeros((len(roster.means), FOUND_PULLS), np.int64)
-        return cls(roster, ledger, _Finds.create(), since, latest, earlier)
+        return cls(roster, ledger, _Finds.create(), since, latest, earlier, np.zeros(len(earlier)))
 
     def watches(self) -> Watches:
-        return {"finds": self.finds.as_array(), "earlier_pulls": self.earlier_pulls}
+        return {
+            "finds": self.finds.as_array(),
+            "earlier_pulls": self.earlier_pulls,
+            "earlier_rewards": self.earlier_rewards,
+        }
 
     def begin(self, arm: int) -> None:
         is_good = self.roster.gap(arm) == 0
         self.earlier_pulls[arm] = self.ledger.pulls[arm]
+        self.earlier_rewards[arm] = self.ledger.rewards[arm]
         self.sought_since[arm] = self.ledger.totals.steps if is_good else 0
         self.finds.good += is_good
 

@@ -21,7 +21,6 @@ from bandit_sim.simulation.assembly import has_measure
 from bandit_sim.simulation.builder import build_agent
 from bandit_sim.simulation.exact.evaluate import evaluate
 from bandit_sim.simulation.job import Job
-from bandit_sim.simulation.measures.table import nameable_columns
 from bandit_sim.studies.config.paper import BY_ARM, BY_STEP, EXACT, Paper, Published
 from bandit_sim.studies.config.validate import PlannedJob
 from bandit_sim.studies.storage.manifest import Claim, PaperEntry
@@ -66,7 +65,7 @@ def _find(published: Published, key: str, jobs: Sequence[PlannedJob]) -> int:
 
 def _check_measure(published: Published, job: Job) -> None:
     measure, problem = published.measure, job.problem
-    known = [*nameable_columns(), "step_regret", *BY_ARM, *EXACT]
+    known = [*job.scenario.measures.nameable, "step_regret", *BY_ARM, *EXACT]
     if measure not in known:
         raise mistake(f"`{measure}` is not a measure; {suggest(measure, known)}", "measure")
     if published.step and (measure not in BY_STEP or published.step > problem.horizon):
@@ -99,7 +98,7 @@ def _lacking(measure: str, job: Job) -> str | None:
     is_listed = isinstance(bandit.environment, Bernoulli) and not (bandit.drawn or job.stop)
     if measure.startswith("optimal") and not (isinstance(agent, OptimalSettings) and is_listed):
         return "an `optimal` agent on Bernoulli arms with listed means, and no `stop`"
-    found = nameable_columns().get("regret" if measure == "step_regret" else measure)
+    found = job.scenario.measures.nameable.get("regret" if measure == "step_regret" else measure)
     if found and not has_measure(job, found[0]):
         return found[0].needs_in_words
     return None

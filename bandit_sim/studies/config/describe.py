@@ -55,6 +55,7 @@ def make_manifest(plan: StudyPlan, folder: Path, plugins: list[Path]) -> Manifes
         scenarios=[_scenario_entry(planned) for planned in plan.scenarios],
         entries=[_job_entry(planned) for planned in plan.jobs],
         read=tables_of(plan),
+        own_measures=tuple(one.declared for one in plan.scenarios[0].scenario.users_measures),
         paper=paper_entry(plan.paper, plan.title, plan.jobs) if plan.paper else None,
     )
 

@@ -64,17 +64,8 @@ _Colour = Annotated[str, PlainValidator(_colour), WithJsonSchema({"type": "strin
 PLOTS = (
     *("answer", "published", "waiting", "landscape", "decisions", "sweep_errors"),
     *("sweep_stop_step", "stopping", "budget", "difference", "sweep", "regret", "tasks"),
-    *(
-        "weights",
-        "reward",
-        "comparisons",
-        "final_regret",
-        "worst_run",
-        "regret_log",
-        "regret_per_step",
-        "best_arm",
-    ),
-    *("pulls", "priors", "posteriors"),
+    *("weights", "reward", "comparisons", "final_regret", "worst_run", "regret_log"),
+    *("regret_per_step", "best_arm", "pulls", "priors", "posteriors"),
 )
 
 
@@ -119,6 +110,10 @@ class FigureSettings(Settings):
     font_size: Annotated[Real, Field(ge=4, le=40)] | None = None
     """In points. By default 9.5, or 7 in a figure under 5.5 inches wide. A legend or a label that
     would not fit is made smaller."""
+    font: Text | None = None
+    """A font family that is installed, such as `serif` or `Times New Roman`."""
+    log: bool = False
+    """Put the measure on a log axis, in the plots of regret and of sweeps."""
     titles: bool = True
     """Without them, a figure keeps only the names of its panels, and a word on what it omits."""
     agents: Annotated[OneOrMore[Text], Field(min_length=1)] | None = None
@@ -164,9 +159,28 @@ class FigureSettings(Settings):
         spelled = {"agents": agents or None, "scenarios": scenarios or None}
         return self.model_copy(update=spelled | {"labels": labels, "colors": colours}), found
 
+    def check_font(self) -> None:
+        """This is no part of `check`, since a stored study must open where its font is missing."""
+        if self.font and not has_font(self.font):
+            from matplotlib.font_manager import get_font_names
+
+            known = ["serif", "sans-serif", "monospace", *sorted(get_font_names())]
+            problem = f"the font `{shorten(self.font)}` is not installed"
+            raise mistake(f"{problem}; {suggest(self.font, known)}", "font")
+
     def check_names(self, known: Nameable) -> None:
         if found := self.matched(known)[1]:
             raise Mistakes(found)
+
+
+def has_font(family: str) -> bool:
+    from matplotlib.font_manager import FontProperties, findfont
+
+    try:
+        findfont(FontProperties(family=[family]), fallback_to_default=False)
+    except ValueError:
+        return False
+    return True
 
 
 def _bad_math(label: str) -> str:

@@ -126,6 +126,7 @@ def _check_figures(config: Config, settings: StudySettings, nameable: Nameable) 
     if settings.figures:
         with collect(found, "figures"):
             settings.figures.check_names(nameable)
+            settings.figures.check_font()
     config.note(found)
     config.raise_any()
 

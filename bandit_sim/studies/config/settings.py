@@ -27,9 +27,9 @@ from bandit_sim.environments.base import Bandit
 from bandit_sim.environments.roster import Roster
 from bandit_sim.simulation.exact.size import check_horizon
 from bandit_sim.simulation.job import Scenario
-from bandit_sim.simulation.measures.criteria import criterion_named
 from bandit_sim.studies.config.figures import FigureSettings, Units
 from bandit_sim.studies.config.paths import get, put
+from bandit_sim.studies.plugins.measures import known_measures, users_measures
 
 
 class StudySettings(Settings):
@@ -89,7 +89,7 @@ class StudySettings(Settings):
     def check(self) -> None:
         if self.measure:
             with under("measure"):
-                criterion_named(self.measure)
+                known_measures().criterion_named(self.measure)
         first_news = self.feedback.first_delivery
         own_rules = any(get(agent, ("stop",)) for agent in self.agents if isinstance(agent, dict))
         is_read = (self.stop or own_rules) and first_news == self.horizon  # by the last look
@@ -126,6 +126,7 @@ class StudySettings(Settings):
             tasks,
             self.method == "exact",
             self.measure,
+            users_measures(),
         )
         if not bandit.tells_gaps and not scenario.objective.per_step:
             raise mistake("a log's own noise is known only for `reward_rate`; use that", "measure")

@@ -13,7 +13,6 @@ from bandit_sim.environments.base import Bandit, EnvironmentSettings
 from bandit_sim.simulation.assembly import has_measure
 from bandit_sim.simulation.exact.size import check_priors
 from bandit_sim.simulation.job import Job, Scenario
-from bandit_sim.simulation.measures.criteria import criterion_named
 from bandit_sim.simulation.plan import JobPath
 from bandit_sim.studies.config.paths import get
 from bandit_sim.studies.config.settings import StudySettings
@@ -165,7 +164,9 @@ class _Validator:
 
 def _lacks_the_measure(job: Job) -> list[Mistake]:
     name = job.scenario.measure
-    if name is None or has_measure(job, measure := criterion_named(name).measure):
+    if name is None or has_measure(
+        job, measure := job.scenario.measures.criterion_named(name).measure
+    ):
         return []
     return [(("measure",), f"`{name}` needs {measure.needs_in_words}, for every agent")]
 

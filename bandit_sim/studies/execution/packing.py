@@ -1,5 +1,6 @@
 """A job as bytes for another machine. It carries its data and its plug-in's code with it."""
 
+import inspect
 import io
 import pickle
 import sys
@@ -46,6 +47,8 @@ def pack_job(job: Job) -> bytes:
     parts = job.agent, getattr(job.scenario.bandit.environment, "environment", None)
     for kind in (getattr(part, "users_class", type(part)) for part in parts):
         send_with_jobs(sys.modules.get(kind.__module__))
+    for measure in job.scenario.users_measures:
+        send_with_jobs(inspect.getmodule(measure.function))
     content = io.BytesIO()
     _Pickler(content, protocol=5).dump(job)
     return _VERSION + content.getvalue()

@@ -72,10 +72,13 @@ class UsersPosterior(NamedTuple):
         )
         return cls(*beliefs, PosteriorUse.create(probabilities_after=-1), draws)
 
-    def update(self, arm: int, reward: float) -> None:
+    def update(self, arm: int, reward: float, weight: float = 1.0) -> None:
+        """Learn one reward, with its likelihood raised to the power `weight`."""
+        if not 0 <= weight < math.inf:
+            raise ValueError("a weight must be finite, and not below 0")
         if not (self.low <= reward <= self.high and math.isfinite(1.0 * reward)):
             raise ValueError("a reward must be finite and, for a Beta or Dirichlet, in [0, 1]")
-        self.posterior.update(self._checked(arm), 1.0 * reward)
+        self.posterior.add(self._checked(arm), 1.0 * reward, 1.0 * weight)
         self.use.updates += 1
 
     def mean(self, arm: int) -> float:

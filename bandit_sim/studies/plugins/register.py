@@ -39,10 +39,11 @@ from bandit_sim.studies.plugins.checked import (
     UsersPosterior,
 )
 from bandit_sim.studies.plugins.fingerprint import fingerprint
+from bandit_sim.studies.plugins.measures import USERS_MEASURES
 
 Class = TypeVar("Class", bound=type)
 
-_GIVEN_TO_AGENTS = ("arms", "horizon", "posterior")
+_GIVEN_TO_AGENTS = ("arms", "horizon", "posterior", "rng")
 _OPTIONAL_METHODS = {"pulled": ("arm",), "score": ("arm", "rng"), "recommend": ()}
 _Integer = Annotated[int, BeforeValidator(whole)]
 _KINDS = {
@@ -62,9 +63,10 @@ def register_agent(name: str) -> Callable[[Class], Class]:
     `recommend()`, to name the arm that it takes for the best. With `score(arm, rng)` it can fill
     several `slots`. It then needs no `select`, and without one it pulls the highest score.
 
-    A parameter called `arms`, `horizon` or `posterior` is filled in. One called `posterior`
-    also gives the agent the `prior` setting. One called `bounds`, if it has no default and the
-    config gives none, gets the lowest and the highest reward that `update` can be given.
+    A parameter called `arms`, `horizon`, `posterior` or `rng` is filled in. `posterior` also gives
+    the agent the `prior` setting, and `rng` is a random stream for use outside `select`. One called
+    `bounds`, if it has no default and the config gives none, gets the lowest and the highest reward
+    that `update` can be given.
 
     >>> from bandit_sim import make_agent
     >>> @register_agent("last_arm")
@@ -135,7 +137,8 @@ class _Plugin(Settings):
     def make(self, **given: Any) -> Any:
         names = _parameters(self.users_class)
         arguments = {name: given[name] if name in given else getattr(self, name) for name in names}
-        return _factory(self.users_class)(**arguments)
+        with np.errstate(over="ignore"):  # as a stream's words do by design
+            return _factory(self.users_class)(**arguments)
 
     def try_to_make(self, make: Callable[[], Any]) -> Any:
         try:
@@ -162,6 +165,7 @@ class _AgentPlugin(_Plugin, AgentSettings):
         if not self.keeps_posterior:
             bounds = float(problem.rewards.low), float(problem.rewards.high)
         given = {"arms": problem.arms, "horizon": problem.horizon, "posterior": checked}
+        given["rng"] = kit.own_stream
         if self.asks_for_bounds and getattr(self, "bounds", None) is None:
             given["bounds"] = bounds
         return UsersAgent(self.make(**given), problem.arms, checked.use)
@@ -265,14 +269,14 @@ def _register(
 
 
 def load_plugin(path: Path) -> None:
-    """Run a user's file, which registers its classes."""
+    """Run a user's file, which registers its classes and measures."""
     module = types.ModuleType(f"plugin_{keyword(path.stem)}")
     module.__file__ = str(path)
     try:
         source = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: cannot read it: {error.strerror}; check the path") from None
-    before = {*AGENTS.values(), *ENVIRONMENTS.values()}
+    before, measures = {*AGENTS.values(), *ENVIRONMENTS.values()}, dict(USERS_MEASURES)
     sys.modules[module.__name__], imported = module, set(sys.modules)
     sys.path.append(str(path.absolute().parent))  # for the modules beside it
     try:
@@ -290,5 +294,8 @@ def load_plugin(path: Path) -> None:
     code = digest(ast.dump(ast.parse(source)))  # which leaves out comments and layout
     for settings in added:
         settings.file_digest = code  # type: ignore[attr-defined]
-    if not added:
-        raise InputError(f"{path}: registers nothing; add @register_agent or @register_environment")
+    if not added and measures == USERS_MEASURES:
+        raise InputError(
+            f"{path}: registers nothing; add @register_agent, @register_environment or "
+            "@register_measure"
+        )

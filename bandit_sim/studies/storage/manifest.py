@@ -14,7 +14,8 @@ from bandit_sim.base.text import distinct
 from bandit_sim.environments.base import GapBound
 from bandit_sim.posteriors.families.dirichlet import DirichletMarginals
 from bandit_sim.posteriors.families.marginals import Marginals, MixedMarginals
-from bandit_sim.simulation.measures.criteria import Objective
+from bandit_sim.simulation.measures.criteria import Measures, Objective, measures_with
+from bandit_sim.simulation.measures.own import OwnMeasure
 
 FORMAT = 3
 
@@ -231,10 +232,15 @@ class Manifest(_Record):
     scenarios: list[ScenarioEntry]
     entries: list[JobEntry]
     read: list[str] = Field(default_factory=list)  # a line on each table: its rows, used or not
+    own_measures: tuple[OwnMeasure, ...] = ()
     paper: PaperEntry | None = None
     tuning: TuningEntry | None = None
     # While this study is unfinished: by key, the runs that the folder held when it was begun.
     extends: dict[str, int] = Field(default_factory=dict)
+
+    @property
+    def measures(self) -> Measures:
+        return measures_with(self.own_measures)
 
     @property
     def config_text(self) -> str:

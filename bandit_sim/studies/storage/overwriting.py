@@ -17,6 +17,7 @@ _CHANGES = {  # in the order in which one may cause the next
     "checkpoints": "`checkpoints` has changed",
     "environment": "the environment has changed",
     "agent": "its settings have changed",
+    "measures": "a measure of your own is new, changed or missing",
     "plug-in": "its plug-in has changed",
 }
 
@@ -98,7 +99,9 @@ def _why_not_reused(entry: JobEntry, old: Manifest, new: Manifest) -> str:
         its_own = new.scenarios[other.scenario].swept | other.swept
         if all(its_own.get(key, value) == value for key, value in swept.items()):
             changed = (
-                name for name in _CHANGES if entry.depends_on[name] != other.depends_on[name]
+                name
+                for name in _CHANGES
+                if entry.depends_on.get(name) != other.depends_on.get(name)
             )
             edited = [file for file, sha in old.inputs.items() if new.inputs.get(file, sha) != sha]
             return "; ".join([_CHANGES[next(changed)], *(f"{file} is edited" for file in edited)])
