@@ -9,9 +9,11 @@ from bandit_sim import DataWarning
 from bandit_sim.agents import AGENTS
 from bandit_sim.cli import execute
 from bandit_sim.environments import ENVIRONMENTS
+from bandit_sim.studies.execution import costs
 from bandit_sim.studies.plugins.measures import USERS_MEASURES
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for the workers, which have a core each
+costs.MOST_PLAIN_SECONDS = 0  # a test that wants plain Python asks for it
 gc.set_threshold(100_000)  # compiling makes many objects that last, and collecting them is futile
 
 settings.register_profile(

@@ -20,6 +20,7 @@ from bandit_sim.base.settings import mistake
 from bandit_sim.engine.arena import constant
 from bandit_sim.engine.compiler import forwarding, out_of_line
 from bandit_sim.engine.open_arms import OpenArms
+from bandit_sim.engine.ranking import Ranking
 from bandit_sim.engine.state import LAST_ARM, Saved, State
 from bandit_sim.engine.streams import Stream
 
@@ -44,6 +45,7 @@ class Elimination(NamedTuple):
     forgets: bool  # a round's rewards, once it is over
     order: Annotated[Ints, Saved("turn_order", high=LAST_ARM)]  # the live arms come first
     scores: Floats
+    best: Ranking
     progress: _Progress
 
     def select(self, rng: Stream) -> int:
@@ -70,10 +72,14 @@ class Elimination(NamedTuple):
     def _end_round(self, rng: Stream) -> None:
         """An arm with no reward yet is the last to be dropped."""
         progress = self.progress
-        while progress.live > self.survivors[progress.rounds]:
-            for place in range(progress.live):
-                self.scores[place] = -self.tally.estimate(self.order[place], math.inf)
-            self._drop(rng.argmax(self.scores[: progress.live]))
+        while self.ends[progress.rounds + 1] == self.ends[progress.rounds]:  # a round of no pulls
+            progress.rounds += 1
+        self.best.clear(self.survivors[progress.rounds])
+        for arm in self.order[: progress.live]:
+            self.best.insert(arm, self.tally.estimate(arm, math.inf), rng.random())
+        for place in range(progress.live - 1, -1, -1):
+            if not self.best.holds(self.order[place]):
+                self._drop(place)
         progress.rounds += 1
         if self.forgets:
             for arm in range(len(self.order)):
@@ -145,6 +151,7 @@ class _EliminationSettings(AgentSettings):
             forgets=self.forgets(),
             order=np.arange(problem.arms),
             scores=np.zeros(problem.arms),
+            best=Ranking.create(problem.arms, problem.arms),
             progress=_Progress.create(),
         )
 

@@ -115,7 +115,9 @@ class Kit(NamedTuple):
         arms, lineup = problem.arms, problem.lineup
         open_arms = mask if mask and lineup.is_masked else AllArms(arms)
         slots = (
-            Lists.create(open_arms, problem.step) if problem.step.slots > 1 else OneSlot(open_arms)
+            Lists.create(open_arms, arms, problem.step)
+            if problem.step.slots > 1
+            else OneSlot(open_arms)
         )
         shown = Compared(np.zeros(arms), np.zeros(arms)) if is_traced else None
         posterior = problem.model.start(arms, lineup.has_newcomers)

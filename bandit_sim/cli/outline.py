@@ -5,7 +5,7 @@ from bandit_sim.report.formatting import count_range, duration, listed
 from bandit_sim.simulation.plan import JobPlan
 from bandit_sim.studies.config.describe import tables_of
 from bandit_sim.studies.config.plan import StudyPlan
-from bandit_sim.studies.execution.costs import PROCESS_BYTES
+from bandit_sim.studies.execution.costs import PROCESS_BYTES, is_guess_known
 
 
 def outline(plan: StudyPlan, workers: int) -> str:
@@ -39,11 +39,18 @@ def outline(plan: StudyPlan, workers: int) -> str:
         ),
         f"size         {work}",
         *(f"path         {line}" for line in _paths(plan)),
-        f"time         roughly {duration(plan.seconds / workers)} on {workers} "
-        f"{'worker' if workers == 1 else 'workers'}, plus compiling and plots",
+        f"time         {_time(plan, workers)}",
         f"memory       roughly {memory / 1e9:.1f} GB",
     ]
     return "\n".join(lines)
+
+
+def _time(plan: StudyPlan, workers: int) -> str:
+    if not all(is_guess_known(one.job) for one in plan.jobs):
+        return "cannot tell, with a plug-in; time a few runs with --runs"
+    workers = min(workers, sum(one.runs for one in plan.jobs))
+    on = f"on {workers} {'worker' if workers == 1 else 'workers'}"
+    return f"roughly {duration(plan.seconds / workers)} {on}, plus compiling and plots"
 
 
 def _paths(plan: StudyPlan) -> list[str]:

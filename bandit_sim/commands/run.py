@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -29,6 +29,7 @@ from bandit_sim.studies.config.figures import FigureSettings, Units
 from bandit_sim.studies.config.paths import get
 from bandit_sim.studies.config.plan import StudyPlan, make_plan
 from bandit_sim.studies.config.source import Config, Source
+from bandit_sim.studies.execution import costs
 from bandit_sim.studies.execution.cluster import connect
 from bandit_sim.studies.execution.evaluator import Evaluator, threads
 from bandit_sim.studies.execution.forks import all_cores
@@ -73,7 +74,7 @@ def run(
         overwrite: Allow `out` to lose other results, or to be a folder with other files. A
             file that bandit-sim did not write is never replaced.
         formats: "svg" or "pdf", to write the plots in besides PNG.
-        compiled: False runs the loop as plain Python, with the same results, for debugging.
+        compiled: False runs the loop as plain Python, with the same results, for debugging. A very small study is run so anyway.
         progress: Whether to show a bar; by default, only on a terminal.
 
     >>> arms = {"type": "bernoulli", "means": [1, 0]}
@@ -143,6 +144,8 @@ def run_plan(
     manifest = make_manifest(plan, folder.path if folder else plan.folder, list(how.plugins))
     manifest = manifest.model_copy(update={"tuning": tuning})
     inputs = [*plan.inputs, *how.plugins, *other_inputs]
+    if not (tuning or costs.repays_compiling(planned.request for planned in plan.jobs)):
+        how = replace(how, compiled=False)
 
     def compute(evaluator: Evaluator, manifest: Manifest) -> Manifest:
         if folder:

@@ -1,7 +1,7 @@
 """Machine code on disk. It is only a cache: any trouble with it costs time, and nothing else.
 
 Numba's own cache goes by one function's file, so it would miss an edit to a callee. Here there is
-a folder for each state of the whole source, and a file for each function and kind of argument.
+a folder for each state of the compiled source, and a file for each function and kind of argument.
 That takes some of Numba's private names, so each is imported where its loss is caught.
 """
 
@@ -16,7 +16,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import uuid4
 
+import llvmlite
 import numba
+import numpy as np
 
 from bandit_sim.engine.source import PACKAGE, source_digest
 
@@ -80,7 +82,8 @@ def _path(name: str) -> Path:
     if source is None:
         raise OSError("the source has changed under this process")
     processor = cpu_target.target_context.codegen().magic_tuple()
-    platform = sys.version, numba.__version__, numba.config.BOUNDSCHECK, processor
+    versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
+    platform = versions, numba.config.BOUNDSCHECK, int(numba.config.OPT), processor
     return _home() / source / f"{_short_hash(f'{name} {platform}')}.nbc"
 
 

@@ -7,15 +7,14 @@ which pull ends a step.
 import math
 from typing import NamedTuple, Protocol
 
-import numpy as np
-
 from bandit_sim.base.arrays import Floats, Ints
 from bandit_sim.engine.compiler import compiled
 from bandit_sim.engine.open_arms import OpenArms
+from bandit_sim.engine.ranking import Ranking
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 
-Leaders = tuple[int, float]  # the arm in the first slot, and the score in the last
+Leaders = tuple[int, float]  # the best arm, if there is one slot; and the score in the last
 
 
 class StepShape(NamedTuple):
@@ -37,6 +36,9 @@ class Slots(Protocol):
 
     def offer(self, leaders: Leaders, arm: int, score: float, rng: Stream) -> Leaders:
         """Give an arm a slot, if its score earns one. A score of NaN never does."""
+
+    def finish(self, leaders: Leaders) -> int:
+        """End a ranking, and return the arm in the first slot."""
 
     def holds(self, arm: int) -> bool:
         """Say whether an arm has a slot, in a ranking whose last slot may yet change hands."""
@@ -76,6 +78,9 @@ class OneSlot(NamedTuple):
         winner, best = leaders
         return arm if score > best else winner, max(best, score)
 
+    def finish(self, leaders: Leaders) -> int:
+        return leaders[0]
+
     def holds(self, arm: int) -> bool:
         return False
 
@@ -105,14 +110,13 @@ class Lists(NamedTuple):
     open_arms: OpenArms
     is_cascade: bool
     arms: Ints  # by slot, best first
-    scores: Floats
-    lots: Floats  # which break ties
+    ranking: Ranking  # which shares that array
     progress: _Progress
 
     @classmethod
-    def create(cls, open_arms: OpenArms, step: StepShape) -> "Lists":
-        by_slot = np.arange(step.slots), np.zeros(step.slots), np.zeros(step.slots)
-        return cls(open_arms, step.is_cascade, *by_slot, _Progress.create())
+    def create(cls, open_arms: OpenArms, arms: int, step: StepShape) -> "Lists":
+        ranking = Ranking.create(arms, step.slots)
+        return cls(open_arms, step.is_cascade, ranking.arms, ranking, _Progress.create())
 
     def size(self) -> int:
         return len(self.arms)
@@ -122,44 +126,32 @@ class Lists(NamedTuple):
         for arm in range(len(scores)):
             if self.open_arms.is_open(arm):
                 leaders = self.offer(leaders, arm, scores[arm], rng)
-        return self.arms[0]
+        return self.finish(leaders)
 
     def fill_at_random(self, rng: Stream) -> int:
-        self.clear()
+        leaders = self.clear()
         for slot in range(len(self.arms)):
             arm = self.open_arms.at_random(rng)
             while self.holds(arm):
                 arm = self.open_arms.at_random(rng)
-            self.arms[slot] = arm
-        return self.arms[0]
+            self.ranking.insert(arm, -1.0 * slot, 0.0)
+        return self.finish(leaders)
 
     def clear(self) -> Leaders:
-        for slot in range(len(self.arms)):
-            self.arms[slot], self.scores[slot], self.lots[slot] = -1, -math.inf, -1.0
+        self.ranking.clear(len(self.arms))
         return -1, -math.inf
 
     def offer(self, leaders: Leaders, arm: int, score: float, rng: Stream) -> Leaders:
         if not score >= leaders[1]:
             return leaders
-        self.insert(arm, score, rng.random())
-        return self.arms[0], self.scores[-1]
+        self.ranking.insert(arm, score, rng.random())
+        return -1, self.ranking.lowest_score()
 
-    def insert(self, arm: int, score: float, lot: float) -> None:
-        for slot in range(len(self.arms) - 1, -1, -1):
-            if score < self.scores[slot] or (score == self.scores[slot] and lot <= self.lots[slot]):
-                return
-            if slot + 1 < len(self.arms):
-                self._put(slot + 1, self.arms[slot], self.scores[slot], self.lots[slot])
-            self._put(slot, arm, score, lot)
-
-    def _put(self, slot: int, arm: int, score: float, lot: float) -> None:
-        self.arms[slot], self.scores[slot], self.lots[slot] = arm, score, lot
+    def finish(self, leaders: Leaders) -> int:
+        return self.ranking.sort()
 
     def holds(self, arm: int) -> bool:
-        is_listed = False
-        for listed in self.arms:
-            is_listed |= listed == arm
-        return is_listed
+        return self.ranking.holds(arm)
 
     def begin_pull(self, slot: int, ends_step: bool) -> None:
         self.progress.slot, self.progress.ends_step = slot, ends_step

@@ -80,7 +80,7 @@ class Stream(NamedTuple):
     def word(self) -> np.uint64:
         """64 random bits."""
         state = self.state
-        word, (state[0], state[1], state[2], state[3]) = _advance(
+        word, (state[0], state[1], state[2], state[3]) = advance(
             (state[0], state[1], state[2], state[3])
         )
         return word
@@ -102,7 +102,7 @@ class Stream(NamedTuple):
             math.ceil(probability * 2.0**53)
         )  # a fraction is below the probability if its bits are
         for _ in range(trials):
-            word, state = _advance(state)
+            word, state = advance(state)
             total += int(word >> U(11) < limit)
         self.state[0], self.state[1], self.state[2], self.state[3] = state
         return total
@@ -216,7 +216,7 @@ class Stream(NamedTuple):
             x = self.normal()
             w, u = c * x, self.random()
             v = 1 + w
-            if 12 * u * min(1.0, v) > (x * w) * (x * w) or _gamma_accepts(d, w, u):
+            if 12 * u * min(1.0, v) > (x * w) * (x * w) or gamma_accepts(d, w, u):
                 return d * v * v * v
 
     def gamma(self, shape: float) -> float:
@@ -257,7 +257,7 @@ def first_uniforms(seed: int, runs: Ints) -> Floats:
 
 
 @compiled
-def _advance(state: _FourWords) -> tuple[np.uint64, _FourWords]:
+def advance(state: _FourWords) -> tuple[np.uint64, _FourWords]:
     a, b, c, counter = state
     word = a + b + counter
     rotated = (c << U(24)) | (c >> U(40))
@@ -280,7 +280,7 @@ def _mix(word: np.uint64) -> np.uint64:
 
 @compiled
 @out_of_line
-def _gamma_accepts(d: float, w: float, u: float) -> bool:
+def gamma_accepts(d: float, w: float, u: float) -> bool:
     if math.isnan(w):  # an impossible shape, which would otherwise be redrawn for ever
         return True
-    return w > -1 and math.log1p(-u) < 3 * d * (math.log1p(w) - w * (1 - w * (1 / 2 - w / 3)))
+    return w > -1 and math.log(1 - u) < 3 * d * (math.log1p(w) - w * (1 - w * (1 / 2 - w / 3)))

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from bandit_sim.base.arrays import Floats, Ints
 from bandit_sim.engine.hooks import hook, hooks_of
-from bandit_sim.engine.open_arms import AllArms
 from bandit_sim.engine.protocols import Environment, Watches, watches_of
-from bandit_sim.engine.slots import Lists, StepShape
+from bandit_sim.engine.ranking import Ranking
+from bandit_sim.engine.slots import StepShape
 from bandit_sim.engine.state import State
 from bandit_sim.engine.streams import Stream
 
@@ -27,13 +27,14 @@ class _Least(State):
 class Slotted(NamedTuple):
     environment: Environment
     means: Floats
-    best: Lists
+    is_cascade: bool
+    best: Ranking
     least: _Least
 
     @classmethod
     def create(cls, environment: Environment, step: StepShape) -> "Slotted":
-        best = Lists.create(AllArms(len(environment.means)), step)
-        return cls(environment, environment.means, best, _Least.create())
+        best = Ranking.create(len(environment.means), step.slots)
+        return cls(environment, environment.means, step.is_cascade, best, _Least.create())
 
     def watches(self) -> Watches:
         return watches_of(self.environment)
@@ -50,9 +51,10 @@ class Slotted(NamedTuple):
         self.refresh()
 
     def refresh(self) -> None:
-        self.best.clear()
+        self.best.clear(len(self.best.arms))
         for arm in range(len(self.means)):
             self.best.insert(arm, -self.environment.gap(arm), 0.0)
+        self.best.sort()
         self.least.loss = self._loss(self.best.arms)
 
     def gap(self, arm: int) -> float:
@@ -71,4 +73,4 @@ class Slotted(NamedTuple):
         for arm in arms:
             gaps += self.environment.gap(arm)
             probability_of_none *= 1 - self.means[arm]
-        return probability_of_none if self.best.is_cascade else gaps
+        return probability_of_none if self.is_cascade else gaps

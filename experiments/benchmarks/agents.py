@@ -4,6 +4,7 @@ The problem is 10 Bernoulli arms from 0.05 to 0.95 and 1,000 steps, except where
 """
 
 import numpy as np
+from realistic import guess
 from timing import step_seconds
 
 from bandit_sim.agents import AGENTS
@@ -19,4 +20,5 @@ if __name__ == "__main__":
         while (step := step_seconds(config, horizon, runs)) * horizon * runs < 0.4:
             runs *= 4
         note = f"  ({arms} arms, {horizon} steps)" if name in SMALLER else ""
-        print(f"{name:24}{1e9 * step:8,.0f}{note}", flush=True)
+        ratio = guess(config, horizon, runs) / (1e9 * step)
+        print(f"{name:24}{1e9 * step:8,.0f}   `check` guesses {ratio:4.1f} times that{note}")

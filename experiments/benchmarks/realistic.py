@@ -25,7 +25,7 @@ def workloads(upworthy):
     """By name: a config, its horizon and its runs."""
     a, b = [0.05 + 0.1 * arm for arm in range(10)], [0.5] + [0.4] * 9
     f, batches = [0.03, 0.0305, 0.031, 0.0315], {"feedback": {"batch": 10_000}}
-    prices = [1 + arm / 100 for arm in range(10)]
+    g, prices = [0.2] + [0.1] * 9, [1 + arm / 100 for arm in range(10)]
     mixture = {"type": "thompson", "prior": {"mixture": [[3, 100], "uniform"]}}
     looks = {"stop": {"prob_best": 0.95}}
     trial = {
@@ -38,7 +38,9 @@ def workloads(upworthy):
     ratings = {"environment": {"type": "categorical", "values": [1, 2, 3, 4, 5]}}
     ratings["environment"]["probabilities"] = stars
     found = {
-        "A": (rates(a), 1000, 20_000),
+        "A": (rates(a), 1000, 10_000),
+        "G": (rates(g), 1000, 5000),
+        "G, batches": (rates(g) | {"feedback": {"batch": 100}}, 1000, 5000),
         "F": (rates(f) | batches, 10**6, 60),
         "F, delay": (rates(f) | {"feedback": {"batch": 10_000, "delay": 5000}}, 10**6, 20),
         "F, lowest": (rates(f, best="lowest") | batches, 10**6, 20),
@@ -61,6 +63,17 @@ def workloads(upworthy):
         "ratings, batches": (ratings | batches, 10**6, 40),
         "tasks": ({"environment": {"type": "bernoulli", "arms": 3}, "tasks": 1000}, 20, 4),
     }
+    delays = {"values": [round(20 * 1.08**place) for place in range(100)]}
+    for pending in ("hidden", "weighted"):
+        late = {"feedback": {"batch": 2000, "delay": delays, "pending": pending}}
+        found[f"100 delays, {pending}"] = rates(f[:3]) | late, 28_000, 10
+    many = {"type": "bernoulli", "arms": 20_000}
+    found["many arms, halving"] = (
+        {"environment": many, "agents": ["sequential_halving"]},
+        400_000,
+        2,
+    )
+    found["many slots"] = {"environment": many | {"slots": 10_000}}, 10, 1
     if upworthy:
         table = {"type": "table", "file": upworthy, "group": "test_id", "arms": 4}
         table["truth"] = "observed"
@@ -77,6 +90,14 @@ def nanoseconds(config, horizon, runs):
     from timing import step_seconds  # only now, once the checkout is chosen
 
     return 1e9 * step_seconds(config, horizon, runs, repeats=1) / config.get("tasks", 1)
+
+
+def guess(config, horizon, runs):
+    """What `check` goes by, in the same units."""
+    from bandit_sim.commands.run import prepare
+
+    plan = prepare(config, [], {"horizon": horizon, "runs": runs})
+    return 1e9 * plan.seconds / (horizon * runs * config.get("tasks", 1))
 
 
 def main():
@@ -96,6 +117,10 @@ def main():
             for _ in range(options.rounds)
         ]
         line = f"{name:22}" + "".join(f"{median(own):12,.1f}" for own in zip(*rounds, strict=True))
+        ours = median(first for first, *_ in rounds)
+        line += (
+            f"   `check` guesses {workers[0].submit(guess, *work).result() / ours:4.1f} times that"
+        )
         if options.against:
             line += f"{median(theirs / ours for ours, theirs in rounds):9.2f} times as fast"
         print(line, flush=True)

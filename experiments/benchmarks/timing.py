@@ -17,7 +17,7 @@ def seconds(work, repeats=3):
 
 def step_seconds(config, horizon, runs, workers=1, repeats=3):
     """Through the public `run`, with the summary and curves, once the loop is compiled."""
-    bandit_sim.run(config, horizon=horizon, runs=1, progress=False)
+    bandit_sim.run(config, horizon=horizon, runs=min(runs, 1 + 10**5 // horizon), progress=False)
 
     def work():
         results = bandit_sim.run(

@@ -147,7 +147,7 @@ def test_lazy_and_direct_lists_have_one_regret(world):
 
 @np.errstate(all="ignore")
 def test_ties_fall_in_every_order():
-    lists, rng, seen = Lists.create(AllArms(5), StepShape(3)), Stream.seeded(), Counter()
+    lists, rng, seen = Lists.create(AllArms(5), 5, StepShape(3)), Stream.seeded(), Counter()
     for _ in range(1200):
         lists.fill_with_highest(np.array([1, -np.inf, 2, 1, 1]), rng)
         seen[tuple(lists.arms)] += 1

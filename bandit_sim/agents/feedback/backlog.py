@@ -81,7 +81,6 @@ class Waiting(State):
     arm: int
     reward: float
     arrives: int  # the step after which its reward does, or NEVER
-    stage: int  # how many of the listed delays it has passed
 
 
 class _Size(State):

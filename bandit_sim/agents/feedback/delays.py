@@ -24,10 +24,11 @@ _LONGEST = 1e15  # delay, which is far past any horizon
 
 @compiled
 class Weighting(NamedTuple):
-    """G, with a row for each distribution of the delays."""
+    """G, for each distribution of the delays."""
 
-    ages: Ints  # [distribution, jump], rising, and ending in NEVER
-    reached: Floats  # the sum of the jumps before each of those
+    ages: Ints  # by jump
+    heights: Floats
+    owners: Ints  # by jump: its distribution
     weights: Floats  # [distribution, term]
     rates: Floats  # -log q
     shares: Floats  # 1 - q
@@ -45,7 +46,7 @@ class Delays(NamedTuple):
     kinds: Ints
     rates: Floats  # a geometric's -log(1 - p), or a Pareto's exponent
     values: Ints  # [distribution, place]
-    probabilities: Floats
+    cumulative: Floats  # their probabilities, summed
 
     def distribution_of(self, arm: int) -> int:
         return self.distributions[self.numbers[arm]]
@@ -53,7 +54,12 @@ class Delays(NamedTuple):
     def draw(self, arm: int) -> int:
         distribution, rng = self.distribution_of(arm), Stream(self.streams[self.numbers[arm]])
         if self.kinds[distribution] == LISTED:
-            return self.values[distribution, rng.choice(self.probabilities[distribution])]
+            level, place, width = rng.random(), 0, self.values.shape[1]
+            while width > 1:  # a binary search
+                half = width // 2
+                place += half * (self.cumulative[distribution, place + half - 1] <= level)
+                width -= half
+            return self.values[distribution, place]
         wait = rng.exponential() / self.rates[distribution]
         return int(
             min(
@@ -185,7 +191,7 @@ def delays_of(distributions: Sequence[DelayDistribution], streams: Words, number
         kinds=constant(np.array([distribution.kind for distribution in rows])),
         rates=constant(np.array([distribution.rate for distribution in rows], float)),
         values=_padded([distribution.values for distribution in rows], "edge").astype(np.int64),
-        probabilities=_padded([distribution.probabilities for distribution in rows], "constant"),
+        cumulative=_padded([np.cumsum(one.probabilities) for one in rows], "edge"),
     )
 
 
@@ -193,21 +199,19 @@ def weighting_of(
     distributions: Sequence[DelayDistribution], horizon: int, deadline: int
 ) -> Weighting:
     """Tabulate the probability that a delay is over by each age, up to the deadline."""
-    ages, reached = [], []
-    for distribution in distributions:
-        jumps = (
-            sum(value <= deadline for value in distribution.values)
-            if distribution.kind == LISTED
-            else 0
-        )
-        ages.append([*distribution.values[:jumps], NEVER])
-        reached.append(np.cumsum([0, *distribution.probabilities[:jumps]]))
+    jumps = [
+        (age, height, owner)
+        for owner, one in enumerate(distributions)
+        for age, height in zip(one.values, one.probabilities, strict=True)
+        if one.kind == LISTED and age <= deadline
+    ]
     weights, rates = zip(
         *(distribution.terms(horizon) for distribution in distributions), strict=True
     )
     return Weighting(
-        ages=_padded(ages, "edge").astype(np.int64),
-        reached=_padded(reached, "edge"),
+        ages=np.array([age for age, _, _ in jumps], np.int64),
+        heights=np.array([height for _, height, _ in jumps], float),
+        owners=np.array([owner for _, _, owner in jumps], np.int64),
         weights=_padded(weights, "constant"),
         rates=_padded(rates, "constant"),
         shares=-np.expm1(-_padded(rates, "constant")),

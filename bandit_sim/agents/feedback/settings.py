@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from bandit_sim.agents.feedback.backlog import Backlog, Queue
-from bandit_sim.agents.feedback.conversions import Conversions
+from bandit_sim.agents.feedback.conversions import Conversions, Recent
 from bandit_sim.agents.feedback.delays import (
     LISTED,
     Delay,
@@ -85,6 +85,11 @@ class Feedback(Settings):
         return self.corrects or self._delays_differ
 
     @property
+    def count_jumps(self) -> int:
+        """How many listed delays each pull is weighed at."""
+        return sum(len(one.values) for one in {*self._distributions}) * (self.pending == "weighted")
+
+    @property
     def _delays_differ(self) -> bool:
         distribution, *others = set(self._distributions)
         return bool(others) or distribution.kind != LISTED or len(distribution.values) > 1
@@ -123,7 +128,7 @@ class Feedback(Settings):
         if not self.has_queue(problem):
             return 1 << min(self._shortest + self.batch, horizon).bit_length()
         most = most_pending(self._distributions, horizon, self._deadline) + self.batch
-        if self.pending == "weighted":  # every pull waits for its last jump, or for the deadline
+        if self.pending == "weighted":  # every pull is kept until its last jump, or the deadline
             ends = (
                 distribution.values[-1] if distribution.kind == LISTED else self.deadline or 0
                 for distribution in self._distributions
@@ -170,7 +175,11 @@ class Feedback(Settings):
             distributions = [DelayDistribution(LISTED)] * len(distributions)
         weighting = weighting_of(distributions, problem.horizon, self._deadline)
         remainders = np.zeros((problem.arms, weighting.weights.shape[1]))
-        return Conversions._make([*parts, weighting, remainders, *np.zeros((2, problem.arms))])
+        steps = min(int(weighting.ages.max(initial=0)) + self.batch, problem.horizon)
+        recent = Recent.create(steps * problem.step.slots, len(weighting.ages), problem.arms)
+        return Conversions._make(
+            [*parts, weighting, recent, remainders, *np.zeros((2, problem.arms))]
+        )
 
     def hold_choices(self, agent: Any, kit: Kit) -> Any:
         if self.draw == "batch" and self.batch > 1:

@@ -137,11 +137,11 @@ class LazyThompson(NamedTuple):
             arm = self.awake[place]
             leaders = self.slots.offer(leaders, arm, self.posterior.draw(arm, rng), rng)
         self.state.budget -= self.state.awake
-        winner, last = leaders
-        if last < self.state.threshold:
+        if leaders[1] < self.state.threshold:
             winner = self._draw_sleepers(leaders, rng)
         else:
-            self._note_last(last)
+            winner = self.slots.finish(leaders)
+            self._note_last(leaders[1])
         self._send_to_sleep(rng)
         return winner
 
@@ -169,6 +169,13 @@ class LazyThompson(NamedTuple):
         self.tails.refresh(arm)
         if self.mean_sleep[arm]:
             self._rouse(arm)
+
+    @out_of_line
+    def take_over(self, step: int) -> None:
+        """Begin after so many steps, whose rewards the posterior already has."""
+        self.state.step = step
+        for arm in range(len(self.mean_sleep)):
+            self.tails.refresh(arm)
 
     def streak_left(self) -> int:
         """Count the further steps on which `select` gives the leader, if rewards come at once."""
@@ -254,7 +261,7 @@ class LazyThompson(NamedTuple):
                     break
         self.state.budget -= _FALLBACK * len(self.mean_sleep)
         self._note_last(leaders[1])
-        return leaders[0]
+        return self.slots.finish(leaders)
 
     def _send_to_sleep(self, rng: Stream) -> None:
         place, self.state.has_roused = 0, False
@@ -314,7 +321,7 @@ class _Tie(State):
 
 
 @compiled
-@forwarding("size", "holds")
+@forwarding("size", "finish", "holds")
 class FairTies(NamedTuple):
     """Breaks ties in a single slot, as a list does for itself. A Beta's or a Dirichlet's own scores
     never tie, but a sharp belief about a price or a Normal mean can round them to the same

@@ -31,9 +31,18 @@ def is_narrow(ax: Axes) -> bool:
 class _RoomyTicks(AutoLocator):
     """Gives an axis that runs across fewer ticks, where their labels are long."""
 
+    _latest: tuple[Any, Sequence[float]] = None, ()  # a drawing asks dozens of times
+
     def __call__(self) -> Sequence[float]:
         axis: Any = self.axis
         ems = axis.axes.bbox.width / axis.figure.dpi * 72 / rcParams["font.size"]
+        if (asked := (ems, *axis.get_view_interval(), axis.get_major_formatter())) != self._latest[
+            0
+        ]:
+            self._latest = asked, self._ticks(axis, ems)
+        return self._latest[1]
+
+    def _ticks(self, axis: Any, ems: float) -> Sequence[float]:
         for bins in range(9, 1, -1):
             self.set_params(nbins=bins)
             ticks = super().__call__()

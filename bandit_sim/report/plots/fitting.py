@@ -103,28 +103,49 @@ def _thin_ticks(axis: Axis) -> None:
 def fit_figure(figure: Figure, panels: list[Axes], may_grow: bool) -> None:
     """Lay out a figure whose size was asked for, and give it a legend."""
 
-    def settle() -> None:
+    def lay_out() -> None:
         engine: Any = figure.get_layout_engine()
         engine.execute(figure)
+
+    def fit() -> bool:
+        """Fit the words to the layout, and say whether any changed."""
+        before = _looks(figure)
         for ax in figure.axes:
             fit_labels(ax)
-        engine.execute(figure)
+        return _looks(figure) != before
 
     for title in figure.texts:
         fit_text(title, 0.98 * figure.bbox.width)
     for ax in panels:
         fit_text(ax.xaxis.label, panel_inches(ax) * figure.dpi)
-    settle()
+    entries = _entries(panels)
     if may_grow:
         legend_below(figure)
-    elif entries := _entries(panels):
+    lay_out()
+    if has_changed := fit():
+        lay_out()
+    if entries and not may_grow:
         boxes = [ax.get_window_extent() for ax in panels]
         share = sum(box.width * box.height for box in boxes) / math.prod(figure.bbox.size)
         height = sum({round(box.y0): box.height for box in boxes}.values())
         room = height * (1 - _AXES_SHARE / share) - 0.05 * figure.dpi
-        if not _largest_legend(_below(figure), entries, figure.bbox.width, room):
+        if _largest_legend(_below(figure), entries, figure.bbox.width, room):
+            lay_out()
+            has_changed = True
+        else:
             legend_inside(panels[0], entries)
-    settle()
+    if not (has_changed and fit()):
+        figure.set_layout_engine("none")  # or drawing it would lay it out again
+
+
+def _looks(figure: Figure) -> list[tuple[str, Any]]:
+    """Give the wording and the size of each text that fitting may change."""
+    texts = [one for ax in figure.axes for one in (*_titles(ax), ax.xaxis.label, ax.yaxis.label)]
+    axes = [axis for ax in figure.axes for axis in (ax.xaxis, ax.yaxis)]
+    ticks = [
+        (repr(one.get_major_locator()), one.get_tick_params().get("labelsize")) for one in axes
+    ]
+    return [*((one.get_text(), one.get_fontsize()) for one in texts), *ticks]
 
 
 def fit_own_axes(ax: Axes) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, Field, PlainValidator, WithJsonSchema
@@ -183,6 +184,7 @@ def has_font(family: str) -> bool:
     return True
 
 
+@cache
 def _bad_math(label: str) -> str:
     if "$" in _FORMULA.sub("", label):
         return "a `$` has no partner; close the formula, or write a dollar as `$\\$$`"

@@ -6,7 +6,7 @@ that grow with the problem, with their copies in the arena.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -25,7 +25,9 @@ from bandit_sim.simulation.plan import JobPath
 
 PROCESS_BYTES = 300e6  # Python and the libraries
 _BLOCK_BYTES = 30e6
-_PLAIN_STEP = 20_000  # of a plug-in that is not compiled
+# In plain Python: the least for a step, and for a run; and how many times slower it is.
+_PLAIN_STEP, _PLAIN_RUN_SECONDS, _PLAIN_SLOWER = 30_000, 2e-3, 300
+MOST_PLAIN_SECONDS = 1.0  # of a study that is not compiled, which would take several
 
 Guess = Callable[[Any, Problem], float]  # from an agent's settings
 
@@ -47,6 +49,10 @@ def _skipping(early: float, agent: Any, problem: Problem) -> float:
 
 def _tournament(agent: Any, problem: Problem) -> float:
     return 10 + 4 * math.log2(problem.arms)
+
+
+def _elimination(agent: Any, problem: Problem) -> float:
+    return 5 + 200 * min(problem.arms / problem.horizon, 1) * math.log2(problem.arms + 1)
 
 
 def _gittins(agent: Any, problem: Problem) -> float:
@@ -79,8 +85,8 @@ _AGENT_STEP: dict[str, Guess] = {
     "ids": lambda agent, p: (8 + p.arms**2 / 10) * _cells(p) + 15 * p.arms**2,
     "allocation": lambda agent, p: 20 + _quadrature(p) * (agent.rule != "equal") / p.batch,
     "gittins": _gittins,
-    "sequential_halving": lambda agent, p: 3 + p.arms**2 / p.horizon,
-    "successive_rejects": lambda agent, p: 3 + p.arms**2 / p.horizon,
+    "sequential_halving": _elimination,
+    "successive_rejects": _elimination,
     "track_and_stop": lambda agent, p: 300 * p.arms,
 }
 _AGENT_BYTES: dict[str, Guess] = {
@@ -105,12 +111,12 @@ def run_seconds(job: Job) -> float:
     choice = (_lazy_draws if is_lazy else usual)(job.agent, problem)
     if problem.step.slots > 1:
         scans = 0 if is_lazy else max(choice, 6 * problem.arms)
-        choice = (scans or choice) + 60 * problem.step.slots
+        choice = (scans or choice) + 30 * problem.step.slots * math.log2(problem.step.slots)
     if scenario.feedback.draw == "batch":
         choice /= problem.batch
     elif job.plan.path is JobPath.BATCHES:
         choice = min(choice, _quadrature(problem) / problem.batch)
-    step = 4 + choice + 60 * scenario.feedback.draws_delays
+    step = 4 + choice + 60 * scenario.feedback.draws_delays + 3 * scenario.feedback.count_jumps
     if not (job.agent.is_compiled and can_compile(environment)):
         step = _PLAIN_STEP + 1000 * problem.arms
     total = problem.horizon * step + 600 * problem.arms + 5000
@@ -119,6 +125,27 @@ def run_seconds(job: Job) -> float:
     if job.stop:
         total += _looks(job, job.stop)
     return scenario.tasks * total / 1e9
+
+
+def is_guess_known(job: Job) -> bool:
+    """Nothing can be said of a user's code."""
+    environment = job.scenario.bandit.environment
+    is_ours = type(getattr(environment, "environment", environment)).__module__.startswith(
+        "bandit_sim."
+    )
+    return is_ours and not hasattr(job.agent, "users_class")
+
+
+def repays_compiling(requests: Iterable[tuple[Job, range]]) -> bool:
+    """Only the size counts, and never what is in the cache. A user's code is always compiled if
+    it asks to be, so that a fault in it shows in a small trial."""
+    plain = 0.0
+    for job, runs in requests:
+        if job.plan.path is JobPath.EXACT or not is_guess_known(job):
+            return True
+        steps = job.problem.most_pulls * _PLAIN_STEP / 1e9 + _PLAIN_RUN_SECONDS
+        plain += len(runs) * max(job.scenario.tasks * steps, _PLAIN_SLOWER * run_seconds(job))
+    return plain > MOST_PLAIN_SECONDS
 
 
 def _quadrature(problem: Problem) -> float:
@@ -141,7 +168,7 @@ def worker_needs(job: Job) -> dict[str, float]:
     """Give the bytes by the section of the config that calls for them."""
     scenario, problem = job.scenario, job.problem
     agent = _AGENT_BYTES.get(job.agent.type, lambda *_: 0)(job.agent, problem)
-    a_pull = 168 if scenario.feedback.has_queue(problem) else 48
+    a_pull = 240 if scenario.feedback.has_queue(problem) else 48
     feedback = a_pull * scenario.feedback.capacity(problem)
     environment = 2 * writable_bytes(scenario.bandit.environment)
     exact = size.memory_bytes(job) if job.plan.path is JobPath.EXACT else 0
