@@ -74,7 +74,8 @@ def run(
         overwrite: Allow `out` to lose other results, or to be a folder with other files. A
             file that bandit-sim did not write is never replaced.
         formats: "svg" or "pdf", to write the plots in besides PNG.
-        compiled: False runs the loop as plain Python, with the same results, for debugging. A very small study is run so anyway.
+        compiled: False runs the loop as plain Python, with the same results, for debugging. A
+            very small study is run so anyway.
         progress: Whether to show a bar; by default, only on a terminal.
 
     >>> arms = {"type": "bernoulli", "means": [1, 0]}

@@ -8,7 +8,7 @@ from typing import Literal, get_args, get_origin
 
 import pytest
 
-from bandit_sim.agents import AGENTS
+from bandit_sim.agents import AGENTS, lazy
 from bandit_sim.agents.feedback.settings import Feedback
 from bandit_sim.agents.stopping.settings import Margin, Stop
 from bandit_sim.environments import ENVIRONMENTS
@@ -176,3 +176,12 @@ def test_thompsons_batches_from_its_probabilities(name, audited, monkeypatch):
     """The audit's runs are too short for a batch that would be split so by itself."""
     monkeypatch.setattr(plan, "_PULLS_FOR_BETAS", 0)
     audited(completed(list({name: 0, "large batch": 0, "delay": 0})))
+
+
+@pytest.mark.parametrize(
+    "name", ["thompson", "delay", "large batch", "lowest", "warm start", "tasks", "prob_best"]
+)
+def test_thompson_drawing_ahead(name, audited, monkeypatch):
+    """The audit has too few arms for that."""
+    monkeypatch.setattr(lazy, "ARMS", range(2, 33))
+    audited(completed([name]))

@@ -1,5 +1,7 @@
 """The compile cache is only a cache. These tests work on a copy of the package, which they edit."""
 
+import ast
+import importlib
 import os
 import shutil
 import subprocess
@@ -8,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from bandit_sim.engine import source
 from tests.helpers import ROOT, config, store, write
 
 DRAW = """
@@ -20,6 +23,7 @@ def draw():
 def first(rng):
     return rng.random()
 """
+PLAIN_METHODS = "create", "watches", "after_loading"
 STREAMS = Path("bandit_sim/engine/streams.py")
 EDIT = f"""
 import pathlib
@@ -97,3 +101,51 @@ def test_a_study_can_be_extended_after_a_comment_changes():
     printed = python(f"from bandit_sim import run; print({call}.runs.regret[:200].sum())")
     assert float(printed) == first.runs.regret.sum()
     assert block.stat().st_mtime_ns == written
+
+
+def test_only_files_that_compiled_code_reads_decide_the_key():
+    def digest_after_editing(name):
+        with Path("bandit_sim", name).open("a") as file:
+            file.write("# A remark.\n")
+        return python("from bandit_sim.engine.source import *; print(source_digest())")
+
+    first = digest_after_editing("report/page.py")
+    assert digest_after_editing("simulation/job.py") == first
+    assert digest_after_editing("posteriors/priors/fitting.py") == first
+    digests = [digest_after_editing(one) for one in ("agents/exp3.py", "base/arrays.py")]
+    assert len({first, *digests}) == 3
+
+
+def test_compiled_code_reads_nothing_from_the_other_files():
+    """Each of our functions and classes that a compiled function names lies in a watched file. So
+    does each that is called to make a constant."""
+    watched = source.compiled_files()
+    for path, text in watched.items():
+        tree = ast.parse(text)
+        homes = {
+            alias.asname or alias.name: node.module
+            for node in tree.body
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("bandit_sim.")
+            for alias in node.names
+        }
+        marks = {"compiled", "agent_part", "hook"}
+        parts = [
+            node
+            for node in tree.body
+            if marks & {getattr(one, "id", "") for one in getattr(node, "decorator_list", [])}
+        ]
+        bodies = [one for part in parts if isinstance(part, ast.FunctionDef) for one in part.body]
+        bodies += [
+            one
+            for part in parts
+            for method in part.body
+            if isinstance(method, ast.FunctionDef) and method.name not in PLAIN_METHODS
+            for one in method.body
+        ]
+        assigned = (node for node in tree.body if isinstance(node, ast.Assign))
+        bodies += [node.value for node in assigned if ast.unparse(node.targets[0]).isupper()]
+        named = {getattr(one, "id", "") for body in bodies for one in ast.walk(body)}
+        for name in named & homes.keys():
+            if not name[0].isupper() or name.isupper():
+                home = Path(importlib.import_module(homes[name]).__file__)
+                assert home in watched, f"{path.name} takes {name} from {home.name}"

@@ -34,6 +34,9 @@ CASES = {
     **{name: config(name, horizon=20) for name in AGENTS},
     **{key: config({"type": "thompson", key: value}) for key, value in SETTINGS.items()},
     "streaks": config(environment=[0.9, 0.2], horizon=2000),
+    "drawing ahead": config(
+        {"type": "thompson", "prior": "jeffreys"}, environment=[0.7, 0.4, 0.3, 0.2], horizon=300
+    ),
     "drawn": config(environment={"type": "bernoulli", "arms": 4, "prior": [1, 3]}),
     "categorical": config(environment=RATINGS, horizon=400),
     "gaussian": config(environment={"type": "gaussian", "arms": 3, "clip": [-1, 2]}),
@@ -145,7 +148,7 @@ COMPILED = """
     audited: final_look; audited: geometric delay; audited: keep_rewards;
     audited: large held batch; audited: lowest; audited: mixture; audited: mle; audited: oracle;
     audited: slots; a stratified rule in a season; audited: superior; audited: two levels;
-    bayes_ucb; categorical; ratings in batches; top two on ratings;
+    bayes_ucb; drawing ahead; categorical; ratings in batches; top two on ratings;
     changing prices; continuous; cvar mixture; design; epsilon_greedy; exact, drawn;
     exact, initial_pulls; exact, lowest; exact, no posterior; exact, prices; exact, prior;
     exact, prob_best; exact, reshape; exp3; explore_then_commit; gittins; held; ids; imed;

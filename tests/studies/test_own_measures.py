@@ -1,6 +1,7 @@
 """`register_measure`. The audit checks what a measure is given, under every feature."""
 
 import multiprocessing
+import pickle
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -167,3 +168,9 @@ def test_the_recipes_false_positives_agree_with_numpy():
     thompson, uniform = by_agent(results, "rejection_rate")
     assert sigmas(thompson, np.diff(rates)[:, 0] ** 2 > 1.96**2 * variance) < 4
     assert sigmas(uniform, 0.05) < 4 < sigmas(thompson, 0.1)
+
+
+def test_results_can_be_pickled_as_they_are_for_the_process_that_draws():
+    register_measure("imbalance", best="lowest")(imbalance)
+    results = run(STUDY | {"measure": "imbalance"})
+    assert repr(results) == repr(pickle.loads(pickle.dumps(results)))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
+from pydantic import AfterValidator, BeforeValidator, Field, GetPydanticSchema, WithJsonSchema
 
 from bandit_sim.base import features as known
 from bandit_sim.base import limits
@@ -96,7 +96,9 @@ def _as_mapping(rule: Any) -> Any:
 _Chernoff = Annotated[
     Chernoff,
     BeforeValidator(_as_mapping),
-    WithJsonSchema({"anyOf": [{"type": "number"}, Chernoff.model_json_schema()]}),
+    GetPydanticSchema(
+        get_pydantic_json_schema=lambda core, write: {"anyOf": [{"type": "number"}, write(core)]}
+    ),
 ]
 
 

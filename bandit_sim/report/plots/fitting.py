@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -198,17 +199,25 @@ def _largest_legend(
 ) -> Legend | None:
     """Make the legend in the largest type that fits so many pixels, if any does."""
     usual = rcParams["font.size"]
-    for size in dict.fromkeys(
-        max(usual * share, min(usual, _SMALLEST)) for share in (1, 0.85, 0.7, 0)
-    ):
+
+    def legend_of(columns: int, size: float) -> Legend:
+        return make([*entries.values()], [*entries], ncols=columns, fontsize=size, **_TIGHT)
+
+    @cache
+    def extent_by_point(columns: int) -> tuple[float, float]:
+        """A legend grows in proportion to its type, so it is measured in only one size."""
+        box = (legend := legend_of(columns, usual)).get_window_extent()
+        legend.remove()
+        return box.width / usual, box.height / usual
+
+    for share in (1, 0.85, 0.7, 0):
+        size = max(usual * share, min(usual, _SMALLEST))
         for columns in _columns(len(entries)):
-            legend = make([*entries.values()], [*entries], ncols=columns, fontsize=size, **_TIGHT)
-            box = legend.get_window_extent()
-            if box.width <= 0.99 * width and box.height <= height:
-                return legend
-            legend.remove()
-            if box.height > height:
+            across, up = extent_by_point(columns)
+            if size * up > height:
                 break
+            if size * across <= 0.98 * width:
+                return legend_of(columns, size)
     return None
 
 

@@ -102,6 +102,7 @@ class Measures:
     """The built-in measures, and then a study's own."""
 
     def __init__(self, own: tuple[OwnMeasure, ...]) -> None:
+        self.own = own
         self.all = (*MEASURES, *(one.as_measure() for one in own))
         self.columns = {column.name: (one, column) for one in self.all for column in one.columns}
         # Those, and their standard errors. A measure's own name stands for its first column.
@@ -115,6 +116,10 @@ class Measures:
         }
         criteria = (Criterion(*self.columns[name], *rest) for name, rest in fields.items())
         self.criteria = {one.name: one for one in criteria}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The measures hold lambdas, which cannot be pickled."""
+        return measures_with, (self.own,)
 
     def criterion_named(self, name: str) -> Criterion:
         """Find one by its column, or by its measure. Raises `Mistakes` with the reason if none

@@ -1,8 +1,8 @@
 """Guesses of time and memory, for `check`, the progress bar and the memory limit.
 
 No result depends on them. The times are nanoseconds on one core, fitted by eye to what
-experiments/benchmarks/agents.py prints, and can be out several times. The memory counts the arrays
-that grow with the problem, with their copies in the arena.
+experiments/benchmarks/agents.py prints, and can be out by up to five times. The memory counts the
+arrays that grow with the problem, with their copies in the arena.
 """
 
 import math
@@ -19,6 +19,7 @@ from bandit_sim.base.abilities import Ability
 from bandit_sim.engine.arena import writable_bytes
 from bandit_sim.engine.compiler import can_compile
 from bandit_sim.posteriors.best_arm.methods import BETAS
+from bandit_sim.posteriors.mixture_model import MixtureModel
 from bandit_sim.simulation.exact import size
 from bandit_sim.simulation.job import Job
 from bandit_sim.simulation.plan import JobPath
@@ -44,6 +45,7 @@ def _lazy_draws(agent: Any, problem: Problem) -> float:
 
 
 def _skipping(early: float, agent: Any, problem: Problem) -> float:
+    early *= math.sqrt(max(problem.arms / 10, 1))
     return 10 + early * min(1.0, math.sqrt(1000 * problem.arms / problem.horizon))
 
 
@@ -109,6 +111,8 @@ def run_seconds(job: Job) -> float:
     is_lazy = job.agent.type == "thompson" and job.plan.shortcut
     usual = _AGENT_STEP.get(job.agent.type, lambda _, p: 10 + 10 * p.arms)
     choice = (_lazy_draws if is_lazy else usual)(job.agent, problem)
+    if isinstance(problem.model, MixtureModel):
+        choice *= problem.model.weights(problem.model.prior).shape[-1]
     if problem.step.slots > 1:
         scans = 0 if is_lazy else max(choice, 6 * problem.arms)
         choice = (scans or choice) + 30 * problem.step.slots * math.log2(problem.step.slots)
@@ -116,10 +120,10 @@ def run_seconds(job: Job) -> float:
         choice /= problem.batch
     elif job.plan.path is JobPath.BATCHES:
         choice = min(choice, _quadrature(problem) / problem.batch)
-    step = 4 + choice + 60 * scenario.feedback.draws_delays + 3 * scenario.feedback.count_jumps
+    step = 4 + choice + 150 * scenario.feedback.draws_delays + 3 * scenario.feedback.count_jumps
     if not (job.agent.is_compiled and can_compile(environment)):
         step = _PLAIN_STEP + 1000 * problem.arms
-    total = problem.horizon * step + 600 * problem.arms + 5000
+    total = problem.horizon * step + 600 * problem.arms + 100 * len(scenario.checkpoints)
     if guess := _ENVIRONMENT_RUN.get(type(environment).__name__):
         total += guess(environment, problem)
     if job.stop:
@@ -149,7 +153,8 @@ def repays_compiling(requests: Iterable[tuple[Job, range]]) -> bool:
 
 
 def _quadrature(problem: Problem) -> float:
-    return (2000 if problem.model.can(*BETAS) else 12_000) * problem.arms
+    each = 12_000 * max(len(problem.model.grid) - 2, 1)
+    return (2000 if problem.model.can(*BETAS) else each) * problem.arms
 
 
 def _looks(job: Job, stop: Stop) -> float:
