@@ -1,10 +1,10 @@
-# Two weeks to test three variants against a control, and six more with the winner. The rates are made up.
+# A bandit or an A/B test? Each tests for two weeks, and then keeps the winner, or else the control,
+# for six more. The rates are made up.
 title: A bandit or an A/B test?
 units: {reward: sales, step: visitors}
 horizon: 112000
 runs: 10000
-feedback: {batch: 2000}
-# Each threshold gives 5% false winners where no variant differs. With no winner, the control stays.
+feedback: {batch: 2000}  # a day's visitors
 agents:
   - name: A/B test
     type: allocation
@@ -19,9 +19,12 @@ sweep:
     no effect:
       type: bernoulli
       means: [4 x 0.04]
-      season: &week {odds: [0.8, 1, 1, 1, 1, 1.3, 1.3], length: 2000}  # 2,000 visitors a day
+      season: &week {odds: [0.8, 1, 1, 1, 1, 1.3, 1.3], length: 2000}
     effects:
       type: bernoulli
       arms: 4
       prior: {mean: 0.04, strength: 2400}  # whose sd is a tenth of its mean
       season: *week
+tune:
+  search: {agents.*.stop.superior.prob: {low: 0.9, high: 0.999}}
+  targets: [{scenario: no effect, measure: false_winner_rate, value: 0.05}]

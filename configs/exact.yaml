@@ -1,4 +1,4 @@
-# Three priors, compared with no Monte Carlo error.
+# How do three priors compare, with no Monte Carlo error?
 title: Named priors, exactly
 method: exact
 horizon: 60

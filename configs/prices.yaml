@@ -1,4 +1,4 @@
-# Made-up rates. The cheapest plan sells most, and the middle one earns most.
+# Which plan earns most, when the cheapest sells most? The rates are made up.
 title: Which price earns most?
 horizon: 10000
 runs: 1000

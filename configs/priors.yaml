@@ -1,4 +1,4 @@
-# Three priors for a test of five ads, whose click rates are near 3%. The rates are made up.
+# Which of three priors suits five ads with click rates near 3%? The rates are made up.
 horizon: 2000
 runs: 2000
 environment: {type: bernoulli, arms: 5, prior: [3, 97]}

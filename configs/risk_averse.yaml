@@ -1,4 +1,5 @@
-# Made-up star ratings. Arm 0 has the best mean, but one guest in eight hates it; arm 1 is safest.
+# Which arm is safest? Arm 0 has the best mean, but one guest in eight hates it. The ratings are
+# made up.
 title: Choosing by the worst 20% of ratings
 horizon: 2000
 runs: 500

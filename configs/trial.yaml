@@ -1,4 +1,7 @@
-# Each design has the threshold that calibrate.yaml finds for it. The rates are made up.
+# Does an adaptive trial keep its error rate under a trend?
+#
+# No: its false winners go from 5% to nearly half, unless it is `stratified`. Each threshold was
+# calibrated on equal, steady arms, as in calibrate.yaml. The rates are made up.
 title: A three-arm trial
 units: {reward: recoveries, step: patients}
 horizon: 600

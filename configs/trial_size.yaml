@@ -3,11 +3,9 @@ title: Sizing a four-arm trial
 units: {reward: recoveries, step: patients}
 horizon: 1200
 runs: 20000
-environment: {type: bernoulli, names: [control, A, B, C], means: [0.3, 0.3, 0.3, 0.4]}
-feedback: {batch: 100, delay: 50}
-stop: {control: control, superior: {prob: 0.99}, looks: {count: 4}, final_look: true}
-agents:
-  - {name: adaptive, type: allocation, floor: [0.25, 3 x 0.05], power: {from: 0, to: 0.5}}
+environment: {type: bernoulli, names: [control, A, B, C]}
+stop: {control: control, superior: {prob: 0.99}, looks: {count: 4}}
+agents: [{name: equal shares, type: uniform}]
 sweep:
   environment.means:
     none better: [0.3, 0.3, 0.3, 0.3]

@@ -1,3 +1,4 @@
+# Which mean and strength of prior give the least regret on ten ads?
 title: Tuning a prior for ten ads
 units: {reward: clicks, step: visitors}
 horizon: 1000

@@ -1,3 +1,4 @@
+# How often does a Wald test err after a bandit? Run this with --plugin configs/wald.py.
 title: False positives of a Wald test after a bandit
 horizon: 785
 runs: 10000

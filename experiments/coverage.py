@@ -1,7 +1,16 @@
 """How often a 95% credible interval holds the true rate after adaptive sampling, and how far the
-estimates lie from it. docs/planning.md has the figures.
+estimates lie from it.
 
-python experiments/coverage.py
+    python experiments/coverage.py
+
+Three arms are at 0.3 and one at 0.4, for 1,000 steps under uniform priors. The last design looks
+every 50 steps, and stops at `prob_best: 0.95`. Standard errors are at most 0.2 points and 0.0003.
+
+                                  intervals that hold        bias of the observed rate
+                                  the best   a worse rate    best arm   a worse arm
+    even split                    94.9%      94.9%           -0.001     0.000
+    Thompson sampling             93.0%      95.4%           -0.005     -0.036
+    Thompson sampling, stopped    92.2%      96.0%           0.000      -0.041
 """
 
 import numpy as np

@@ -37,7 +37,7 @@ def test_commands_print_what_the_page_shows(page):
 
 
 @every_page
-def test_python_and_yaml_examples_work_and_links_lead_somewhere(page):
+def test_python_and_yaml_examples_work(page):
     matplotlib.use("agg")
     shutil.copytree(ROOT / "configs", "configs")
     names = {"__name__": "example"}
@@ -45,16 +45,38 @@ def test_python_and_yaml_examples_work_and_links_lead_somewhere(page):
         exec(code, names)
     for text in blocks(page, "yaml"):
         assert plan_of(write("configs/example.yaml", text)).jobs
-    for link in re.findall(r'(?:\]\(|src=")([^)"#:]+)[)"#]', page.read_text("utf-8")):
-        assert (page.parent / link).exists()
+
+
+@every_page
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(
+        r'(?:\]\(|src=")([^)"#:]*)#?([^)":]*)[)"]', page.read_text("utf-8")
+    ):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), flags=re.M)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings
+            ]
 
 
 def test_generated_pages_are_up_to_date():
-    assert (ROOT / "docs/reference.md").read_text("utf-8") == generate.reference()
-    assert (ROOT / "docs/combinations.md").read_text("utf-8") == generate.combinations()
-    assert (ROOT / "docs/tutorial.ipynb").read_text("utf-8") == generate.notebook()
-    stored = json.loads((ROOT / "docs/config.schema.json").read_text("utf-8"))
-    assert stored == json.loads(generate.schema())
+    for path, text in generate.generated().items():
+        read = json.loads if path.suffix == ".json" else str
+        assert read(path.read_text("utf-8")) == read(text), "run `python docs/generate.py`"
+
+
+@pytest.mark.parametrize("form", [form for forms in generate.PRIORS for form in forms])
+def test_every_listed_form_of_prior_is_taken(form):
+    shutil.copytree(ROOT / "configs/data", "data")
+    kind = "bernoulli, prior: {mixture: [[1, 2], [2, 1]]}"
+    if "sd" in form:
+        kind = "gaussian"
+    elif "4, 2, 1" in form:
+        kind = "categorical, values: [1, 2, 3]"
+    text = f"environment: {{type: {kind}, arms: 2}}\nagents: [{{type: thompson, prior: {form}}}]"
+    assert plan_of(write("a.yaml", f"horizon: 9\nruns: 9\n{text}")).jobs
 
 
 @pytest.mark.slow

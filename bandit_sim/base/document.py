@@ -20,6 +20,8 @@ from bandit_sim.base.errors import InputError, shorten
 Place = tuple[str | int, ...]
 Mistake = tuple[Place, str]
 
+BACKSLASH_FIX = "in double quotes a backslash starts an escape, so put a path in single quotes"
+
 _ODD_SPACE = re.compile(r"(^ *-?|:)[\u00a0\u202f]", re.MULTILINE)
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _CORE_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|seq|map)")
@@ -110,7 +112,9 @@ def _odd_space(content: bytes | str, name: str) -> str | None:
 def _syntax_message(error: yaml.MarkedYAMLError, name: str) -> str:
     mark = error.problem_mark
     problem, fix = f"{error.problem}", "check the indentation, and the space after each colon"
-    if "flow" in f"{error.context}" or "quoted" in f"{error.context}":
+    if "escape" in problem or "hexdecimal" in problem:
+        fix = BACKSLASH_FIX
+    elif "flow" in f"{error.context}" or "quoted" in f"{error.context}":
         mark, fix = error.context_mark, "close the bracket or quote, and separate items by commas"
     elif "simple key" in f"{error.context}":
         mark = error.context_mark

@@ -31,7 +31,7 @@ from pydantic import (
 )
 
 from bandit_sim.base import limits
-from bandit_sim.base.document import Mistake, Place, keyword
+from bandit_sim.base.document import BACKSLASH_FIX, Mistake, Place, keyword
 from bandit_sim.base.errors import InputError, shorten, suggest
 from bandit_sim.base.numbers import real, whole
 
@@ -285,7 +285,10 @@ def place_name(place: Place) -> str:
 
 
 def _beside_config(path: Path, info: ValidationInfo) -> Path:
-    return (info.context or Path()) / path
+    whole = (info.context or Path()) / path
+    if not (str(path).isprintable() or whole.exists()):
+        raise mistake(f"no file `{shorten(path)}`; {BACKSLASH_FIX}")
+    return whole
 
 
 Real = Annotated[float, BeforeValidator(real)]

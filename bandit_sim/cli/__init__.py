@@ -44,7 +44,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("JE_ARROW_MALLOC_CONF", "background_thread:false")
     gc.set_threshold(1_000_000)  # imports make many objects and no garbage; this saves a second
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    for stream in sys.stdout, sys.stderr:  # Windows would give a pipe or a file its code page
+        encoding = None if stream.isatty() else "utf-8"
+        stream.reconfigure(encoding=encoding, errors="replace")  # type: ignore[union-attr]
     status = on_a_roomy_stack(lambda: execute(sys.argv[1:]))
     gc.freeze()
     if status == INTERRUPTED:

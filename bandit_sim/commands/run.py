@@ -16,12 +16,13 @@ from bandit_sim.base.settings import collect
 from bandit_sim.findings.inference.settling import settle
 from bandit_sim.report.files import (
     CONFIG,
-    begin_files,
     check_formats,
     claim_files,
+    drawing_files,
+    has_earlier_files,
     list_earlier_files,
+    renewal,
     write_files,
-    writing_files,
 )
 from bandit_sim.report.results import Results
 from bandit_sim.studies.config.describe import make_manifest
@@ -107,12 +108,13 @@ def run_and_show(
             return results
     folder = Folder(Path(out))
     with (
-        writing_files(folder, formats, how.processes) as start_files,
+        drawing_files(formats, how.processes) as start_files,
         run_plan(plan, folder, how) as results,
     ):
-        finish_files = start_files(results)
+        files = start_files(results)
         show(results)
-        finish_files()
+        inputs = [*plan.inputs, *how.plugins]
+        folder.put({**renewal(folder, folder.manifest(), inputs), **files()})
     return results
 
 
@@ -149,9 +151,8 @@ def run_plan(
         how = replace(how, compiled=False)
 
     def compute(evaluator: Evaluator, manifest: Manifest) -> Manifest:
-        if folder:
-            keeps_search = manifest.tuning is not None and not how.overwrite
-            begin_files(folder, manifest, inputs, keeps_search)
+        if folder and not (folder.path / CONFIG).exists():
+            folder.put({CONFIG: manifest.config_text})
         if plan.settings.until:
             return settle(plan, manifest, evaluator)
         evaluator.compute(planned.request for planned in plan.jobs)
@@ -191,11 +192,14 @@ def redraw(
             f"--set {others[0]}: `report` makes no runs, so only `figures` and `units` can be set"
         )
     own = path / CONFIG
-    source = Config(config or (own if own.exists() else {}), overrides)
     with folder.locked():
         list_earlier_files(folder)
-        results = Results(_with_looks(folder.manifest(), source), folder)
-        write_files(results, folder, formats, all_cores())
+        manifest = folder.manifest()
+        is_behind = has_earlier_files(folder, manifest)
+        default = manifest.config if is_behind else own if own.exists() else {}
+        results = Results(_with_looks(manifest, Config(config or default, overrides)), folder)
+        renewed = renewal(folder, manifest, [config] if config else []) if is_behind else {}
+        write_files(results, folder, formats, all_cores(), renewed)
     return results
 
 

@@ -199,12 +199,11 @@ def _write(
     from bandit_sim.report.plots import style, traces
 
     with folder.locked(), style.house_style():
-        folder.put("trace.csv", to_csv(table))
         figure = traces.figure(played, title, steps)
-        for kind in formats:
-            folder.put(f"trace.{kind}", style.render(figure, kind))
+        pictures = {f"trace.{kind}": style.render(figure, kind) for kind in formats}
         if animate:
             first, *rest = traces.frames(played, title)
             content = io.BytesIO()
             first.save(content, "gif", save_all=True, append_images=rest, duration=500, loop=0)
-            folder.put("trace.gif", content.getvalue())
+            pictures["trace.gif"] = content.getvalue()
+        folder.put({"trace.csv": to_csv(table), **pictures})

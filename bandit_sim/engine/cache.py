@@ -6,7 +6,6 @@ That takes some of Numba's private names, so each is imported where its loss is 
 """
 
 import hashlib
-import os
 import pickle
 import shutil
 import sys
@@ -91,8 +90,15 @@ def _home() -> Path:
     """Each installation has its own, so that none removes the entries of another."""
     from numba.misc.appdirs import user_cache_dir
 
-    beside = PACKAGE / "__pycache__" if os.access(PACKAGE, os.W_OK) else user_cache_dir("numba")
-    return Path(numba.config.CACHE_DIR or beside) / f"bandit-sim-{_short_hash(str(PACKAGE))}"
+    name, beside = f"bandit-sim-{_short_hash(str(PACKAGE))}", PACKAGE / "__pycache__"
+    if numba.config.CACHE_DIR:
+        return Path(numba.config.CACHE_DIR, name)
+    try:  # on Windows, `os.access` says that every folder can be written to
+        beside.mkdir(exist_ok=True)
+        (beside / "bandit-sim-writable").write_bytes(b"")
+    except OSError:
+        return Path(user_cache_dir("numba"), name)
+    return beside / name
 
 
 def _short_hash(text: str) -> str:

@@ -8,13 +8,13 @@ them as they are for Python. `native` turns a function of parts into machine cod
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, wraps
 from types import FunctionType
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 
 from bandit_sim.engine import cache as disk
 from bandit_sim.engine.shortcuts import PIPELINE, TRIED, if_known
@@ -55,6 +55,17 @@ def compiled(target: T) -> T:
     else:
         raise TypeError("@compiled takes a function or a class derived from typing.NamedTuple")
     return target
+
+
+def always_compiled(function: T) -> T:
+    """Run a long numerical routine as machine code, even when plain Python calls it."""
+
+    @wraps(function)  # type: ignore[arg-type]
+    def call(*arguments: object) -> Any:
+        return native(function, *arguments)  # type: ignore[arg-type]
+
+    overload(call, jit_options=_options(function), strict=False)(lambda *arguments: function)
+    return call  # type: ignore[return-value]
 
 
 def forwarding(*names: str) -> Callable[[T], T]:

@@ -208,6 +208,8 @@ class TableSettings(ComparedSource, ValuedSettings):
 
         def paying(rows: TrueProbabilities, tests: int | None) -> Bandit:
             bandit = _paying(truth.probabilities(rows), outcomes).using({known.DENOISED: drawn})
+            if not rewards.on_grid:  # amounts are no ratings, though they are drawn alike
+                bandit = replace(bandit, abilities=frozenset())
             own = (drawn or Drawn())._replace(tests=tests) if drawn or tests else None
             return replace(
                 bandit, rewards=rewards, bounds=bandit.bounds._replace(gap=gap), drawn=own

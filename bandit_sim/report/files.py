@@ -12,7 +12,7 @@ from bandit_sim.report.formatting import PLOT_FORMATS, to_csv
 from bandit_sim.report.results import Results
 from bandit_sim.studies.config.figures import PLOTS
 from bandit_sim.studies.execution.forks import Later, standing_by
-from bandit_sim.studies.storage.folder import Folder, is_among
+from bandit_sim.studies.storage.folder import Files, Folder, is_among
 from bandit_sim.studies.storage.manifest import Manifest
 
 Plots = dict[str, dict[str, bytes]]  # by name, and then by format
@@ -33,52 +33,48 @@ def check_formats(formats: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(["png", *kinds]))
 
 
-def write_files(results: Results, folder: Folder, formats: list[str], processes: int) -> None:
-    with writing_files(folder, formats, processes) as start:
-        start(results)()
+def write_files(
+    results: Results, folder: Folder, formats: list[str], processes: int, others: Files
+) -> None:
+    with drawing_files(formats, processes) as start:
+        folder.put({**others, **start(results)()})
 
 
 @contextmanager
-def writing_files(
-    folder: Folder, formats: list[str], processes: int
-) -> Iterator[Callable[[Results], Later[None]]]:
+def drawing_files(
+    formats: list[str], processes: int
+) -> Iterator[Callable[[Results], Later[Files]]]:
     """Load Matplotlib in another process while the results are computed. This yields a function
-    that starts the plots of some results, and returns a second function, which writes all the
+    that starts the plots of some results, and returns a second function, which gives all the
     files."""
 
     def draw(results: Results) -> Plots:
         return draw_plots(results, formats, processes)
 
     with standing_by(_load_matplotlib, draw, processes) as start:
-        yield lambda results: partial(_write, results, folder, start(results))
+        yield lambda results: partial(_all_files, results, start(results))
 
 
-def write_published(results: Results, folder: Folder, formats: list[str]) -> None:
-    """Write only the table and the plot of published values."""
-    folder.put("published.csv", to_csv(results.published))
-    _put_plots(folder, draw_plots(results, formats, 1, ["published"]))
+def published_files(results: Results, formats: list[str]) -> Files:
+    """Give only the table and the plot of published values."""
+    plots = draw_plots(results, formats, 1, ["published"])
+    return {"published.csv": to_csv(results.published), **_plot_files(plots)}
 
 
-def _write(results: Results, folder: Folder, drawn: Later[Plots]) -> None:
+def _all_files(results: Results, drawn: Later[Plots]) -> Files:
     from bandit_sim.report.page import page
 
-    for name in _TABLES:
-        folder.put(f"{name}.csv", to_csv(getattr(results, name)))
-    for name in _OCCASIONAL_TABLES:
-        if len(table := getattr(results, name)):
-            folder.put(f"{name}.csv", to_csv(table))
-    folder.put("tables.md", results.to_markdown())
-    folder.put("tables.tex", results.to_latex())
+    names = [*_TABLES, *(name for name in _OCCASIONAL_TABLES if len(getattr(results, name)))]
+    files = {f"{name}.csv": to_csv(getattr(results, name)) for name in names}
+    files |= {"tables.md": results.to_markdown(), "tables.tex": results.to_latex()}
     plots = drawn()
-    _put_plots(folder, plots)
     pictures = {name: plot["png"] for name, plot in plots.items()}
-    folder.put("report.html", page(results._study, results._displays, pictures))
+    files["report.html"] = page(results._study, results._displays, pictures)
+    return {**files, **_plot_files(plots)}
 
 
-def _put_plots(folder: Folder, plots: Plots) -> None:
-    for name, contents in plots.items():
-        for kind, content in contents.items():
-            folder.put(f"{name}.{kind}", content)
+def _plot_files(plots: Plots) -> Files:
+    return {f"{name}.{kind}": plot[kind] for name, plot in plots.items() for kind in plot}
 
 
 def _load_matplotlib() -> None:
@@ -118,7 +114,6 @@ def list_earlier_files(folder: Folder) -> None:
         results = Results(manifest := folder.manifest(), folder)
     plots = [f"{name}.{kind}" for name in results.figures for kind in PLOT_FORMATS]
     starts = dict.fromkeys([*_OTHERS, *plots, *(["best.yaml"] if manifest.tuning else [])], "")
-    starts[CONFIG] = manifest.config_text
     for name in (*_TABLES, *_OCCASIONAL_TABLES):
         if len(table := getattr(results, name)) or name in _TABLES:
             starts[f"{name}.csv"] = to_csv(table.iloc[:0, :1]).strip()
@@ -126,15 +121,20 @@ def list_earlier_files(folder: Folder) -> None:
         path = folder.path / name
         if path.is_file() and (content := path.read_bytes()).startswith(start.encode()):
             folder.own_files.add(name, content)
+    folder.own_files.add(CONFIG, manifest.config_text.encode())
 
 
-def begin_files(
-    folder: Folder, manifest: Manifest, inputs: Sequence[Path], keeps_search: bool
-) -> None:
-    """Write the config, and remove all that was drawn from an earlier study."""
+def renewal(folder: Folder, manifest: Manifest, inputs: Sequence[Path]) -> Files:
+    """Give a study's config, and None for all that may have been drawn from an earlier study."""
     names = [f"{name}.{kind}" for name in PLOTS for kind in PLOT_FORMATS]
     names += [*(f"{table}.csv" for table in _TABLES + _OCCASIONAL_TABLES), *_OTHERS]
-    names += [] if keeps_search else ["best.yaml"]  # which only `tune` can write again
-    folder.own_files.remove(names, inputs)
-    if CONFIG in folder.own_files or not is_among(folder.path / CONFIG, inputs):
-        folder.put(CONFIG, manifest.config_text)
+    names += [] if manifest.tuning else ["best.yaml"]  # which only `tune` can write again
+    outdated = {name: None for name in names if not is_among(folder.path / name, inputs)}
+    is_edited = CONFIG not in folder.own_files and is_among(folder.path / CONFIG, inputs)
+    return outdated if is_edited else {**outdated, CONFIG: manifest.config_text}
+
+
+def has_earlier_files(folder: Folder, manifest: Manifest) -> bool:
+    """Whether the study was cut short before it could replace the files of the one before."""
+    config = folder.path / CONFIG
+    return CONFIG in folder.own_files and config.read_bytes() != manifest.config_text.encode()

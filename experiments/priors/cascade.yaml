@@ -1,5 +1,18 @@
-# A page shows 4 of 200 items, and the reader clicks the first that attracts. Most items are
-# rarely seen, so their priors stand for a long time.
+# How much does the prior matter when most items are rarely seen?
+#
+# A page shows 4 of 200 items, and the reader clicks the first that attracts. Regrets have standard
+# errors of 11 or less.
+#
+#     prior                             regret   worst 5%
+#     uniform                           1,155    1,356
+#     Jeffreys                          1,029    1,233
+#     true: mean 0.05, strength 20      716      1,037
+#     as strong, four times that mean   1,337    1,587
+#     a quarter of it                   614      1,196
+#     a twentieth                       808      1,635
+#
+# A vague prior must see every item fail many times, and costs 40 to 60% more than the true one.
+# Erring low is safer than erring high. Up to a point it even gains, at the price of worse bad runs.
 title: Priors in a cascade
 horizon: 10000
 runs: 1000

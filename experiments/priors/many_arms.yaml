@@ -1,4 +1,7 @@
-# With many arms it pays to ignore most of them. In the spirit of Bayati and others (2020).
+# Should most of 1,000 arms be ignored?
+#
+# In the spirit of Bayati and others (2020). A `subsample` of 141 cuts Thompson sampling's regret
+# from 1,093 to 397, and greedy's from 998 to 310.
 title: A thousand arms, with and without subsampling
 horizon: 20000
 runs: 200

@@ -1,4 +1,7 @@
-# Two candidate models swap the two arms, and the first is true. In the spirit of Liu and Li (2016).
+# What does it cost to doubt the true model?
+#
+# Two candidate models swap the two arms, and the first is true, in the spirit of Liu and Li (2016).
+# Regret is 52 if the true one has a weight of 0.0001, 28 at 0.01, and 7 at 0.5.
 title: Regret against the prior mass on the true model
 horizon: 2000
 runs: 2000

@@ -38,6 +38,12 @@ def beta_model(parameters):
     return Model.create(BetaFamily(), np.array(parameters, float)[:, ::-1])
 
 
+def lazy_alone(model):
+    """Without the drawing ahead that comes first on a few Betas."""
+    agent = make_lazy(model.start(len(model.prior)), model, OneSlot(0))
+    return getattr(agent, "lazy", agent)
+
+
 def choices(agent, steps=400_000, seed=0):
     counts = np.zeros(len(agent.mean_sleep), np.int64)
     native(_choose, agent, Stream.seeded(seed), counts, steps)
@@ -69,13 +75,13 @@ def rivals(draw):
 @pytest.mark.slow
 def test_choices_match_quadrature(parameters):
     model = beta_model(parameters)
-    agent = make_lazy(model.start(len(parameters)), model, OneSlot(0))
+    agent = lazy_alone(model)
     assert frequencies_fit(choices(agent), summarise_arms(model).prob_best, level=1e-6)
 
 
 def test_an_envelope_5_percent_too_small_is_rejected():
     model = beta_model([(500, 500)] + [(8, 16)] * 4)
-    agent, expected = make_lazy(model.start(5), model, OneSlot(0)), summarise_arms(model).prob_best
+    agent, expected = lazy_alone(model), summarise_arms(model).prob_best
     assert frequencies_fit(choices(agent), expected)
     assert agent.mean_sleep[1:].all()
     agent.tails.height[:] *= 0.95
@@ -91,7 +97,7 @@ def test_dirichlet_choices_match_numpy_draws(arms):
     model = Model.create(DirichletFamily((0, 0.3, 1)), rows)
     draws = [Dirichlet(row).sample(200_000, arm) @ model.grid for arm, row in enumerate(rows)]
     direct = np.bincount(np.argmax(draws, axis=0), minlength=len(rows))
-    lazy = choices(make_lazy(model.start(len(rows)), model, OneSlot(0)), 200_000)
+    lazy = choices(lazy_alone(model), 200_000)
     assert (np.abs(lazy - direct) <= 4.5 * np.sqrt(lazy + direct)).all()
 
 

@@ -57,6 +57,8 @@ def test_a_numba_that_cannot_call_methods_runs_plain_python_and_says_so():
 import sys
 sys.modules["bandit_sim.engine.methods"] = None
 from bandit_sim import run
+from bandit_sim.studies.execution import costs
+costs.MOST_PLAIN_SECONDS = 0
 assert run({study}).runs.equals(run({study}, compiled=False).runs)
 """)
     assert "runs as plain Python" in done.stderr

@@ -152,6 +152,14 @@ def test_a_log_of_amounts_keeps_its_means_and_gets_a_normal_posterior():
     assert "take none" in refusal(config(environment=LOG | {"prior": "uniform"}))
 
 
+def test_amounts_are_still_paid_after_a_test_has_ended():
+    paid = save_orders([0.5, 0.9], 100)
+    study = config("uniform", environment=LOG, stop={"prob_best": 0.9, "looks": [10]})
+    later = trace(study, compiled=False).reward[10:]
+    assert later.any()
+    assert set(later.round(2)) <= set(paid.obj)
+
+
 def test_small_or_many_arms_of_amounts_lean_on_the_others():
     def true_means():
         return run(config("uniform", environment=LOG, runs=1000)).arms.true_mean

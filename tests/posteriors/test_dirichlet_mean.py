@@ -19,6 +19,7 @@ from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.interpolation import Interpolated
 from bandit_sim.posteriors.best_arm.quadrature import Quadrature
 from bandit_sim.posteriors.best_arm.summary import compute
+from bandit_sim.posteriors.families import dirichlet_mean
 from bandit_sim.posteriors.families.dirichlet import DirichletArms, DirichletMarginals
 from tests.helpers import config, frequencies_fit, refusal
 
@@ -161,3 +162,11 @@ def test_top_two_refuses_a_prior_that_its_envelopes_cannot_serve():
     agent = {"type": "top_two_thompson", "prior": {"concentration": 0.1}}
     ratings = {"type": "categorical", "values": [1, 2, 3], "arms": 3}
     assert "from 0.5 to 1e9" in refusal(config(agent, environment=ratings))
+
+
+def test_plain_python_does_not_interpret_the_integral(monkeypatch):
+    """That would take seconds for each of a live agent's `probabilities()`."""
+    agent = make_agent("thompson", 3, values=[1, 2, 5], seed=0)
+    first = agent.probabilities()
+    monkeypatch.setattr(dirichlet_mean.GammaSum, "tails", None)
+    assert make_agent("thompson", 3, values=[1, 2, 5], seed=0).probabilities()[0] == first[0]

@@ -41,6 +41,12 @@ def heat_maps():
     return run(six(sweep=sweep))
 
 
+def two_rates():
+    rates = {f"environment.means.{arm}": [0.1, 0.3, 0.5, 0.7] for arm in range(2)}
+    source = six(environment=[0.5, 0.5], runs=6, horizon=20, sweep=rates)
+    return plain(source | {"agents": source["agents"][:3]})
+
+
 def tasks():
     prior = {"mixture": [[1, 3], [3, 1], [1, 1]], "shared": "tasks"}
     agents = [{"name": name, "type": "greedy", "prior": "environment"} for name in NAMES]
@@ -79,5 +85,5 @@ def targets():
 
 STUDIES = {
     make.__name__: cache(make)
-    for make in (designs, budgets, heat_maps, tasks, replay, waiting, search, targets)
+    for make in (designs, budgets, heat_maps, two_rates, tasks, replay, waiting, search, targets)
 }

@@ -21,6 +21,7 @@ WHERE = {  # by study: the plots that it is there for
     "budgets": "budget regret regret_log regret_per_step best_arm final_regret worst_run priors "
     "published pulls posteriors",
     "heat_maps": "sweep priors",
+    "two_rates": "difference",
     "tasks": "tasks weights",
     "replay": "reward",
     "waiting": "waiting answer",

@@ -80,7 +80,8 @@ def test_a_reference_is_shown_but_never_ranked(until):
     assert "scenarios, uniform " in results.verdict.splitlines()[0]
     assert results.summary.runs[0] == results.summary.runs[1]
     assert results.across.worst_ratio[0] < results.across.worst_ratio[1] == 1
-    assert "**" not in results.to_markdown("across").splitlines()[2]
+    rows = results.to_markdown("across").splitlines()[2:]
+    assert [("oracle" in row, "**" in row) for row in rows[:3]] == [(0, 1), (0, 0), (1, 0)]
 
 
 def test_an_oracle_is_a_reference_unless_it_says_otherwise():

@@ -162,7 +162,7 @@ COMPILED = [case.strip() for case in COMPILED.split(";")]
 def source_of(case):
     """A list stands for the plainest config that has those features of the audit."""
     source = CASES[case]
-    if source is CASES["a user's measure"]:
+    if case == "a user's measure":
         register_measure("imbalance")(lambda runs: np.ptp(runs.rewards, axis=1))
     return features.config_of(features.completed(source)) if isinstance(source, list) else source
 

@@ -3,7 +3,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 from scipy import stats
 
-from bandit_sim import DataWarning, make_agent, run, trace, tune
+from bandit_sim import make_agent, run, trace, tune
 from bandit_sim.engine.open_arms import Mask
 from bandit_sim.engine.streams import Stream
 from bandit_sim.posteriors.best_arm.differences import Differences, SampledDifferences
@@ -70,8 +70,7 @@ def test_shares():
 def test_an_exact_split_is_within_one_pull():
     agent = {"type": "allocation", "prior": {"per_arm": PRIORS}, "split": "exact"}
     stop = {"prob_best": 0.999, "looks": 50}
-    with pytest.warns(DataWarning, match="never learn"):
-        results = run(config(agent, feedback={"batch": 50}, stop=stop, runs=30), compiled=False)
+    results = run(config(agent, feedback={"batch": 50}, stop=stop, runs=30), compiled=False)
     pulls = results.stops.pulls.to_numpy().reshape(30, 3)
     assert (abs(pulls - 50 * probability_of_best(PRIORS)) < 1).all()
     assert results.stops.successes.sum() == results.runs.reward.sum()

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from bandit_sim import InputError, load, posterior, run, trace, tune
+from bandit_sim import InputError, RunError, load, posterior, run, trace, tune
 from bandit_sim.report import files
 from tests.helpers import config, write
 
@@ -131,3 +131,59 @@ def test_a_plot_replaces_only_a_plot_of_ours(kind):
 def test_init_leaves_a_config_that_was_edited(cli):
     assert "is yours" in cli("init", write("a.yaml", "runs: 7"), "--overwrite", status=2).err
     assert Path("a.yaml").read_text() == "runs: 7"
+
+
+def shown(folder="out"):
+    """The files that are drawn for the user."""
+    return {
+        path.name: path.read_bytes()
+        for path in Path(folder).iterdir()
+        if path.is_file() and not path.name.startswith((".", "manifest"))
+    }
+
+
+def fail_at(monkeypatch, method, is_hit, error):
+    plain = getattr(Path, method)
+
+    def failing(path, argument):
+        if is_hit(path):
+            raise error
+        return plain(path, argument)
+
+    monkeypatch.setattr(Path, method, failing)
+
+
+@pytest.mark.parametrize(
+    ("method", "place", "error", "fix"),
+    [
+        ("replace", "out/tables.tex", PermissionError(13, "Sharing violation"), "close any"),
+        ("replace", "out/.swap/tables.tex", OSError(5, "Input/output error"), "mend that"),
+        ("write_bytes", "out/.swap/tables.tex", OSError(28, "No space left"), "mend that"),
+    ],
+)
+def test_a_failure_half_way_leaves_the_earlier_files(method, place, error, fix):
+    run(config(stop={"prob_best": 0.99, "every": 50}), out="out")
+    before = shown()
+    with pytest.MonkeyPatch.context() as patch:
+        fail_at(patch, method, lambda path: path == Path(place), error)
+        with pytest.raises(RunError, match=f"tables.tex: cannot write it: {error.strerror}.*{fix}"):
+            run(config(seed=1), out="out", overwrite=True)
+    assert shown() == before
+    assert not Path("out/.swap").exists()
+    run(config(seed=1), out="out")
+    run(config(seed=1), out="fresh")
+    assert shown().keys() == shown("fresh").keys()
+    assert shown()["summary.csv"] == shown("fresh")["summary.csv"]
+
+
+def test_a_report_of_a_study_that_was_cut_short_replaces_all_of_the_one_before(cli):
+    first = config("uniform", stop={"prob_best": 0.99}, figures={"labels": {"uniform": "even"}})
+    run(first, out="out")
+    with pytest.MonkeyPatch.context() as patch:
+        fail_at(patch, "replace", lambda path: path.name == "summary.csv", KeyboardInterrupt())
+        with pytest.raises(KeyboardInterrupt):
+            run(config("greedy"), out="out", overwrite=True)
+    assert b"uniform" in shown()["config.yaml"]
+    cli("report", "out")
+    assert "stops.csv" not in shown()
+    assert all(b"greedy" in shown()[name] for name in ("config.yaml", "summary.csv"))

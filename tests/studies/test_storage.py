@@ -105,7 +105,7 @@ def test_a_full_disk_loses_nothing(monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(Path, "replace", fail)
-        with pytest.raises(RunError, match=r"No space left.*Finished runs are safe"):
+        with pytest.raises(RunError, match=r"No space left.*Finished runs .* are safe"):
             store(STUDY)
     assert len(blocks()) == 3
     assert tables(store(STUDY)) == tables(run(STUDY))

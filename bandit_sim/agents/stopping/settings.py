@@ -71,6 +71,8 @@ class LossRule(_OwnLooks):
 
 
 class Margin(ProbabilityRule):
+    """A rule about a difference between arms."""
+
     margin: Real = 0.0
     """In units of reward."""
 

@@ -10,7 +10,7 @@ from bandit_sim.base.errors import InputError
 from bandit_sim.commands.run import Execution, prepare, run_plan
 from bandit_sim.findings.inference.checks import Check
 from bandit_sim.findings.inference.series import Study
-from bandit_sim.report.files import check_formats, write_published
+from bandit_sim.report.files import check_formats, published_files, renewal
 from bandit_sim.studies.config.claims import tie
 from bandit_sim.studies.config.paper import Paper
 from bandit_sim.studies.config.paths import get
@@ -53,7 +53,8 @@ class Reproduction:
         kinds = check_formats(formats)
         start, folder = time.perf_counter(), Folder(out / self.name)
         with run_plan(self.plan, folder, Execution(self.plugins, overwrite, workers)) as results:
-            write_published(results, folder, kinds)
+            others = renewal(folder, folder.manifest(), [*self.plan.inputs, *self.plugins])
+            folder.put({**others, **published_files(results, kinds)})
         return Reproduced(self, results._study, results._checks, time.perf_counter() - start)
 
 

@@ -23,7 +23,7 @@ from bandit_sim.commands.tuning import outcome
 from bandit_sim.commands.tuning.landscape import Landscape
 from bandit_sim.commands.tuning.search import Targets, search
 from bandit_sim.commands.tuning.space import Space, Values, reported, sweep_of
-from bandit_sim.report.files import check_formats, claim_files, write_files
+from bandit_sim.report.files import check_formats, claim_files, renewal, write_files
 from bandit_sim.report.results import Results
 from bandit_sim.studies.config.describe import make_manifest
 from bandit_sim.studies.config.paths import get, put, rebalanced
@@ -102,9 +102,12 @@ def tune(
     )
     with run_plan(_final_plan(space, best), folder, how, entry, inputs) as results:
         if folder:
-            write_files(results, folder, formats, how.processes)
             plan = make_plan(_with_best(space, best, beside=False), space.environments)
-            folder.put("best.yaml", make_manifest(plan, folder.path, files).config_text)
+            others = {
+                **renewal(folder, folder.manifest(), inputs),
+                "best.yaml": make_manifest(plan, folder.path, files).config_text,
+            }
+            write_files(results, folder, formats, how.processes, others)
     return results
 
 

@@ -16,7 +16,7 @@ import math
 from typing import NamedTuple
 
 from bandit_sim.base.arrays import Floats
-from bandit_sim.engine.compiler import compiled, out_of_line
+from bandit_sim.engine.compiler import always_compiled, compiled, out_of_line
 from bandit_sim.engine.special import expit
 
 _LEAN = math.pi / 8  # from the vertical. M is small within this of the path, on both sides
@@ -186,7 +186,7 @@ def gamma_sum(concentrations: Floats, values: Floats, x: float) -> GammaSum:
     return GammaSum(concentrations, values, end, x - end)
 
 
-@compiled
+@always_compiled
 @out_of_line
 def distribution_near(
     concentrations: Floats, values: Floats, value: float, side: float, depth: float

@@ -113,7 +113,10 @@ def interruptibly(work: Callable[[], T], control: Control) -> T:
     """Machine code would not answer Ctrl-C on the main thread."""
     pool = ThreadPoolExecutor(1)
     try:
-        return pool.submit(work).result()
+        future = pool.submit(work)
+        while not future.done():  # on Windows, only a wait with a time limit can be interrupted
+            wait([future], timeout=0.1)
+        return future.result()
     finally:
         control.cancelled = True
         pool.shutdown(wait=False)
@@ -150,7 +153,7 @@ class Evaluator:
                         return
                     done, _ = wait(running, timeout=0.1, return_when=FIRST_COMPLETED)
                     self.workers.check()
-                    for future in done:
+                    for future in sorted(done, key=_has_failed):  # so that no result is lost
                         request, _ = running.pop(future)
                         self.store.write(request.job.key, request.runs, _result(future))
                         bar.finish(request)
@@ -169,6 +172,10 @@ class Evaluator:
         }
         missing = [request for place, request in blocks.items() if self.store.read(*place) is None]
         return sorted(missing, key=lambda request: request.runs.start)
+
+
+def _has_failed(future: Future[Block]) -> bool:
+    return future.cancelled() or future.exception() is not None
 
 
 def _result(future: Future[Block]) -> Block:

@@ -1,4 +1,4 @@
-"""A results folder, which is written a whole file at a time, by one process at a time.
+"""A results folder, which is written by one process at a time, and never left half written.
 
 Only the files that we wrote are replaced or deleted. A hidden list has the SHA-256 and the name of
 each. A file that has been edited since is the user's.
@@ -9,9 +9,10 @@ import io
 import json
 import os
 import re
+import shutil
 import zipfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ from bandit_sim.studies.storage.manifest import FORMAT, Manifest
 from bandit_sim.studies.storage.migrations import migrate
 
 LIST = ".written"
+Files = Mapping[str, bytes | str | None]  # by name; None for one that is to go
 
 
 class OwnFiles:
@@ -53,11 +55,6 @@ class OwnFiles:
                     "move it, or choose another folder with --out"
                 )
 
-    def remove(self, names: Iterable[str], inputs: Iterable[Path]) -> None:
-        for name in names:
-            if name in self and not is_among(self.folder / name, inputs):
-                (self.folder / name).unlink()
-
     def _lines(self) -> list[bytes]:
         return self.list.read_bytes().splitlines() if self.list.exists() else []
 
@@ -70,9 +67,9 @@ def _line(name: str, content: bytes) -> bytes:
     return f"{hashlib.sha256(content).hexdigest()}  {name}".encode()
 
 
-_LOCK, _PARTIAL, _MANIFEST = ".lock", ".partial", "manifest.json"
+_LOCK, _PARTIAL, _SWAP, _MANIFEST = ".lock", ".partial", ".swap", "manifest.json"
 SEARCH = "search"  # a folder within, for the blocks of a search
-_LITTER = {_LOCK, _PARTIAL, LIST, ".DS_Store", "Thumbs.db"}
+_LITTER = {_LOCK, _PARTIAL, _SWAP, LIST, ".DS_Store", "Thumbs.db"}
 
 
 class Folder:
@@ -112,31 +109,44 @@ class Folder:
     def _block_path(self, key: str, runs: range) -> Path:
         return self.path / "blocks" / key / f"{runs.start}-{runs.stop}.npz"
 
-    def put(self, name: str, content: bytes | str) -> None:
-        """Write a file for the user, unless one of theirs has that name."""
-        self.own_files.check_free([name])
-        self._replace(self.path / name, content, is_listed=True)
+    def put(self, files: Files) -> None:
+        """Write and remove files for the user, all or none. One of theirs is never touched."""
+        new = {name: content for name, content in files.items() if content is not None}
+        self.own_files.check_free(new)
+        old = [name for name in files if name in self.own_files]
+        swap = self.path / _SWAP
+        shutil.rmtree(swap, ignore_errors=True)
+        with ExitStack() as undo:
+            undo.callback(shutil.rmtree, swap, ignore_errors=True)
+            for name, content in new.items():
+                with _writing(self.path / name):
+                    content = content.encode() if isinstance(content, str) else content
+                    self.own_files.add(name, content)
+                    swap.mkdir(exist_ok=True)
+                    (swap / name).write_bytes(content)
+            moves = [(name, self.path / name, swap / f"old {name}") for name in old]
+            moves += [(name, swap / name, self.path / name) for name in new]
+            for name, source, target in moves:
+                with _writing(self.path / name):
+                    source.replace(target)
+                undo.callback(target.replace, source)
+            undo.pop_all()
+        shutil.rmtree(swap, ignore_errors=True)
 
-    def _replace(self, target: Path, content: bytes | str, is_listed: bool = False) -> None:
+    def _replace(self, target: Path, content: bytes) -> None:
         """Write a file whole or not at all. The caller holds the lock."""
         partial = self.path / _PARTIAL
-        content = content.encode() if isinstance(content, str) else content
-        try:
-            if is_listed:
-                self.own_files.add(target.name, content)
+        with _writing(target):
             target.parent.mkdir(parents=True, exist_ok=True)
-            with partial.open("wb") as file:
-                file.write(content)
-                if target.suffix == ".json":  # the one file that cannot be made again
-                    file.flush()
-                    os.fsync(file.fileno())
-            partial.replace(target)
-        except OSError as error:
-            partial.unlink(missing_ok=True)
-            raise RunError(
-                f"{target}: cannot write it: {error.strerror}. Finished runs are safe; "
-                "mend that, and the same command goes on from there"
-            ) from error
+            try:
+                with partial.open("wb") as file:
+                    file.write(content)
+                    if target.suffix == ".json":  # the one file that cannot be made again
+                        file.flush()
+                        os.fsync(file.fileno())
+                partial.replace(target)
+            finally:
+                partial.unlink(missing_ok=True)
 
     @property
     def is_empty(self) -> bool:
@@ -148,7 +158,7 @@ class Folder:
         return (self.path / _MANIFEST).exists()
 
     def put_manifest(self, manifest: Manifest) -> None:
-        self._replace(self.path / _MANIFEST, manifest.model_dump_json(indent=1))
+        self._replace(self.path / _MANIFEST, manifest.model_dump_json(indent=1).encode())
 
     @property
     def has_sound_manifest(self) -> bool:
@@ -198,6 +208,22 @@ class Folder:
             yield
         finally:
             lock.release()
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        fix = (
+            "close any program that has it open"
+            if isinstance(error, PermissionError)
+            else "mend that"
+        )
+        raise RunError(
+            f"{path}: cannot write it: {error.strerror}. Finished runs and the earlier files are "
+            f"safe; {fix}, and the same command goes on from there"
+        ) from error
 
 
 def _seal(key: str, runs: range, block: Block) -> str:
