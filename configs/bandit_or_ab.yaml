@@ -9,11 +9,11 @@ agents:
   - name: A/B test
     type: allocation
     rule: equal
-    stop: {control: 0, superior: {prob: 0.9799}, looks: [28000]}
+    stop: {control: 0, superior: {prob: 0.9804}, looks: [28000]}
   - name: bandit
     type: allocation
     floor: [0.25, 0.05, 0.05, 0.05]
-    stop: {control: 0, superior: {prob: 0.9734}, looks: [28000], stratified: true}
+    stop: {control: 0, superior: {prob: 0.974}, looks: [28000], stratified: true}
 sweep:
   environment:
     no effect:

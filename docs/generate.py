@@ -2,7 +2,8 @@
 
 python docs/generate.py           the reference, combinations, index of examples, schema and
                                   notebook, and each block that begins with a file's name
-python docs/generate.py examples  the output of each `console` block; after `...`, only its end
+python docs/generate.py examples  the output of each `console` block, or after `...` only its end;
+                                  name some pages to do only those
 python docs/generate.py papers    papers.md and its figures, from every reproduction at full size
 python docs/generate.py power     power.md, from every reproduction with wrong agents
 """
@@ -383,7 +384,8 @@ if __name__ == "__main__":
     elif sys.argv[1:] == ["power"]:
         texts = {DOCS / "power.md": power()}
     elif sys.argv[1:2] == ["examples"]:
-        texts = {page: with_fresh_output(page) for page in [*map(Path, sys.argv[2:])] or PAGES}
+        pages = [Path(name).resolve() for name in sys.argv[2:]] or PAGES
+        texts = {page: with_fresh_output(page) for page in pages}
     else:
         texts = generated()
     for path, text in texts.items():
