@@ -18,12 +18,12 @@ sweep:
   environment:
     no effect:
       type: bernoulli
-      means: [4 x 0.04]
+      means: [0.04, 0.04, 0.04, 0.04]
       season: &week {odds: [0.8, 1, 1, 1, 1, 1.3, 1.3], length: 2000}
     effects:
       type: bernoulli
       arms: 4
-      prior: {mean: 0.04, strength: 2400}  # whose sd is a tenth of its mean
+      prior: {interval: [0.034, 0.047], mass: 0.9}  # where 90% of the true rates lie
       season: *week
 tune:
   search: {agents.*.stop.superior.prob: {low: 0.9, high: 0.999}}

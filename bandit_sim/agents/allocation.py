@@ -30,7 +30,7 @@ from bandit_sim.engine.state import Saved, State
 from bandit_sim.engine.streams import Stream, from_urn
 from bandit_sim.posteriors.best_arm.methods import (
     BestArmProbabilities,
-    best_arm_of,
+    best_arm_without_losses,
     is_sampled,
 )
 from bandit_sim.posteriors.protocol import Posterior
@@ -309,7 +309,7 @@ class AllocationSettings(BayesianSettings):
         floors = constant(np.full(problem.arms, self.floor, float))
         agent = Allocation(
             posterior=kit.posterior,
-            best_arm=best_arm_of(kit.posterior, problem.model, kit.open_arms),
+            best_arm=best_arm_without_losses(kit.posterior, problem.model, kit.open_arms),
             is_sampled=is_sampled(problem.model),
             rule=Shares(kit.open_arms, self.rule == "exploration", floors),
             burn_in=self.burn_in,

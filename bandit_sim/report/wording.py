@@ -356,7 +356,8 @@ class _Sentence:
         )
 
     def target_missed(self) -> str:
-        return self.target_met("misses")
+        is_above = self.finding.estimate.value > self.finding.values[0]
+        return self.target_met("is above" if is_above else "is below")
 
     def edge(self) -> str:
         search = self.study.manifest.tuning

@@ -25,7 +25,11 @@ from bandit_sim.base.arrays import Words
 from bandit_sim.engine.open_arms import Mask
 from bandit_sim.engine.protocols import Environment, Watches, watches_of
 from bandit_sim.engine.streams import Stream
-from bandit_sim.posteriors.best_arm.methods import BestArmProbabilities, best_arm_of
+from bandit_sim.posteriors.best_arm.methods import (
+    BestArmProbabilities,
+    best_arm_of,
+    best_arm_without_losses,
+)
 from bandit_sim.posteriors.protocol import Posterior
 from bandit_sim.simulation.plan import JobPath, JobPlan
 
@@ -51,7 +55,7 @@ class Built(NamedTuple):
         """Make the argument of the agent's `probabilities`. `best_arm` may be a quicker method."""
         model, open_arms = self.problem.model, self.kit.open_arms
         is_known = model.can(Ability.INDEPENDENT, Ability.DISTRIBUTION)
-        best_arm = best_arm or best_arm_of(self.posterior, model, open_arms)
+        best_arm = best_arm or best_arm_without_losses(self.posterior, model, open_arms)
         return ChoiceProbabilities.create(len(self.mask.flags), best_arm, is_known, open_arms, rng)
 
 

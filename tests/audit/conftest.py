@@ -11,10 +11,6 @@ from tests.audit.features import config_of
 
 DRAWS = 200  # for a sampled probability; the usual number would be slow uncompiled
 COMPILED_DISTRIBUTION = numba.njit(special.logit_distribution, error_model="numpy")
-OF_DIRICHLETS = {
-    name: numba.njit(getattr(dirichlet, name), error_model="numpy")
-    for name in ("mean_distribution", "distribution_near")
-}
 
 
 def remembered(work, key):
@@ -39,7 +35,5 @@ def audited(monkeypatch):
         monkeypatch.setattr(module, "DRAWS", DRAWS)
     for module in (beta, dirichlet, student):
         monkeypatch.setattr(module, "logit_distribution", COMPILED_DISTRIBUTION)
-    for name, function in OF_DIRICHLETS.items():
-        monkeypatch.setattr(dirichlet, name, function)
     monkeypatch.setattr(table_truth, "learn_prior", LEARN_PRIOR)
     return lambda names, runs=3: audit(config_of(names) | {"runs": runs}, DRAWS)

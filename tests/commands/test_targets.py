@@ -41,7 +41,7 @@ def test_two_targets_are_met_together():
 def test_a_target_out_of_reach_is_said_to_be():
     study = aiming(("regret_mean", 60), ("reward_mean", 240), horizons=(50, 200))
     words = " ".join(tune(study).verdict.split())
-    assert "misses the target of 240" in words
+    assert "is below the target of 240" in words
     assert "out of reach in these ranges" in words
     assert "the high end of the number of steps; widen that" in words
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special
 
-from bandit_sim import make_agent, posterior
+from bandit_sim import load_agent, make_agent, posterior
 from bandit_sim.agents.lazy.dirichlet_duels import DirichletDuels
 from bandit_sim.agents.top_two import bound_challengers, draw_challenger
 from bandit_sim.engine.compiler import native
@@ -167,6 +167,16 @@ def test_top_two_refuses_a_prior_that_its_envelopes_cannot_serve():
 def test_plain_python_does_not_interpret_the_integral(monkeypatch):
     """That would take seconds for each of a live agent's `probabilities()`."""
     agent = make_agent("thompson", 3, values=[1, 2, 5], seed=0)
-    first = agent.probabilities()
+    agent.update(0, 2)
+    first, again = agent.probabilities(), load_agent(agent.to_json())
     monkeypatch.setattr(dirichlet_mean.GammaSum, "tails", None)
-    assert make_agent("thompson", 3, values=[1, 2, 5], seed=0).probabilities()[0] == first[0]
+    assert again.probabilities()[0] == first[0]
+
+
+def test_arms_that_are_alike_need_no_quadrature(monkeypatch):
+    agent = make_agent("thompson", 3, values=[1, 2, 5], seed=0)
+    with monkeypatch.context() as patch:
+        patch.setattr(Quadrature, "compute", None)
+        assert [agent.probabilities(arms=[0, 2])[arm] for arm in range(3)] == [0.5, 0, 0.5]
+    agent.update(2, 5)
+    assert agent.probabilities()[2] > 0.4

@@ -45,7 +45,7 @@ class Stopping(NamedTuple):
     rewards: Floats
     dropped_at: Ints
     gaps: Floats  # by arm, at the stop
-    means: Floats
+    means: Floats  # at the end of the test
     clock: _Clock
     outcome: Outcome
     rng: Stream
@@ -146,6 +146,8 @@ class Stopping(NamedTuple):
             outcome.step, outcome.decision, outcome.arm = self.clock.step, decision, kept
             for arm in range(len(self.gaps)):
                 self.gaps[arm] = self.environment.gap(arm)
+        if decision != GO_ON or step >= self.last_look:
+            for arm in range(len(self.means)):
                 self.means[arm] = self.environment.means[arm]
 
     def _set_drop_step(self, step: int) -> None:

@@ -61,9 +61,12 @@ def is_sampled(model: Model) -> bool:
     return not model.can(Ability.INDEPENDENT, Ability.DISTRIBUTION)
 
 
+def _is_costly(model: Model) -> bool:
+    return len(model.grid) > 2 and not is_sampled(model)
+
+
 def _for_quadrature(beliefs: Beliefs, model: Model) -> Beliefs:
-    is_costly = len(model.grid) > 2 and not is_sampled(model)
-    return cast(Beliefs, Interpolated.create(beliefs)) if is_costly else beliefs
+    return cast(Beliefs, Interpolated.create(beliefs)) if _is_costly(model) else beliefs
 
 
 def best_arm_of(
@@ -77,6 +80,33 @@ def best_arm_of(
     if model.can(*BETAS):
         return Collocation.create(beliefs, Quadrature.create(masked), among or AllArms(arms))
     return Quadrature.create(masked)
+
+
+@compiled
+class EqualIfAlike(NamedTuple):
+    """Arms with one posterior are equally likely to be best. That holds as a run begins, which is
+    just when a Dirichlet is slowest to integrate."""
+
+    quadrature: BestArmProbabilities
+    probabilities: Floats  # its own
+    state: Floats  # by arm
+    open_arms: OpenArms
+
+    def compute(self, rng: Stream) -> None:
+        for arm in range(len(self.state)):
+            for column in range(self.state.shape[1]):
+                if self.state[arm, column] != self.state[0, column]:
+                    self.quadrature.compute(rng)
+                    return
+        for arm in range(len(self.state)):
+            self.probabilities[arm] = self.open_arms.is_open(arm) / self.open_arms.how_many()
+
+
+def best_arm_without_losses(beliefs: Beliefs, model: Model, among: OpenArms) -> Any:
+    method = best_arm_of(beliefs, model, among)
+    if not _is_costly(model):
+        return method
+    return EqualIfAlike(method, method.probabilities, beliefs.watches()["posterior"], among)
 
 
 def tabulated_best_arm(prior: Beliefs, model: Model, rewards: int, with_losses: bool) -> Any:

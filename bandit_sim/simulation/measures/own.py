@@ -25,9 +25,7 @@ class Runs(NamedTuple):
     def of(cls, record: Record) -> "Runs":
         """They are copies, which a measure may change."""
         if record.has("stop"):
-            has_ended = record["stop"]["step"] > 0
-            means = np.where(has_ended, record["stop_means"], record["means"])
-            return cls(record["stop_pulls"].copy(), record["stop_rewards"].copy(), means)
+            return cls(*(record[f"stop_{field}"].copy() for field in cls._fields))
         return cls(record.pulls.copy(), record.rewards.copy(), record["means"].copy())
 
 

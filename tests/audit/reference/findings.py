@@ -204,6 +204,7 @@ def _target_met(one, verdict, tables):
     _value(one, verdict, tables)
     is_inside = one.estimate.low <= one.values[0] <= one.estimate.high
     assert is_inside == (one.kind.name == "TARGET_MET") == ("which meets" in verdict)
+    assert (one.estimate.low > one.values[0]) == ("which is above" in verdict)
 
 
 def _wait(one, verdict, tables):
