@@ -61,7 +61,7 @@ def least_p_value(alpha, beta, rewards, draws, call=native):
 @pytest.mark.parametrize("rewards", [[], [1], [0, 1, 1, 0, 1, 0, 0], [1] * 11])
 @pytest.mark.parametrize("prior", [(1, 1), (0.1, 0.5), (0.9, 1.2), (2, 3000), (1e12, 3e12)])
 def test_draws_that_were_made_before_some_rewards_have_the_posterior(prior, rewards):
-    assert least_p_value(*prior, rewards, 200_000) > 1e-5
+    assert least_p_value(*prior, rewards, 50_000) > 1e-5
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ def test_a_feature_alone(name, audited):
 
 @pytest.mark.parametrize("names", list(cases(cover.stored())))
 def test_features_together(names, audited):
-    audited(names)
+    audited(names, runs=2)
 
 
 def setting(part):
@@ -70,13 +70,14 @@ def allowed(sets):
 
 
 def late_pairs():
-    """Pair each of an agent's features with every kind of batch. Delays look alike to an agent, and
-    so do the ways to count a pending pull, so it gets one of each, in turn."""
+    """Pair each agent feature with a batch and a held batch, one of them large. Delays look alike
+    to an agent, and so do the ways to count a pending pull, so it gets one of each, in turn."""
     pending = ["failure", "weighted"]
-    batches = [name for name in setting("feedback") if FEATURES[name].group == "batch"]
-    delays = [name for name in setting("feedback") if name not in (*pending, *batches)]
-    for name, delay, way in zip(setting("agent"), cycle(delays), cycle(pending)):
-        yield from allowed(product([name], [*batches, delay, way]))
+    batches = [("batch", "large held batch"), ("large batch", "held batch")]
+    others = {*pending, *batches[0], *batches[1]}
+    delays = [name for name in setting("feedback") if name not in others]
+    for name, two, delay, way in zip(setting("agent"), *map(cycle, (batches, delays, pending))):
+        yield from allowed(product([name], [*two, delay, way]))
 
 
 @pytest.mark.parametrize("pair", list(cases(late_pairs())))

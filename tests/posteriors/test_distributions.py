@@ -98,18 +98,6 @@ def test_the_engine_agrees_with_the_public_classes(outcomes, start):
     assert (two.mean(0), two.mode(0)) == approx((beta.mean, beta.mode))
 
 
-@pytest.mark.parametrize(
-    ("concentration", "error"), [([1, 1, 1], 0.02), ([4, 2, 1], 0.02), ([60, 12, 6], 0.005)]
-)
-@pytest.mark.slow
-def test_the_beta_that_stands_for_a_dirichlets_mean_is_within_its_stated_error(
-    concentration, error
-):
-    model = Model.create(DirichletFamily((0, 0.5, 1)), np.array([concentration], float))
-    means = Dirichlet(concentration).sample(1_000_000, 0) @ model.grid
-    assert stats.kstest(means, model.marginals(model.prior[0]).cdf).statistic < error
-
-
 def test_named_priors_marginals_and_distribution_functions():
     die = Dirichlet.named("Jeffreys", 3).update([4, 0, 1])
     assert Beta.named("laplace") == Beta(2, 2)

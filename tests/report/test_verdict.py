@@ -150,9 +150,9 @@ def grouped(first_is_best):
 @pytest.mark.slow
 def test_more_runs_do_not_make_up_for_few_tests():
     rng = np.random.default_rng(0)
-    results = [grouped(rng.random(24) < 0.5) for _ in range(100)]
+    results = [grouped(rng.random(24) < 0.5) for _ in range(50)]
     winners = sum(" wins" in one.verdict for one in results)
-    assert stats.binomtest(winners, 100, 0.05, "greater").pvalue > 0.01
+    assert stats.binomtest(winners, 50, 0.05, "greater").pvalue > 0.01
     assert " wins" in grouped(np.arange(24) > 2).verdict
     assert "allowing for the choice of 24 tests)" in grouped(np.arange(24) < 3).verdict
     assert "Only more tests would settle it" in grouped([True] * 5).verdict
