@@ -16,7 +16,7 @@ if __name__ == "__main__":
         arms, horizon = SMALLER.get(name, (10, 1000))
         environment = {"type": "bernoulli", "means": np.linspace(0.05, 0.95, arms)}
         config = {"environment": environment, "agents": [name]}
-        runs = 50
+        runs = 50_000 // horizon  # a smaller study would not be compiled
         while (step := step_seconds(config, horizon, runs)) * horizon * runs < 0.4:
             runs *= 4
         note = f"  ({arms} arms, {horizon} steps)" if name in SMALLER else ""

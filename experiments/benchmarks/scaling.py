@@ -18,7 +18,7 @@ import yaml
 
 ROOT = Path(__file__).resolve().parents[2]
 CASES = {  # arms, horizon, runs, and the rows of a table of ten-arm tests, if there is one
-    "runs": [(10, 1000, runs, 0) for runs in (10**4, 10**5, 10**6)],
+    "runs": [(10, 1000, runs, 0) for runs in (10**3, 10**4, 10**5)],
     "horizon": [(100, horizon, 100, 0) for horizon in (10**4, 10**6, 10**7)],
     "arms": [(arms, 10**5, 20, 0) for arms in (10**2, 10**3, 10**4)],
     "table rows": [(10, 1000, 1000, rows) for rows in (10**4, 10**5, 10**6)],
@@ -87,7 +87,7 @@ def replay(folder):
 
 
 if __name__ == "__main__":
-    measure(10, 10, 1, 0), measure(10, 10, 1, 10)  # to compile
+    measure(10, 1000, 200, 0), measure(10, 1000, 200, 10)  # to compile
     print(
         f"{'growing':12}{'arms':>8}{'horizon':>12}{'runs':>11}{'rows':>11}{'seconds':>9}{'MB':>7}"
     )

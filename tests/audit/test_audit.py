@@ -76,7 +76,8 @@ def late_pairs():
     batches = [("batch", "large held batch"), ("large batch", "held batch")]
     others = {*pending, *batches[0], *batches[1]}
     delays = [name for name in setting("feedback") if name not in others]
-    for name, two, delay, way in zip(setting("agent"), *map(cycle, (batches, delays, pending))):
+    turns = cycle(batches), cycle(delays), cycle(pending)
+    for name, two, delay, way in zip(setting("agent"), *turns, strict=False):
         yield from allowed(product([name], [*two, delay, way]))
 
 

@@ -124,6 +124,7 @@ def run_seconds(job: Job) -> float:
     if not (job.agent.is_compiled and can_compile(environment)):
         step = _PLAIN_STEP + 1000 * problem.arms
     total = problem.horizon * step + 600 * problem.arms + 100 * len(scenario.checkpoints)
+    total += 4000 * (scenario.tasks > 1)  # Python hands each task on to the next
     if guess := _ENVIRONMENT_RUN.get(type(environment).__name__):
         total += guess(environment, problem)
     if job.stop:
