@@ -84,10 +84,11 @@ def _tabulars(
         written = partial(naming.written, words=escape, math=latex_text.formula)
         column = table.column(at, written, r"\textbf{%s}")
         side = "right" if at < table.words else "left"
-        return [f"{{\\ragged{side} {cell}\\par}}" for cell in column] if width else column
+        return [f"\\ragged{side} {cell}" for cell in column] if width else column
 
     rows = zip(*(cells(at, width) for at, width in columns.items()), strict=True)
-    lines = [" & ".join(row) + " \\\\\n" for row in rows]
+    end = r"\tabularnewline" if any(columns.values()) else r"\\"  # which a ragged cell redefines
+    lines = [f"{' & '.join(row)} {end}\n" for row in rows]
     if table.references:
         lines[-table.references] = "\\hline\n" + lines[-table.references]
     heights = [
