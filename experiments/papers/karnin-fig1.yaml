@@ -55,7 +55,15 @@ paper:
     halving that keeps them. Only the second fits the figure.
   runs: 3000
   published:
-    - {scenario: 0, agent: halving, measure: wrong_choice_rate, read: 0.255, part: set-up 1 of 20, our_se: 0.0083}
+    - scenario: 0
+      agent: halving
+      measure: wrong_choice_rate
+      read: 0.255
+      part: set-up 1 of 20
+      ours: 0.297
+      our_se: 0.0083
+      differs: >-
+        100,000 runs give 0.305, so this is not noise. Successive rejects agrees on the same arms.
     - {scenario: 0, agent: rejects, measure: wrong_choice_rate, read: 0.206, part: set-up 1 of 20, our_se: 0.0073}
     - {scenario: 1, agent: halving, measure: wrong_choice_rate, read: 0.332, part: set-up 1 of 80, our_se: 0.0088}
     - {scenario: 1, agent: rejects, measure: wrong_choice_rate, read: 0.212, part: set-up 1 of 80, our_se: 0.0075}
@@ -72,7 +80,7 @@ paper:
       our_se: 0.0083
       differs: >-
         The printed algorithm, which discards each round's rewards, is further off at 0.351.
-        Successive rejects agrees on the same arms, and halving in all 12 other set-ups.
+        Successive rejects agrees on the same arms, and halving in 11 of the 12 other set-ups.
     - {scenario: 4, agent: rejects, measure: wrong_choice_rate, read: 0.236, part: set-up 3 of 20, our_se: 0.0076}
     - {scenario: 5, agent: halving, measure: wrong_choice_rate, read: 0.267, part: set-up 3 of 40, our_se: 0.0083}
     - {scenario: 5, agent: rejects, measure: wrong_choice_rate, read: 0.304, part: set-up 3 of 40, our_se: 0.0083}

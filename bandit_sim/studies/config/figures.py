@@ -34,9 +34,6 @@ class Units(Settings):
     step: _Noun = "steps"
     """What a step is, in the plural: `visitors`, `patients`."""
 
-    def of_reward(self, amount: str) -> str:
-        return f"{amount} {self.reward or 'in reward'}"
-
     def after(self, quantity: str) -> str:
         """Label an axis whose quantity is counted as rewards are."""
         return f"{quantity} ({self.reward})" if self.reward else quantity
