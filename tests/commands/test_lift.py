@@ -173,3 +173,11 @@ def test_where_the_lowest_rating_is_best_the_other_arm_beats_the_control():
     )
     assert abs(high - 0.5) > 0.05
     assert high + low == approx(1, abs=0.01)
+
+
+def test_ratings_that_may_be_worth_nothing_have_no_relative_lift():
+    counts = pd.DataFrame({"down": [10, 5], "none": [5, 5], "up": [10, 30]})
+    row = posterior(counts, counts=["down", "none", "up"], values=[-1, 0, 1], control=0).iloc[1]
+    assert np.isnan(row.relative_lift)
+    assert row.lift_low < row.lift < row.lift_high
+    assert row.prob_beats_control == pytest.approx(row.prob_best, abs=0.005)

@@ -13,6 +13,7 @@ from bandit_sim import InputError, load, run, tune
 from bandit_sim.commands.tuning.landscape import Surface
 from bandit_sim.report.formatting import percent
 from bandit_sim.studies.execution import evaluator
+from bandit_sim.studies.storage.manifest import NEAR_BEST
 from tests.helpers import config, write
 
 EPSILON = "agents.epsilon_greedy.epsilon"
@@ -213,3 +214,20 @@ def test_the_search_follows_the_configs_measure():
 def test_a_search_that_finds_only_worse_advises_no_change(measure):
     study = searching({EPSILON: {"low": 0.6, "high": 0.9}}, environment=[1, 0], measure=measure)
     assert tune(study).verdict.startswith("Keep epsilon_greedy as it is")
+
+
+@pytest.mark.parametrize(("best", "expected"), [(None, 0.1), ("highest", 0.9), ("lowest", 0.1)])
+def test_a_stated_best_end_overrules_the_environments(best, expected):
+    arms = {"type": "bernoulli", "means": [1, 0], "best": "lowest"}
+    study = searching({EPSILON: {"low": 0.1, "high": 0.9}}, measure="reward_mean", environment=arms)
+    study["tune"]["best"] = best
+    assert tune(study, horizon=20, overrides={"method": "exact"}).best[EPSILON] == approx(
+        expected, abs=0.02
+    )
+
+
+def test_the_values_that_do_nearly_as_well_are_within_a_share_of_the_best():
+    """Regret is all but proportional to epsilon here."""
+    study = searching({EPSILON: {"low": 0.4, "high": 0.9}}, environment=[1, 0], method="exact")
+    (key,) = tune(study, horizon=60)._study.manifest.tuning.keys
+    assert key.near_best == approx((0.4, 0.4 * (1 + NEAR_BEST)), rel=0.005)

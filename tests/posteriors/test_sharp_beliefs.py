@@ -42,3 +42,12 @@ def test_probabilities_and_margins_are_those_of_draws(case):
     assert found == pytest.approx(np.mean(events, axis=1), abs=2 / DRAWS**0.5)
     assert best_arm.probabilities.sum() == pytest.approx(1, abs=1e-7)
     assert best_arm.losses == pytest.approx(draws.max(axis=1).mean() - draws.mean(axis=0), abs=5e-3)
+
+
+@pytest.mark.parametrize("spread", [1e-13, 1.0])
+def test_a_panel_is_halved_only_while_floats_can_tell_its_ends_apart(spread):
+    panels = Panels.create()
+    panels.begin(1.0, spread)
+    while panels.halve():
+        pass
+    assert panels.point(0.0) < panels.point(1.0)
