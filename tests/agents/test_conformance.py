@@ -55,8 +55,10 @@ def test_beats_uniform_on_an_easy_problem(agent):
 
 @pytest.mark.slow
 def test_a_trace_adds_up_to_its_run(agent):
-    experiment, is_plain = config(agent, horizon=25), len(agent) == 1
-    row, steps = run(experiment).runs.iloc[3], trace(experiment, run=3, compiled=is_plain)
+    """A trace takes seconds to compile, so a few agents stand for the rest in that."""
+    experiment = config(agent, horizon=25)
+    is_compiled = name_of(agent) in ("thompson", "greedy", "kl_ucb", "allocation", "exp3")
+    row, steps = run(experiment).runs.iloc[3], trace(experiment, run=3, compiled=is_compiled)
     assert (steps.regret.sum(), steps.reward.sum()) == pytest.approx((row.regret, row.reward))
 
 

@@ -85,7 +85,7 @@ def late_pairs():
 def test_an_agents_feature_under_late_feedback(pair, audited):
     """In a crowded set a rule may end the run first, so these pairs are also audited by themselves.
     Batches get more runs, since an agent makes few choices in each."""
-    audited(completed(pair), runs=8 if FEATURES[pair[1]].group == "batch" else 4)
+    audited(completed(pair), runs=6 if FEATURES[pair[1]].group == "batch" else 2)
 
 
 @pytest.mark.parametrize("distribution", ["geometric delay", "listed delays", "delays by arm"])

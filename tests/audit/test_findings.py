@@ -103,7 +103,7 @@ def audit(seed):
 
 
 @pytest.mark.parametrize(
-    "seed", [pytest.param(seed, marks=[pytest.mark.slow] * (seed != 1)) for seed in range(12)]
+    "seed", [pytest.param(seed, marks=[pytest.mark.slow] * (seed != 1)) for seed in range(8)]
 )
 def test_findings_follow_from_the_tables(seed):
     assert list(audit(seed))

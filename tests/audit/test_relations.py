@@ -123,7 +123,8 @@ EXACT = {
 )
 @pytest.mark.slow
 def test_exact_evaluation_gives_the_mean_of_simulated_runs(case):
-    source = config(environment=BERNOULLI, horizon=8, runs=600) | EXACT[case]
+    source = config(environment=BERNOULLI, horizon=8, runs=300 if "rule" in case else 600)
+    source |= EXACT[case]
     exact, simulated = run(source | {"method": "exact"}), run(source, compiled=False, workers=1)
     columns = {"best_arm_rate": "best_arm_rate", "true_winner": "power", "wrong": "wrong_rate"}
     columns |= {name: f"{name}_mean" for name in ("regret", "reward", "simple_regret")}

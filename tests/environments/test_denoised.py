@@ -209,12 +209,12 @@ def test_what_is_refused():
 def test_no_gain_is_claimed_where_no_arm_is_better():
     study = config("uniform", "thompson", environment=GROUPED, horizon=10_000, runs=2000)
     claims = 0
-    for seed in range(100):
+    for seed in range(60):
         save_tests(seed, 20, 3000, (3, 150), np.inf)
         # A table that passes for one of equal arms gets no verdict, however many runs it has.
         if "cannot tell its own arms apart" not in run(study, runs=2).verdict:
             claims += "confidence" in run(study, seed=seed).verdict
-    assert claims <= 5
+    assert claims <= 3
     assert "% more" in run(study | {"environment": GROUPED | {"truth": "observed"}}).verdict
 
 

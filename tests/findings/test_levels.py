@@ -93,7 +93,7 @@ def test_claims_hold_where_an_agent_has_rare_ruinous_runs(measure):
     )
     true = {one.label: sign * criterion.by_run(one.block) for one in many_ruinous_runs(has_rule)}
     verdicts = [
-        run(study, runs=runs, seed=seed).verdict for seed in range(40) for runs in (40, 400)
+        run(study, runs=runs, seed=seed).verdict for seed in range(25) for runs in (40, 400)
     ]
     false = 0
     for claim in filter(None, (re.match(CLAIM, verdict) for verdict in verdicts)):

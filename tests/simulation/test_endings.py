@@ -105,7 +105,7 @@ def test_a_stratified_rule_keeps_its_error_rate_under_a_trend():
 
 @pytest.mark.slow
 def test_it_keeps_most_of_its_power():
-    assert run(adaptive_trial([0.3, 0.42], 20_000)).summary.power[1] >= 0.55
+    assert run(adaptive_trial([0.3, 0.42], 8000)).summary.power[1] >= 0.55
 
 
 @pytest.mark.parametrize(("delay", "path"), [(40, JobPath.BATCHES), (30, JobPath.AFTER_STOP)])
