@@ -44,14 +44,14 @@ def study(design, *agents, **keys):
 def test_a_batch_at_once_has_the_distribution_of_its_steps(design):
     direct, planted = {"sampler": "direct"}, {"reshape": 0.7}
     agents = [{"type": "thompson"} | keys for keys in ({}, direct, planted)]
-    experiment = study(design, *agents, runs=10_000)
+    experiment = study(design, *agents, runs=15_000)
     assert job_of(experiment).plan.path is JobPath.BATCHES
     results = run(experiment)
     fast, plain, biased = by_agent(results)
     assert sigmas(fast, plain) < SIGMAS < sigmas(biased, plain)
     assert sigmas(fast**2, plain**2) < SIGMAS
     shares = results.arms.final_share.to_numpy().reshape(3, -1)[:2, 0]
-    assert np.ptp(shares) < SIGMAS * np.sqrt(2 * shares[0] * (1 - shares[0]) / 10_000)
+    assert np.ptp(shares) < SIGMAS * np.sqrt(2 * shares[0] * (1 - shares[0]) / 15_000)
     if "stop" in experiment:
         assert sigmas(*by_agent(results, "sample_size")[:2]) < SIGMAS
 
