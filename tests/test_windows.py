@@ -1,6 +1,8 @@
 """What differs on Windows, as far as it can be shown here. `.ci/windows` tries the real thing."""
 
+import io
 import os
+import pickle
 import pickletools
 import subprocess
 import sys
@@ -54,13 +56,19 @@ def test_a_packed_job_holds_no_path_of_this_system():
     names = {
         name for _, name, _ in pickletools.genops(packed.partition(b"\n")[2]) if type(name) is str
     }
-    assert "PurePosixPath" in names
+    assert "Path" in names
     assert not names & {"PosixPath", "WindowsPath"}
     there, here = (
         packing.simulate_packed(packed, range(2), False),
         compute_block(job, range(2), False),
     )
     assert there["run.regret"].tolist() == here["run.regret"].tolist()
+
+
+def test_a_path_in_a_plugin_can_still_be_read_on_a_worker():
+    content = io.BytesIO()
+    packing._Pickler(content).dump(Path(write("table.txt", "mine")))
+    assert pickle.loads(content.getvalue()).read_text() == "mine"
 
 
 def test_a_package_that_only_seems_writable_is_cached_in_the_users_folder(monkeypatch):

@@ -5,7 +5,7 @@ import io
 import pickle
 import sys
 from functools import lru_cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -31,11 +31,11 @@ def send_with_jobs(module: ModuleType | None) -> None:
 
 class _Pickler(cloudpickle.Pickler):
     """Sends a view of a writable array as a view, where pickle would make it a copy, and a path
-    as a mere name, which another operating system can unpickle."""
+    as one of the worker's own system, which may be another."""
 
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, Path):
-            return PurePosixPath, (value.as_posix(),)
+            return Path, (value.as_posix(),)
         base = value.base if type(value) is np.ndarray else None
         if isinstance(base, np.ndarray) and value.flags.writeable and base.flags.forc:
             offset = value.ctypes.data - base.ctypes.data
