@@ -1,16 +1,18 @@
 """The layer beneath the config."""
 
+from concurrent.futures import wait
+
 import pytest
 
-from bandit_sim import run
+from bandit_sim import RunError, run
 from bandit_sim.agents.thompson import ThompsonSettings
 from bandit_sim.engine.compiler import machine_code
 from bandit_sim.environments.bernoulli import BernoulliSettings
 from bandit_sim.simulation import playing
 from bandit_sim.simulation.job import Job, Scenario
 from bandit_sim.studies.execution import costs
-from bandit_sim.studies.execution.evaluator import Evaluator, Request, threads
-from tests.helpers import ROOT, by_agent, config
+from bandit_sim.studies.execution.evaluator import Evaluator, Request, Threads, ladder, threads
+from tests.helpers import ROOT, by_agent, config, job_of
 
 
 def test_jobs_made_by_hand_give_the_runs_of_a_config_for_any_range():
@@ -38,3 +40,23 @@ def test_check_makes_no_guess_of_a_plugins_time(cli):
     path = ROOT / "configs" / "plugin"
     assert "cannot tell" in cli("check", f"{path}.yaml", "--plugin", f"{path}.py").out
     assert "cannot tell" not in cli("check", ROOT / "configs" / "quickstart.yaml").out
+
+
+def test_blocks_that_finish_together_with_a_failure_are_stored():
+    class Finished(Threads):
+        """Each block is done as it is handed over, and the first has failed."""
+
+        def submit(self, job, runs, compiled, control):
+            future = super().submit(job if runs.start else None, runs, compiled, control)
+            wait([future])
+            return future
+
+    job, evaluator = job_of(config(horizon=2)), Evaluator(Finished(1), compiled=False)
+    with pytest.raises(RunError):
+        evaluator.compute([Request(job, range(600))])
+    blocks = ladder(job, range(600))
+    assert [evaluator.store.read(job.key, runs) is not None for runs in blocks] == [
+        False,
+        True,
+        True,
+    ]
